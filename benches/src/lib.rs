@@ -1,0 +1,1 @@
+//! Benchmarks of Farvox beside its peers.

@@ -1,0 +1,1 @@
+//! Fly through a Farvox world.

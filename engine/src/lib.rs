@@ -1,0 +1,1 @@
+//! Streams an endless voxel world, with levels of detail out to the horizon.

@@ -1,0 +1,1 @@
+//! A work-stealing thread pool with a dynamic job graph and a generational slot map.

@@ -1,0 +1,1 @@
+//! The Vulkan back end of Farvox.

@@ -1,0 +1,1 @@
+//! The GLSL of the Farvox renderer, and its SPIR-V.

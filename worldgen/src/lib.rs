@@ -1,0 +1,1 @@
+//! Terrain generators for Farvox.
