@@ -1,0 +1,84 @@
+//! What an update tells a renderer.
+
+use glam::DVec3;
+
+use crate::{FaceSet, Mesh, NodePos};
+
+/// Names a mesh from its upload until it is freed.
+///
+/// Ids are small and are reused, in later updates only, so a `Vec` can hold what they name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MeshId(pub(crate) u32);
+
+impl MeshId {
+    /// A number below the most meshes that the world has held at once.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A new mesh, hidden until it is shown.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Upload {
+    /// Its name.
+    pub id: MeshId,
+    /// Where it is drawn.
+    pub node: NodePos,
+    /// Its quads, of which there is at least one.
+    pub mesh: Mesh,
+}
+
+/// A mesh to draw from now on, or one whose caps have changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Show {
+    /// The mesh.
+    pub id: MeshId,
+    /// The sides whose [caps](crate::Group::Cap) are drawn along with the other groups.
+    pub caps: FaceSet,
+}
+
+/// The difference between what was drawn before an update and what is drawn after it.
+///
+/// This is the whole interface to a renderer. Apply the changes of every update, all of one
+/// update's before the next frame, in this order: uploads, hides, shows, frees.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    pub(crate) uploads: Vec<Upload>,
+    pub(crate) hides: Vec<MeshId>,
+    pub(crate) shows: Vec<Show>,
+    pub(crate) frees: Vec<MeshId>,
+    pub(crate) eye: DVec3,
+}
+
+impl Changes {
+    /// New meshes.
+    pub fn uploads(&self) -> &[Upload] {
+        &self.uploads
+    }
+
+    /// Meshes that were drawn and now are not.
+    pub fn hides(&self) -> &[MeshId] {
+        &self.hides
+    }
+
+    /// Meshes that now are drawn, or are drawn with other caps.
+    pub fn shows(&self) -> &[Show] {
+        &self.shows
+    }
+
+    /// Hidden meshes that will not be shown again.
+    pub fn frees(&self) -> &[MeshId] {
+        &self.frees
+    }
+
+    /// Where to draw from.
+    ///
+    /// It is the viewer's position, held inside the world's edge. While the viewer is inside a
+    /// solid voxel of a coarse level, it is the open air above that voxel, since from inside one
+    /// would see the sky through the ground.
+    pub fn eye(&self) -> DVec3 {
+        self.eye
+    }
+}

@@ -1,0 +1,11 @@
+//! Containers of voxels.
+
+mod dense;
+mod volume;
+
+pub use volume::{Mask, Volume};
+
+/// Voxels along the edge of a node.
+pub(crate) const SIZE: usize = crate::NODE_SIZE as usize;
+/// Voxels along the edge of a node and its padding.
+pub(crate) const PADDED: usize = SIZE + 2;
