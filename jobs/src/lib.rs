@@ -1,1 +1,50 @@
 //! A work-stealing thread pool with a dynamic job graph and a generational slot map.
+//!
+//! A job can depend on jobs that are waiting, running or long finished. It can be cancelled or moved
+//! to another priority by its handle. It can name values in a [`SlotMap`], and is rejected if one of
+//! them is removed before it starts.
+//!
+//! ```
+//! use std::sync::OnceLock;
+//! use farvox_jobs::{Outcome, Pool, SlotMap};
+//!
+//! let pool = Pool::builder().workers(2).build()?;
+//! let pages = SlotMap::<OnceLock<String>>::new();
+//! let page = pages.insert(OnceLock::new())?;
+//!
+//! let load = pool.job("load").with(&pages, page).spawn(|_, page| page.set("a b c".into()))?;
+//! let count = pool.job("count").after(&load).with(&pages, page);
+//! let count = count.spawn(|_, page| page.get().map(|text| text.split(' ').count()))?;
+//! assert_eq!(count.join()?, Some(3));
+//!
+//! pages.remove(page);
+//! let late = pool.job("late").with(&pages, page).spawn(|_, _| unreachable!())?;
+//! assert_eq!(late.wait(), Outcome::Rejected);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod context;
+mod error;
+mod identity;
+mod job;
+mod needs;
+mod observe;
+mod pool;
+mod priority;
+pub mod profile;
+mod sched;
+mod slot_map;
+mod spawner;
+mod store;
+mod sync;
+
+pub use builder::JobBuilder;
+pub use context::{Context, Scratch};
+pub use error::{BuildError, MapFull, SpawnError, TimedOut};
+pub use job::{Job, JobId, Outcome};
+pub use observe::{Counters, Span};
+pub use pool::{Pool, PoolBuilder};
+pub use priority::Priority;
+pub use slot_map::{Handle, Pinned, SlotMap};
+pub use spawner::Spawner;

@@ -1,0 +1,129 @@
+//! Starting and stopping the threads.
+
+use std::fmt;
+use std::ops::Deref;
+
+use crate::sched::{self, MAX_RECORDS, Scheduler, State};
+use crate::sync::thread;
+use crate::{BuildError, Spawner, profile};
+
+/// A fixed set of worker threads. It has all the methods of its [`Spawner`].
+///
+/// Dropping it cancels every job that has not started, and waits for those that are running.
+///
+/// ```
+/// let pool = farvox_jobs::Pool::builder().workers(2).build()?;
+/// assert_eq!(pool.job("add").spawn(|_| 1 + 2)?.join(), Ok(3));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Pool {
+    spawner: Spawner,
+    threads: Vec<thread::JoinHandle<()>>,
+}
+
+/// The settings of a [`Pool`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct PoolBuilder {
+    workers: Option<usize>,
+    capacity: usize,
+    name: String,
+}
+
+impl Pool {
+    /// The most workers that a pool can have.
+    pub const MAX_WORKERS: usize = 1024;
+    /// The most that [`PoolBuilder::capacity`] accepts.
+    pub const MAX_CAPACITY: usize = MAX_RECORDS as usize;
+
+    /// Starts from the default settings.
+    pub fn builder() -> PoolBuilder {
+        PoolBuilder { workers: None, capacity: 1 << 22, name: "worker".into() }
+    }
+
+    /// A handle for spawning jobs that can be stored and sent.
+    pub fn spawner(&self) -> Spawner {
+        self.spawner.clone()
+    }
+}
+
+impl PoolBuilder {
+    /// How many threads to start. The default is one less than the cores, and at least one.
+    pub fn workers(self, workers: usize) -> Self {
+        Self { workers: Some(workers), ..self }
+    }
+
+    /// The most jobs that can exist at once, counting ended ones that still have a handle. The
+    /// default is 4,194,304. Memory is taken only as it is needed, 128 bytes a job.
+    pub fn capacity(self, capacity: usize) -> Self {
+        Self { capacity, ..self }
+    }
+
+    /// Names the threads `NAME-0`, `NAME-1` and so on. The default is `worker`.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Starts the threads. The pool never starts another.
+    pub fn build(self) -> Result<Pool, BuildError> {
+        let spare_cores =
+            || std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
+        let workers = self.workers.unwrap_or_else(|| spare_cores().clamp(1, Pool::MAX_WORKERS));
+        if !(1..=Pool::MAX_WORKERS).contains(&workers) {
+            return Err(BuildError::Workers(workers));
+        }
+        if !(1..=Pool::MAX_CAPACITY).contains(&self.capacity) {
+            return Err(BuildError::Capacity(self.capacity));
+        }
+        if self.name.contains('\0') {
+            return Err(BuildError::Name);
+        }
+        let scheduler = Scheduler::new(workers, self.capacity as u32);
+        let mut pool = Pool { spawner: Spawner::new(scheduler.clone()), threads: Vec::new() };
+        for index in 0..workers {
+            let (spawner, name) =
+                (Spawner::new(scheduler.clone()), format!("{}-{index}", self.name));
+            let stack = if cfg!(loom) { 1 << 15 } else { 8 << 20 };
+            let thread =
+                thread::Builder::new().name(name.clone()).stack_size(stack).spawn(move || {
+                    profile::name_thread(&name);
+                    sched::work(&spawner, index);
+                });
+            pool.threads.push(thread.map_err(BuildError::Thread)?);
+        }
+        Ok(pool)
+    }
+}
+
+impl Deref for Pool {
+    type Target = Spawner;
+
+    fn deref(&self) -> &Spawner {
+        &self.spawner
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let scheduler = self.spawner.scheduler();
+        scheduler.signal.close();
+        // A running job may be waiting for a promise that nobody will keep.
+        for (index, record) in scheduler.records.iter() {
+            let state = record.state();
+            if state.band() == State::PROMISED {
+                scheduler.seat().cancel(state.id(index));
+            }
+        }
+        self.spawner.drain_if_closed();
+        // A job that drops its own pool can wait neither for itself nor for workers that wait for it.
+        if scheduler.seat().worker.is_none() {
+            self.threads.drain(..).for_each(|thread| _ = thread.join());
+        }
+    }
+}
+
+impl fmt::Debug for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pool").field(&self.spawner).finish()
+    }
+}

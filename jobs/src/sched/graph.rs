@@ -1,0 +1,236 @@
+//! A job's life: watching its dependencies, being claimed, running and ending.
+//!
+//! A job lists its dependencies and *watches* one at a time, the last that has not ended. Whoever
+//! ends that one moves the watch on, or finds the job ready. So an edge costs a load, not a count.
+
+use super::{Id, Phase, Record, Scheduler, Seat, Signal, State};
+use crate::sync::{AcqRel, Relaxed, Release, lock};
+use crate::{Context, Priority, profile};
+
+/// Jobs that will not run go here, so that what they hold is soon let go.
+const URGENT: usize = Priority::Highest as usize;
+
+/// A job that this thread has moved to `Running`, and must end.
+#[must_use]
+pub(crate) struct Claim<'a> {
+    pub id: Id,
+    pub record: &'a Record,
+    pub cancelled: bool,
+}
+
+impl Scheduler {
+    /// Claims the job `id` if it is ready and `allowed`.
+    #[inline]
+    pub fn claim(&self, id: Id, allowed: impl Fn(State) -> bool) -> Option<Claim<'_>> {
+        let record = &self.records[id.index()];
+        let free =
+            |state: State| state.is_of(id) && state.phase() == Phase::Ready && allowed(state);
+        let before = record.update(|state| free(state).then(|| state.with_phase(Phase::Running)));
+        Some(Claim { id, record, cancelled: before.ok()?.has(State::CANCELLED) })
+    }
+
+    /// Uses up an entry taken from a queue of `band`: claims its job, unless that has started or
+    /// has moved to another band.
+    #[inline]
+    pub fn redeem(&self, id: Id, band: usize) -> Option<Claim<'_>> {
+        let record = &self.records[id.index()];
+        let before = record.update(|state| {
+            (state.is_of(id) && state.phase() == Phase::Ready).then(|| match state.band() == band {
+                true => state.with_phase(Phase::Running),
+                false => state.without(State::queued(band)),
+            })
+        });
+        let before = before.ok().filter(|state| state.band() == band)?;
+        Some(Claim { id, record, cancelled: before.has(State::CANCELLED) })
+    }
+}
+
+impl<'a> Seat<'a> {
+    /// Puts a waiting job on the list of its last unended dependency, or says that it has none.
+    /// The caller built the job, or took it from the list that it was on.
+    #[inline]
+    pub fn settle(self, index: u32, record: &Record) -> bool {
+        let unchecked = record.unchecked.load(Relaxed);
+        let mut doomed = unchecked & Record::DOOMED;
+        for position in (0..unchecked & !Record::DOOMED).rev() {
+            let id = record.edge(position).expect("a job has as many edges as it counts");
+            let dependency = &self.scheduler.records[id.index()];
+            let watch = dependency.update(|state| {
+                (!state.is_past(id)).then(|| {
+                    record.unchecked.store((position + 1) | doomed, Relaxed);
+                    record.next.store(state.watchers(), Relaxed);
+                    state.with_watcher(index)
+                })
+            });
+            match watch {
+                Ok(_) => return false,
+                Err(state) if state.is_of(id) && state.phase() != Phase::Ran => {
+                    doomed = Record::DOOMED;
+                    self.release_hold(id, dependency);
+                }
+                Err(_) => {}
+            }
+        }
+        record.unchecked.store(doomed, Relaxed);
+        true
+    }
+
+    /// Makes a settled job ready, and gives its id and band for the caller to queue. If `run_now`
+    /// accepts the band, the job is claimed instead.
+    #[inline]
+    pub fn promote(
+        self,
+        index: u32,
+        record: &'a Record,
+        run_now: impl Fn(usize) -> bool,
+    ) -> Result<Claim<'a>, (Id, usize)> {
+        let doomed = record.unchecked.load(Relaxed) == Record::DOOMED;
+        let mut after = State(0);
+        _ = record.update(|state| {
+            let band = if doomed { URGENT } else { state.band() };
+            after = match run_now(band) {
+                true => state.with_phase(Phase::Running),
+                false => state.with_phase(Phase::Ready).with_band(band).with(State::queued(band)),
+            };
+            Some(after)
+        });
+        let id = after.id(index);
+        match after.phase() {
+            Phase::Running => Ok(Claim { id, record, cancelled: after.has(State::CANCELLED) }),
+            _ => Err((id, after.band())),
+        }
+    }
+
+    /// Sends a newly built job on its way.
+    #[inline]
+    pub fn launch(self, index: u32, record: &'a Record) {
+        if self.settle(index, record)
+            && let Err((id, band)) = self.promote(index, record, |_| false)
+        {
+            self.enqueue(band, &[id.0]);
+        }
+    }
+
+    /// Ends a claimed job as `end`. Of the dependents that this makes ready, the first that is
+    /// `wanted` and not outranked is claimed and returned; the others are queued.
+    #[inline]
+    pub fn end(
+        self,
+        job: Claim<'a>,
+        end: Phase,
+        wanted: impl Fn(&Record) -> bool,
+    ) -> Option<Claim<'a>> {
+        let Scheduler { records, signal, waiters, .. } = self.scheduler;
+        self.count(end, 1);
+        // Release publishes the job's work; Acquire shows its watchers. No more can join them.
+        let before = State(job.record.state.fetch_add(State::step_to(end), AcqRel));
+        if !before.has(State::OWNED) {
+            self.release(job.id, job.record, end);
+        }
+        if before.has(State::AWAITED) {
+            drop(lock(&waiters.0));
+            waiters.1.notify_all();
+        }
+
+        // Watchers join at the front, so the list is reversed to serve them in order.
+        let (mut rest, mut link) = (before.watchers(), 0);
+        while rest != 0 {
+            let next = &records[rest - 1].next;
+            let after = next.load(Relaxed);
+            next.store(link, Relaxed);
+            (link, rest) = (rest, after);
+        }
+        let mut successor = None;
+        while link != 0 {
+            let (index, record) = (link - 1, &records[link - 1]);
+            link = record.next.load(Relaxed);
+            if self.settle(index, record) {
+                let free = successor.is_none() && wanted(record);
+                let run_now = |band| free && (signal.flags() & Signal::BANDS) >> band <= 1;
+                match self.promote(index, record, run_now) {
+                    Ok(claim) => successor = Some(claim),
+                    Err((id, band)) => self.enqueue(band, &[id.0]),
+                }
+            }
+        }
+        successor
+    }
+
+    /// Lets go of a job that has ended and has no handle.
+    #[inline]
+    pub fn release(self, id: Id, record: &Record, end: Phase) {
+        // SAFETY: ending and disowning change one word, and only the second to do so gets here.
+        unsafe { record.payload(|payload| payload.clear()) };
+        if end == Phase::Ran { self.free(id) } else { self.release_hold(id, record) }
+    }
+
+    #[inline]
+    fn release_hold(self, id: Id, record: &Record) {
+        if record.holds.load(crate::sync::Acquire) == 1 || record.holds.fetch_sub(1, AcqRel) == 1 {
+            self.free(id);
+        }
+    }
+
+    /// Moves a job that has not started to `band` and sets `flags`. Says whether it was in time.
+    fn divert(self, id: Id, band: usize, flags: u64) -> bool {
+        let needs_entry =
+            |state: State| state.phase() == Phase::Ready && !state.has(State::queued(band));
+        let before = self.scheduler.records[id.index()].update(|state| {
+            let open =
+                state.is_of(id) && state.phase() < Phase::Running && !state.has(State::CANCELLED);
+            let entry = if needs_entry(state) { State::queued(band) } else { 0 };
+            (open && (flags != 0 || state.band() != State::PROMISED))
+                .then(|| state.with_band(band).with(flags | entry))
+        });
+        if before.is_ok_and(needs_entry) {
+            self.enqueue(band, &[id.0]);
+        }
+        before.is_ok()
+    }
+
+    pub fn cancel(self, id: Id) -> bool {
+        self.divert(id, URGENT, State::CANCELLED)
+    }
+
+    pub fn set_priority(self, id: Id, priority: Priority) -> bool {
+        self.divert(id, priority as usize, 0)
+    }
+}
+
+impl Record {
+    /// Gives a built job its state and its number of edges.
+    #[inline]
+    pub fn seal(&self, state: State, edges: u32) {
+        self.edge_count.store(edges, Relaxed);
+        self.unchecked.store(edges, Relaxed);
+        self.state.store(state.0, Release);
+    }
+}
+
+impl<'a> Context<'a> {
+    /// Runs a claimed job, and then for as long as there is one, a `wanted` dependent that it readied.
+    #[inline]
+    pub(crate) fn run(&self, first: Claim<'a>, wanted: impl Fn(&Record) -> bool) {
+        let mut next = Some(first);
+        while let Some(job) = next {
+            let end = self.perform(&job);
+            next = self.seat.end(job, end, &wanted);
+        }
+    }
+
+    #[inline]
+    fn perform(&self, job: &Claim<'_>) -> Phase {
+        let flags = self.seat.scheduler.signal.flags();
+        let doomed = job.record.unchecked.load(Relaxed) == Record::DOOMED;
+        if job.cancelled || doomed || flags & Signal::CLOSED != 0 {
+            // SAFETY: this thread has claimed the job.
+            unsafe { job.record.payload(|payload| payload.clear()) };
+            return if doomed && !job.cancelled { Phase::Skipped } else { Phase::Cancelled };
+        }
+        let name = || job.record.name(job.id).unwrap_or_default();
+        let _zone = profile::ENABLED.then(|| profile::zone(name()));
+        // SAFETY: this thread has claimed the job.
+        let run = || unsafe { job.record.payload(|payload| payload.run(self)) };
+        if flags & Signal::RECORDING == 0 { run() } else { self.seat.record_span(name(), run) }
+    }
+}

@@ -1,0 +1,111 @@
+//! The first-in, first-out ring that holds ready jobs and free records.
+
+use crossbeam_utils::CachePadded;
+
+use super::Words;
+use crate::sync::{AcqRel, Acquire, AtomicU64, Relaxed, Release};
+
+const FIRST_LENGTH: usize = if cfg!(loom) { 2 } else { 256 };
+
+/// A growing queue with one producer at a time and any number of consumers.
+///
+/// `head` and `tail` count entries and never wrap. A consumer copies entries out and then moves
+/// `head` past them; if that succeeds, the producer cannot yet have overwritten them.
+#[derive(Default)]
+pub(crate) struct Queue {
+    head: CachePadded<AtomicU64>,
+    back: CachePadded<Back>,
+}
+
+#[derive(Default)]
+struct Back {
+    tail: AtomicU64,
+    /// The producer's last sight of `head`, which spares it the consumers' cache line.
+    seen_head: AtomicU64,
+    ring: Words,
+}
+
+impl Queue {
+    #[inline]
+    pub fn len(&self) -> usize {
+        let head = self.head.load(Relaxed);
+        self.back.tail.load(Relaxed).saturating_sub(head) as usize
+    }
+
+    /// Whether `count` more entries fit without growing. For the producer only.
+    #[inline]
+    pub fn has_room(&self, count: usize) -> bool {
+        let Back { tail, seen_head, ring } = &*self.back;
+        let fits = |head| (tail.load(Relaxed) - head) as usize + count <= ring.get().len();
+        fits(seen_head.load(Relaxed)) || {
+            // Acquire: pairs with `take`, whose reads must be over before their cells are reused.
+            let head = self.head.load(Acquire);
+            seen_head.store(head, Relaxed);
+            fits(head)
+        }
+    }
+
+    /// Makes room for `count` more entries. For the producer only.
+    #[inline]
+    pub fn reserve(&self, count: usize) {
+        while !self.has_room(count) {
+            self.back.ring.grow(FIRST_LENGTH);
+        }
+    }
+
+    /// Appends `entries`. For the producer only.
+    #[inline]
+    pub fn push(&self, entries: &[u64]) {
+        self.reserve(entries.len());
+        let ring = self.back.ring.get();
+        let tail = self.back.tail.load(Relaxed);
+        for (at, &entry) in (tail..).zip(entries) {
+            ring[at as usize & (ring.len() - 1)].store(entry, Relaxed);
+        }
+        // Release: whoever sees this tail sees the entries, and the records that they name.
+        self.back.tail.store(tail + entries.len() as u64, Release);
+    }
+
+    /// Takes the oldest entries: one part in `parts` rounded up, and at most what `out` holds.
+    #[inline]
+    pub fn take<'a>(&self, parts: u64, out: &'a mut [u64]) -> &'a [u64] {
+        let count = self.take_if(parts, out, |_| true);
+        &out[..count]
+    }
+
+    #[inline]
+    pub fn pop(&self) -> Option<u64> {
+        self.pop_if(|_| true)
+    }
+
+    /// Takes the oldest entry if it is `wanted`. A race may show `wanted` any value ever queued, or 0.
+    #[inline]
+    pub fn pop_if(&self, wanted: impl Fn(u64) -> bool) -> Option<u64> {
+        let mut out = [0];
+        (self.take_if(1, &mut out, wanted) == 1).then_some(out[0])
+    }
+
+    #[inline]
+    fn take_if(&self, parts: u64, out: &mut [u64], wanted: impl Fn(u64) -> bool) -> usize {
+        let mut head = self.head.load(Acquire);
+        loop {
+            let len = self.back.tail.load(Acquire) - head;
+            if len == 0 {
+                return 0;
+            }
+            let count = out.len().min(len.div_ceil(parts) as usize);
+            // Read after `tail`, so this ring is at least as new as the entries.
+            let ring = self.back.ring.get();
+            for (at, entry) in (head..).zip(&mut out[..count]) {
+                *entry = ring[at as usize & (ring.len() - 1)].load(Relaxed);
+            }
+            if !wanted(out[0]) {
+                return 0;
+            }
+            match self.head.compare_exchange(head, head + count as u64, AcqRel, Acquire) {
+                Ok(_) => return count,
+                Err(moved) => head = moved,
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The primitives that everything else is built from: the standard ones, or loom's under
+//! `--cfg loom`, so that the models check the code that ships.
+
+#[cfg(not(loom))]
+use std as base;
+
+#[cfg(loom)]
+use loom as base;
+
+pub(crate) use base::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
+pub(crate) use base::sync::{Condvar, Mutex, MutexGuard};
+pub(crate) use base::{hint::spin_loop, thread};
+#[cfg(loom)]
+pub(crate) use loom::cell::UnsafeCell;
+pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+
+/// Locks `mutex`. No update under one of this crate's locks can be left half done, so poison is
+/// ignored.
+#[inline]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Lets a few hundred nanoseconds pass without touching shared memory.
+#[inline]
+pub(crate) fn pause() {
+    for _ in 0..16 {
+        spin_loop();
+    }
+}
+
+/// Calls `f` with at least a megabyte of stack, taken from the heap if the thread's own is low.
+#[inline]
+pub(crate) fn with_stack<R>(f: impl FnOnce() -> R) -> R {
+    if cfg!(loom) { f() } else { stacker::maybe_grow(1 << 20, 8 << 20, f) }
+}
+
+/// [`std::cell::UnsafeCell`] with the interface of loom's.
+#[cfg(not(loom))]
+#[derive(Default)]
+pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+#[cfg(not(loom))]
+impl<T> UnsafeCell<T> {
+    #[inline]
+    pub fn with<R>(&self, f: impl FnOnce(*const T) -> R) -> R {
+        f(self.0.get())
+    }
+
+    #[inline]
+    pub fn with_mut<R>(&self, f: impl FnOnce(*mut T) -> R) -> R {
+        f(self.0.get())
+    }
+}
