@@ -1,0 +1,62 @@
+//! The two generators that have no relief.
+
+use farvox::{Area, Blocks, Bounds, Generator, Mask, NODE_SIZE, Survey, Volume};
+
+use crate::blocks::{GRASS, STONE, blocks, id};
+
+/// An endless plain: `grass` at y = −1, `stone` below and `air` above, on every level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flat;
+
+/// Nothing but `air`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Void;
+
+impl Generator for Flat {
+    fn blocks(&self) -> Blocks {
+        blocks()
+    }
+
+    fn survey(&self, _: Area) -> Box<dyn Survey> {
+        Box::new(FlatSurvey)
+    }
+}
+
+impl Generator for Void {
+    fn blocks(&self) -> Blocks {
+        blocks()
+    }
+
+    fn survey(&self, _: Area) -> Box<dyn Survey> {
+        Box::new(VoidSurvey)
+    }
+}
+
+struct FlatSurvey;
+
+impl Survey for FlatSurvey {
+    fn bounds(&self, _: Area) -> Bounds {
+        Bounds::UNKNOWN.solid_below(-1, id(STONE)).air_from(0)
+    }
+
+    fn fill(&self, volume: &mut Volume) {
+        const WIDTH: usize = NODE_SIZE as usize + 2;
+        for (block, heights) in [(STONE, i32::MIN..-1), (GRASS, -1..0)] {
+            let bits = volume.column_bits(heights);
+            if bits != 0 {
+                let mask: Mask = [[bits; WIDTH]; WIDTH];
+                volume.paint(id(block), &mask);
+            }
+        }
+    }
+}
+
+struct VoidSurvey;
+
+impl Survey for VoidSurvey {
+    fn bounds(&self, _: Area) -> Bounds {
+        Bounds::EMPTY
+    }
+
+    fn fill(&self, _: &mut Volume) {}
+}

@@ -1,0 +1,206 @@
+//! Where plants stand, and the canopy that takes their place on coarse levels.
+//!
+//! The land is cut into square plots. Each has one spot for a plant and one throw of the dice, both
+//! the same on every level, and the cover at that spot decides whether a plant grows.
+
+use std::ops::Range;
+
+use farvox::glam::IVec2;
+use farvox::{Area, Level, Mask, Volume};
+
+use super::columns::Columns;
+use super::cover::Surface;
+use super::species::{REACH, SHAPED_LEVELS, Shape, Species, VARIANTS};
+use super::tile::{Field, Tile, centre};
+use crate::blocks::id;
+use crate::math::hash;
+use crate::noise::lattice::LANES;
+
+/// A plot is 2^this blocks wide.
+const PLOT_SHIFT: u8 = 3;
+/// The mean height of a wood's top above the ground, in blocks.
+pub(super) const CANOPY_HEIGHT: f32 = 10.0;
+
+#[derive(Debug)]
+pub(super) struct Forest {
+    seed: u32,
+    shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Plant {
+    /// The trunk's block, counted from the survey's corner.
+    at: [i16; 2],
+    /// The first voxel above the ground.
+    foot: i16,
+    species: u8,
+    variant: u8,
+}
+
+/// The voxels around an area of `level` in which a plant that reaches into it can stand.
+pub(super) fn margin(level: Level) -> usize {
+    match usize::from(level.index()) {
+        ..SHAPED_LEVELS => ((level.voxel_size() / 2 + REACH) >> level.index()) as usize,
+        _ => 0,
+    }
+}
+
+impl Forest {
+    pub fn new(seed: u64) -> Self {
+        let variants = |species| (0..VARIANTS).map(move |variant| Shape::new(species, variant));
+        Self { seed: seed as u32, shapes: Species::ALL.into_iter().flat_map(variants).collect() }
+    }
+
+    #[inline(always)]
+    fn dice(&self, x: i32, z: i32) -> u32 {
+        let row = hash(self.seed ^ x as u32);
+        hash(row.wrapping_add((z as u32).wrapping_mul(0x9e37_79b1)))
+    }
+
+    /// Whether a plot with these dice has a plant, if `density` plots in 255 do.
+    #[inline(always)]
+    fn grows(dice: u32, density: u8) -> bool {
+        (dice >> 16) * 255 < u32::from(density) << 16
+    }
+
+    /// The plants that stand in `columns`, placed relative to `area`.
+    pub fn plants(&self, area: Area, columns: &Columns) -> Box<[Plant]> {
+        let level = area.level().index();
+        if usize::from(level) >= SHAPED_LEVELS || columns.density.iter().max() == Some(&0) {
+            return Box::default();
+        }
+        let (min, size) = (columns.area.min(), columns.area.size());
+        let [first, last] = [min, min + size as i32 - 1].map(|v| v >> (PLOT_SHIFT - level));
+        let mut plants = Vec::with_capacity((last - first + 1).element_product() as usize);
+        for x in first.x..=last.x {
+            for z in first.y..=last.y {
+                let dice = self.dice(x, z);
+                let jitter = |bits: u32| 1 + ((bits & 31) * 6 / 32) as i32;
+                let block =
+                    (IVec2::new(x, z) << PLOT_SHIFT) + IVec2::new(jitter(dice), jitter(dice >> 5));
+                let voxel = ((block >> level) - min).as_uvec2();
+                let i = voxel.x as usize * size + voxel.y as usize;
+                if voxel.max_element() < size as u32 && Self::grows(dice, columns.density[i]) {
+                    plants.push(Plant {
+                        at: (block - (area.min() << level)).as_i16vec2().to_array(),
+                        foot: columns.top[i],
+                        species: columns.species[i],
+                        variant: (dice >> 10) as u8 % VARIANTS as u8,
+                    });
+                }
+            }
+        }
+        plants.as_slice().into()
+    }
+
+    /// The columns of a tile, on a level without shapes, that are under the canopy.
+    #[inline(always)]
+    pub fn canopy(&self, tile: &Tile, surface: &Surface) -> Field<bool> {
+        let mut dice = Field::<u32>::zero();
+        for (x, row) in dice[..tile.len()].chunks_exact_mut(tile.width()).enumerate() {
+            let x = tile.grid.coordinate(0, x) >> PLOT_SHIFT;
+            for (strip, lanes) in row.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                for l in 0..LANES {
+                    lanes[l] =
+                        self.dice(x, tile.grid.coordinate(1, strip * LANES + l) >> PLOT_SHIFT);
+                }
+            }
+        }
+        let mut shaded = Field::zero();
+        for i in 0..tile.len() {
+            let leafy = surface.species[i] != Species::Cactus as u8;
+            shaded[i] = leafy & Self::grows(dice[i], surface.density[i]);
+        }
+        shaded
+    }
+
+    fn shape(&self, plant: Plant) -> &Shape {
+        &self.shapes[usize::from(plant.species) * VARIANTS + usize::from(plant.variant)]
+    }
+
+    /// The heights that `plant` takes, in voxels of `level`.
+    fn heights(&self, plant: Plant, level: Level) -> Range<i32> {
+        let height = (self.shape(plant).height + level.voxel_size() / 2) >> level.index();
+        i32::from(plant.foot)..i32::from(plant.foot) + height.max(1)
+    }
+
+    /// The height above all of `plants` that reach `area`, which is relative to their survey.
+    pub fn top(&self, plants: &[Plant], area: Area) -> i32 {
+        let tops = near(plants, area).map(|plant| self.heights(plant, area.level()).end);
+        tops.max().unwrap_or(i32::MIN)
+    }
+
+    /// Paints `plants` into `volume`, whose corner is `corner` voxels from that of their survey.
+    pub fn paint(&self, plants: &[Plant], corner: IVec2, volume: &mut Volume, mask: &mut Mask) {
+        let (level, heights) = (volume.level(), volume.heights());
+        let mut plants: Vec<Plant> = near(plants, Area::new(level, corner, volume.size()))
+            .filter(|&plant| {
+                let own = self.heights(plant, level);
+                own.start < heights.end && own.end > heights.start
+            })
+            .collect();
+        let present = plants.iter().fold(0_u32, |set, plant| set | 1 << plant.species);
+        for plant in &mut plants {
+            plant.at = (IVec2::from(plant.at.map(i32::from)) - (corner << level.index()))
+                .as_i16vec2()
+                .to_array();
+        }
+
+        for species in Species::ALL.into_iter().filter(|&s| present >> s as u8 & 1 == 1) {
+            mask.as_flattened_mut().fill(0);
+            for &plant in plants.iter().filter(|plant| plant.species == species as u8) {
+                self.stamp(plant, volume, mask);
+            }
+            volume.paint(id(species.blocks()[0]), mask);
+        }
+        if usize::from(level.index()) + 1 < SHAPED_LEVELS {
+            for plant in plants {
+                let at = IVec2::from(plant.at.map(i32::from)) >> level.index();
+                let foot = i32::from(plant.foot);
+                let bits =
+                    volume.column_bits(foot..foot + (self.shape(plant).trunk >> level.index()));
+                if bits != 0 && at.as_uvec2().max_element() < volume.size() as u32 {
+                    let log = Species::ALL[usize::from(plant.species)].blocks()[1];
+                    volume.paint_column(at.x as usize, at.y as usize, bits, id(log));
+                }
+            }
+        }
+    }
+
+    /// Adds the crown of `plant`, which is placed relative to `volume`, to `mask`.
+    #[inline]
+    fn stamp(&self, plant: Plant, volume: &Volume, mask: &mut Mask) {
+        let level = volume.level();
+        let crown = &self.shape(plant).crown[usize::from(level.index())];
+        let rise = i32::from(plant.foot) - volume.min().y;
+        let (up, down) = (rise.max(0), (-rise).max(0));
+        // Along one axis: the voxels whose centres the crown can cover, and its column at the first.
+        let [(xs, first_x), (zs, first_z)] = plant.at.map(|at| {
+            let edge = i32::from(at) - REACH - centre(level, 0);
+            let start = ((edge + level.voxel_size() - 1) >> level.index()).max(0);
+            let end = (((edge + 2 * REACH) >> level.index()) + 1).min(volume.size() as i32);
+            (start as usize..end.max(start) as usize, ((start << level.index()) - edge) as usize)
+        });
+        for (n, x) in xs.enumerate() {
+            let row = &crown[first_x + (n << level.index())];
+            for (n, z) in zs.clone().enumerate() {
+                mask[x][z] |= u64::from(row[first_z + (n << level.index())]) << up >> down;
+            }
+        }
+    }
+}
+
+/// Those of `plants` that may reach `area`, which is relative to their survey.
+fn near(plants: &[Plant], area: Area) -> impl Iterator<Item = Plant> {
+    let level = area.level().index();
+    let min = (area.min() << level) - REACH;
+    let max = ((area.min() + area.size() as i32) << level) + REACH;
+    // Plants are in the order of their plots' rows.
+    let row = 1 << PLOT_SHIFT;
+    let start = plants.partition_point(|plant| i32::from(plant.at[0]) < min.x - row);
+    let rows = plants[start..].iter().take_while(move |p| i32::from(p.at[0]) < max.x + row);
+    rows.copied().filter(move |plant| {
+        let at = IVec2::from(plant.at.map(i32::from));
+        at.cmpge(min).all() & at.cmplt(max).all()
+    })
+}

@@ -1,0 +1,157 @@
+//! Caves and overhangs: where the ground is more than a height.
+//!
+//! The survey finds where they can be, which keeps the bounds tight. Three-dimensional noise then
+//! shapes them, and is worked out only there.
+
+use std::ops::Range;
+
+use farvox::{Mask, Simd, Volume};
+
+use super::cover::CLIFF;
+use super::relief::Ground;
+use super::tile::{Field, Tile, centre};
+use super::window::{WIDTH, Window};
+use crate::math::{clamp, ease, max, min, pick, ramp, reseed, round};
+use crate::noise::lattice::LANES;
+use crate::{Grid, Noise};
+
+/// Cliffs overhang on this level and the finer ones. Only level 0 has caves.
+const LAST_CRAGGY_LEVEL: u8 = 1;
+/// The most that noise adds to or takes from a cave's girth.
+const CAVE_ROUGHNESS: f32 = 10.0;
+/// The girth of a column without a cave.
+pub(super) const NO_CAVE: i8 = -(CAVE_ROUGHNESS as i8);
+
+#[derive(Clone, Debug)]
+pub(super) struct Hollows {
+    karst: Noise,
+    tunnels: Noise,
+    depths: Noise,
+    halls: Noise,
+    rock: Noise,
+}
+
+/// The caves of one tile.
+pub(super) struct Caves {
+    /// The height of the cave's middle.
+    pub middle: Field<i16>,
+    /// The square of its half height.
+    pub girth: Field<i8>,
+}
+
+/// The heights that a column's cave can take, if it has one.
+#[inline(always)]
+pub(super) fn cave_heights(middle: i16, girth: i8) -> Range<i16> {
+    let reach = round(max(f32::from(girth) + CAVE_ROUGHNESS, 0.0).sqrt()) as i16;
+    let cave = girth > NO_CAVE;
+    pick(cave, middle.wrapping_sub(reach), i16::MAX)
+        ..pick(cave, middle.wrapping_add(reach).wrapping_add(1), i16::MIN)
+}
+
+impl Hollows {
+    pub fn new(seed: u64) -> Self {
+        let noise = |n, cell, amplitudes: &[f32]| Noise::new(reseed(seed, n), cell, amplitudes);
+        Self {
+            karst: noise(0, 512, &[1.0, 0.4]),
+            tunnels: noise(1, 128, &[1.0, 0.5, 0.12]),
+            depths: noise(2, 128, &[45.0, 18.0]),
+            halls: noise(3, 64, &[1.0]),
+            rock: noise(4, 32, &[2.4, 1.0]),
+        }
+    }
+
+    /// How many voxels the noise may raise or lower each column.
+    #[inline(always)]
+    pub fn crags(tile: &Tile, ground: &Ground) -> Option<Field<u8>> {
+        if tile.level.index() > LAST_CRAGGY_LEVEL {
+            return None;
+        }
+        let (mut crags, most) = (Field::zero(), 9.0 / tile.voxel());
+        for i in 0..tile.len() {
+            crags[i] = round(most * ramp(ground.steepness[i], CLIFF + 0.1, CLIFF + 0.6)) as u8;
+        }
+        Some(crags)
+    }
+
+    /// Tunnels follow the lines along which one noise is zero, and widen into halls by another.
+    #[inline(always)]
+    pub fn caves(&self, tile: &Tile, ground: &Ground) -> Option<Caves> {
+        if tile.level.index() > 0 {
+            return None;
+        }
+        let mut karst = tile.noise(&self.karst);
+        for i in 0..tile.len() {
+            let dry = ramp(ground.height[i], 6.0, 20.0) * ramp(ground.steepness[i], 1.4, 0.9);
+            karst[i] = min(ramp(karst[i], -0.02, 0.08), dry);
+        }
+        if !tile.any(&karst, |karst| karst > 0.0) {
+            return None;
+        }
+        let (tunnels, depths) = (tile.noise(&self.tunnels), tile.noise(&self.depths));
+        let halls = tile.noise(&self.halls);
+        let mut caves = Caves { middle: Field::zero(), girth: Field::zero() };
+        for i in 0..tile.len() {
+            let hall = ease(halls[i], 0.05, 0.4) * ramp(depths[i], -6.0, 2.0);
+            let across = tunnels[i] / (0.032 + 0.09 * hall);
+            let girth = (13.0 + 50.0 * hall) * (2.0 * karst[i] - 1.0 - across * across);
+            caves.girth[i] = round(max(girth, -CAVE_ROUGHNESS)) as i8;
+            caves.middle[i] = round(ground.height[i] - clamp(13.0 + depths[i], 0.0, 26.0)) as i16;
+        }
+        Some(caves)
+    }
+
+    /// Reshapes `solid`, the ground under the tops of `window`.
+    #[inline(always)]
+    pub fn carve(&self, simd: Simd, window: &Window, volume: &Volume, solid: &mut Mask) {
+        const STRIP: usize = WIDTH * LANES;
+        let (level, corner, size) = (volume.level(), volume.min(), volume.size());
+        let mut samples = Vec::new();
+        for first in (0..size).step_by(LANES) {
+            // The last strip of a padded volume overlaps the one before.
+            let first = first.min(size - LANES);
+            let (mut low, mut high) = (i16::MAX, i16::MIN);
+            let [mut top, mut crag, mut middle, mut girth] = [[0.0_f32; STRIP]; 4];
+            for x in 0..size {
+                for l in 0..LANES {
+                    let (from, to) = (x * WIDTH + first + l, x * LANES + l);
+                    let (height, reach) = (window.top[from], i16::from(window.crag[from]));
+                    let cave = cave_heights(window.cave_middle[from], window.cave_girth[from]);
+                    low = low.min(cave.start).min(pick(reach > 0, height - reach, i16::MAX));
+                    high = high.max(cave.end).max(pick(reach > 0, height + reach, i16::MIN));
+                    (top[to], crag[to]) = (f32::from(height) - 0.5, reach.into());
+                    middle[to] = window.cave_middle[from].into();
+                    girth[to] = window.cave_girth[from].into();
+                }
+            }
+            let heights = corner.y.max(low.into())..volume.heights().end.min(high.into());
+            if heights.is_empty() {
+                continue;
+            }
+
+            // Noise that is squeezed along y makes ledges.
+            let [x, y, z] =
+                [corner.x, heights.start, corner.z + first as i32].map(|v| centre(level, v));
+            let step = level.voxel_size();
+            let grid = Grid::new([x, 2 * y, z], [size, heights.len(), LANES]);
+            samples.resize(grid.samples(), 0.0);
+            self.rock.fill_3d(simd, grid.with_step([step, 2 * step, step]), &mut samples);
+
+            let mut bits = [0_u64; STRIP];
+            for (y, layer) in heights.clone().zip(samples.chunks_exact(size * LANES)) {
+                let (bit, y) = (1 << (y - corner.y), y as f32);
+                for i in 0..layer.len().min(STRIP) {
+                    let (noise, off) = (clamp(layer[i], -1.0, 1.0), y - middle[i]);
+                    let ground = y < top[i] + crag[i] * noise;
+                    let cave = off * off < girth[i] + CAVE_ROUGHNESS * noise;
+                    bits[i] |= pick(ground & !cave, bit, 0);
+                }
+            }
+            let kept = !volume.column_bits(heights);
+            for x in 0..size {
+                for l in 0..LANES {
+                    solid[x][first + l] = solid[x][first + l] & kept | bits[x * LANES + l];
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The kinds of plant, and their shapes in voxels.
+
+use crate::blocks::*;
+use crate::math::hash;
+
+/// A plant reaches this many blocks from its trunk.
+pub(super) const REACH: i32 = 5;
+const WIDTH: usize = 2 * REACH as usize + 1;
+/// Levels on which plants have shapes. Above them they are a canopy.
+pub(super) const SHAPED_LEVELS: usize = 3;
+/// Shapes of each species.
+pub(super) const VARIANTS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Species {
+    Oak,
+    Birch,
+    Spruce,
+    Acacia,
+    Maple,
+    Aspen,
+    Cherry,
+    Cactus,
+}
+
+impl Species {
+    pub const ALL: [Self; 8] = {
+        use Species::*;
+        [Oak, Birch, Spruce, Acacia, Maple, Aspen, Cherry, Cactus]
+    };
+
+    /// The blocks of the crown and of the trunk.
+    pub const fn blocks(self) -> [u8; 2] {
+        match self {
+            Self::Oak => [OAK_LEAVES, OAK_LOG],
+            Self::Birch => [BIRCH_LEAVES, BIRCH_LOG],
+            Self::Spruce => [SPRUCE_LEAVES, SPRUCE_LOG],
+            Self::Acacia => [ACACIA_LEAVES, OAK_LOG],
+            Self::Maple => [MAPLE_LEAVES, OAK_LOG],
+            Self::Aspen => [ASPEN_LEAVES, BIRCH_LOG],
+            Self::Cherry => [CHERRY_LEAVES, SPRUCE_LOG],
+            Self::Cactus => [CACTUS, CACTUS],
+        }
+    }
+}
+
+/// One plant, as columns of bits from the ground up.
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    /// For each level and each block of the footprint, the crown's voxels above that block.
+    pub crown: [[[u32; WIDTH]; WIDTH]; SHAPED_LEVELS],
+    /// In blocks.
+    pub trunk: i32,
+    /// In blocks.
+    pub height: i32,
+}
+
+impl Shape {
+    pub fn new(species: Species, variant: usize) -> Self {
+        let mut shape = Self { crown: [[[0; WIDTH]; WIDTH]; SHAPED_LEVELS], trunk: 0, height: 0 };
+        let dice = hash(species as u32 * 64 + variant as u32 + 1);
+        let size = variant as i32;
+        // One of the eight ways to lean.
+        let lean = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+        let [x, z] = lean[dice as usize % 8];
+        match species {
+            Species::Oak | Species::Maple | Species::Cherry => {
+                let radius = 4 + i32::from(size >= 3);
+                let base = 3 + size / 2;
+                shape.slab([0, 0], radius - 2, base, 1);
+                shape.slab([0, 0], radius, base + 1, 3);
+                shape.slab([x, z], radius - 1, base + 4, 2);
+                shape.slab([x, z], radius - 3, base + 6, 1);
+                shape.trunk = base + 1;
+            }
+            Species::Birch | Species::Aspen => {
+                let (radius, base) = (3 + i32::from(size >= 2), 4 + size / 2);
+                shape.slab([0, 0], radius, base, 5);
+                shape.slab([0, 0], radius - 1, base + 5, 3);
+                shape.slab([x, z], 1, base + 8, 2);
+                shape.trunk = base;
+            }
+            Species::Spruce => {
+                let (radius, tier) = (4 + i32::from(size >= 5), 3 + i32::from(size % 3 == 2));
+                let mut y = 2 + size % 2;
+                shape.trunk = y;
+                for radius in (0..=radius).rev() {
+                    let thickness = if radius > 3 { 2 } else { tier };
+                    shape.slab([0, 0], radius, y, thickness);
+                    y += thickness;
+                }
+            }
+            Species::Acacia => {
+                let base = 5 + size / 2;
+                shape.slab([0, 0], 4 + size % 2, base, 2);
+                shape.slab([x, z], 2 + size % 2, base + 2, 1);
+                shape.trunk = base;
+            }
+            Species::Cactus => {
+                let height = 4 + size / 2;
+                shape.slab([0, 0], 0, 0, height);
+                let [x, z] = [size % 2, 1 - size % 2];
+                for (side, y) in [(1, height / 2 - 1), (-1, height / 2)] {
+                    shape.slab([side * x, side * z], 0, y, 1);
+                    shape.slab([2 * side * x, 2 * side * z], 0, y, height / 2 - 1 + size % 2);
+                }
+            }
+        }
+        shape.coarsen();
+        shape
+    }
+
+    /// Adds a disc to the crown. Thick discs keep the sides upright, where they merge into few quads.
+    fn slab(&mut self, centre: [i32; 2], radius: i32, bottom: i32, thickness: i32) {
+        for (x, row) in (-REACH..).zip(&mut self.crown[0]) {
+            for (z, column) in (-REACH..).zip(row) {
+                let (x, z) = ((x - centre[0]).abs(), (z - centre[1]).abs());
+                if x.max(z) <= radius && x.min(z) <= radius * 3 / 5 || x.max(z) < radius.min(4) {
+                    *column |= ((1 << thickness) - 1) << bottom;
+                }
+            }
+        }
+        self.height = self.height.max(bottom + thickness);
+    }
+
+    /// Rounds each column's top and bottom to the voxels of the coarser levels, leaving at least one.
+    fn coarsen(&mut self) {
+        for level in 1..SHAPED_LEVELS {
+            self.crown[level] = self.crown[0].map(|row| {
+                row.map(|column| {
+                    let round = |blocks: u32| (blocks + (1 << level) / 2) >> level;
+                    let top = round(32 - column.leading_zeros()).max(1);
+                    let bottom = (column.trailing_zeros() >> level).min(top - 1);
+                    // The last level has no trunks, so its crowns stand on the ground.
+                    let bottom = if level + 1 == SHAPED_LEVELS { 0 } else { bottom };
+                    if column == 0 { 0 } else { (1 << top) - (1 << bottom) }
+                })
+            });
+        }
+    }
+}
