@@ -45,12 +45,6 @@ pub(crate) fn round(x: f32) -> i32 {
     (x + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
 }
 
-/// A triangle wave of period 1: 1 at the integers and −1 halfway between.
-#[inline(always)]
-pub(crate) fn triangle(x: f32) -> f32 {
-    1.0 - 4.0 * (x - ((x + ROUNDER) - ROUNDER)).abs()
-}
-
 /// `a` if `condition` holds, or else `b`, as a blend and never as a branch.
 #[inline(always)]
 pub(crate) fn pick<T>(condition: bool, a: T, b: T) -> T {

@@ -3,10 +3,28 @@
 use super::Grid;
 use crate::math::{hash, reseed};
 
-/// Samples along z that are worked on together.
+/// The width of a grid that is swept is a multiple of this.
 pub(crate) const LANES: usize = 8;
-/// One value for each sample of a [`Strip`].
-pub(crate) type Lanes = [f32; LANES];
+
+/// Evaluates `$body` with the constant `$strip` set to the widest strip that divides `$width`.
+///
+/// A strip of constant width becomes straight-line vector code, and a wide one has enough
+/// independent work to hide the latency of the hash.
+macro_rules! with_strip {
+    ($width:expr, $strip:ident => $body:expr) => {
+        with_strip!($width, $strip => $body, 48 40 32)
+    };
+    ($width:expr, $strip:ident => $body:expr, $($wide:literal)*) => {
+        $(if $width.is_multiple_of($wide) {
+            const $strip: usize = $wide;
+            $body
+        } else)* {
+            const $strip: usize = $crate::noise::lattice::LANES;
+            $body
+        }
+    };
+}
+pub(crate) use with_strip;
 
 pub(crate) const X: usize = 0;
 pub(crate) const Y: usize = 1;
@@ -43,9 +61,6 @@ pub(crate) struct Places<const N: usize> {
     along: [f32; N],
     fade: [f32; N],
 }
-
-/// The places of [`LANES`] neighbouring samples along z.
-pub(crate) type Strip = Places<LANES>;
 
 impl<const N: usize> Places<N> {
     #[inline(always)]
@@ -90,24 +105,24 @@ impl Lattice {
         places
     }
 
-    /// Walks `grid`, whose width is a multiple of [`LANES`], one strip at a time.
+    /// Walks `grid`, whose width is a multiple of `W`, in strips `W` wide.
     ///
     /// `line` works out what a strip needs from the lattice line with some x key. `row` then gets
-    /// each row of the strip: its index among the grid's [`Lanes`], its places along x and z, and
+    /// each row of the strip: its index in runs of `W` samples, its places along x and z, and
     /// the lines before and after it.
     #[inline(always)]
-    pub fn sweep<L: Copy>(
+    pub fn sweep<const W: usize, L: Copy>(
         &self,
         grid: Grid<2>,
-        line: impl Fn(u32, &Strip) -> L,
-        mut row: impl FnMut(usize, Place, &Strip, &L, &L),
+        line: impl Fn(u32, &Places<W>) -> L,
+        mut row: impl FnMut(usize, Place, &Places<W>, &L, &L),
     ) {
-        let [rows, strips] = [grid.size[0], grid.size[1] / LANES];
+        let [rows, strips] = [grid.size[0], grid.size[1] / W];
         for first in (0..rows).step_by(BATCH) {
             let count = BATCH.min(rows - first);
             let xs = self.places::<BATCH>(X, grid.coordinate(0, first), grid.step[0]);
             for strip in 0..strips {
-                let zs: Strip = self.places(Z, grid.coordinate(1, strip * LANES), grid.step[1]);
+                let zs: Places<W> = self.places(Z, grid.coordinate(1, strip * W), grid.step[1]);
                 let (mut x, mut index) = (0, first * strips + strip);
                 while x < count {
                     let mut key = xs.key[x];

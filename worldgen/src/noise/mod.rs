@@ -8,7 +8,7 @@ use farvox::Simd;
 use farvox::glam::{IVec2, IVec3};
 
 pub use grid::Grid;
-use lattice::{LANES, Lattice};
+use lattice::{LANES, Lattice, with_strip};
 use octave::Octave;
 
 /// Fractal gradient noise at integer positions, in two and three dimensions.
@@ -62,7 +62,7 @@ impl Noise {
     /// # Panics
     /// `out` does not have one entry for each position.
     pub fn fill_2d(&self, simd: Simd, grid: Grid<2>, out: &mut [f32]) {
-        in_whole_strips(grid, out, |grid, out| self.add_2d(simd, grid, 0, out));
+        in_whole_strips(grid, out, |grid, out| self.write_2d(simd, grid, 0, out));
     }
 
     /// Writes the noise at each position of `grid`. Sizes along z that 8 divides are the fastest.
@@ -71,6 +71,7 @@ impl Noise {
     /// `out` does not have one entry for each position.
     pub fn fill_3d(&self, simd: Simd, grid: Grid<3>, out: &mut [f32]) {
         in_whole_strips(grid, out, |grid, out| {
+            out.fill(0.0);
             let len = 4 * grid.layer().samples();
             let mut scratch = vec![0.0; len + 16];
             let aligned = scratch.as_ptr().align_offset(64).min(16);
@@ -79,33 +80,35 @@ impl Noise {
                 #[inline(always)]
                 || {
                     for octave in &self.octaves {
-                        octave.add_3d(grid, scratch, out);
+                        with_strip!(grid.size[2], W => octave.add_3d::<W>(grid, scratch, out));
                     }
                 },
             );
         });
     }
 
-    /// Adds the first octave, and each other whose cells are at least `finest` wide, to `out`.
-    pub(crate) fn add_2d(&self, simd: Simd, grid: Grid<2>, finest: u32, out: &mut [f32]) {
+    /// Writes the sum of the first octave and each other whose cells are at least `finest` wide.
+    pub(crate) fn write_2d(&self, simd: Simd, grid: Grid<2>, finest: u32, out: &mut [f32]) {
+        let Some((first, others)) = self.octaves.split_first() else { return out.fill(0.0) };
         simd.run(
             #[inline(always)]
             || {
-                for (n, octave) in self.octaves.iter().enumerate() {
-                    if n == 0 || octave.lattice.cell() >= finest {
-                        octave.add_2d(grid, out.as_chunks_mut().0);
+                with_strip!(grid.size[1], W => {
+                    first.add_2d::<W, true>(grid, out);
+                    for octave in others.iter().take_while(|o| o.lattice.cell() >= finest) {
+                        octave.add_2d::<W, false>(grid, out);
                     }
-                }
+                });
             },
         );
     }
 }
 
-/// Lets `add` add to zeros on `grid`, widened if need be to a multiple of [`LANES`].
+/// Lets `write` fill `grid`, widened if need be to a multiple of [`LANES`].
 fn in_whole_strips<const N: usize>(
     grid: Grid<N>,
     out: &mut [f32],
-    add: impl FnOnce(Grid<N>, &mut [f32]),
+    write: impl FnOnce(Grid<N>, &mut [f32]),
 ) {
     let (samples, width) = (grid.samples(), grid.size[N - 1]);
     assert!(out.len() == samples, "the grid has {samples} samples, the output {}", out.len());
@@ -113,13 +116,12 @@ fn in_whole_strips<const N: usize>(
         return;
     }
     if width.is_multiple_of(LANES) {
-        out.fill(0.0);
-        return add(grid, out);
+        return write(grid, out);
     }
     let mut wide = grid;
     wide.size[N - 1] = width.next_multiple_of(LANES);
     let mut rows = vec![0.0; wide.samples()];
-    add(wide, &mut rows);
+    write(wide, &mut rows);
     for (out, row) in out.chunks_exact_mut(width).zip(rows.chunks_exact(wide.size[N - 1])) {
         out.copy_from_slice(&row[..width]);
     }

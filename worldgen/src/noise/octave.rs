@@ -5,7 +5,7 @@
 //! grid form is fast because only the last blend is done for every sample.
 
 use super::Grid;
-use super::lattice::{LANES, Lanes, Lattice, Place, Strip, UNIT, X, Y, Z, component, ends, next};
+use super::lattice::{Lattice, Place, Places, UNIT, X, Y, Z, component, ends, next};
 use crate::math::lerp;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,9 +35,9 @@ impl Octave {
     }
 
     #[inline(always)]
-    fn lines<const N: usize>(&self, key: u32, zs: &Strip) -> [Lanes; N] {
-        let mut lines = [[0.0; LANES]; N];
-        for lane in 0..LANES {
+    fn lines<const W: usize, const N: usize>(&self, key: u32, zs: &Places<W>) -> [[f32; W]; N] {
+        let mut lines = [[0.0; W]; N];
+        for lane in 0..W {
             let line = self.line(key, zs.get(lane));
             for n in 0..N {
                 lines[n][lane] = line[n];
@@ -62,47 +62,48 @@ impl Octave {
         blend(self.plane(y.key, x, z), self.plane(next(Y, y.key), x, z), y)
     }
 
+    /// The `FIRST` octave takes `out` to be all zeros, whatever it holds.
     #[inline(always)]
-    pub fn add_2d(&self, grid: Grid<2>, out: &mut [Lanes]) {
+    pub fn add_2d<const W: usize, const FIRST: bool>(&self, grid: Grid<2>, out: &mut [f32]) {
+        let out = out.as_chunks_mut::<W>().0;
         self.lattice.sweep(
             grid,
             #[inline(always)]
-            |key, zs| self.lines::<2>(key, zs),
+            |key, zs| self.lines::<W, 2>(key, zs),
             #[inline(always)]
             |index, x, _, a, b| {
-                let mut sum = out[index];
-                for l in 0..LANES {
-                    sum[l] += blend([a[0][l], a[1][l]], [b[0][l], b[1][l]], x);
+                let sum = &mut out[index];
+                for l in 0..W {
+                    sum[l] = if FIRST { 0.0 } else { sum[l] }
+                        + blend([a[0][l], a[1][l]], [b[0][l], b[1][l]], x);
                 }
-                out[index] = sum;
             },
         );
     }
 
     /// Writes [`plane`](Self::plane) for each sample of `grid`: all the values, then all the slopes.
     #[inline(always)]
-    fn planes(&self, key: u32, grid: Grid<2>, out: &mut [f32]) {
-        let out = out.as_chunks_mut::<LANES>().0;
+    fn planes<const W: usize>(&self, key: u32, grid: Grid<2>, out: &mut [f32]) {
+        let out = out.as_chunks_mut::<W>().0;
         let (values, slopes) = out.split_at_mut(out.len() / 2);
         self.lattice.sweep(
             grid,
             #[inline(always)]
-            |line, zs| self.lines::<3>(line.wrapping_add(key), zs),
+            |line, zs| self.lines::<W, 3>(line.wrapping_add(key), zs),
             #[inline(always)]
             |index, x, _, a, b| {
-                let (mut value, mut slope) = ([0.0; LANES], [0.0; LANES]);
-                for l in 0..LANES {
+                let (value, slope) = (&mut values[index], &mut slopes[index]);
+                for l in 0..W {
                     value[l] = blend([a[0][l], a[1][l]], [b[0][l], b[1][l]], x);
                     slope[l] = lerp(a[2][l], b[2][l], x.fade);
                 }
-                (values[index], slopes[index]) = (value, slope);
             },
         );
     }
 
     /// `scratch` has room for four layers of `grid`.
     #[inline(always)]
-    pub fn add_3d(&self, grid: Grid<3>, scratch: &mut [f32], out: &mut [f32]) {
+    pub fn add_3d<const W: usize>(&self, grid: Grid<3>, scratch: &mut [f32], out: &mut [f32]) {
         let (layer, len) = (grid.layer(), grid.layer().samples());
         let (mut below, mut above) = scratch.split_at_mut(2 * len);
         let mut held = None;
@@ -112,7 +113,7 @@ impl Octave {
                 let reused = held.is_some_and(|key| next(Y, key) == y.key);
                 for key in [y.key, next(Y, y.key)].into_iter().skip(reused.into()) {
                     std::mem::swap(&mut below, &mut above);
-                    self.planes(key, layer, above);
+                    self.planes::<W>(key, layer, above);
                 }
                 held = Some(y.key);
             }

@@ -28,7 +28,7 @@ impl Climate {
             zones: Perlin::new(seed as u32),
             axis: [0.8 / zone_width, 0.6 / zone_width],
             origin: [1, 2].map(|n| f64::from(reseed(seed, n) as u16) / 256.0),
-            fringe: Noise::new(seed, 2048, &[0.3, 0.2, 0.14, 0.1, 0.07, 0.05, 0.04, 0.03]),
+            fringe: Noise::new(seed, 2048, &[0.3, 0.2, 0.13]),
         }
     }
 
@@ -39,7 +39,7 @@ impl Climate {
     }
 
     #[inline(always)]
-    pub fn field(&self, tile: &Tile) -> Field {
+    pub fn write(&self, tile: &Tile, field: &mut Field) {
         let shift = SHIFT.max(tile.level.index() + 2);
         let scale = 1.0 / (1 << shift) as f32;
         let first = tile.grid.first.map(|block| block >> shift);
@@ -62,13 +62,12 @@ impl Climate {
             }
         }
 
-        let mut field = tile.noise(&self.fringe);
+        tile.noise(&self.fringe, field);
         for (x, row) in field[..rows * width].chunks_exact_mut(width).enumerate() {
             let (line, along) = place(0, x);
             for z in 0..width {
                 row[z] += lerp(lines[line][z], lines[line + 1][z], along);
             }
         }
-        field
     }
 }

@@ -1,15 +1,17 @@
 //! Everything about each voxel column of an area, gathered tile by tile.
 
+use bytemuck::Zeroable;
 use farvox::glam::IVec2;
 use farvox::{Area, Simd};
 
 use super::Rules;
-use super::cover::Surface;
-use super::forest::CANOPY_HEIGHT;
-use super::hollows::{Hollows, NO_CAVE};
+use super::cover::{Surface, Weather};
+use super::forest::{CANOPY_HEIGHT, Forest};
+use super::hollows::{Caves, Hollows, NO_CAVE};
 use super::relief::Ground;
 use super::species::{SHAPED_LEVELS, Species};
-use super::tile::{Field, INNER, Tile};
+use super::tile::{Field, INNER, Scratch, Tile};
+use crate::blocks::OAK_LEAVES;
 use crate::math::{pick, round};
 
 /// Each list has an entry for every column, with z running fastest, unless it is empty.
@@ -23,6 +25,18 @@ pub(super) struct Columns {
     pub crag: Vec<u8>,
     pub cave_middle: Vec<i16>,
     pub cave_girth: Vec<i8>,
+}
+
+/// The memory that every tile of an area is worked out in.
+#[derive(Zeroable)]
+struct Fields {
+    weather: Weather,
+    ground: Ground,
+    surface: Surface,
+    crags: Field<u8>,
+    caves: Caves,
+    tops: Field<i16>,
+    scratch: Scratch,
 }
 
 /// Where a tile's columns lie among those of an area.
@@ -59,6 +73,7 @@ impl Columns {
             cave_girth: Vec::new(),
         };
         let stride = area.size();
+        let mut fields = Fields::zeroed();
         for x in (0..stride).step_by(INNER) {
             for z in (0..stride).step_by(INNER) {
                 let size = [x, z].map(|first| INNER.min(stride - first));
@@ -66,7 +81,13 @@ impl Columns {
                 let tile = Tile::new(area.level(), simd, min, size);
                 simd.run(
                     #[inline(always)]
-                    || columns.add(rules, &Piece { tile, corner: [x, z], size, stride }),
+                    || {
+                        columns.add(
+                            rules,
+                            &Piece { tile, corner: [x, z], size, stride },
+                            &mut fields,
+                        )
+                    },
                 );
             }
         }
@@ -74,21 +95,25 @@ impl Columns {
     }
 
     #[inline(always)]
-    fn add(&mut self, rules: &Rules, piece: &Piece) {
+    fn add(&mut self, rules: &Rules, piece: &Piece, fields: &mut Fields) {
         let tile = &piece.tile;
-        let weather = rules.cover.weather(tile);
-        let mut ground = rules.relief.ground(tile, &weather.aridity);
-        let mut surface = rules.cover.surface(tile, &weather, &ground);
+        let Fields { weather, ground, surface, crags, caves, tops, scratch } = fields;
+        rules.cover.weather(tile, weather);
+        rules.relief.shape(tile, &weather.aridity, ground, scratch);
+        rules.cover.surface(tile, weather, ground, surface, scratch);
 
-        if let Some(crags) = &Hollows::crags(tile, &ground) {
+        if Hollows::crags(tile, ground, crags) {
+            for i in 0..tile.len() {
+                surface.density[i] = pick(crags[i] > 0, 0, surface.density[i]);
+            }
             piece.store(crags, &mut self.crag, 0);
         }
-        if let Some(caves) = &rules.hollows.caves(tile, &ground) {
+        if rules.hollows.caves(tile, ground, caves, scratch) {
             for i in 0..tile.len() {
                 // No plant stands over a cave's mouth.
-                let roof = ground.height[i] - f32::from(caves.middle[i]);
-                let thin =
-                    (caves.girth[i] > NO_CAVE) & (roof * roof < f32::from(caves.girth[i]) + 36.0);
+                let (depth, girth) =
+                    (ground.height[i] - f32::from(caves.middle[i]), caves.girth[i]);
+                let thin = (girth > NO_CAVE) & (depth * depth < 2.0 * f32::from(girth) + 36.0);
                 surface.density[i] = pick(thin, 0, surface.density[i]);
             }
             piece.store(&caves.middle, &mut self.cave_middle, 0);
@@ -98,34 +123,35 @@ impl Columns {
             piece.store(&surface.density, &mut self.density, 0);
             piece.store(&surface.species, &mut self.species, 0);
         } else {
-            raise_canopy(rules, tile, &mut ground, &mut surface);
+            raise_canopy(rules, tile, ground, surface);
         }
-        piece.store(&tops(tile, &ground), &mut self.top, 0);
+        round_tops(tile, ground, tops);
+        piece.store(tops, &mut self.top, 0);
         piece.store(&surface.block, &mut self.block, 0);
     }
 }
 
 /// Rounds the ground to voxels. Land stays dry and the sea stays wet, however large they are.
 #[inline(always)]
-fn tops(tile: &Tile, ground: &Ground) -> Field<i16> {
-    let (mut tops, scale) = (Field::zero(), 1.0 / tile.voxel());
+fn round_tops(tile: &Tile, ground: &Ground, tops: &mut Field<i16>) {
+    let scale = 1.0 / tile.voxel();
     for i in 0..tile.len() {
         let top = round(ground.height[i] * scale);
         tops[i] = pick(ground.height[i] < -0.5, top.min(-1), top) as i16;
     }
-    tops
 }
 
 /// Makes the woods part of the ground.
 #[inline(always)]
 fn raise_canopy(rules: &Rules, tile: &Tile, ground: &mut Ground, surface: &mut Surface) {
-    let shaded = rules.forest.canopy(tile, surface);
+    let mut dice = Field::zeroed();
+    rules.forest.throw_dice(tile, &mut dice);
     for i in 0..tile.len() {
-        let mut leaves = 0;
-        for species in Species::ALL {
-            leaves = pick(surface.species[i] == species as u8, species.blocks()[0], leaves);
-        }
-        surface.block[i] = pick(shaded[i], leaves, surface.block[i]);
-        ground.height[i] += pick(shaded[i], CANOPY_HEIGHT, 0.0);
+        let leafy = surface.species[i] != Species::Cactus as u8;
+        let shaded = leafy & Forest::grows(dice[i], surface.density[i]);
+        // The crowns' blocks are in the order of the species.
+        surface.block[i] =
+            pick(shaded, OAK_LEAVES.wrapping_add(surface.species[i]), surface.block[i]);
+        ground.height[i] += pick(shaded, CANOPY_HEIGHT, 0.0);
     }
 }

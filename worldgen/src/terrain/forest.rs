@@ -9,8 +9,7 @@ use farvox::glam::IVec2;
 use farvox::{Area, Level, Mask, Volume};
 
 use super::columns::Columns;
-use super::cover::Surface;
-use super::species::{REACH, SHAPED_LEVELS, Shape, Species, VARIANTS};
+use super::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species, VARIANTS};
 use super::tile::{Field, Tile, centre};
 use crate::blocks::id;
 use crate::math::hash;
@@ -39,10 +38,7 @@ pub(super) struct Plant {
 
 /// The voxels around an area of `level` in which a plant that reaches into it can stand.
 pub(super) fn margin(level: Level) -> usize {
-    match usize::from(level.index()) {
-        ..SHAPED_LEVELS => ((level.voxel_size() / 2 + REACH) >> level.index()) as usize,
-        _ => 0,
-    }
+    MARGINS.get(usize::from(level.index())).map_or(0, |&margin| margin as usize)
 }
 
 impl Forest {
@@ -59,7 +55,7 @@ impl Forest {
 
     /// Whether a plot with these dice has a plant, if `density` plots in 255 do.
     #[inline(always)]
-    fn grows(dice: u32, density: u8) -> bool {
+    pub fn grows(dice: u32, density: u8) -> bool {
         (dice >> 16) * 255 < u32::from(density) << 16
     }
 
@@ -93,10 +89,9 @@ impl Forest {
         plants.as_slice().into()
     }
 
-    /// The columns of a tile, on a level without shapes, that are under the canopy.
+    /// Writes the dice of the plot at each sample.
     #[inline(always)]
-    pub fn canopy(&self, tile: &Tile, surface: &Surface) -> Field<bool> {
-        let mut dice = Field::<u32>::zero();
+    pub fn throw_dice(&self, tile: &Tile, dice: &mut Field<u32>) {
         for (x, row) in dice[..tile.len()].chunks_exact_mut(tile.width()).enumerate() {
             let x = tile.grid.coordinate(0, x) >> PLOT_SHIFT;
             for (strip, lanes) in row.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
@@ -106,12 +101,6 @@ impl Forest {
                 }
             }
         }
-        let mut shaded = Field::zero();
-        for i in 0..tile.len() {
-            let leafy = surface.species[i] != Species::Cactus as u8;
-            shaded[i] = leafy & Self::grows(dice[i], surface.density[i]);
-        }
-        shaded
     }
 
     fn shape(&self, plant: Plant) -> &Shape {

@@ -5,32 +5,29 @@
 //! on another, so the land needs no simulation and is the same in any area.
 
 use super::tile::{Field, Tile};
-use crate::math::{clamp, lerp, triangle};
-use crate::noise::lattice::{LANES, Lattice, UNIT, X, component, ends};
+use crate::math::{clamp, round};
+use crate::noise::lattice::{Lattice, Place, Places, UNIT, ends, with_strip};
 
-/// Heights in blocks, and their slopes along x and z.
-pub(super) struct Slopes {
-    pub height: Field,
-    pub along_x: Field,
-    pub along_z: Field,
+/// Rise over run, along x and z.
+pub(super) struct Slopes<'a> {
+    pub along_x: &'a mut Field,
+    pub along_z: &'a mut Field,
 }
 
-impl Slopes {
+impl Slopes<'_> {
     /// Takes the slopes of `height` by central differences. Those on the rim mean nothing.
     #[inline(always)]
-    pub fn of(tile: &Tile, height: Field) -> Self {
-        let mut slopes = Self { height, along_x: Field::zero(), along_z: Field::zero() };
+    pub fn measure(&mut self, tile: &Tile, height: &Field) {
         let (width, scale) = (tile.width(), 0.5 / tile.voxel());
         let len = tile.len() - 2 * width;
-        for (out, reach) in [(&mut slopes.along_x, width), (&mut slopes.along_z, 1)] {
-            let before = &slopes.height[width - reach..][..len];
-            let after = &slopes.height[width + reach..][..len];
+        for (out, reach) in [(&mut *self.along_x, width), (&mut *self.along_z, 1)] {
+            let (before, after) =
+                (&height[width - reach..][..len], &height[width + reach..][..len]);
             let out = &mut out[width..][..len];
             for i in 0..len {
                 out[i] = (after[i] - before[i]) * scale;
             }
         }
-        slopes
     }
 
     #[inline(always)]
@@ -56,67 +53,105 @@ impl Gullies {
         self.lattice.cell()
     }
 
-    /// Cuts the gullies into `land`, whose mean height stays as it is.
-    pub fn cut(&self, tile: &Tile, strength: &Field, land: &mut Slopes) {
+    /// Cuts the gullies into `height`, whose mean stays as it is, and adds their sides to `slopes`.
+    pub fn cut(&self, tile: &Tile, strength: &Field, height: &mut Field, slopes: &mut Slopes) {
         tile.simd.run(
             #[inline(always)]
-            || self.cut_inline(tile, strength, land),
+            || with_strip!(tile.width(), W => self.cut_strips::<W>(tile, strength, height, slopes)),
         );
     }
 
     #[inline(always)]
-    fn cut_inline(&self, tile: &Tile, strength: &Field, land: &mut Slopes) {
-        let depth = self.cell() as f32 / 4.0;
-        let strength = strength.as_chunks::<LANES>().0;
-        let (height, along_x, along_z) =
-            (land.height.lanes(), land.along_x.lanes(), land.along_z.lanes());
-        self.lattice.sweep(
+    fn cut_strips<const W: usize>(
+        &self,
+        tile: &Tile,
+        strength: &Field,
+        height: &mut Field,
+        slopes: &mut Slopes,
+    ) {
+        let (strength, height) = (strength.as_chunks::<W>().0, height.as_chunks_mut::<W>().0);
+        let along_x = slopes.along_x.as_chunks_mut::<W>().0;
+        let along_z = slopes.along_z.as_chunks_mut::<W>().0;
+        self.lattice.sweep::<W, _>(
             tile.grid,
             #[inline(always)]
             |key, zs| {
-                let mut phases = [[0.0; LANES]; 2];
-                for l in 0..LANES {
+                let mut phases = [[0; W]; 2];
+                for l in 0..W {
                     let [a, b] = ends(key, zs.get(l));
-                    (phases[0][l], phases[1][l]) = (component(a, X) * UNIT, component(b, X) * UNIT);
+                    (phases[0][l], phases[1][l]) = (a as i32, b as i32);
                 }
                 phases
             },
             #[inline(always)]
             |i, x, zs, before, after| {
-                let (mut h, mut dx, mut dz, strength) =
-                    (height[i], along_x[i], along_z[i], strength[i]);
-                for l in 0..LANES {
-                    let z = zs.get(l);
-                    // On level ground there is no downhill, so the waves flatten out.
-                    let scale = 1.0 / (dx[l] * dx[l] + dz[l] * dz[l] + 0.02).sqrt();
-                    let across = [dz[l] * scale, -dx[l] * scale];
-                    let phase = x.along * across[0] + z.along * across[1];
-                    let phases = [
-                        phase + before[0][l],
-                        phase + before[1][l] - across[1],
-                        phase + after[0][l] - across[0],
-                        phase + after[1][l] - across[0] - across[1],
-                    ];
-                    let crest = wave(phases, 0.0, x.fade, z.fade);
-                    let side = wave(phases, 0.25, x.fade, z.fade);
-                    // Waves out of step cancel; this gives them back most of their height.
-                    let gain = 1.0 / (crest.abs() + side.abs() + 0.25);
-                    let sides = strength[l] * self.sides;
-                    h[l] += crest * gain * sides * depth;
-                    let steer = clamp(side * gain * 1.8, -1.0, 1.0) * sides * 0.8;
-                    dx[l] += steer * across[0];
-                    dz[l] += steer * across[1];
+                if strength[i].iter().fold(0, |any, strength| any | strength.to_bits()) << 1 != 0 {
+                    let land = [&mut height[i], &mut along_x[i], &mut along_z[i]];
+                    self.cut_row(x, zs, [before, after], &strength[i], land);
                 }
-                (height[i], along_x[i], along_z[i]) = (h, dx, dz);
             },
         );
     }
+
+    /// Short loops keep the processor busier than one long chain of dependent steps.
+    #[inline(always)]
+    fn cut_row<const W: usize>(
+        &self,
+        x: Place,
+        zs: &Places<W>,
+        [before, after]: [&[[i32; W]; 2]; 2],
+        strength: &[f32; W],
+        [height, along_x, along_z]: [&mut [f32; W]; 3],
+    ) {
+        let [mut across_x, mut across_z, mut crest, mut side] = [[0.0; W]; 4];
+        for l in 0..W {
+            // On level ground there is no downhill, so the waves flatten out.
+            let scale = 1.0 / (along_x[l] * along_x[l] + along_z[l] * along_z[l] + 0.02).sqrt();
+            (across_x[l], across_z[l]) = (along_z[l] * scale, -along_x[l] * scale);
+        }
+        let x_weights = [(1.0 - x.fade) * (2.0 * UNIT), x.fade * (2.0 * UNIT)];
+        for l in 0..W {
+            let z = zs.get(l);
+            let here = phase(x.along * across_x[l] + z.along * across_z[l]);
+            let (next_x, next_z) = (phase(across_x[l]), phase(across_z[l]));
+            let phases = [
+                here.wrapping_add(before[0][l]),
+                here.wrapping_add(before[1][l]).wrapping_sub(next_z),
+                here.wrapping_sub(next_x).wrapping_add(after[0][l]),
+                here.wrapping_sub(next_x).wrapping_add(after[1][l]).wrapping_sub(next_z),
+            ];
+            let (near, far) = (1.0 - z.fade, z.fade);
+            let weights =
+                [x_weights[0] * near, x_weights[0] * far, x_weights[1] * near, x_weights[1] * far];
+            crest[l] = wave(phases, 0, weights);
+            side[l] = wave(phases, 1 << 30, weights);
+        }
+        let (steep, depth) = (self.sides, self.cell() as f32 / 4.0);
+        for l in 0..W {
+            // Waves out of step cancel; this gives them back most of their height.
+            let gain = 1.0 / (crest[l].abs() + side[l].abs() + 0.25);
+            let sides = strength[l] * steep;
+            height[l] += crest[l] * gain * sides * depth;
+            side[l] = clamp(side[l] * gain * 1.8, -1.0, 1.0) * sides * 0.8;
+        }
+        for l in 0..W {
+            along_x[l] += side[l] * across_x[l];
+        }
+        for l in 0..W {
+            along_z[l] += side[l] * across_z[l];
+        }
+    }
 }
 
-/// The blend of the waves from a cell's four corners, each `lead` of a period on.
+/// A number of periods as an integer that wraps once a period.
 #[inline(always)]
-fn wave(phases: [f32; 4], lead: f32, x: f32, z: f32) -> f32 {
-    let before = lerp(triangle(phases[0] + lead), triangle(phases[1] + lead), z);
-    let after = lerp(triangle(phases[2] + lead), triangle(phases[3] + lead), z);
-    lerp(before, after, x)
+fn phase(periods: f32) -> i32 {
+    round(periods * 65536.0) << 16
+}
+
+/// The blend of the triangle waves from a cell's four corners, each `lead` further on.
+#[inline(always)]
+fn wave(phases: [i32; 4], lead: i32, weights: [f32; 4]) -> f32 {
+    let drop = |n: usize| (phases[n].wrapping_add(lead) as f32).abs() * weights[n];
+    1.0 - ((drop(0) + drop(1)) + (drop(2) + drop(3)))
 }

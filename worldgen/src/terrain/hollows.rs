@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use farvox::{Mask, Simd, Volume};
 
 use super::cover::CLIFF;
 use super::relief::Ground;
-use super::tile::{Field, Tile, centre};
+use super::tile::{Field, Scratch, Tile, centre};
 use super::window::{WIDTH, Window};
 use crate::math::{clamp, ease, max, min, pick, ramp, reseed, round};
 use crate::noise::lattice::LANES;
@@ -32,6 +33,7 @@ pub(super) struct Hollows {
 }
 
 /// The caves of one tile.
+#[derive(Zeroable)]
 pub(super) struct Caves {
     /// The height of the cave's middle.
     pub middle: Field<i16>,
@@ -60,44 +62,53 @@ impl Hollows {
         }
     }
 
-    /// How many voxels the noise may raise or lower each column.
+    /// Writes how many voxels the noise may raise or lower each column, unless none may move.
     #[inline(always)]
-    pub fn crags(tile: &Tile, ground: &Ground) -> Option<Field<u8>> {
-        if tile.level.index() > LAST_CRAGGY_LEVEL {
-            return None;
+    pub fn crags(tile: &Tile, ground: &Ground, crags: &mut Field<u8>) -> bool {
+        if tile.level.index() > LAST_CRAGGY_LEVEL || !tile.any(&ground.steepness, |s| s > CLIFF) {
+            return false;
         }
-        let (mut crags, most) = (Field::zero(), 9.0 / tile.voxel());
+        let most = 9.0 / tile.voxel();
         for i in 0..tile.len() {
-            crags[i] = round(most * ramp(ground.steepness[i], CLIFF + 0.1, CLIFF + 0.6)) as u8;
+            crags[i] = round(most * ramp(ground.steepness[i], CLIFF, CLIFF + 0.5)) as u8;
         }
-        Some(crags)
+        true
     }
 
+    /// Writes `caves`, unless the tile has none.
+    ///
     /// Tunnels follow the lines along which one noise is zero, and widen into halls by another.
     #[inline(always)]
-    pub fn caves(&self, tile: &Tile, ground: &Ground) -> Option<Caves> {
+    pub fn caves(
+        &self,
+        tile: &Tile,
+        ground: &Ground,
+        caves: &mut Caves,
+        scratch: &mut Scratch,
+    ) -> bool {
         if tile.level.index() > 0 {
-            return None;
+            return false;
         }
-        let mut karst = tile.noise(&self.karst);
+        let [karst, tunnels, depths, halls] = scratch;
+        tile.noise(&self.karst, karst);
         for i in 0..tile.len() {
             let dry = ramp(ground.height[i], 6.0, 20.0) * ramp(ground.steepness[i], 1.4, 0.9);
             karst[i] = min(ramp(karst[i], -0.02, 0.08), dry);
         }
-        if !tile.any(&karst, |karst| karst > 0.0) {
-            return None;
+        if !tile.any(karst, |karst| karst > 0.0) {
+            return false;
         }
-        let (tunnels, depths) = (tile.noise(&self.tunnels), tile.noise(&self.depths));
-        let halls = tile.noise(&self.halls);
-        let mut caves = Caves { middle: Field::zero(), girth: Field::zero() };
+        tile.noise(&self.tunnels, tunnels);
+        tile.noise(&self.depths, depths);
+        tile.noise(&self.halls, halls);
         for i in 0..tile.len() {
             let hall = ease(halls[i], 0.05, 0.4) * ramp(depths[i], -6.0, 2.0);
             let across = tunnels[i] / (0.032 + 0.09 * hall);
             let girth = (13.0 + 50.0 * hall) * (2.0 * karst[i] - 1.0 - across * across);
             caves.girth[i] = round(max(girth, -CAVE_ROUGHNESS)) as i8;
-            caves.middle[i] = round(ground.height[i] - clamp(13.0 + depths[i], 0.0, 26.0)) as i16;
+            caves.middle[i] = round(ground.height[i] - clamp(15.0 + depths[i], 0.0, 26.0)) as i16;
         }
-        Some(caves)
+        true
     }
 
     /// Reshapes `solid`, the ground under the tops of `window`.

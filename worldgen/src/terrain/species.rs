@@ -8,6 +8,9 @@ pub(super) const REACH: i32 = 5;
 const WIDTH: usize = 2 * REACH as usize + 1;
 /// Levels on which plants have shapes. Above them they are a canopy.
 pub(super) const SHAPED_LEVELS: usize = 3;
+/// For each of them, how many voxels a plant reaches beyond that of its trunk. Each is the most
+/// that lets a survey fit its tiles without waste.
+pub(super) const MARGINS: [i32; SHAPED_LEVELS] = [REACH, 2, 1];
 /// Shapes of each species.
 pub(super) const VARIANTS: usize = 8;
 
@@ -136,6 +139,11 @@ impl Shape {
                     if column == 0 { 0 } else { (1 << top) - (1 << bottom) }
                 })
             });
+            // A voxel's centre lies past its middle, so a crown would reach furthest toward −X and −Z.
+            let reach = ((MARGINS[level] + 1) << level) - 1 - (1 << level) / 2;
+            let trimmed = (REACH - reach).max(0) as usize;
+            self.crown[level][..trimmed].fill([0; WIDTH]);
+            self.crown[level].iter_mut().for_each(|row| row[..trimmed].fill(0));
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::Zeroable;
 use farvox::glam::IVec2;
 use farvox::{Level, Simd};
 
-use crate::noise::lattice::{LANES, Lanes};
+use crate::noise::lattice::LANES;
 use crate::{Grid, Noise};
 
 /// The most samples along a side of a tile, its rim included.
@@ -15,23 +16,12 @@ pub(super) const INNER: usize = SIDE - 2;
 pub(super) const SAMPLES: usize = SIDE * SIDE;
 
 /// One value for each sample of a [`Tile`], row after row, with z along the rows.
-#[derive(Clone)]
+#[derive(Zeroable)]
 #[repr(align(64))]
 pub(super) struct Field<T = f32>([T; SAMPLES]);
 
-impl<T: Copy + Default> Field<T> {
-    #[inline(always)]
-    pub fn zero() -> Self {
-        Self([T::default(); SAMPLES])
-    }
-}
-
-impl Field {
-    #[inline(always)]
-    pub fn lanes(&mut self) -> &mut [Lanes] {
-        self.0.as_chunks_mut().0
-    }
-}
+/// Fields that each step of a survey uses as it likes. Sharing them keeps them in the cache.
+pub(super) type Scratch = [Field; 4];
 
 impl<T> Deref for Field<T> {
     type Target = [T; SAMPLES];
@@ -89,12 +79,10 @@ impl Tile {
         self.level.voxel_size() as f32
     }
 
-    /// `noise` at each sample, without the octaves that are too fine to show on this level.
+    /// Sets `field` to `noise`, without the octaves that are too fine to show on this level.
     #[inline(always)]
-    pub fn noise(&self, noise: &Noise) -> Field {
-        let mut field = Field::zero();
-        noise.add_2d(self.simd, self.grid, 2 << self.level.index(), &mut field[..self.len()]);
-        field
+    pub fn noise(&self, noise: &Noise, field: &mut Field) {
+        noise.write_2d(self.simd, self.grid, 2 << self.level.index(), &mut field[..self.len()]);
     }
 
     /// Whether `test` holds for any sample of `field`.
