@@ -1,1 +1,34 @@
-//! The Vulkan back end of Farvox.
+//! Draws a Farvox world with Vulkan 1.3.
+//!
+//! A [`Renderer`] runs the frame loop, offscreen or into a [`Window`]. The drawing itself is a
+//! [`TerrainPass`], which only records commands, for an application that has a frame of its own.
+//!
+//! ```
+//! use farvox::{Blocks, Changes};
+//! use farvox_render_vk::{Gpu, Renderer, Settings, View};
+//!
+//! let gpu = Gpu::builder().build()?;
+//! let mut renderer = Renderer::new(&gpu, &Blocks::new(), &Settings::default())?;
+//! let changes = Changes::default(); // From `World::update`.
+//! renderer.apply(&changes)?;
+//! renderer.draw(&View::new(changes.eye()), [64, 36])?;
+//! assert_eq!(renderer.capture()?.rgb().len(), 64 * 36 * 3);
+//! # Ok::<(), farvox_render_vk::Error>(())
+//! ```
+
+mod error;
+mod gpu;
+mod renderer;
+mod settings;
+mod terrain;
+mod textures;
+mod view;
+
+pub use ash;
+pub use error::Error;
+pub use gpu::{DeviceInfo, DeviceKind, Gpu, GpuBuilder, ValidationLog};
+pub use renderer::{Picture, Renderer, Window};
+pub use settings::Settings;
+pub use terrain::{FRAMES_IN_FLIGHT, FrameStats, GpuPass, TargetFormat, TerrainPass};
+pub use textures::Texture;
+pub use view::{Culling, Mode, Quality, View};

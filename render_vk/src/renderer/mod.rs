@@ -1,0 +1,204 @@
+//! The frame loop around a terrain pass.
+
+mod frames;
+mod offscreen;
+mod window;
+
+use std::sync::Arc;
+
+use ash::vk::{self, AttachmentLoadOp as Load};
+use farvox::{Blocks, Changes};
+use farvox_shaders::Shaders;
+
+use self::{frames::Frames, offscreen::Offscreen};
+pub use self::{offscreen::Picture, window::Window};
+use crate::{
+    FrameStats, Gpu, Settings, TargetFormat, TerrainPass, View,
+    error::{Error, Result},
+    gpu::{Buffer, Device, Place, Use},
+    terrain::Shape,
+};
+
+/// More quads than this are uploaded without waiting for a frame to be drawn.
+const MOST_WAITING_BYTES: u64 = 6 << 20;
+
+/// Draws a world offscreen or to a window.
+///
+/// Once a frame has failed for want of memory or of the device, every later one fails the same way.
+pub struct Renderer {
+    pass: TerrainPass,
+    frames: Frames,
+    offscreen: Option<Offscreen>,
+    device: Arc<Device>,
+}
+
+impl Renderer {
+    /// A renderer for a world that is made of `blocks`.
+    ///
+    /// # Errors
+    /// Those of [`TerrainPass::new`].
+    pub fn new(gpu: &Gpu, blocks: &Blocks, settings: &Settings) -> Result<Self> {
+        let pass = TerrainPass::new(gpu, blocks, settings)?;
+        Ok(Self { pass, frames: Frames::new(&gpu.0)?, offscreen: None, device: gpu.0.clone() })
+    }
+
+    /// Takes in one update's changes. Call it for every update, whether a frame follows or not.
+    ///
+    /// # Errors
+    /// The arena is full, or the device is lost or out of memory.
+    pub fn apply(&mut self, changes: &Changes) -> Result<()> {
+        self.pass.apply(changes);
+        if self.pass.waiting_bytes() > MOST_WAITING_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    /// Uploads what is waiting now, rather than with the next frame.
+    ///
+    /// # Errors
+    /// Those of [`apply`](Self::apply).
+    pub fn flush(&mut self) -> Result<()> {
+        // SAFETY: `Frames` keeps the promises of `TerrainPass`.
+        self.frames.run(&self.device, None, |commands| unsafe { self.pass.upload(commands.raw) })
+    }
+
+    /// Frees every mesh, to make way for another world of the same blocks.
+    pub fn clear(&mut self) {
+        self.pass.clear();
+    }
+
+    /// Waits until the device is ready for another frame, which drawing would otherwise do.
+    ///
+    /// # Errors
+    /// The device is lost.
+    pub fn wait(&self) -> Result<()> {
+        self.frames.wait(&self.device).map(drop)
+    }
+
+    /// Starts drawing `view` offscreen, for [`capture`](Self::capture) to read.
+    ///
+    /// # Errors
+    /// Those of [`apply`](Self::apply), or `view` or `size` is out of range.
+    pub fn draw(&mut self, view: &View, size: [u32; 2]) -> Result<()> {
+        view.check()?;
+        let extent = Shape::new(view, size, self.device.capabilities())?.target;
+        let target = match &mut self.offscreen {
+            Some(target) if target.colour.extent == extent => target,
+            old => {
+                self.device.wait_idle()?;
+                old.insert(Offscreen::new(&self.device, extent)?)
+            }
+        };
+        self.frames.run(&self.device, None, |commands| {
+            // SAFETY: `Frames` keeps the promises of `TerrainPass`.
+            unsafe { self.pass.prepare(commands.raw, view, size, Offscreen::FORMAT) }?;
+            let images = [&target.colour, &target.depth];
+            commands.transition(images, Use::Any, Use::Attachment);
+            let [colour, depth] = images.map(|image| Some((image.view(), Load::DONT_CARE)));
+            // SAFETY: the scope has the size and the format that were prepared for.
+            commands.render(extent.into(), colour, depth, || unsafe {
+                self.pass.compose(commands.raw)
+            });
+            commands.transition(images, Use::Attachment, Use::CopyFrom);
+            Ok(())
+        })
+    }
+
+    /// Waits for the last frame that was drawn offscreen, and reads it back.
+    ///
+    /// # Errors
+    /// There is none, or the device is lost or out of memory.
+    pub fn capture(&mut self) -> Result<Picture> {
+        let target = self.offscreen.as_ref().ok_or(Error::NothingDrawn)?;
+        let extent = target.colour.extent;
+        let bytes = 4 * u64::from(extent.width) * u64::from(extent.height);
+        let mut readback = Buffer::transfer(&self.device, 2 * bytes, Place::GpuToCpu)?;
+        self.frames.run(&self.device, None, |commands| {
+            // SAFETY: `Frames` keeps the promises of `TerrainPass`. This keeps the two in step.
+            unsafe { self.pass.upload(commands.raw) }?;
+            commands.read_image(&target.colour, &readback, 0);
+            commands.read_image(&target.depth, &readback, bytes);
+            commands.barrier(&[Use::CopyTo], &[Use::Host]);
+            Ok(())
+        })?;
+        self.finish()?;
+        Ok(Picture::new(extent, readback.bytes_mut()))
+    }
+
+    /// Draws `view` to `window`, whose inside is `size` pixels, and lets `overlay` record more into
+    /// the same rendering scope. Returns `false`, having drawn nothing, if the window has no image
+    /// to give just now.
+    ///
+    /// # Errors
+    /// Those of [`draw`](Self::draw), or the window is gone or belongs to another [`Gpu`].
+    pub fn present(
+        &mut self,
+        window: &mut Window,
+        view: &View,
+        size: [u32; 2],
+        overlay: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
+    ) -> Result<bool> {
+        view.check()?;
+        if !Arc::ptr_eq(&window.device, &self.device) {
+            return Err(Error::Window("it belongs to another device".into()));
+        }
+        let format = window.format();
+        let Some((index, target, extent)) =
+            window.acquire(size, self.frames.wait(&self.device)?)?
+        else {
+            return Ok(false);
+        };
+        self.frames.run(&self.device, Some(*target.drawn), |commands| {
+            let size = [extent.width, extent.height];
+            // SAFETY: `Frames` keeps the promises of `TerrainPass`.
+            unsafe { self.pass.prepare(commands.raw, view, size, TargetFormat::new(format)) }?;
+            commands.transition_raw([(target.image, format)], Use::Any, Use::Attachment);
+            commands.render(extent.into(), Some((*target.view, Load::DONT_CARE)), None, || {
+                // SAFETY: the scope has the size and the format that were prepared for.
+                unsafe { self.pass.compose(commands.raw) };
+                overlay(commands.raw, extent);
+            });
+            commands.transition_raw([(target.image, format)], Use::Attachment, Use::Present);
+            Ok(())
+        })?;
+        window.show(index).map(|()| true)
+    }
+
+    /// Waits for every frame so far, after which [`take_stats`](Self::take_stats) has them all.
+    ///
+    /// # Errors
+    /// The device is lost.
+    pub fn finish(&mut self) -> Result<()> {
+        self.device.wait_idle()?;
+        // SAFETY: the device is idle.
+        unsafe { self.pass.finish() };
+        Ok(())
+    }
+
+    /// See [`TerrainPass::take_stats`].
+    pub fn take_stats(&mut self) -> impl Iterator<Item = FrameStats> {
+        self.pass.take_stats()
+    }
+
+    /// The size to which the mesh arena has grown.
+    pub fn arena_bytes(&self) -> u64 {
+        self.pass.arena_bytes()
+    }
+
+    /// See [`TerrainPass::set_shaders`].
+    ///
+    /// # Errors
+    /// As there.
+    ///
+    /// # Safety
+    /// As there.
+    pub unsafe fn set_shaders(&mut self, shaders: Shaders) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.pass.set_shaders(shaders) }
+    }
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        // A lost device has finished too.
+        let _ = self.device.wait_idle();
+    }
+}

@@ -1,0 +1,41 @@
+//! What is fixed for a renderer's life.
+
+use std::collections::HashMap;
+
+use farvox::{BlockId, Face};
+
+use crate::Texture;
+
+/// The settings of a [`TerrainPass`](crate::TerrainPass) or a [`Renderer`](crate::Renderer).
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub(crate) mesh_memory: u64,
+    pub(crate) textures: HashMap<(BlockId, Face), Texture>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { mesh_memory: 512 << 20, textures: HashMap::new() }
+    }
+}
+
+impl Settings {
+    /// Sets the bytes of device memory up to which the mesh arena grows. The default is 512 MiB.
+    #[must_use]
+    pub fn mesh_memory(mut self, bytes: u64) -> Self {
+        self.mesh_memory = bytes;
+        self
+    }
+
+    /// Gives one face of a block a texture, in place of its colour and its built-in pattern.
+    #[must_use]
+    pub fn texture(mut self, block: BlockId, face: Face, texture: Texture) -> Self {
+        self.textures.insert((block, face), texture);
+        self
+    }
+
+    /// The mesh budget to give the world: the arena, less room for the gaps between meshes.
+    pub fn mesh_budget(&self) -> u64 {
+        self.mesh_memory / 8 * 7
+    }
+}

@@ -1,0 +1,70 @@
+//! The device-local pages that hold the quads.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{
+    FRAMES_IN_FLIGHT,
+    ranges::{Ranges, Run},
+};
+use crate::{
+    error::{Error, Result},
+    gpu::{Buffer, Device, Place},
+};
+
+const PAGE_BYTES: u64 = 16 << 20;
+
+pub(super) struct Arena {
+    /// Each with its device address.
+    pages: Vec<(Buffer, u64)>,
+    ranges: Ranges,
+    budget: u64,
+}
+
+impl Arena {
+    pub(super) fn new(budget: u64) -> Self {
+        Self { pages: Vec::new(), ranges: Ranges::default(), budget }
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.pages.iter().map(|(page, _)| page.size()).sum()
+    }
+
+    /// Finds room for the frame numbered `frame` to write `len` bytes.
+    pub(super) fn take(&mut self, device: &Arc<Device>, len: u32, frame: u64) -> Result<Run> {
+        self.ranges.reclaim((frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
+        if let Some(run) = self.ranges.take(len) {
+            return Ok(run);
+        }
+        let size = PAGE_BYTES.min(self.budget - self.bytes());
+        if size >= u64::from(len) {
+            let usage =
+                vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+            let page = Buffer::new(device, size, usage, Place::GpuOnly)?;
+            let info = vk::BufferDeviceAddressInfo::default().buffer(page.raw());
+            // SAFETY: the buffer has the usage, and the allocator gives its memory the flag.
+            let address = unsafe { device.get_buffer_device_address(&info) };
+            self.pages.push((page, address));
+            self.ranges.add_page(size as u32);
+        } else {
+            // The last resort is to wait for the frames that may still read what has been freed.
+            device.wait_idle()?;
+            self.ranges.reclaim(frame);
+        }
+        self.ranges.take(len).ok_or(Error::ArenaFull { mib: self.budget >> 20 })
+    }
+
+    /// Gives back a run that no frame from number `frame` on will read.
+    pub(super) fn free(&mut self, run: Run, frame: u64) {
+        self.ranges.retire(run, frame);
+    }
+
+    pub(super) fn page(&self, page: u32) -> &Buffer {
+        &self.pages[page as usize].0
+    }
+
+    pub(super) fn address(&self, run: Run) -> u64 {
+        self.pages[run.page as usize].1 + u64::from(run.start)
+    }
+}

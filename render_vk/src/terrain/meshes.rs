@@ -1,0 +1,248 @@
+//! The table of nodes and their quads, kept up to date on the device by what changed.
+
+use std::{collections::BTreeMap, mem, sync::Arc};
+
+use ash::vk;
+use bytemuck::Zeroable;
+use farvox::{Changes, Face, FaceSet, Group, Mesh, NODE_SIZE, Upload};
+use farvox_shaders::constants::{
+    GROUP_CAPS, GROUP_CUTOUT, GROUP_LIQUID, GROUP_TRANSLUCENT, GROUPS, LISTS,
+};
+use glam::UVec3;
+
+use super::{arena::Arena, layout::Node, ranges::Run, slot::Slot};
+use crate::{
+    error::{Result, within_limit},
+    gpu::{Buffer, Commands, Device},
+};
+
+const NODE_BYTES: u64 = size_of::<Node>() as u64;
+
+#[derive(Default)]
+enum Quads {
+    #[default]
+    None,
+    Waiting(Mesh),
+    Resident(Run),
+}
+
+struct Entry {
+    node: Node,
+    quads: Quads,
+    extent: [UVec3; 2],
+    dirty: bool,
+}
+
+pub(super) struct Meshes {
+    entries: Vec<Entry>,
+    /// The entries that the device's table does not have yet.
+    dirty: Vec<usize>,
+    waiting_bytes: u64,
+    /// The most commands that each list can get.
+    pub(super) bounds: [u32; LISTS as usize],
+    pub(super) arena: Arena,
+    pub(super) table: Buffer,
+    pub(super) visible: Buffer,
+    capacity: usize,
+}
+
+impl Node {
+    fn has(&self, group: u32) -> bool {
+        self.starts[group as usize] < self.starts[group as usize + 1]
+    }
+
+    /// The commands that the node adds to each list when nothing is culled.
+    fn commands(&self) -> [u32; LISTS as usize] {
+        let drawn = |group| u32::from(self.shown != 0 && self.has(group));
+        let opaque = (0..6)
+            .map(|face| drawn(face) + drawn(GROUP_CAPS + face) * u32::from(self.caps >> face & 1));
+        [opaque.sum(), drawn(GROUP_CUTOUT), drawn(GROUP_TRANSLUCENT), drawn(GROUP_LIQUID)]
+    }
+}
+
+impl Entry {
+    fn show(&mut self, caps: FaceSet) {
+        let node = &mut self.node;
+        (node.shown, node.caps) = (1, caps.bits());
+        let side = UVec3::splat(NODE_SIZE as u32);
+        let only_caps = !(0..GROUP_CAPS).chain(GROUP_CUTOUT..GROUPS).any(|group| node.has(group));
+        let [mut low, mut high] = if only_caps { [side, UVec3::ZERO] } else { self.extent };
+        for face in Face::ALL {
+            if caps.contains(face) && node.has(GROUP_CAPS + face.index() as u32) {
+                let mut sheet = [UVec3::ZERO, side];
+                let end = usize::from(face.is_positive());
+                sheet[1 - end][face.axis()] = sheet[end][face.axis()];
+                (low, high) = (low.min(sheet[0]), high.max(sheet[1]));
+            }
+        }
+        [node.low, node.high] =
+            [low, high].map(|corner| corner.extend(0).to_array().map(|x| x as u8));
+        // Spares the culling shader the many buried nodes.
+        node.shown = u8::from(node.commands() != [0; 4]);
+    }
+}
+
+impl Meshes {
+    pub(super) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
+        Ok(Self {
+            entries: Vec::new(),
+            dirty: Vec::new(),
+            waiting_bytes: 0,
+            bounds: [0; _],
+            arena: Arena::new(budget),
+            table: Buffer::storage(device, NODE_BYTES)?,
+            visible: Buffer::storage(device, 4)?,
+            capacity: 0,
+        })
+    }
+
+    pub(super) fn len(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
+    pub(super) fn waiting_bytes(&self) -> u64 {
+        self.waiting_bytes
+    }
+
+    /// `frame` is the number of the next frame to be recorded.
+    pub(super) fn apply(&mut self, changes: &Changes, frame: u64) {
+        for upload in changes.uploads() {
+            self.add(upload, frame);
+        }
+        for id in changes.hides() {
+            self.edit(id.index(), |entry| entry.node.shown = 0);
+        }
+        for show in changes.shows() {
+            self.edit(show.id.index(), |entry| entry.show(show.caps));
+        }
+        for id in changes.frees() {
+            self.remove(id.index(), frame);
+        }
+    }
+
+    pub(super) fn clear(&mut self, frame: u64) {
+        (0..self.entries.len()).for_each(|index| self.remove(index, frame));
+        self.entries.clear();
+        self.dirty.clear();
+    }
+
+    fn add(&mut self, upload: &Upload, frame: u64) {
+        let Upload { id, node: position, mesh, .. } = upload;
+        self.remove(id.index(), frame);
+        let mut node = Node {
+            origin: position.min_block(),
+            level: position.level().index(),
+            ..Node::zeroed()
+        };
+        // Nodes that touch differ in their level's last two bits, or in a coordinate's last one.
+        let odd = position.coords() & 1;
+        node.depth_tag = (odd.x | odd.y << 1 | odd.z << 2) as u8 | (node.level & 3) << 3;
+        for (end, group) in node.starts[1..].iter_mut().zip(Group::all()) {
+            *end = mesh.range(group).end as u32;
+        }
+        self.waiting_bytes += mesh.bytes() as u64;
+        self.edit(id.index(), |entry| {
+            (entry.node, entry.extent, entry.quads) =
+                (node, mesh.extent(), Quads::Waiting(mesh.clone()));
+        });
+    }
+
+    fn remove(&mut self, index: usize, frame: u64) {
+        let quads = self.edit(index, |entry| {
+            entry.node = Node::zeroed();
+            mem::take(&mut entry.quads)
+        });
+        match quads {
+            Quads::None => {}
+            Quads::Waiting(mesh) => self.waiting_bytes -= mesh.bytes() as u64,
+            Quads::Resident(run) => self.arena.free(run, frame),
+        }
+    }
+
+    fn edit<T>(&mut self, index: usize, change: impl FnOnce(&mut Entry) -> T) -> T {
+        while self.entries.len() <= index {
+            self.dirty.push(self.entries.len());
+            self.entries.push(Entry {
+                node: Node::zeroed(),
+                quads: Quads::None,
+                extent: [UVec3::ZERO; 2],
+                dirty: true,
+            });
+        }
+        let entry = &mut self.entries[index];
+        let before = entry.node.commands();
+        let result = change(entry);
+        for ((bound, before), after) in
+            self.bounds.iter_mut().zip(before).zip(entry.node.commands())
+        {
+            *bound = *bound - before + after;
+        }
+        if !mem::replace(&mut entry.dirty, true) {
+            self.dirty.push(index);
+        }
+        result
+    }
+
+    fn grow_table(
+        &mut self,
+        device: &Arc<Device>,
+        commands: Commands,
+        slot: &mut Slot,
+    ) -> Result<()> {
+        let most = u64::from(device.capabilities().max_storage_bytes) / NODE_BYTES;
+        within_limit("the number of meshes", self.entries.len() as u64, most)?;
+        let capacity = (self.entries.len() as u64).next_power_of_two().max(1024).min(most);
+        let table = Buffer::storage(device, capacity * NODE_BYTES)?;
+        let visible = Buffer::storage(device, capacity * 4)?;
+        commands.zero(&visible, 0, visible.size());
+        slot.keep((mem::replace(&mut self.table, table), mem::replace(&mut self.visible, visible)));
+        self.capacity = capacity as usize;
+        (0..self.entries.len()).for_each(|index| self.edit(index, |_| ()));
+        Ok(())
+    }
+
+    /// Records the copies of all that has changed, as part of the frame numbered `frame`.
+    pub(super) fn upload(
+        &mut self,
+        device: &Arc<Device>,
+        commands: Commands,
+        slot: &mut Slot,
+        frame: u64,
+    ) -> Result<()> {
+        if self.entries.len() > self.capacity {
+            self.grow_table(device, commands, slot)?;
+        }
+        let staging =
+            slot.staging(device, self.waiting_bytes + self.dirty.len() as u64 * NODE_BYTES)?;
+        let mut used = 0;
+        let mut stage = |bytes: &[u8], dst_offset| {
+            staging.bytes_mut()[used..][..bytes.len()].copy_from_slice(bytes);
+            used += bytes.len();
+            vk::BufferCopy {
+                src_offset: (used - bytes.len()) as u64,
+                dst_offset,
+                size: bytes.len() as u64,
+            }
+        };
+        let mut to_table = Vec::with_capacity(self.dirty.len());
+        let mut to_pages = BTreeMap::<u32, Vec<_>>::new();
+        for &index in &self.dirty {
+            let entry = &mut self.entries[index];
+            if let Quads::Waiting(mesh) = &entry.quads {
+                let run = self.arena.take(device, mesh.bytes() as u32, frame)?;
+                let copy = stage(bytemuck::cast_slice(mesh.quads()), run.start.into());
+                to_pages.entry(run.page).or_default().push(copy);
+                self.waiting_bytes -= copy.size;
+                (entry.node.address, entry.quads) = (self.arena.address(run), Quads::Resident(run));
+            }
+            to_table.push(stage(bytemuck::bytes_of(&entry.node), index as u64 * NODE_BYTES));
+            entry.dirty = false;
+        }
+        self.dirty.clear();
+        commands.copy(staging, &self.table, &to_table);
+        for (page, copies) in to_pages {
+            commands.copy(staging, self.arena.page(page), &copies);
+        }
+        Ok(())
+    }
+}

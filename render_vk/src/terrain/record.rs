@@ -1,0 +1,254 @@
+//! A frame's commands, from top to bottom.
+
+use std::cell::Cell;
+
+use ash::vk::{self, AttachmentLoadOp as Load, PipelineBindPoint as Point};
+use farvox_shaders::constants::*;
+
+use super::{
+    GpuPass, TerrainPass,
+    bindings::ALL_STAGES,
+    layout::{COMMAND_BYTES, COUNTER_BYTES, Uniforms},
+    pipelines::Pipeline,
+    slot::Slot,
+    targets::{Layer, Targets},
+};
+use crate::gpu::{Commands, Use};
+
+pub(super) struct Recorder<'a> {
+    pub(super) commands: Commands<'a>,
+    pub(super) pass: &'a TerrainPass,
+    pub(super) slot: &'a Slot,
+    pub(super) targets: &'a Targets,
+    pub(super) uniforms: &'a Uniforms,
+    pub(super) draw_calls: Cell<u32>,
+}
+
+impl Recorder<'_> {
+    /// Records all that comes between the uploads and the composing; returns the draw calls.
+    pub(super) fn frame(self, new_pyramid: bool) -> u32 {
+        let Self { commands, pass, slot, targets, .. } = self;
+        let [solid, liquid, glass] = &targets.layers;
+        let end = |part| slot.timer.end(commands, part);
+        let two_phases = self.uniforms.flags & FLAG_OCCLUSION != 0;
+
+        commands.zero(&pass.draws, 0, COUNTER_BYTES);
+        commands.barrier(&[Use::CopyTo], &[Use::Any]);
+        commands.transition(targets.inputs().chain([&targets.picture]), Use::Any, Use::Attachment);
+        self.bind_shared();
+        end(GpuPass::Upload);
+
+        if two_phases {
+            self.cull(PASS_EARLY);
+            self.fill(solid, Load::CLEAR, PASS_EARLY, &[LIST_OPAQUE, LIST_CUTOUT]);
+            commands.barrier(&[Use::Attachment], &[Use::Attachment]);
+        }
+        end(GpuPass::Early);
+
+        if two_phases && new_pyramid {
+            commands.transition([&solid.depth], Use::Attachment, Use::Sampled);
+            for (level, &[_, width, height, _]) in targets.pyramid_levels.iter().enumerate() {
+                let groups = [width, height].map(|cells| cells.div_ceil(PYRAMID_GROUP_SIZE));
+                self.dispatch(&pass.pipelines.pyramid, level as u32, groups);
+                commands.barrier(&[Use::Compute], &[Use::Compute]);
+            }
+            commands.transition([&solid.depth], Use::Sampled, Use::Attachment);
+        }
+        end(GpuPass::Pyramid);
+
+        self.cull(PASS_LATE);
+        end(GpuPass::Cull);
+
+        self.fill(
+            solid,
+            if two_phases { Load::LOAD } else { Load::CLEAR },
+            PASS_LATE,
+            &[LIST_OPAQUE, LIST_CUTOUT],
+        );
+        end(GpuPass::Late);
+
+        self.fill(liquid, Load::CLEAR, PASS_LATE, &[LIST_LIQUID]);
+        self.fill(glass, Load::CLEAR, PASS_LATE, &[LIST_GLASS]);
+        end(GpuPass::Translucent);
+
+        if targets.shape.shadows {
+            (0..CASCADES).for_each(|cascade| self.cascade(cascade));
+        }
+        end(GpuPass::Shadows);
+
+        commands.transition(targets.inputs(), Use::Attachment, Use::Sampled);
+        commands.render(
+            targets.picture.extent.into(),
+            Some((targets.picture.view(), Load::DONT_CARE)),
+            None,
+            || {
+                pass.cover(commands, slot, *pass.pipelines.shade);
+            },
+        );
+        commands.transition([&targets.picture], Use::Attachment, Use::Sampled);
+        commands.barrier(&[Use::Compute], &[Use::CopyFrom]);
+        commands.copy(
+            &pass.draws,
+            &slot.counters,
+            &[vk::BufferCopy::default().size(COUNTER_BYTES)],
+        );
+        commands.barrier(&[Use::CopyTo], &[Use::Host]);
+        end(GpuPass::Shade);
+        self.draw_calls.get()
+    }
+
+    fn cull(&self, pass: u32) {
+        let Self { commands, pass: terrain, .. } = self;
+        // Every pass writes its commands over those of the one before.
+        commands.barrier(&[Use::Indirect, Use::Compute], &[Use::CopyTo, Use::Compute]);
+        for list in (0..LISTS).filter(|&list| !self.is_counted(list)) {
+            let bytes = u64::from(terrain.meshes.bounds[list as usize]) * COMMAND_BYTES;
+            commands.zero(&terrain.draws, self.list_offset(list), bytes);
+        }
+        commands.barrier(&[Use::CopyTo], &[Use::Compute, Use::Indirect]);
+        self.dispatch(
+            &terrain.pipelines.cull,
+            pass,
+            [terrain.meshes.len().div_ceil(CULL_GROUP_SIZE), 1],
+        );
+        commands.barrier(&[Use::Compute], &[Use::Indirect]);
+    }
+
+    fn fill(&self, layer: &Layer, load: Load, pass: u32, lists: &[u32]) {
+        let pipelines = &self.pass.pipelines;
+        // A word is read only where the depth says that there is one.
+        let words = (layer.words.view(), if load == Load::CLEAR { Load::DONT_CARE } else { load });
+        self.commands.render(
+            layer.depth.extent.into(),
+            Some(words),
+            Some((layer.depth.view(), load)),
+            || {
+                for &list in lists {
+                    self.draw(
+                        if list == LIST_CUTOUT { &pipelines.cutout } else { &pipelines.surface },
+                        pass,
+                        list,
+                    );
+                }
+            },
+        );
+    }
+
+    fn cascade(&self, cascade: u32) {
+        self.cull(PASS_SHADOW + cascade);
+        let [x, y] = [cascade & 1, cascade >> 1].map(|half| (half * SHADOW_SIZE) as i32);
+        let extent = vk::Extent2D { width: SHADOW_SIZE, height: SHADOW_SIZE };
+        let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent };
+        self.commands.render(area, None, Some((self.targets.shadow.view(), Load::CLEAR)), || {
+            for list in [LIST_OPAQUE, LIST_CUTOUT] {
+                self.draw(&self.pass.pipelines.shadow, PASS_SHADOW + cascade, list);
+            }
+        });
+        self.commands.barrier(&[Use::Attachment], &[Use::Attachment]);
+    }
+
+    /// Whether the device reads the list's length. If not, the list is padded with empty commands.
+    fn is_counted(&self, list: u32) -> bool {
+        let capabilities = self.commands.device.capabilities();
+        capabilities.indirect_count
+            && self.pass.meshes.bounds[list as usize] <= capabilities.max_draws
+    }
+
+    fn list_offset(&self, list: u32) -> u64 {
+        COUNTER_BYTES + u64::from(self.uniforms.list_starts[list as usize]) * COMMAND_BYTES
+    }
+
+    fn draw(&self, pipeline: &Pipeline, pass: u32, list: u32) {
+        let Commands { device, raw } = self.commands;
+        let (draws, stride) = (self.pass.draws.raw(), COMMAND_BYTES as u32);
+        let (bound, batch) =
+            (self.pass.meshes.bounds[list as usize], device.capabilities().max_draws);
+        self.bind(Point::GRAPHICS, pipeline, [pass, list]);
+        for first in (0..bound).step_by(batch as usize) {
+            let offset = self.list_offset(list) + u64::from(first) * COMMAND_BYTES;
+            // SAFETY: in a rendering scope with everything bound. The buffer has room for `bound`
+            // commands of this list, and the culling shader writes no more than that.
+            unsafe {
+                if self.is_counted(list) {
+                    let counter = 4 * u64::from(pass * (LISTS + 1) + list);
+                    device.cmd_draw_indexed_indirect_count(
+                        raw, draws, offset, draws, counter, bound, stride,
+                    );
+                } else {
+                    device.cmd_draw_indexed_indirect(
+                        raw,
+                        draws,
+                        offset,
+                        batch.min(bound - first),
+                        stride,
+                    );
+                }
+            }
+            self.draw_calls.update(|calls| calls + 1);
+        }
+    }
+
+    fn dispatch(&self, pipeline: &Pipeline, pass: u32, [x, y]: [u32; 2]) {
+        self.bind(Point::COMPUTE, pipeline, [pass, 0]);
+        // SAFETY: recording outside a rendering scope, with everything bound.
+        unsafe { self.commands.device.cmd_dispatch(self.commands.raw, x, y, 1) };
+    }
+
+    fn bind(&self, point: Point, pipeline: &Pipeline, step: [u32; 2]) {
+        let Commands { device, raw } = self.commands;
+        // SAFETY: recording, and every pipeline has this layout.
+        unsafe {
+            device.cmd_bind_pipeline(raw, point, **pipeline);
+            device.cmd_push_constants(
+                raw,
+                *self.pass.bindings.layout,
+                ALL_STAGES,
+                0,
+                bytemuck::bytes_of(&step),
+            );
+        }
+    }
+
+    fn bind_shared(&self) {
+        let Commands { device, raw } = self.commands;
+        // SAFETY: recording, and the set has just been written.
+        unsafe {
+            for point in [Point::COMPUTE, Point::GRAPHICS] {
+                device.cmd_bind_descriptor_sets(
+                    raw,
+                    point,
+                    *self.pass.bindings.layout,
+                    0,
+                    &[self.slot.set],
+                    &[],
+                );
+            }
+            device.cmd_bind_index_buffer(
+                raw,
+                self.pass.statics.indices.raw(),
+                0,
+                vk::IndexType::UINT32,
+            );
+        }
+    }
+}
+
+impl TerrainPass {
+    /// Runs a fragment shader on every pixel of the current rendering scope.
+    pub(super) fn cover(&self, commands: Commands, slot: &Slot, pipeline: vk::Pipeline) {
+        let Commands { device, raw } = commands;
+        // SAFETY: in a rendering scope whose formats the pipeline was made for.
+        unsafe {
+            device.cmd_bind_pipeline(raw, Point::GRAPHICS, pipeline);
+            device.cmd_bind_descriptor_sets(
+                raw,
+                Point::GRAPHICS,
+                *self.bindings.layout,
+                0,
+                &[slot.set],
+                &[],
+            );
+            device.cmd_draw(raw, 3, 1, 0, 0);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The built-in textures: grey patterns that a block's colour tints.
+
+use farvox::{Block, BlockKind, Face};
+use glam::Vec3;
+
+use super::{Texture, encode};
+
+pub(super) const SIDE: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pattern {
+    Rock,
+    Turf,
+    Soil,
+    Powder,
+    Strata,
+    Bark,
+    Rings,
+    Boards,
+    Bricks,
+    Leaves,
+    Glass,
+}
+
+/// White noise from 0 to 1, in cells of `width` by `height` pixels.
+fn speckle([x, y]: [u32; 2], [width, height]: [u32; 2]) -> f32 {
+    let cell = x % SIDE / width + y % SIDE / height * SIDE + (width * 31 + height) * 977;
+    let mixed = (0..3).fold(cell, |h, _| (h ^ h >> 15).wrapping_mul(0x2C1B_3C6D));
+    (mixed >> 8) as f32 / 16_777_216.0
+}
+
+impl Pattern {
+    pub(super) const ALL: [Self; 11] = {
+        use Pattern::*;
+        [Rock, Turf, Soil, Powder, Strata, Bark, Rings, Boards, Bricks, Leaves, Glass]
+    };
+
+    /// Chooses by the block's kind, and then by the words in its name.
+    pub(super) fn of(block: &Block, face: Face) -> Self {
+        let named =
+            |words: &[&str]| block.name().split(['_', ':']).any(|word| words.contains(&word));
+        let is_side = face.axis() != 1;
+        match block.kind() {
+            BlockKind::Cutout => Self::Leaves,
+            BlockKind::Translucent => Self::Glass,
+            _ if named(&["log", "wood", "cactus"]) && is_side => Self::Bark,
+            _ if named(&["log", "wood", "cactus"]) => Self::Rings,
+            _ if named(&["planks"]) => Self::Boards,
+            _ if named(&["brick", "bricks"]) => Self::Bricks,
+            _ if named(&["grass", "moss"]) && face == Face::PosY => Self::Turf,
+            _ if named(&["grass", "moss", "dirt", "podzol", "mud", "gravel"]) => Self::Soil,
+            _ if named(&["sandstone", "terracotta", "clay"]) && is_side => Self::Strata,
+            _ if named(&["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool"]) => {
+                Self::Powder
+            }
+            _ => Self::Rock,
+        }
+    }
+
+    /// A pixel's brightness about 0, and its alpha.
+    fn pixel(self, x: u32, y: u32) -> (f32, f32) {
+        let noise = |shift: u32, cell| speckle([x + shift, y + shift], cell) - 0.5;
+        let fine = noise(0, [1, 1]);
+        let lumps = noise(0, [2, 2]) + noise(1, [2, 2]) * 0.7;
+        let line = |on: bool| f32::from(on);
+        let from_rim = x.min(y).min(SIDE - 1 - x.max(y));
+        let shade = match self {
+            Self::Rock => 0.16 * fine + 0.24 * noise(y / 2 * 2, [4, 2]) + 0.2 * noise(y, [4, 1]),
+            Self::Turf => 0.36 * fine + 0.2 * noise(x, [1, 2]) + 0.1 * lumps,
+            Self::Soil => 0.34 * fine + 0.24 * lumps + 0.4 * line(fine > 0.45),
+            Self::Powder => 0.15 * fine + 0.04 * lumps,
+            Self::Strata => 0.1 * fine + 0.22 * noise(0, [16, 2]) + 0.14 * noise(y, [8, 1]),
+            Self::Bark => 0.14 * fine + 0.4 * noise(0, [1, 16]) + 0.4 * noise(x * 4, [1, 4]),
+            Self::Rings => 0.1 * fine + 0.25 * line(from_rim % 2 == 1) - 0.3 * line(from_rim == 0),
+            Self::Boards => {
+                0.2 * noise(y, [8, 1]) + 0.15 * noise(0, [16, 4]) - 0.45 * line(y % 4 == 3)
+            }
+            Self::Bricks => {
+                0.2 * fine - 0.5 * line(y % 4 == 3 || (x + y / 4 * 4).is_multiple_of(8))
+            }
+            Self::Leaves => 0.55 * fine + 0.4 * lumps,
+            Self::Glass => 0.1 * fine,
+        };
+        let alpha = match self {
+            Self::Leaves => line(shade > -0.2),
+            Self::Glass if from_rim == 0 => 0.8,
+            Self::Glass => 0.12 + 0.3 * line(matches!(x + y, 8 | 11) && x.min(y) > 1),
+            _ => 1.0,
+        };
+        (shade, alpha)
+    }
+
+    pub(super) fn paint(self) -> Texture {
+        let pixel = |i| {
+            let (shade, alpha) = self.pixel(i % SIDE, i / SIDE);
+            encode(Vec3::splat(0.5 + 0.5 * shade).extend(alpha))
+        };
+        Texture { side: SIDE, pixels: (0..SIDE * SIDE).map(pixel).collect() }
+    }
+}

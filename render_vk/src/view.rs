@@ -1,0 +1,120 @@
+//! What one frame shows, and how.
+
+use farvox::{BlockId, WORLD_LIMIT};
+use glam::DVec3;
+
+use crate::error::{Error, Result};
+
+/// What the picture shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// The lit world.
+    #[default]
+    Shaded,
+    /// A colour for each level.
+    Levels,
+    /// Plain, opaque blocks, and `#FF00FF` exactly where there are none.
+    Holes,
+}
+
+/// Which nodes are left undrawn. It changes no pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Culling {
+    /// None.
+    None,
+    /// Those out of view, and the faces that are turned away.
+    Frustum,
+    /// Those, and the ones behind nearer terrain.
+    #[default]
+    Occlusion,
+}
+
+/// How much work goes into the look.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// No shadows, and water mirrors only the sky.
+    Low,
+    /// Shadows, and water mirrors the land.
+    #[default]
+    Medium,
+    /// The same, with four samples for each pixel.
+    High,
+}
+
+/// A camera, and how to draw what it sees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// Where the camera is: [`Changes::eye`](farvox::Changes::eye).
+    pub eye: DVec3,
+    /// Degrees from −Z toward +X.
+    pub yaw: f64,
+    /// Degrees above the horizon.
+    pub pitch: f64,
+    /// The vertical field of view, from 1 to 170 degrees.
+    pub fov: f64,
+    /// The world's view distance in blocks, at which the terrain has faded into the sky.
+    pub range: f64,
+    /// The time of day. The sun rises at 6 in +X and sets at 18.
+    pub hour: f64,
+    /// A clock for the waves and the clouds.
+    pub seconds: f64,
+    /// The liquid that the eye is in.
+    pub submerged: Option<BlockId>,
+    /// What to show.
+    pub mode: Mode,
+    /// How well to show it.
+    pub quality: Quality,
+    /// What to leave undrawn.
+    pub culling: Culling,
+    /// Go on culling for the camera of the last frame that did not have this set.
+    pub frozen_culling: bool,
+    /// Outline each quad.
+    pub wireframe: bool,
+}
+
+impl View {
+    /// The distance of the near plane. The depth at a distance `d` along the camera's axis is
+    /// `NEAR / d`, so nearer is greater and there is no far plane.
+    pub const NEAR: f32 = 0.04;
+
+    /// A level view from `eye` toward −Z, at ten in the morning.
+    pub fn new(eye: DVec3) -> Self {
+        Self {
+            eye,
+            yaw: 0.0,
+            pitch: 0.0,
+            fov: 70.0,
+            range: 65_536.0,
+            hour: 10.0,
+            seconds: 0.0,
+            submerged: None,
+            mode: Mode::default(),
+            quality: Quality::default(),
+            culling: Culling::default(),
+            frozen_culling: false,
+            wireframe: false,
+        }
+    }
+
+    /// The unit vectors to the camera's right, its top and its front.
+    pub fn axes(&self) -> [DVec3; 3] {
+        let (yaw, pitch) = (self.yaw.to_radians(), self.pitch.to_radians());
+        let right = DVec3::new(yaw.cos(), 0.0, yaw.sin());
+        let forward = DVec3::Y.cross(right) * pitch.cos() + DVec3::Y * pitch.sin();
+        [right, right.cross(forward), forward]
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let require = |ok: bool, complaint| ok.then_some(()).ok_or(Error::BadView(complaint));
+        let reach = DVec3::splat(1.5 * f64::from(WORLD_LIMIT));
+        require(self.eye.abs().cmple(reach).all(), "eye must be inside the world")?;
+        require((1.0..=170.0).contains(&self.fov), "field of view must be from 1 to 170 degrees")?;
+        require((1.0..=1e12).contains(&self.range), "range must be from 1 to 10^12 blocks")?;
+        let finite = [self.yaw, self.pitch, self.hour, self.seconds].iter().all(|x| x.is_finite());
+        require(finite, "yaw, pitch, hour and seconds must be finite")
+    }
+}

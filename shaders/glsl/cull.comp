@@ -1,0 +1,133 @@
+// Decides which groups of which nodes one pass draws, and writes their commands.
+//
+// The early pass takes the nodes that were visible in the last frame. The late pass tests every node
+// against the depth that those left, and takes the rest of the visible ones.
+
+#include "frame.glsl"
+#include "nodes.glsl"
+
+layout(local_size_x = CULL_GROUP_SIZE) in;
+
+struct Command {
+    uint index_count;
+    uint instance_count;
+    uint first_index;
+    uint vertex_offset;
+    uint first_instance;
+};
+
+layout(binding = BINDING_VISIBLE, std430) buffer Visible {
+    uint was_visible[];
+};
+layout(binding = BINDING_DRAWS, std430) buffer Draws {
+    // For each pass, the length of each list and then the quads in all of them.
+    uint counters[PASSES * (LISTS + 1u)];
+    Command commands[];
+};
+layout(binding = BINDING_PYRAMID, std430) readonly buffer Pyramid {
+    float farthest[];
+};
+
+// Whether everything drawn so far within the rectangle is nearer than `depth`.
+bool hidden(vec2 low, vec2 high, float depth) {
+    vec2 last = frame.size - 1.0;
+    uvec2 from = uvec2(clamp((low * 0.5 + 0.5) * frame.size - 0.5, vec2(0), last)) / PYRAMID_TILE;
+    uvec2 to = uvec2(clamp((high * 0.5 + 0.5) * frame.size + 0.5, vec2(0), last)) / PYRAMID_TILE;
+    uint level = 0u;
+    for (; any(greaterThan(to - from, uvec2(11))) && level + 1u < frame.pyramid_levels; level++) {
+        from >>= 1;
+        to >>= 1;
+    }
+    uvec4 grid = frame.pyramid[level];
+    for (uint y = from.y; y <= to.y; y++) {
+        for (uint x = from.x; x <= to.x; x++) {
+            if (farthest[grid.x + y * grid.y + x] <= depth) return false;
+        }
+    }
+    return true;
+}
+
+bool visible(uint camera, vec3 low, vec3 high, bool test_depth) {
+    uint outside_all = 31u;
+    bool holds_eye = false;
+    vec3 least = vec3(1e30), most = vec3(-1e30);
+    for (int i = 0; i < 8; i++) {
+        vec3 corner = mix(low, high, bvec3(i & 1, i & 2, i & 4));
+        vec4 p = frame.cameras[camera].clip * vec4(corner, 1);
+        outside_all &= uint(p.x < -p.w) | uint(p.x > p.w) << 1 | uint(p.y < -p.w) << 2
+            | uint(p.y > p.w) << 3 | uint(p.z > p.w || p.z < 0.0) << 4;
+        if (p.z >= p.w) {
+            holds_eye = true;
+        } else {
+            least = min(least, p.xyz / p.w);
+            most = max(most, p.xyz / p.w);
+        }
+    }
+    return outside_all == 0u && (!test_depth || holds_eye || !hidden(least.xy, most.xy, most.z));
+}
+
+// The directions, as bits, in which a face somewhere in the box can be turned to the camera.
+uint facing(vec3 low, vec3 high) {
+    bool sun = now.pass >= PASS_SHADOW;
+    uvec3 negative = uvec3(greaterThan(sun ? -frame.to_light : high, vec3(0)));
+    uvec3 positive = uvec3(lessThan(sun ? -frame.to_light : low, vec3(0)));
+    uvec3 bits = (negative | positive << 1) << uvec3(0, 2, 4);
+    return bits.x | bits.y | bits.z;
+}
+
+// One node's commands are consecutive, so the order within a node never changes.
+void emit(uint node, uint list, uint groups) {
+    uint quads = 0u;
+    for (uint rest = groups; rest != 0u; rest &= rest - 1u) {
+        uint group = findLSB(rest);
+        uint count = nodes[node].starts[group + 1u] - nodes[node].starts[group];
+        quads += count;
+        if (count == 0u) groups ^= 1u << group;
+    }
+    if (groups == 0u) return;
+    uint first = now.pass * (LISTS + 1u);
+    atomicAdd(counters[first + LISTS], quads);
+    uint at = frame.list_starts[list] + atomicAdd(counters[first + list], bitCount(groups));
+    for (; groups != 0u; groups &= groups - 1u) {
+        uint group = findLSB(groups);
+        uint start = nodes[node].starts[group];
+        commands[at++] = Command((nodes[node].starts[group + 1u] - start) * 6u, 1u, 0u, start * 4u, node);
+    }
+}
+
+ivec3 unpack_corner(uint bytes) {
+    return ivec3(uvec3(bytes) >> uvec3(0, 8, 16) & 255u);
+}
+
+void main() {
+    uint node = gl_GlobalInvocationID.x;
+    if (node >= frame.node_count) return;
+    uint state = nodes[node].state;
+    bool drawn_early = has(FLAG_OCCLUSION) && was_visible[node] != 0u;
+    if ((state >> 16 & 1u) == 0u || (now.pass == PASS_EARLY && !drawn_early)) return;
+
+    uint camera = max(now.pass, CAMERA_CULLING), level = state & 255u;
+    vec3 low = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].low));
+    vec3 high = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].high));
+    bool sun = now.pass >= PASS_SHADOW;
+    uint faces = 63u;
+    if (sun || has(FLAG_FRUSTUM)) {
+        faces = facing(low, high);
+        float pad = MAX_GROWTH * float(1u << level)
+            + 8.0 * frame.cameras[camera].growth * (sun ? 1.0 : length(max(-low, high)));
+        bool test_depth = now.pass == PASS_LATE && has(FLAG_OCCLUSION);
+        bool seen = visible(camera, low - pad, high + pad, test_depth);
+        if (test_depth) was_visible[node] = uint(seen);
+        if (!seen) return;
+    }
+
+    uint opaque = faces | (faces & state >> 8) << GROUP_CAPS;
+    if (now.pass != PASS_LATE || !drawn_early) {
+        emit(node, LIST_OPAQUE, opaque);
+        emit(node, LIST_CUTOUT, 1u << GROUP_CUTOUT);
+    }
+    if (now.pass == PASS_LATE) {
+        emit(node, LIST_GLASS, 1u << GROUP_TRANSLUCENT);
+        emit(node, LIST_LIQUID, 1u << GROUP_LIQUID);
+    }
+}

@@ -1,0 +1,100 @@
+// Turns a pixel of a surface layer into a lit colour.
+
+layout(binding = BINDING_SHADOW) uniform sampler2DShadow shadow_atlas;
+
+struct Surface {
+    uint block;
+    uint face;
+    uint level;
+    float occlusion;
+    bool edge;
+    // From the eye.
+    vec3 position;
+    float range;
+    // On the eye's side.
+    vec3 normal;
+    bool from_behind;
+    // A pixel's width there, in blocks.
+    float footprint;
+};
+
+// The ray through a pixel, one block long along the camera's axis.
+vec3 ray_through(vec2 pixel) {
+    vec2 p = pixel / frame.size * 2.0 - 1.0;
+    return frame.forward + p.x * frame.right + p.y * frame.down;
+}
+
+Surface unpack_surface(uint word, float depth, vec3 ray) {
+    Surface s;
+    s.block = word & 0xFFFFu;
+    s.face = word >> 16 & 7u;
+    s.level = word >> 19 & 31u;
+    s.occlusion = float(word >> 24 & 127u) / 127.0;
+    s.edge = word >> 31 != 0u;
+    s.position = ray * (frame.near / depth);
+    s.range = length(s.position);
+    s.normal = vec3(equal(uvec3(s.face >> 1), uvec3(0, 1, 2))) * (float(s.face & 1u) * 2.0 - 1.0);
+    float slant = dot(s.normal, s.position) / s.range;
+    s.from_behind = slant > 0.0;
+    if (s.from_behind) s.normal = -s.normal;
+    s.footprint = frame.cameras[CAMERA_VIEW].pixel * frame.near / depth * pow(max(abs(slant), 0.01), -0.65);
+    return s;
+}
+
+float cascade_light(uint cascade, vec3 p) {
+    vec2 uv = (p.xy * 0.5 + 0.5 + vec2(cascade & 1u, cascade >> 1)) * 0.5;
+    float light = 0.0;
+    for (int i = 0; i < 4; i++) {
+        vec2 nudge = (vec2(i & 1, i >> 1) - 0.5) / float(2u * SHADOW_SIZE);
+        light += textureLod(shadow_atlas, vec3(uv + nudge, p.z), 0.0);
+    }
+    return light * 0.25;
+}
+
+// The share of the sun that reaches `s`. Each cascade fades into the next at its edge.
+float sunlit(Surface s) {
+    if (!has(FLAG_SHADOWS)) return 1.0;
+    float light = 0.0, left = 1.0;
+    for (uint i = 0u; i < CASCADES && left > 0.0; i++) {
+        float texel = frame.cameras[PASS_SHADOW + i].pixel;
+        vec3 lifted = s.position + (s.normal * 1.6 + frame.to_light * 0.6) * texel;
+        vec3 p = (frame.cameras[PASS_SHADOW + i].clip * vec4(lifted, 1)).xyz;
+        float share = p.z > 0.0 && p.z < 1.0 ? clamp((0.99 - max(abs(p.x), abs(p.y))) * 8.0, 0.0, 1.0) : 0.0;
+        if (share > 0.0) light += left * share * cascade_light(i, p);
+        left *= 1.0 - share;
+    }
+    return light + left;
+}
+
+vec4 albedo(Surface s) {
+    Material m = material(s.block, s.face);
+    vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
+    ivec3 block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p - s.normal * 0.5));
+    vec4 colour = vec4(m.mean, 1);
+    vec2 uv = s.face < 2u ? p.zy : s.face < 4u ? p.xz : p.xy;
+    if (m.fringe > 0.0) {
+        Material top = material(s.block, 3u);
+        // From afar a slope shows what grows on it, and a coarse voxel's side stands for a slope.
+        float far = s.level > 0u ? 1.0 : smoothstep(20.0, 160.0, s.range);
+        float ragged = hash(ivec3(block.x + block.z, int(fract(uv.x) * 16.0), 0)) * 0.16;
+        float hangs = smoothstep(-0.5, 0.5, (fract(uv.y) - 1.0 + m.fringe + ragged) / s.footprint);
+        colour = mix(paint(m, uv, s.footprint), paint(top, uv, s.footprint), mix(hangs, 0.85, far));
+    } else if (s.footprint < 1.0) {
+        colour = paint(m, uv, s.footprint);
+    }
+    float grain = (hash(block >> s.level) - 0.5) * clamp(1.5 - s.footprint / float(1u << s.level), 0.0, 1.0);
+    float patches = noise(s.position.xz, 5).x * clamp(2.0 - s.footprint / 8.0, 0.0, 1.0);
+    float tracts = noise(s.position.xz, 9).x;
+    colour.rgb *= 1.0 + 0.09 * grain + 0.14 * patches + tracts * vec3(0.2, 0.1, 0.02);
+    return colour;
+}
+
+vec3 lit(Surface s, vec3 colour) {
+    float open = 1.0 - 0.72 * s.occlusion;
+    float turned = max(dot(s.normal, frame.to_light), 0.0);
+    if (turned > 0.0) turned *= sunlit(s);
+    // The sky lights from above, and the sunlit ground from below and from the side.
+    vec3 bounce = frame.light * max(frame.to_light.y, 0.0) * vec3(0.085, 0.08, 0.055) + 0.2 * frame.ambient;
+    vec3 around = mix(bounce, frame.ambient, 0.55 + 0.45 * s.normal.y) * (1.0 + 0.1 * abs(s.normal.z));
+    return colour * (around * open + frame.light * turned * mix(open, 1.0, 0.5));
+}

@@ -1,0 +1,25 @@
+// The table of meshes, indexed by their ids.
+
+struct Node {
+    ivec3 origin;
+    // Bits 0-7 the level, 8-13 the caps that are drawn, 16 whether it is shown, 24-28 its depth tag.
+    uint state;
+    uvec2 address;
+    // The corners of the box to cull by, in voxels, a byte for each axis.
+    uint low;
+    uint high;
+    uint starts[GROUPS + 1u];
+};
+
+layout(binding = BINDING_NODES, std430) readonly buffer Nodes {
+    Node nodes[];
+};
+
+// Integers first, so that floats only ever hold distances from the eye.
+vec3 from_eye(uint camera, ivec3 origin, uint level, ivec3 voxel) {
+    ivec3 block = origin - frame.cameras[camera].block + (voxel << level);
+    return vec3(block) - frame.cameras[camera].fraction;
+}
+
+// A quad stays within this many voxels of its place when it grows, give or take part of a pixel.
+const float MAX_GROWTH = 1.0 / 16.0;

@@ -1,0 +1,95 @@
+// Lights each pixel once, from the three layers of surfaces, and maps the result to the display.
+
+#include "frame.glsl"
+#include "layers.glsl"
+
+layout(binding = BINDING_WORDS) uniform usampler2D solid_words;
+layout(binding = BINDING_WORDS + 1u) uniform usampler2D liquid_words;
+layout(binding = BINDING_WORDS + 2u) uniform usampler2D glass_words;
+
+#include "materials.glsl"
+#include "noise.glsl"
+#include "sky.glsl"
+#include "lighting.glsl"
+#include "water.glsl"
+
+layout(location = 0) out vec4 picture;
+
+// The views that show how the terrain is made. None of their colours is magenta.
+vec3 diagram(Surface s) {
+    const vec3 LEVELS[9] = vec3[](vec3(0.85, 0.85, 0.8), vec3(0.85, 0.1, 0.08), vec3(0.95, 0.4, 0.04),
+        vec3(0.9, 0.8, 0.06), vec3(0.12, 0.65, 0.1), vec3(0.04, 0.65, 0.65), vec3(0.07, 0.22, 0.9),
+        vec3(0.3, 0.12, 0.6), vec3(0.4, 0.22, 0.1));
+    vec3 colour = frame.mode == MODE_LEVELS ? LEVELS[s.level % 9u] : material(s.block, s.face).mean;
+    return (0.01 + 0.9 * colour) * dot(abs(s.normal), vec3(0.55, 1, 0.75)) * (1.0 - 0.5 * s.occlusion);
+}
+
+vec3 behind_glass(vec3 behind, Surface s, vec3 ray) {
+    Material m = material(s.block, s.face);
+    vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
+    vec4 pane = paint(m, s.face < 2u ? p.zy : s.face < 4u ? p.xz : p.xy, s.footprint);
+    vec3 colour = mix(behind * mix(vec3(1), m.mean, 0.6), lit(s, pane.rgb), pane.a);
+    return mix(colour, air(reflect(ray, s.normal)), 0.7 * fresnel(dot(-ray, s.normal)));
+}
+
+// Works from the far end of the ray toward the eye.
+vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
+    vec3 ray = normalize(axis_ray), colour;
+    float range = frame.range;
+    if (depths.x > 0.0) {
+        Surface solid = unpack_surface(texelFetch(solid_words, pixel, 0).r, depths.x, axis_ray);
+        colour = lit(solid, albedo(solid).rgb);
+        range = solid.range;
+    } else {
+        colour = sky(ray);
+    }
+    bool has_liquid = depths.y > depths.x, has_glass = depths.z > depths.x;
+    bool glass_first = has_glass && has_liquid && depths.z < depths.y;
+    uint medium = frame.submerged;
+    Surface glass;
+    if (has_glass) glass = unpack_surface(texelFetch(glass_words, pixel, 0).r, depths.z, axis_ray);
+    if (glass_first) colour = behind_glass(colour, glass, ray);
+    if (has_liquid) {
+        Surface liquid = unpack_surface(texelFetch(liquid_words, pixel, 0).r, depths.y, axis_ray);
+        medium = liquid.from_behind ? liquid.block : 0u;
+        colour = liquid.from_behind ? liquid_from_below(liquid, ray, colour)
+            : liquid_from_above(liquid, ray, colour, max(range - liquid.range, depths.x > 0.0 ? 0.0 : 1e5));
+        range = liquid.range;
+    }
+    if (medium != 0u) {
+        colour = through_liquid(colour, medium, 0.6 * range + 3.0, 1.6 + ray.y);
+    } else if (depths.x > 0.0 || has_liquid) {
+        colour = through_air(colour, ray, range);
+    }
+    if (has_glass && !glass_first) {
+        colour = mix(behind_glass(colour, glass, ray), colour, smoothstep(0.5, 0.9, glass.range / frame.range));
+    }
+    return colour;
+}
+
+// A film-like curve. It is applied mostly to the brightest channel, which keeps hues.
+vec3 tone_map(vec3 colour) {
+    vec4 c = vec4(colour, max(max(colour.r, colour.g), max(colour.b, 1e-6)));
+    vec4 curved = c * (c + 0.12) / (c * (c + 0.5) + 0.2);
+    return mix(curved.rgb, colour * (curved.a / c.a), 0.3);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec3 ray = ray_through(gl_FragCoord.xy), depths = depths_at(pixel);
+    float nearest = max(depths.x, max(depths.y, depths.z));
+    uint word = nearest == depths.x ? texelFetch(solid_words, pixel, 0).r
+        : nearest == depths.y ? texelFetch(liquid_words, pixel, 0).r : texelFetch(glass_words, pixel, 0).r;
+    vec3 colour;
+    if (frame.mode == MODE_SHADED) {
+        colour = tone_map(max(shaded(pixel, ray, depths), 0.0));
+        // Half a step of noise, in the picture's own scale, hides the bands in the sky.
+        colour += (float((pixel.x * 2 + pixel.y * 3) & 3) - 1.5) * sqrt(colour) / 512.0;
+    } else if (nearest > 0.0) {
+        colour = diagram(unpack_surface(word, nearest, ray));
+    } else {
+        colour = frame.mode == MODE_HOLES ? vec3(1, 0, 1) : vec3(0.02, 0.025, 0.04);
+    }
+    if (has(FLAG_WIREFRAME) && nearest > 0.0 && word >> 31 != 0u) colour *= 0.15;
+    picture = vec4(colour, 1);
+}

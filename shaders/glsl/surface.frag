@@ -1,0 +1,29 @@
+// Notes which surface a pixel sees: bits 0-15 the block, 16-18 the face, 19-23 the level,
+// 24-30 the occlusion, 31 whether it is on its quad's edge.
+
+#include "frame.glsl"
+#include "materials.glsl"
+
+layout(location = 0) flat in uvec2 facts;
+layout(location = 1) in vec4 place;
+layout(location = 0) out uint surface;
+layout(depth_less) out float gl_FragDepth;
+
+void main() {
+    vec2 at = clamp(place.xy, 0.0, 1.0);
+    bool edge = any(lessThan(min(at, 1.0 - at), 0.6 * fwidth(place.xy)));
+#ifdef CUTOUT
+    float footprint = max(length(dFdx(place.zw)), length(dFdy(place.zw)));
+    if (frame.mode == MODE_SHADED && (facts.x >> 19) == 0u
+        && paint(material(facts.x & 0xFFFFu, facts.x >> 16 & 7u), place.zw, footprint).a < 0.5) discard;
+#endif
+    // Bilinear, so that it does not matter along which diagonal the quad is split.
+    vec4 corners = vec4(uvec4(facts.y) >> uvec4(0, 2, 4, 6) & 3u);
+    vec2 sides = mix(corners.xz, corners.yw, at.x);
+    surface = facts.x | uint(mix(sides.x, sides.y, at.y) * (127.0 / 3.0) + 0.5) << 24 | uint(edge) << 31;
+
+    // Nodes are drawn in any order, and their grown quads overlap. Neighbours put different tags in
+    // the last bits of the depth, so they never tie.
+    uint bits = max(floatBitsToUint(gl_FragCoord.z), 1u << 24);
+    gl_FragDepth = uintBitsToFloat((bits - 32u & ~31u) | facts.y >> 8);
+}

@@ -1,0 +1,108 @@
+//! Numbers that the renderer and its shaders share. Each is a `#define` in every shader.
+
+macro_rules! shared {
+    ($($(#[$doc:meta])+ $name:ident = $value:expr;)*) => {
+        $($(#[$doc])+ pub const $name: u32 = $value;)*
+
+        pub(crate) const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+shared! {
+    /// The uniforms of the frame.
+    BINDING_FRAME = 0;
+    /// The table of nodes.
+    BINDING_NODES = 1;
+    /// Which nodes were visible in the last frame.
+    BINDING_VISIBLE = 2;
+    /// The counters and the indirect commands.
+    BINDING_DRAWS = 3;
+    /// The depth pyramid.
+    BINDING_PYRAMID = 4;
+    /// Six materials for each block.
+    BINDING_MATERIALS = 5;
+    /// The array of block textures.
+    BINDING_TEXTURES = 6;
+    /// The shadow cascades, two by two.
+    BINDING_SHADOW = 7;
+    /// The shaded picture.
+    BINDING_PICTURE = 8;
+    /// The first of the solid, liquid and glass layers' surface words.
+    BINDING_WORDS = 9;
+    /// The first of the solid, liquid and glass layers' depths.
+    BINDING_DEPTHS = 12;
+
+    /// Shadow cascades.
+    CASCADES = 4;
+    /// Texels along the side of a cascade.
+    SHADOW_SIZE = 2048;
+
+    /// The pass that draws what was visible in the last frame.
+    PASS_EARLY = 0;
+    /// The pass that draws the rest of what is visible.
+    PASS_LATE = 1;
+    /// The pass, and the camera, of the first cascade.
+    PASS_SHADOW = 2;
+    /// Passes that cull and draw.
+    PASSES = PASS_SHADOW + CASCADES;
+
+    /// The camera that is drawn from.
+    CAMERA_VIEW = 0;
+    /// The camera that is culled for.
+    CAMERA_CULLING = 1;
+    /// Those two, and the cascades' cameras.
+    CAMERAS = PASSES;
+
+    /// The commands for opaque faces and caps.
+    LIST_OPAQUE = 0;
+    /// The commands for cut-out faces.
+    LIST_CUTOUT = 1;
+    /// The commands for translucent faces.
+    LIST_GLASS = 2;
+    /// The commands for liquids.
+    LIST_LIQUID = 3;
+    /// Lists of commands.
+    LISTS = 4;
+
+    /// The first of a mesh's six caps, which follow its six opaque groups.
+    GROUP_CAPS = 6;
+    /// A mesh's cut-out faces.
+    GROUP_CUTOUT = 12;
+    /// A mesh's translucent faces.
+    GROUP_TRANSLUCENT = 13;
+    /// A mesh's liquid faces.
+    GROUP_LIQUID = 14;
+    /// Groups in a mesh.
+    GROUPS = 15;
+
+    /// The lit picture.
+    MODE_SHADED = 0;
+    /// A colour for each level.
+    MODE_LEVELS = 1;
+    /// Magenta where nothing is.
+    MODE_HOLES = 2;
+
+    /// Cull by frustum and face direction.
+    FLAG_FRUSTUM = 1;
+    /// Cull by depth.
+    FLAG_OCCLUSION = 2;
+    /// The cascades have been drawn.
+    FLAG_SHADOWS = 4;
+    /// Liquids mirror the land.
+    FLAG_REFLECTIONS = 8;
+    /// Smooth the picture's edges.
+    FLAG_SMOOTH = 16;
+    /// Outline each quad.
+    FLAG_WIREFRAME = 32;
+    /// The target's format does not encode sRGB by itself.
+    FLAG_ENCODE_SRGB = 64;
+
+    /// Nodes for each work group of the culling shader.
+    CULL_GROUP_SIZE = 64;
+    /// Cells along each side of a work group of the pyramid's shader.
+    PYRAMID_GROUP_SIZE = 8;
+    /// Pixels along each side of a cell of the pyramid's finest level.
+    PYRAMID_TILE = 4;
+    /// The most levels that the pyramid has.
+    MAX_PYRAMID_LEVELS = 12;
+}
