@@ -19,6 +19,6 @@ pub use error::Error;
 pub use face::{Face, FaceSet};
 pub use generator::{Area, Bounds, Generator, Survey};
 pub use glam;
-pub use mesh::{Group, Mesh, Quad};
+pub use mesh::{Group, Mesh, Mesher, Quad};
 pub use simd::Simd;
 pub use voxels::{Mask, Volume};

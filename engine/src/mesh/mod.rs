@@ -1,12 +1,22 @@
 //! Meshes, and the mesher that makes them.
 
+mod caps;
+mod cells;
+mod field;
+mod merge;
+mod mesher;
 mod quad;
+mod shade;
 
 use std::{ops::Range, sync::Arc};
 
+pub(crate) use cells::Neighbourhood;
+pub use mesher::Mesher;
 pub use quad::Quad;
 
-use crate::Face;
+use glam::UVec3;
+
+use crate::{BlockId, Face, FaceSet};
 
 /// A run of a mesh's quads that are drawn, or skipped, together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,11 +61,42 @@ pub struct Mesh {
     quads: Arc<[Quad]>,
     /// Where each group starts, and where the last one ends.
     starts: [u32; Group::COUNT + 1],
-    /// The lowest and highest corner of the quads that are not caps.
-    extent: [[u8; 3]; 2],
+    /// The heights between which the quads that are not caps lie.
+    heights: [u8; 2],
+    opaque_sides: FaceSet,
 }
 
 impl Mesh {
+    /// The mesh of a node that is all `block` and is buried: one quad for each cap.
+    pub(crate) fn solid(block: BlockId) -> Self {
+        let cap = |face: Face| {
+            let corner = face.normal().max(glam::IVec3::ZERO).as_uvec3() * 31;
+            Quad::new(corner.into(), [32, 32], face, block, 0)
+        };
+        let starts = std::array::from_fn(|group| group.clamp(6, 12) as u32 - 6);
+        Self {
+            quads: Face::ALL.map(cap).into(),
+            starts,
+            heights: [0; 2],
+            opaque_sides: FaceSet::ALL,
+        }
+    }
+
+    /// The sides of the node whose voxels are all opaque.
+    pub(crate) fn opaque_sides(&self) -> FaceSet {
+        self.opaque_sides
+    }
+
+    /// The sides that have a cap.
+    pub(crate) fn capped_sides(&self) -> FaceSet {
+        Face::ALL.into_iter().filter(|&face| !self.range(Group::Cap(face)).is_empty()).collect()
+    }
+
+    /// Whether there are quads besides the caps.
+    pub(crate) fn has_faces(&self) -> bool {
+        self.heights[1] != 0
+    }
+
     /// Every quad, group after group.
     pub fn quads(&self) -> &[Quad] {
         &self.quads
@@ -73,8 +114,8 @@ impl Mesh {
 
     /// The lowest and the highest corner, in voxels within the node, of a box that holds every quad
     /// but the caps. Culling by it rejects more than culling by the whole node does.
-    pub fn extent(&self) -> [glam::UVec3; 2] {
-        self.extent.map(|corner| corner.map(u32::from).into())
+    pub fn extent(&self) -> [UVec3; 2] {
+        [UVec3::new(0, self.heights[0].into(), 0), UVec3::new(32, self.heights[1].into(), 32)]
     }
 
     /// The size of the quads.

@@ -1,8 +1,10 @@
 //! Containers of voxels.
 
 mod dense;
+mod packed;
 mod volume;
 
+pub(crate) use packed::{Plane, Voxels, VoxelsRef};
 pub use volume::{Mask, Volume};
 
 /// Voxels along the edge of a node.

@@ -14,6 +14,9 @@ pub type Mask = [[u64; PADDED]; PADDED];
 
 const EMPTY: Mask = [[0; PADDED]; PADDED];
 
+/// Ids below this serve as their own palette indices, which spares a look-up for each voxel.
+const DIRECT_IDS: u16 = 32;
+
 /// The voxels of one node while they are written: 32³, or 34³ with one voxel of padding all round.
 ///
 /// Voxels are kept as bit planes of palette indices, a word to a vertical column, so writing a
@@ -26,9 +29,9 @@ pub struct Volume {
     node: NodePos,
     padding: i32,
     simd: Simd,
-    pub(super) palette: Vec<BlockId>,
+    pub(crate) palette: Vec<BlockId>,
     /// Plane `n` holds bit `n` of each voxel's palette index.
-    pub(super) planes: Vec<Mask>,
+    pub(crate) planes: Vec<Mask>,
 }
 
 impl Volume {
@@ -149,7 +152,28 @@ impl Volume {
     pub fn load(&mut self, blocks: &[BlockId]) {
         let size = self.size();
         assert!(blocks.len() == size.pow(3), "a volume {size} wide takes {size}³ blocks");
-        dense::load(self, self.simd, blocks);
+        let ids: &[u16] = bytemuck::cast_slice(blocks);
+        let highest = self.simd.run(
+            #[inline(always)]
+            || ids.iter().fold(0, |highest, &id| highest.max(id)),
+        );
+        self.fill(BlockId::AIR);
+        let indices: Vec<u16>;
+        let indices = if highest < DIRECT_IDS {
+            (1..=highest).for_each(|id| _ = self.grow_palette(BlockId::new(id)));
+            ids
+        } else {
+            let mut last = (BlockId::AIR, 0);
+            let index_of = |&block| {
+                if block != last.0 {
+                    last = (block, self.palette_index(block) as u16);
+                }
+                last.1
+            };
+            indices = blocks.iter().map(index_of).collect();
+            &indices
+        };
+        dense::transpose(self.simd, indices, size, &mut self.planes);
     }
 
     /// The block at a local position.
@@ -164,7 +188,7 @@ impl Volume {
 
     /// The index of `block`, which joins the palette if it is new.
     #[inline]
-    pub(super) fn palette_index(&mut self, block: BlockId) -> usize {
+    fn palette_index(&mut self, block: BlockId) -> usize {
         match self.palette.iter().position(|&known| known == block) {
             Some(index) => index,
             None => self.grow_palette(block),
@@ -184,6 +208,6 @@ impl Volume {
 
 /// Bit `n` of `index`, in every bit of a word.
 #[inline(always)]
-pub(super) fn spread(index: usize, n: usize) -> u64 {
+fn spread(index: usize, n: usize) -> u64 {
     (index as u64 >> n & 1).wrapping_neg()
 }

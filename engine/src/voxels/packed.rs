@@ -1,0 +1,95 @@
+//! The voxels of a chunk at rest.
+
+use super::{SIZE, Volume};
+use crate::BlockId;
+
+/// One bit for each voxel of a node: bit `y` of `plane[x][z]`.
+pub(crate) type Plane = [[u32; SIZE]; SIZE];
+
+/// 32³ voxels as a palette and bit planes of indices into it. A uniform node has no planes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Voxels {
+    palette: Box<[BlockId]>,
+    planes: Box<[Plane]>,
+}
+
+impl Voxels {
+    /// Packs a volume that has no padding, leaving out the planes that are the same all over.
+    pub fn pack(volume: &Volume) -> Self {
+        debug_assert_eq!(volume.size(), SIZE);
+        let mut planes = Vec::with_capacity(volume.planes.len());
+        let (mut fixed_bits, mut fixed_values) = (0, 0);
+        for (n, wide) in volume.planes.iter().enumerate() {
+            let plane: Plane = std::array::from_fn(|x| std::array::from_fn(|z| wide[x][z] as u32));
+            let words = plane.as_flattened().iter();
+            let (any, all) = words.fold((0, !0), |(any, all), word| (any | word, all & word));
+            if any == 0 || all == !0 {
+                fixed_bits |= 1 << n;
+                fixed_values |= usize::from(any != 0) << n;
+            } else {
+                planes.push(plane);
+            }
+        }
+        // The indices that agree with the dropped planes, in order, count up in the bits that remain.
+        let entries = volume.palette.iter().enumerate();
+        let palette = entries.filter(|(index, _)| index & fixed_bits == fixed_values);
+        Self { palette: palette.map(|(_, &block)| block).collect(), planes: planes.into() }
+    }
+
+    pub fn view(&self) -> VoxelsRef<'_> {
+        VoxelsRef { palette: &self.palette, planes: &self.planes }
+    }
+
+    /// The one block of a uniform node.
+    pub fn uniform(&self) -> Option<BlockId> {
+        self.planes.is_empty().then(|| self.palette[0])
+    }
+
+    pub fn get(&self, x: usize, y: usize, z: usize) -> BlockId {
+        let bits = self.planes.iter().rev().map(|plane| (plane[x][z] >> y & 1) as usize);
+        self.palette[bits.fold(0, |index, bit| index << 1 | bit)]
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.palette) + size_of_val(&*self.planes)
+    }
+}
+
+/// Borrowed [`Voxels`], which a lone block id can stand in for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VoxelsRef<'a> {
+    pub palette: &'a [BlockId],
+    pub planes: &'a [Plane],
+}
+
+impl<'a> VoxelsRef<'a> {
+    pub fn uniform(block: &'a BlockId) -> Self {
+        Self { palette: std::slice::from_ref(block), planes: &[] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::NodePos;
+
+    #[test]
+    fn packing_keeps_every_voxel_whatever_was_painted_over() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut uniform, mut shrunk) = (0, 0);
+        for _ in 0..200 {
+            let mut volume = Volume::new(NodePos::default());
+            for _ in 0..rng.usize(0..12) {
+                let bits = [!0, !0, rng.u64(..)][rng.usize(..3)];
+                volume.paint(BlockId::new(rng.u16(..20)), &[[bits; 34]; 34]);
+            }
+            let packed = Voxels::pack(&volume);
+            uniform += usize::from(packed.uniform().is_some());
+            shrunk += usize::from((1..volume.planes.len()).contains(&packed.planes.len()));
+            for y in 0..SIZE {
+                assert_eq!(packed.get(3, y, 31), volume.get(3, y, 31));
+            }
+        }
+        assert!(uniform > 10 && shrunk > 10);
+    }
+}

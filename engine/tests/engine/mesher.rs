@@ -1,0 +1,139 @@
+//! The mesher against a naive one, and volumes against plain arrays.
+
+use farvox::{
+    BlockId, Face, Group, Level, Mesher, NodePos, Simd, Volume,
+    glam::{IVec3, UVec3},
+};
+use fastrand::Rng;
+
+use crate::{
+    naive,
+    scenes::{self, AIR, GLASS, GRASS, LEAVES, STONE, WATER},
+};
+
+/// Overlapping boxes and specks of the first `kinds` blocks, with y running fastest, then z.
+fn clutter(rng: &mut Rng, size: usize, kinds: u16) -> Vec<BlockId> {
+    let mut voxels = vec![AIR; size.pow(3)];
+    for _ in 0..rng.usize(1..40) {
+        let block = BlockId::new(rng.u16(..kinds));
+        let [xs, ys, zs] = [(); 3].map(|()| {
+            let start = rng.usize(..size + 8).saturating_sub(8);
+            start..(start + rng.usize(1..size + 8)).min(size)
+        });
+        for (x, z) in xs.flat_map(|x| zs.clone().map(move |z| (x, z))) {
+            voxels[(x * size + z) * size..][ys.clone()].fill(block);
+        }
+    }
+    for _ in 0..[0, 30, 3_000, 60_000][rng.usize(..4)] {
+        voxels[rng.usize(..size.pow(3))] = BlockId::new(rng.u16(..kinds));
+    }
+    voxels
+}
+
+fn check(voxels: &[BlockId], level: Level, meshers: &mut [(Simd, Mesher)], what: &str) -> usize {
+    let blocks = scenes::blocks(600);
+    let at = |voxel: IVec3| voxels[(voxel + 1).dot(IVec3::new(34 * 34, 1, 34)) as usize];
+    let expected = naive::faces(level, &blocks, at);
+    let meshes = meshers.iter_mut().map(|(simd, mesher)| {
+        let mut volume = Volume::padded(NodePos::new(level, IVec3::ZERO)).with_simd(*simd);
+        volume.load(voxels);
+        mesher.mesh(&volume, &blocks)
+    });
+    let meshes: Vec<_> = meshes.collect();
+    assert!(meshes.iter().all(|mesh| *mesh == meshes[0]), "{what}: instruction sets disagree");
+    naive::assert_same(&naive::unmerge(&meshes[0]), &expected, what);
+    let [low, high] = meshes[0].extent();
+    let exposed = Group::all().filter(|group| !matches!(group, Group::Cap(_)));
+    let mut corners =
+        exposed.flat_map(|group| meshes[0].group(group)).flat_map(|quad| quad.corners());
+    assert!(corners.all(|corner| corner.clamp(low, high) == corner), "{what}: outside the extent");
+    meshes[0].quads().len()
+}
+
+fn meshers() -> Vec<(Simd, Mesher)> {
+    Simd::available().map(|simd| (simd, Mesher::new().with_simd(simd))).collect()
+}
+
+fn scene(block_at: impl Fn(IVec3) -> BlockId) -> Vec<BlockId> {
+    (0..34 * 34 * 34).map(|i| block_at(IVec3::new(i / 34 / 34, i % 34, i / 34 % 34) - 1)).collect()
+}
+
+#[test]
+fn quads_cover_exactly_the_faces_that_a_naive_mesher_finds() {
+    let mut meshers = meshers();
+    for seed in 0..120 {
+        let mut rng = Rng::with_seed(seed);
+        let kinds = [2, 3, 6, 11, 40, 600][seed as usize % 6];
+        let level = Level::new(rng.u8(..2)).unwrap();
+        check(&clutter(&mut rng, 34, kinds), level, &mut meshers, &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn a_checkerboard_has_a_quad_for_every_face() {
+    let voxels = scene(|voxel| if voxel.element_sum() & 1 == 0 { STONE } else { AIR });
+    assert_eq!(check(&voxels, Level::FULL, &mut meshers(), "checkerboard"), 6 * 32 * 32 * 16);
+}
+
+#[test]
+fn flat_surfaces_merge_into_one_quad_each() {
+    let mut meshers = meshers();
+    for block in [STONE, WATER, LEAVES, GLASS] {
+        for (low, high) in [(0, 31), (3, 20), (7, 7)] {
+            let inside = |voxel: IVec3| voxel.min_element() >= low && voxel.max_element() <= high;
+            let voxels = scene(|voxel| if inside(voxel) { block } else { AIR });
+            assert_eq!(check(&voxels, Level::FULL, &mut meshers, "cube"), 6);
+        }
+    }
+    assert_eq!(check(&scene(|_| GRASS), Level::FULL, &mut meshers, "buried"), 6);
+    assert_eq!(check(&scene(|_| WATER), Level::FULL, &mut meshers, "deep sea"), 0);
+}
+
+#[test]
+fn corners_span_the_quad_and_face_outward() {
+    let mut volume = Volume::padded(NodePos::default());
+    let (low, high) = (IVec3::new(1, 2, 3), IVec3::new(5, 8, 12));
+    volume.fill_with(|at| if at.clamp(low, high - 1) == at { STONE } else { AIR });
+    let mesh = Mesher::new().mesh(&volume, &scenes::blocks(2));
+    for face in Face::ALL {
+        let [first, u, v, last] =
+            mesh.group(Group::Opaque(face))[0].corners().map(|c| c.as_ivec3());
+        let on_axis = UVec3::AXES[face.axis()].cmpeq(UVec3::ONE);
+        let plane = if face.is_positive() { high } else { low };
+        assert_eq!([first, last], [low, high].map(|corner| IVec3::select(on_axis, plane, corner)));
+        assert_eq!((u - first).cross(v - first).signum(), face.normal().abs());
+    }
+}
+
+#[test]
+fn a_volume_reads_back_what_was_written() {
+    for (seed, simd) in (0..12).flat_map(|seed| Simd::available().map(move |simd| (seed, simd))) {
+        let mut rng = Rng::with_seed(seed);
+        let make = [Volume::new, Volume::padded][seed as usize % 2];
+        let mut volume = make(NodePos::default()).with_simd(simd);
+        let (size, kinds) = (volume.size(), [4, 32, 700][seed as usize % 3]);
+        let mut model = clutter(&mut rng, size, kinds);
+        volume.load(&model);
+        for _ in 0..20 {
+            let (x, z, bits) = (rng.usize(..size), rng.usize(..size), rng.u64(..));
+            let block = BlockId::new(rng.u16(..2 * kinds));
+            if rng.bool() {
+                volume.paint_column(x, z, bits, block);
+            } else {
+                let mut mask = [[0; 34]; 34];
+                mask[x][z] = bits;
+                volume.paint(block, &mask);
+            }
+            (0..size)
+                .filter(|y| bits >> y & 1 == 1)
+                .for_each(|y| model[(x * size + z) * size + y] = block);
+        }
+        for (i, &block) in model.iter().enumerate() {
+            assert_eq!(
+                volume.get(i / size / size, i % size, i / size % size),
+                block,
+                "seed {seed}"
+            );
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A mesher that looks at one face at a time: the oracle for the real one.
+
+use farvox::{
+    BlockId, BlockKind, Blocks, Face, Group, Level, Mesh,
+    glam::{IVec3, UVec3},
+};
+
+/// One voxel face: its group's place in a mesh, its direction, voxel, block and corner occlusion.
+pub type UnitFace = (usize, usize, [i32; 3], BlockId, [u8; 4]);
+
+fn place(group: Group) -> usize {
+    Group::all().position(|other| other == group).unwrap()
+}
+
+/// The faces of a node, sorted. `block_at` takes positions from −1 to 32.
+pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId) -> Vec<UnitFace> {
+    use BlockKind::{Cutout, Liquid, Opaque, Translucent};
+    let kind_at = |voxel| match blocks.get(block_at(voxel)).unwrap().kind() {
+        Cutout if level != Level::FULL => Opaque,
+        kind => kind,
+    };
+    let shades = |voxel| u8::from(matches!(kind_at(voxel), Opaque | Cutout));
+    let mut found = Vec::new();
+    for voxel in (0..32 * 32 * 32).map(|i| IVec3::new(i / 1024, i / 32 % 32, i % 32)) {
+        let own = kind_at(voxel);
+        for face in Face::ALL {
+            let front = voxel + face.normal();
+            let on_border = !(0..32).contains(&front[face.axis()]);
+            let group = match (own, kind_at(front)) {
+                (Opaque, Opaque) | (Cutout, Opaque | Cutout) if on_border => Group::Cap(face),
+                (_, Opaque) | (Cutout, Cutout) | (Liquid, Liquid) => continue,
+                (Translucent | Liquid, Translucent) => continue,
+                (Opaque, _) => Group::Opaque(face),
+                (Cutout, _) => Group::Cutout,
+                (Translucent, _) => Group::Translucent,
+                (Liquid, _) => Group::Liquid,
+                _ => continue,
+            };
+            let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
+            let corners = [(-u, -v), (u, -v), (-u, v), (u, v)].map(|(u, v)| match group {
+                Group::Opaque(_) | Group::Cutout => match shades(front + u) + shades(front + v) {
+                    2 => 3,
+                    sides => sides + shades(front + u + v),
+                },
+                _ => 0,
+            });
+            found.push((place(group), face.index(), voxel.into(), block_at(voxel), corners));
+        }
+    }
+    found.sort_unstable();
+    found
+}
+
+/// The faces that the quads of `mesh` cover, sorted, with the occlusion that a rasteriser would
+/// interpolate at their corners.
+pub fn unmerge(mesh: &Mesh) -> Vec<UnitFace> {
+    let mut found = Vec::new();
+    for group in Group::all() {
+        for quad in mesh.group(group) {
+            let ([width, height], face) = (quad.size(), quad.face());
+            let [u, v] = face.plane_axes().map(|axis| UVec3::AXES[axis]);
+            let [a, b, c, d] = quad.occlusion();
+            assert!(width == 1 || (a, c) == (b, d), "{quad:?} stretches its occlusion along u");
+            assert!(height == 1 || (a, b) == (c, d), "{quad:?} stretches its occlusion along v");
+            for n in 0..width * height {
+                let voxel = (quad.voxel() + u * (n % width) + v * (n / width)).as_ivec3();
+                found.push((place(group), face.index(), voxel.into(), quad.block(), [a, b, c, d]));
+            }
+        }
+    }
+    found.sort_unstable();
+    found
+}
+
+/// Panics with the first difference, in place of two lists of thousands.
+pub fn assert_same(actual: &[UnitFace], expected: &[UnitFace], what: &str) {
+    let pairs = actual.iter().zip(expected);
+    assert_eq!(pairs.into_iter().find(|(a, b)| a != b), None, "{what}");
+    assert_eq!(actual.len(), expected.len(), "{what}");
+}
