@@ -40,6 +40,13 @@ pub enum BlockKind {
     Liquid,
 }
 
+impl BlockKind {
+    /// The kind that a voxel of `level` is drawn as.
+    pub(crate) fn on(self, level: crate::Level) -> Self {
+        if self == Self::Cutout && level != crate::Level::FULL { Self::Opaque } else { self }
+    }
+}
+
 /// The description of one block.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
@@ -134,6 +141,11 @@ impl Blocks {
     /// Every block, in the order of the ids, `air` first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
         self.blocks.iter().enumerate().map(|(index, block)| (BlockId(index as u16), block))
+    }
+
+    /// Panics at an unknown id. Jobs call it, so that no such id reaches the frame thread.
+    pub(crate) fn check(&self, ids: impl IntoIterator<Item = BlockId>) {
+        ids.into_iter().for_each(|id| _ = self.kind(id));
     }
 
     /// The kind of a block that a generator wrote; an unknown one is that generator's fault.

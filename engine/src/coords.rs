@@ -117,6 +117,13 @@ impl NodePos {
         let first = Self::new(Level(self.level.0 - 1), self.coords * 2);
         std::array::from_fn(|i| first.offset((IVec3::splat(i as i32) >> IVec3::new(0, 1, 2)) & 1))
     }
+
+    /// The four children that touch `face`.
+    pub(crate) fn children_on(self, face: Face) -> [Self; 4] {
+        let first = self.children()[0].offset(face.normal().max(IVec3::ZERO));
+        let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
+        [first, first.offset(u), first.offset(v), first.offset(u + v)]
+    }
 }
 
 impl fmt::Display for NodePos {

@@ -152,7 +152,11 @@ impl Bounds {
         if heights.start >= self.air_from {
             Some(BlockId::AIR)
         } else {
-            (heights.end <= self.solid_below).then_some(self.rock)
+            (heights.end <= self.solid_below.min(self.air_from)).then_some(self.rock)
         }
+    }
+
+    pub(crate) fn rock(self) -> BlockId {
+        self.rock
     }
 }

@@ -1,16 +1,22 @@
 //! Streams an endless voxel world, with levels of detail out to the horizon.
 #![deny(unsafe_code)]
-#![allow(dead_code)]
 
 mod blocks;
 mod changes;
+mod clock;
 mod coords;
+mod cut;
 mod error;
 mod face;
 mod generator;
 mod mesh;
+mod meter;
+mod probe;
 mod simd;
+mod stages;
+mod stream;
 mod voxels;
+mod world;
 
 pub use blocks::{Block, BlockId, BlockKind, Blocks};
 pub use changes::{Changes, MeshId, Show, Upload};
@@ -20,5 +26,8 @@ pub use face::{Face, FaceSet};
 pub use generator::{Area, Bounds, Generator, Survey};
 pub use glam;
 pub use mesh::{Group, Mesh, Mesher, Quad};
+pub use probe::Probe;
 pub use simd::Simd;
+pub use stages::Stage;
 pub use voxels::{Mask, Volume};
+pub use world::{Fault, StageStats, Stats, World, WorldBuilder};

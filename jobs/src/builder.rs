@@ -108,7 +108,7 @@ unsafe impl Within<'static> for Single<'_> {
 /// [`with`](Self::with) or [`with_many`](Self::with_many), up to six. A builder that is dropped
 /// counts as a cancelled job.
 #[must_use = "a job does nothing until it is spawned"]
-pub struct JobBuilder<'a, T: Target, N = ()> {
+pub struct JobBuilder<'a, T: Target = Single<'a>, N = ()> {
     pub(crate) pending: Pending<'a, T>,
     needs: N,
 }

@@ -21,10 +21,10 @@ const CLASSES: usize = 4;
 
 impl Class {
     fn of(kind: BlockKind, level: Level) -> Option<Self> {
-        match kind {
+        match kind.on(level) {
             BlockKind::Empty => None,
-            BlockKind::Cutout if level == Level::FULL => Some(Self::Cutout),
-            BlockKind::Opaque | BlockKind::Cutout => Some(Self::Opaque),
+            BlockKind::Opaque => Some(Self::Opaque),
+            BlockKind::Cutout => Some(Self::Cutout),
             BlockKind::Translucent => Some(Self::Translucent),
             BlockKind::Liquid => Some(Self::Liquid),
         }
@@ -59,11 +59,6 @@ impl Cells {
     #[inline(always)]
     pub fn opaque(&self) -> &Set {
         &self.sets[Class::Opaque as usize]
-    }
-
-    #[inline(always)]
-    pub fn palette(&self) -> &[BlockId] {
-        &self.palette
     }
 
     #[inline(always)]

@@ -10,7 +10,6 @@ mod shade;
 
 use std::{ops::Range, sync::Arc};
 
-pub(crate) use cells::Neighbourhood;
 pub use mesher::Mesher;
 pub use quad::Quad;
 

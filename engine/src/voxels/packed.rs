@@ -42,10 +42,11 @@ impl Voxels {
 
     /// The one block of a uniform node.
     pub fn uniform(&self) -> Option<BlockId> {
-        self.planes.is_empty().then(|| self.palette[0])
+        self.view().block()
     }
 
-    pub fn get(&self, x: usize, y: usize, z: usize) -> BlockId {
+    #[cfg(test)]
+    fn get(&self, x: usize, y: usize, z: usize) -> BlockId {
         let bits = self.planes.iter().rev().map(|plane| (plane[x][z] >> y & 1) as usize);
         self.palette[bits.fold(0, |index, bit| index << 1 | bit)]
     }
@@ -65,6 +66,11 @@ pub(crate) struct VoxelsRef<'a> {
 impl<'a> VoxelsRef<'a> {
     pub fn uniform(block: &'a BlockId) -> Self {
         Self { palette: std::slice::from_ref(block), planes: &[] }
+    }
+
+    /// The one block of a uniform node.
+    pub fn block(self) -> Option<BlockId> {
+        self.planes.is_empty().then(|| self.palette[0])
     }
 }
 

@@ -1,0 +1,175 @@
+//! The cut: the nodes that are drawn. It is kept up to date as nodes get content and leave range.
+//!
+//! A drawn node splits once each of its children is *complete*: it is ready, or its own children
+//! all are complete. A node's mesh stays uploaded while it is split, so when a child leaves range,
+//! its nearest ready ancestor takes over in the same update and no point is ever left uncovered.
+
+mod content;
+mod covered;
+mod eye;
+mod meshes;
+mod seams;
+
+pub(crate) use content::{Content, Look, Place};
+pub(crate) use covered::Covered;
+pub(crate) use eye::eye;
+pub(crate) use meshes::{Meshes, Room};
+
+use crate::{
+    BlockId, FaceSet, Level, NodePos,
+    stream::{Levels, NodeShell, Work},
+};
+
+type Nodes = Levels<NodeShell>;
+
+pub(crate) struct Cut {
+    top: Level,
+    /// What solid stand-ins are made of.
+    stand_in_block: Option<BlockId>,
+    pub meshes: Meshes,
+    pub covered: Covered,
+}
+
+impl Cut {
+    pub fn new(top: Level, stand_in_block: Option<BlockId>, meshes: Meshes) -> Self {
+        Self { top, stand_in_block, meshes, covered: Covered::default() }
+    }
+
+    /// Ends a node's work, with its content or, if there is none, as failed.
+    pub fn settle(&mut self, nodes: &mut Nodes, node: NodePos, content: Option<Content>) {
+        let shell = nodes.get_mut(node).expect("a node that settles is in range");
+        shell.work = if content.is_some() { Work::Done } else { Work::Failed };
+        match content {
+            Some(content) => self.fill(nodes, node, content, false),
+            None => self.stand_in(nodes, node),
+        }
+    }
+
+    /// Gives a top-level node that has no content a plain at height 0. Below the top level none is
+    /// needed, as the node's parent or its children are drawn.
+    pub fn stand_in(&mut self, nodes: &mut Nodes, node: NodePos) {
+        if node.level() == self.top && nodes.get(node).is_some_and(|shell| !shell.known.ready) {
+            let block = self.stand_in_block.filter(|_| node.coords().y < 0);
+            self.fill(nodes, node, block.map_or(Content::Empty, Content::Solid), true);
+        }
+    }
+
+    fn fill(&mut self, nodes: &mut Nodes, node: NodePos, content: Content, stand_in: bool) {
+        let look = look_mut(nodes, node);
+        if let Some(replaced) = look.mesh {
+            self.meshes.free(replaced);
+        }
+        *look = Look { place: look.place, ready: true, stand_in, ..Look::default() };
+        match content {
+            Content::Empty => {}
+            Content::Solid(block) => {
+                (look.solid, look.opaque_sides, look.capped_sides) =
+                    (Some(block), FaceSet::ALL, FaceSet::ALL);
+            }
+            Content::Mesh(mesh) => {
+                (look.opaque_sides, look.capped_sides) = (mesh.opaque_sides(), mesh.capped_sides());
+                look.has_faces = mesh.has_faces();
+                look.mesh = Some(self.meshes.upload(node, mesh));
+            }
+        }
+        match look.place {
+            Place::Split => {}
+            Place::Drawn => self.mend(nodes, node),
+            Place::Hidden if node.level() == self.top => {
+                descend(nodes, node);
+                self.mend(nodes, node);
+                self.covered.may_grow();
+            }
+            Place::Hidden => self.refine_above(nodes, node),
+        }
+    }
+
+    /// Splits the drawn ancestor that was waiting for `node`, if it waits for no other.
+    fn refine_above(&mut self, nodes: &mut Nodes, mut node: NodePos) {
+        while node.level() != self.top {
+            node = node.parent();
+            let Some(shell) = nodes.get(node) else { return };
+            if shell.known.place == Place::Drawn && children_complete(nodes, node) {
+                self.hide(nodes, node);
+                split(nodes, node);
+                return self.mend(nodes, node);
+            } else if shell.known.ready {
+                return;
+            }
+        }
+    }
+
+    /// Takes a node that is about to leave range out of the cut, and frees its mesh.
+    pub fn remove(&mut self, nodes: &mut Nodes, node: NodePos) {
+        let Look { place, mesh, .. } = *look_mut(nodes, node);
+        if place != Place::Hidden {
+            let mut heir = node;
+            while heir.level() != self.top && (heir == node || !look_mut(nodes, heir).ready) {
+                heir = heir.parent();
+            }
+            self.hide(nodes, heir);
+            if heir != node {
+                look_mut(nodes, heir).place = Place::Drawn;
+            }
+            self.mend(nodes, heir);
+        }
+        // Hiding a solid node has freed its mesh already.
+        if let Some(mesh) = mesh.and_then(|_| look_mut(nodes, node).mesh.take()) {
+            self.meshes.free(mesh);
+        }
+    }
+
+    /// Hides `node` and everything that is drawn in its place.
+    fn hide(&mut self, nodes: &mut Nodes, node: NodePos) {
+        let look = look_mut(nodes, node);
+        match std::mem::take(&mut look.place) {
+            Place::Hidden => {}
+            Place::Drawn => self.draw(node, look),
+            Place::Split => node.children().into_iter().for_each(|child| self.hide(nodes, child)),
+        }
+    }
+
+    /// Tells the renderer how `node` now looks.
+    fn draw(&mut self, node: NodePos, look: &mut Look) {
+        let visible = look.place == Place::Drawn && (look.has_faces || !look.caps.is_empty());
+        match (look.solid, look.mesh) {
+            (Some(block), None) if visible => {
+                look.mesh = Some(self.meshes.upload_solid(node, block))
+            }
+            (Some(_), Some(mesh)) if !visible => {
+                self.meshes.free(mesh);
+                look.mesh = None;
+            }
+            _ => {}
+        }
+        if let Some(mesh) = look.mesh {
+            self.meshes.show(mesh, visible.then_some(look.caps));
+        }
+    }
+}
+
+fn look_mut(nodes: &mut Nodes, node: NodePos) -> &mut Look {
+    &mut nodes.get_mut(node).expect("the nodes of the cut and their ancestors are in range").known
+}
+
+fn children_complete(nodes: &Nodes, node: NodePos) -> bool {
+    let complete = |child| {
+        nodes.get(child).is_some_and(|shell| shell.known.ready || children_complete(nodes, child))
+    };
+    // Columns are filled from the bottom, so the last child is the likeliest to be missing.
+    node.level() != Level::FULL && node.children().into_iter().rev().all(complete)
+}
+
+/// Puts a complete node in the cut, as finely as its descendants allow.
+fn descend(nodes: &mut Nodes, node: NodePos) {
+    if children_complete(nodes, node) {
+        split(nodes, node);
+    } else {
+        look_mut(nodes, node).place = Place::Drawn;
+    }
+}
+
+fn split(nodes: &mut Nodes, node: NodePos) {
+    look_mut(nodes, node).place = Place::Split;
+    node.children().into_iter().for_each(|child| descend(nodes, child));
+}

@@ -1,0 +1,47 @@
+//! Reads a heightmap. Generates one padded node, and writes its mesh and which voxels are opaque.
+
+use farvox_jobs::Handle;
+
+use super::{Launch, Submitted, chunk_data};
+use crate::{
+    Blocks, Bounds, Mesher, NODE_SIZE, NodePos, Volume,
+    cut::Content,
+    stream::{NodeSlot, SurveySlot},
+};
+
+struct Scratch(Volume);
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self(Volume::padded(NodePos::default()))
+    }
+}
+
+/// The content of `node`, if the bounds of its padded column leave nothing to generate.
+pub(crate) fn trivial(bounds: Bounds, node: NodePos, blocks: &Blocks) -> Option<Content> {
+    let (own, bottom) = (chunk_data::uniform(bounds, node)?, node.min_voxel().y);
+    let buried = || bounds.uniform(bottom - 1..bottom + NODE_SIZE + 1) == Some(own);
+    Content::uniform(own, node.level(), blocks, buried)
+}
+
+pub(crate) fn submit(
+    Launch { job, slots, shared }: Launch<'_>,
+    slot: Handle<NodeSlot>,
+    node: NodePos,
+    heightmap: Handle<SurveySlot>,
+) -> Submitted {
+    job.with(&slots.nodes, slot).with(&slots.surveys, heightmap).spawn(
+        move |cx, slot, heightmap| {
+            shared.meshing(|shared| {
+                let heightmap = heightmap.get().expect("the heightmap's job has run");
+                trivial(heightmap.bounds(node), node, &shared.blocks).unwrap_or_else(|| {
+                    let volume = &mut cx.scratch::<Scratch>().0;
+                    heightmap.fill(volume, node);
+                    let mut mesher = cx.scratch::<Mesher>();
+                    let mesh = mesher.mesh(volume, &shared.blocks);
+                    shared.meshed(&mesher, mesh, slot)
+                })
+            })
+        },
+    )
+}

@@ -1,0 +1,158 @@
+//! The jobs that a world has submitted and whose results it has not taken yet.
+
+use std::time::{Duration, Instant};
+
+use farvox_jobs::{Job, Outcome, Priority};
+
+use crate::{
+    NodePos, Stage, StageStats,
+    stages::{Done, Output},
+};
+
+/// A job that runs for this long is reported as stalled.
+pub(crate) const STALL: Duration = Duration::from_secs(2);
+
+/// Names a flight until it lands, so a shell that holds the id is the one that it was started for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FlightId(u16);
+
+/// The shell that a job works for: its stage, and its cell in that stage's grid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub stage: Stage,
+    pub cell: NodePos,
+}
+
+struct Flight {
+    job: Job<Done>,
+    target: Target,
+    priority: Priority,
+    /// How the job ended, while the world cannot take that yet.
+    held: Option<Result<Output, Outcome>>,
+    running_since: Option<Instant>,
+    stalled: bool,
+}
+
+/// What a look at a flight found.
+pub(crate) enum News {
+    Ended(Result<Output, Outcome>),
+    /// The job has been running for too long; `first` is true the first time that this is said.
+    Stalled {
+        first: bool,
+    },
+}
+
+pub(crate) struct Flights {
+    seats: Vec<Option<Flight>>,
+    free: Vec<FlightId>,
+    /// Oldest first.
+    active: Vec<FlightId>,
+    pub stats: [StageStats; Stage::ALL.len()],
+}
+
+impl Flights {
+    pub fn new(limit: u16) -> Self {
+        Self {
+            seats: (0..limit).map(|_| None).collect(),
+            free: (0..limit).rev().map(FlightId).collect(),
+            active: Vec::with_capacity(limit.into()),
+            stats: Default::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.active.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.free.is_empty()
+    }
+
+    pub fn start(&mut self, job: Job<Done>, target: Target, priority: Priority) -> FlightId {
+        let id = self.free.pop().expect("a job is submitted only while there is room");
+        let flight =
+            Flight { job, target, priority, held: None, running_since: None, stalled: false };
+        self.seats[usize::from(id.0)] = Some(flight);
+        self.active.push(id);
+        self.stats[target.stage as usize].pending += 1;
+        id
+    }
+
+    /// Raises a job to the priority of one that depends on it.
+    pub fn hurry(&mut self, id: FlightId, priority: Priority) {
+        let flight = self.seats[usize::from(id.0)].as_mut().expect("a shell's flight is active");
+        if flight.priority == Priority::Lowest && priority != Priority::Lowest {
+            flight.job.set_priority(priority);
+            flight.priority = priority;
+        }
+    }
+
+    pub fn job(&self, id: FlightId) -> &Job<Done> {
+        &self.seats[usize::from(id.0)].as_ref().expect("a shell's flight is active").job
+    }
+
+    /// Looks at the flights, oldest first, until `hear` says to stop.
+    pub fn poll(&mut self, now: Instant, mut hear: impl FnMut(FlightId, Target, News) -> Heard) {
+        let mut going = true;
+        self.active.retain(|&id| {
+            if !going {
+                return true;
+            }
+            let seat = &mut self.seats[usize::from(id.0)];
+            let flight = seat.as_mut().expect("an active flight has a seat");
+            let stats = &mut self.stats[flight.target.stage as usize];
+            let Some(news) = flight.news(now, stats) else { return true };
+            let ended = matches!(news, News::Ended(_));
+            match hear(id, flight.target, news) {
+                Heard::Later(output) => {
+                    flight.held = Some(Ok(output));
+                    return true;
+                }
+                Heard::Stop => going = false,
+                Heard::Next => {}
+            }
+            if ended {
+                stats.pending -= 1;
+                *seat = None;
+                self.free.push(id);
+            }
+            !ended
+        });
+    }
+}
+
+/// The answer to a piece of [`News`].
+pub(crate) enum Heard {
+    Next,
+    Stop,
+    /// Offer this output again at the next look.
+    Later(Output),
+}
+
+impl Flight {
+    fn news(&mut self, now: Instant, stats: &mut StageStats) -> Option<News> {
+        if let Some(end) = self.held.take() {
+            return Some(News::Ended(end));
+        }
+        let Some(outcome) = self.job.outcome() else {
+            let since = self.job.is_running().then(|| *self.running_since.get_or_insert(now))?;
+            return (now - since >= STALL)
+                .then(|| News::Stalled { first: !std::mem::replace(&mut self.stalled, true) });
+        };
+        let done = self.job.take();
+        if let Some(done) = &done {
+            stats.ran += u64::from(!matches!(done.output, Output::Deferred));
+            stats.busy += done.busy;
+        }
+        stats.rejected += u64::from(matches!(outcome, Outcome::Rejected | Outcome::Skipped));
+        Some(News::Ended(done.map(|done| done.output).ok_or(outcome)))
+    }
+}
+
+impl Drop for Flight {
+    fn drop(&mut self) {
+        if !self.job.is_finished() {
+            self.job.cancel();
+        }
+    }
+}

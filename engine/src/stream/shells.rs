@@ -1,0 +1,147 @@
+//! The shells of all five stages, and the slots that their jobs write to.
+
+use std::sync::OnceLock;
+
+use farvox_jobs::{Handle, SlotMap};
+use glam::IVec3;
+
+use super::{FlightId, Grid, Ranges, Span};
+use crate::{
+    BlockId, Level, NodePos,
+    cut::Look,
+    meter::Metered,
+    stages::Surveyed,
+    voxels::{Plane, Voxels},
+};
+
+pub(crate) type SurveySlot = OnceLock<Metered<Surveyed>>;
+pub(crate) type ChunkSlot = OnceLock<Metered<Voxels>>;
+/// Which voxels of a meshed node are opaque.
+pub(crate) type NodeSlot = OnceLock<Metered<Box<Plane>>>;
+
+/// How far a shell's job has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Work {
+    #[default]
+    Wanted,
+    Queued(FlightId),
+    Done,
+    /// Its job panicked, or the job of one of its inputs did.
+    Failed,
+}
+
+/// A place in range. It has a slot only once it has needed a job.
+pub(crate) struct Shell<T, X = ()> {
+    pub work: Work,
+    pub slot: Option<Handle<T>>,
+    /// What the frame thread knows of the result.
+    pub known: X,
+}
+
+impl<T, X: Copy> Copy for Shell<T, X> {}
+
+impl<T, X: Copy> Clone for Shell<T, X> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, X: Default> Default for Shell<T, X> {
+    fn default() -> Self {
+        Self { work: Work::Wanted, slot: None, known: X::default() }
+    }
+}
+
+pub(crate) type SurveyShell = Shell<SurveySlot>;
+/// It knows the block of a uniform chunk.
+pub(crate) type ChunkShell = Shell<ChunkSlot, Option<BlockId>>;
+pub(crate) type NodeShell = Shell<NodeSlot, Look>;
+
+/// A grid for each level.
+pub(crate) struct Levels<S>(Vec<Grid<S>>);
+
+impl<S: Copy + Default> Levels<S> {
+    fn new(top: Level, span: impl Fn(Level) -> Span) -> Self {
+        Self(top.and_finer().map(|level| Grid::new(span(level).size())).collect())
+    }
+
+    #[inline]
+    pub fn get(&self, node: NodePos) -> Option<&S> {
+        self[node.level()].get(node.coords())
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, node: NodePos) -> Option<&mut S> {
+        self[node.level()].get_mut(node.coords())
+    }
+
+    pub fn has_open(&self) -> bool {
+        self.0.iter().any(Grid::has_open)
+    }
+}
+
+impl<S> std::ops::Index<Level> for Levels<S> {
+    type Output = Grid<S>;
+
+    #[inline]
+    fn index(&self, level: Level) -> &Grid<S> {
+        &self.0[usize::from(level.index())]
+    }
+}
+
+impl<S> std::ops::IndexMut<Level> for Levels<S> {
+    #[inline]
+    fn index_mut(&mut self, level: Level) -> &mut Grid<S> {
+        &mut self.0[usize::from(level.index())]
+    }
+}
+
+/// The values that jobs read and write.
+#[derive(Clone, Default)]
+pub(crate) struct Slots {
+    pub surveys: SlotMap<SurveySlot>,
+    pub chunks: SlotMap<ChunkSlot>,
+    pub nodes: SlotMap<NodeSlot>,
+}
+
+impl Slots {
+    pub fn garbage(&self) -> usize {
+        self.surveys.garbage() + self.chunks.garbage() + self.nodes.garbage()
+    }
+
+    pub fn collect(&self) {
+        self.chunks.collect();
+        self.nodes.collect();
+        self.surveys.collect();
+    }
+}
+
+pub(crate) struct Shells {
+    /// Regions on level 0, in their own coordinates; heightmaps above.
+    pub surveys: Levels<SurveyShell>,
+    pub chunks: Grid<ChunkShell>,
+    pub nodes: Levels<NodeShell>,
+    pub slots: Slots,
+}
+
+impl Shells {
+    pub fn new(ranges: Ranges) -> Self {
+        Self {
+            surveys: Levels::new(ranges.top, |level| ranges.surveys(level)),
+            chunks: Grid::new(ranges.chunks().size()),
+            nodes: Levels::new(ranges.top, |level| ranges.nodes(level)),
+            slots: Slots::default(),
+        }
+    }
+
+    pub fn has_open(&self) -> bool {
+        self.nodes.has_open() || self.chunks.has_open() || self.surveys.has_open()
+    }
+}
+
+/// The cell of the survey that covers `node`.
+#[inline]
+pub(crate) fn survey_of(node: NodePos) -> NodePos {
+    let shift = if node.level() == Level::FULL { super::REGION_SHIFT } else { 0 };
+    NodePos::new(node.level(), (node.coords() >> shift) * IVec3::new(1, 0, 1))
+}

@@ -1,0 +1,129 @@
+//! The settings of a world.
+
+use std::time::Duration;
+
+use farvox_jobs::Spawner;
+
+use crate::{Error, Generator, Level, World};
+
+/// Sets up a [`World`].
+#[must_use]
+pub struct WorldBuilder {
+    generator: Box<dyn Generator>,
+    radius: u32,
+    levels: u32,
+    slices: u32,
+    update_budget: Duration,
+    upload_budget: usize,
+    mesh_budget: u64,
+}
+
+/// Settings that are within their limits.
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub radius: i32,
+    pub top: Level,
+    pub slices: usize,
+    pub update_budget: Duration,
+    pub upload_budget: usize,
+    pub mesh_budget: u64,
+}
+
+impl WorldBuilder {
+    pub(super) fn new(generator: Box<dyn Generator>) -> Self {
+        Self {
+            generator,
+            radius: 8,
+            levels: 8,
+            slices: 8,
+            update_budget: Duration::from_micros(600),
+            upload_budget: 4 << 20,
+            mesh_budget: 1 << 30,
+        }
+    }
+
+    /// Nodes kept around the anchor on each level, from 1 to 64. The default is 8.
+    pub fn radius(self, radius: u32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Levels above full detail, from 0 to 16. The view reaches `radius` × 32 × 2^`levels` blocks.
+    /// The default is 8.
+    pub fn levels(self, levels: u32) -> Self {
+        Self { levels, ..self }
+    }
+
+    /// The parts that one step of the anchor is cut into, from 1 to 256. The default is 8.
+    pub fn slices(self, slices: u32) -> Self {
+        Self { slices, ..self }
+    }
+
+    /// The time after which an update starts no more work. The default is 0.6 ms.
+    ///
+    /// Every update runs one slice, takes a few results and submits a few jobs, whatever the budget.
+    pub fn update_budget(self, update_budget: Duration) -> Self {
+        Self { update_budget, ..self }
+    }
+
+    /// The bytes of meshes that one update uploads. The default is 4 MiB.
+    ///
+    /// A mesh that is larger goes alone. The 48-byte meshes that cap solid nodes do not count.
+    pub fn upload_budget(self, bytes: usize) -> Self {
+        Self { upload_budget: bytes, ..self }
+    }
+
+    /// The bytes of meshes that a renderer has to hold, at least 1 MiB. The default is 1 GiB.
+    ///
+    /// To stay within it the world draws coarser levels nearer the viewer, and as a last resort
+    /// shortens the view; [`Stats::over_budget`](crate::Stats::over_budget) says when it does.
+    pub fn mesh_budget(self, bytes: u64) -> Self {
+        Self { mesh_budget: bytes, ..self }
+    }
+
+    /// Roughly the memory that the settled world takes on ordinary terrain: its shells, its voxels,
+    /// and the meshes that a renderer holds for it.
+    ///
+    /// # Errors
+    /// A setting is outside its limits.
+    pub fn estimated_bytes(&self) -> Result<u64, Error> {
+        const SHELL: u64 = 32;
+        const COLUMN_VOXELS: u64 = 20 << 10;
+        const CHUNK_COLUMN_VOXELS: u64 = 48 << 10;
+        const COLUMN_MESHES: u64 = 28 << 10;
+        let Settings { radius, top, mesh_budget, .. } = self.settings()?;
+        let (width, levels) = (2 * radius as u64 + 3, u64::from(top.index()) + 1);
+        let columns = width * width * levels;
+        let voxels = columns * COLUMN_VOXELS + (width + 2).pow(2) * CHUNK_COLUMN_VOXELS;
+        Ok(columns * width * SHELL + voxels + (columns * COLUMN_MESHES).min(mesh_budget))
+    }
+
+    /// Makes the world. It loads nothing until its first [`update`](World::update).
+    ///
+    /// `pool` may be a `&Pool`. The world does not keep the pool's threads alive.
+    ///
+    /// # Errors
+    /// A setting is outside its limits.
+    pub fn build(self, pool: &Spawner) -> Result<World, Error> {
+        Ok(World::new(self.settings()?, self.generator, pool.clone()))
+    }
+
+    fn settings(&self) -> Result<Settings, Error> {
+        let levels = within("levels", self.levels.into(), 0, Level::MAX.index().into())?;
+        Ok(Settings {
+            radius: within("radius", self.radius.into(), 1, 64)? as i32,
+            top: Level::new(levels as u8).unwrap_or(Level::MAX),
+            slices: within("slices", self.slices.into(), 1, 256)? as usize,
+            update_budget: self.update_budget,
+            upload_budget: self.upload_budget,
+            mesh_budget: within("the mesh budget in bytes", self.mesh_budget, 1 << 20, u64::MAX)?,
+        })
+    }
+}
+
+fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<u64, Error> {
+    if (min..=max).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange { setting, value, min, max })
+    }
+}
