@@ -38,12 +38,13 @@ table! {
     BIRCH_LOG "birch_log" Opaque 0xd8d4c6,
     SPRUCE_LOG "spruce_log" Opaque 0x483424,
     CACTUS "cactus" Opaque 0x52803e,
-    OAK_LEAVES "oak_leaves" Cutout 0x3c742a,
-    BIRCH_LEAVES "birch_leaves" Cutout 0x5c8c30,
-    SPRUCE_LEAVES "spruce_leaves" Cutout 0x2a5634,
+    OAK_LEAVES "oak_leaves" Cutout 0x40782c,
+    BIRCH_LEAVES "birch_leaves" Cutout 0x5a8a30,
+    SPRUCE_LEAVES "spruce_leaves" Cutout 0x2e5c36,
+    LARCH_LEAVES "larch_leaves" Cutout 0x447038,
+    MAPLE_LEAVES "maple_leaves" Cutout 0xb4622a,
+    ASPEN_LEAVES "aspen_leaves" Cutout 0xc09c34,
     ACACIA_LEAVES "acacia_leaves" Cutout 0x667e2e,
-    MAPLE_LEAVES "maple_leaves" Cutout 0xb85e26,
-    ASPEN_LEAVES "aspen_leaves" Cutout 0xc8a032,
     CHERRY_LEAVES "cherry_leaves" Cutout 0xe4a6bc,
 }
 

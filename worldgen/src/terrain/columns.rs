@@ -9,9 +9,8 @@ use super::cover::{Surface, Weather};
 use super::forest::{CANOPY_HEIGHT, Forest};
 use super::hollows::{Caves, Hollows, NO_CAVE};
 use super::relief::Ground;
-use super::species::{SHAPED_LEVELS, Species};
+use super::species::{SHAPED_LEVELS, is_tree, leaves};
 use super::tile::{Field, INNER, Scratch, Tile};
-use crate::blocks::OAK_LEAVES;
 use crate::math::{pick, round};
 
 /// Each list has an entry for every column, with z running fastest, unless it is empty.
@@ -102,10 +101,7 @@ impl Columns {
         rules.relief.shape(tile, &weather.aridity, ground, scratch);
         rules.cover.surface(tile, weather, ground, surface, scratch);
 
-        if Hollows::crags(tile, ground, crags) {
-            for i in 0..tile.len() {
-                surface.density[i] = pick(crags[i] > 0, 0, surface.density[i]);
-            }
+        if Hollows::crags(tile, &surface.bareness, crags) {
             piece.store(crags, &mut self.crag, 0);
         }
         if rules.hollows.caves(tile, ground, caves, scratch) {
@@ -146,12 +142,12 @@ fn round_tops(tile: &Tile, ground: &Ground, tops: &mut Field<i16>) {
 fn raise_canopy(rules: &Rules, tile: &Tile, ground: &mut Ground, surface: &mut Surface) {
     let mut dice = Field::zeroed();
     rules.forest.throw_dice(tile, &mut dice);
+    // Further off, lone trees of another colour would only be speckle.
+    let mixed = tile.level.index() <= 4;
     for i in 0..tile.len() {
-        let leafy = surface.species[i] != Species::Cactus as u8;
-        let shaded = leafy & Forest::grows(dice[i], surface.density[i]);
-        // The crowns' blocks are in the order of the species.
-        surface.block[i] =
-            pick(shaded, OAK_LEAVES.wrapping_add(surface.species[i]), surface.block[i]);
+        let species = pick(mixed, Forest::mix(dice[i], surface.species[i]), surface.species[i]);
+        let shaded = is_tree(species) & Forest::grows(dice[i], surface.density[i]);
+        surface.block[i] = pick(shaded, leaves(species), surface.block[i]);
         ground.height[i] += pick(shaded, CANOPY_HEIGHT, 0.0);
     }
 }

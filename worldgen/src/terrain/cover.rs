@@ -10,8 +10,6 @@ use crate::Noise;
 use crate::blocks::*;
 use crate::math::{max, pick, ramp, reseed, round};
 
-/// The steepness from which the ground is always bare rock.
-pub(super) const CLIFF: f32 = 1.45;
 /// The warmth that is lost with each block of height.
 const LAPSE: f32 = 1.0 / 700.0;
 /// The warmth below which snow lies.
@@ -47,6 +45,8 @@ pub(super) struct Surface {
     /// The share of the plots that have a plant, out of 255.
     pub density: Field<u8>,
     pub species: Field<u8>,
+    /// How much steeper the ground is than soil could stand.
+    pub bareness: Field,
 }
 
 /// What the rules know of one column.
@@ -103,13 +103,15 @@ impl Cover {
                 // Soil and snow gather in gullies and leave the ribs bare.
                 steepness: ground.steepness[i] * (1.0 + 0.014 * exposure),
                 warmth: 0.55 * weather.warmth[i] - (height - 2.5 * exposure) * LAPSE + 0.2 * patch,
-                aridity: weather.aridity[i] * ramp(height, 600.0, 250.0) + 0.16 * patch,
+                aridity: weather.aridity[i] * ramp(height, 600.0, 250.0) * ramp(height, -8.0, 22.0)
+                    + 0.16 * patch,
                 woods: woods[i] + 0.16 * weather.rain[i] - 0.003 * exposure,
                 grove: groves[i],
                 patch,
             };
             surface.block[i] = site.block(ground.table[i]) as u8;
             surface.density[i] = round(site.density() * 255.0) as u8;
+            surface.bareness[i] = site.bareness();
             surface.species[i] = site.species() as u8;
         }
     }
@@ -117,11 +119,15 @@ impl Cover {
 
 // The choices are made among `i32`s, which are as wide as the conditions that they are picked by.
 impl Site {
-    /// Whether the ground is too steep for soil, which holds less well where it is cold.
+    /// Soil holds less well where it is cold.
+    #[inline(always)]
+    fn bareness(self) -> f32 {
+        self.steepness - (1.3 - 0.4 * ramp(self.warmth, -0.5, -1.1) - 0.25 * self.patch)
+    }
+
     #[inline(always)]
     fn is_bare(self) -> bool {
-        let holds = CLIFF - 0.15 - 0.4 * ramp(self.warmth, -0.5, -1.1) - 0.25 * self.patch;
-        self.steepness > holds
+        self.bareness() > 0.0
     }
 
     #[inline(always)]
@@ -155,8 +161,9 @@ impl Site {
             0.16 * ramp(warmth, -0.1, -0.45) - 0.45 * ramp(warmth, TREE_LINE + 0.2, TREE_LINE);
         let wooded = self.woods - 0.9 * max(aridity, 0.0) + cold;
         let lone = 0.012 + 0.05 * ramp(wooded, -0.1, 0.03) + 0.02 * ramp(aridity, 0.1, 0.3);
-        let density = pick(aridity > DESERT, 0.012, max(ramp(wooded, 0.03, 0.15), lone));
-        pick(self.is_bare() | (height < 3.0) | (warmth < TREE_LINE), 0.0, density)
+        let density = pick(aridity > DESERT, 0.012, max(ramp(wooded, 0.02, 0.17), lone));
+        let density = pick(warmth < TREE_LINE, 0.03, density);
+        pick(self.is_bare() | (height < 3.0) | (warmth < SNOW_LINE), 0.0, density)
     }
 
     #[inline(always)]
@@ -170,8 +177,10 @@ impl Site {
         sow((grove - 0.2 * warmth > 0.36) & (patch < -0.03), Species::Aspen);
         sow(grove - 0.5 * patch < -0.5, Species::Cherry);
         sow(warmth + 0.7 * grove + 0.3 * patch < -0.3, Species::Spruce);
+        sow(warmth - 0.7 * grove < -0.75, Species::Larch);
         sow(aridity > 0.2, Species::Acacia);
         sow(aridity > DESERT, Species::Cactus);
+        sow(warmth < TREE_LINE, Species::Boulder);
         species
     }
 }

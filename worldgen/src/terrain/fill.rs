@@ -7,6 +7,9 @@ use super::window::{COLUMNS, WIDTH, Window};
 use crate::blocks::*;
 use crate::math::{hash, pick};
 
+/// A side that is bare for more voxels than this is a wall: it shows rock under the top voxel.
+const WALL: u8 = 4;
+
 /// The voxels between a column's top block and the stone. They are never seen above level 0.
 pub(super) fn soil_depth(level: Level) -> i16 {
     if level == Level::FULL { 3 } else { 0 }
@@ -82,12 +85,18 @@ pub(super) fn paint_ground(window: &Window, solid: &Mask, volume: &mut Volume, m
                 own(i, solid[i] & !skin[i] & !ruler.below(bottom))
             });
         }
-        if block == SANDSTONE {
-            for (block, band) in strata(brush.volume) {
-                brush.paint(block, |i| own(i, skin[i] & band));
+        if matches!(block, SANDSTONE | RED_SAND) {
+            for (block, bed) in strata(brush.volume) {
+                brush.paint(block, |i| own(i, skin[i] & bed));
             }
-        } else if block != STONE {
-            brush.paint(block, |i| own(i, skin[i]));
+        }
+        match block {
+            STONE | SANDSTONE => {}
+            SLATE => brush.paint(block, |i| own(i, skin[i])),
+            _ => brush.paint(block, |i| {
+                let wall = (window.skin[i] > WALL) & (window.crag[i] == 0);
+                own(i, skin[i] & !pick(wall, ruler.below(window.top[i].wrapping_sub(1)), 0))
+            }),
         }
     }
 }

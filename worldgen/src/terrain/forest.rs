@@ -9,16 +9,16 @@ use farvox::glam::IVec2;
 use farvox::{Area, Level, Mask, Volume};
 
 use super::columns::Columns;
-use super::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species, VARIANTS};
+use super::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species, VARIANTS, companion};
 use super::tile::{Field, Tile, centre};
 use crate::blocks::id;
-use crate::math::hash;
+use crate::math::{hash, pick};
 use crate::noise::lattice::LANES;
 
 /// A plot is 2^this blocks wide.
 const PLOT_SHIFT: u8 = 3;
 /// The mean height of a wood's top above the ground, in blocks.
-pub(super) const CANOPY_HEIGHT: f32 = 10.0;
+pub(super) const CANOPY_HEIGHT: f32 = 11.0;
 
 #[derive(Debug)]
 pub(super) struct Forest {
@@ -59,6 +59,12 @@ impl Forest {
         (dice >> 16) * 255 < u32::from(density) << 16
     }
 
+    /// The species of the plant of a plot with these dice, in the woods of `species`.
+    #[inline(always)]
+    pub fn mix(dice: u32, species: u8) -> u8 {
+        pick(dice >> 13 & 7 == 0, companion(species), species)
+    }
+
     /// The plants that stand in `columns`, placed relative to `area`.
     pub fn plants(&self, area: Area, columns: &Columns) -> Box<[Plant]> {
         let level = area.level().index();
@@ -80,7 +86,7 @@ impl Forest {
                     plants.push(Plant {
                         at: (block - (area.min() << level)).as_i16vec2().to_array(),
                         foot: columns.top[i],
-                        species: columns.species[i],
+                        species: Self::mix(dice, columns.species[i]),
                         variant: (dice >> 10) as u8 % VARIANTS as u8,
                     });
                 }
@@ -140,7 +146,7 @@ impl Forest {
             for &plant in plants.iter().filter(|plant| plant.species == species as u8) {
                 self.stamp(plant, volume, mask);
             }
-            volume.paint(id(species.blocks()[0]), mask);
+            volume.paint(id(species.crown()), mask);
         }
         if usize::from(level.index()) + 1 < SHAPED_LEVELS {
             for plant in plants {
@@ -149,7 +155,7 @@ impl Forest {
                 let bits =
                     volume.column_bits(foot..foot + (self.shape(plant).trunk >> level.index()));
                 if bits != 0 && at.as_uvec2().max_element() < volume.size() as u32 {
-                    let log = Species::ALL[usize::from(plant.species)].blocks()[1];
+                    let log = Species::ALL[usize::from(plant.species)].trunk();
                     volume.paint_column(at.x as usize, at.y as usize, bits, id(log));
                 }
             }

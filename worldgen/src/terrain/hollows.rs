@@ -8,7 +8,6 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use farvox::{Mask, Simd, Volume};
 
-use super::cover::CLIFF;
 use super::relief::Ground;
 use super::tile::{Field, Scratch, Tile, centre};
 use super::window::{WIDTH, Window};
@@ -58,19 +57,19 @@ impl Hollows {
             tunnels: noise(1, 128, &[1.0, 0.5, 0.12]),
             depths: noise(2, 128, &[45.0, 18.0]),
             halls: noise(3, 64, &[1.0]),
-            rock: noise(4, 32, &[2.4, 1.0]),
+            rock: noise(4, 32, &[2.2, 1.3]),
         }
     }
 
     /// Writes how many voxels the noise may raise or lower each column, unless none may move.
     #[inline(always)]
-    pub fn crags(tile: &Tile, ground: &Ground, crags: &mut Field<u8>) -> bool {
-        if tile.level.index() > LAST_CRAGGY_LEVEL || !tile.any(&ground.steepness, |s| s > CLIFF) {
+    pub fn crags(tile: &Tile, bareness: &Field, crags: &mut Field<u8>) -> bool {
+        if tile.level.index() > LAST_CRAGGY_LEVEL || !tile.any(bareness, |bare| bare > 0.0) {
             return false;
         }
         let most = 9.0 / tile.voxel();
         for i in 0..tile.len() {
-            crags[i] = round(most * ramp(ground.steepness[i], CLIFF, CLIFF + 0.5)) as u8;
+            crags[i] = round(most * ramp(bareness[i], 0.0, 0.6)) as u8;
         }
         true
     }
@@ -93,7 +92,7 @@ impl Hollows {
         tile.noise(&self.karst, karst);
         for i in 0..tile.len() {
             let dry = ramp(ground.height[i], 6.0, 20.0) * ramp(ground.steepness[i], 1.4, 0.9);
-            karst[i] = min(ramp(karst[i], -0.02, 0.08), dry);
+            karst[i] = min(ramp(karst[i], -0.07, 0.03), dry);
         }
         if !tile.any(karst, |karst| karst > 0.0) {
             return false;

@@ -30,6 +30,7 @@ pub(super) struct Relief {
     /// Cut only where a voxel is small enough to show them.
     rills: Gullies,
     knolls: Noise,
+    outcrops: Noise,
     tables: Noise,
     dunes: Noise,
     rivers: Noise,
@@ -65,6 +66,7 @@ impl Relief {
             gullies: [(256, 0.75), (128, 0.65), (64, 0.5)].map(gullies),
             rills: gullies((32, 0.4)),
             knolls: noise(7, 256, &[22.0, 13.0, 6.0, 2.4, 0.9]),
+            outcrops: noise(11, 32, &[11.0, 6.0, 2.5]),
             tables: noise(8, 1024, &[0.6, 0.7, 0.5, 0.25, 0.11, 0.045, 0.016]),
             dunes: noise(9, 128, &[1.0, 0.45]),
             rivers: noise(10, 8192, &[1.0, 0.5, 0.25, 0.14, 0.075, 0.03, 0.008]),
@@ -137,6 +139,13 @@ impl Relief {
         }
         if self.rills.cell() >= 8 << tile.level.index() {
             self.rills.cut(tile, strength, height, &mut slopes);
+            if tile.any(steepness, |steepness| steepness > 0.7) {
+                let outcrops = alpine;
+                tile.noise(&self.outcrops, outcrops);
+                for i in 0..tile.len() {
+                    height[i] += outcrops[i] * ramp(steepness[i], 0.7, 1.3);
+                }
+            }
         }
     }
 
@@ -149,12 +158,12 @@ impl Relief {
         tile.noise(&self.tables, tables);
         for i in 0..tile.len() {
             let table = tables[i] - 0.55 * (1.0 - ground.table[i]);
-            let (lower, upper) = (ramp(table, 0.1, 0.125), ramp(table, 0.23, 0.255));
+            let (lower, upper) = (ramp(table, 0.1, 0.135), ramp(table, 0.23, 0.265));
             let apron = ramp(table, -0.02, 0.1);
             let scale = ramp(ground.table[i], 0.0, 0.3) * (1.0 + 0.5 * aridity[i]);
             ground.height[i] += scale * (14.0 * apron * apron + 30.0 * lower + 36.0 * upper);
-            let cliff = max(lower * (1.0 - lower), upper * (1.0 - upper));
-            ground.steepness[i] += scale * min(cliff * 16.0, 2.0);
+            let to_cliff = min((table - 0.1175).abs(), (table - 0.2475).abs());
+            ground.steepness[i] += scale * 2.0 * ramp(to_cliff, 0.026, 0.014);
             ground.table[i] = scale * apron;
         }
     }
@@ -169,7 +178,7 @@ impl Relief {
             let sand = ramp(aridity[i], 0.5, 0.9) * ramp(ground.table[i], 0.5, 0.0);
             let dune = ramp(dunes[i].abs(), 0.5, 0.0);
             let dry = ramp(ground.height[i], 4.0, 20.0);
-            ground.height[i] += sand * dry * 15.0 * (dune * dune - 0.47);
+            ground.height[i] += sand * dry * 22.0 * (dune * dune - 0.47);
         }
     }
 

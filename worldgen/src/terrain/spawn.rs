@@ -5,8 +5,7 @@ use farvox::{Area, Level, Simd};
 
 use super::Rules;
 use super::columns::Columns;
-use super::species::Species;
-use crate::blocks::SNOW;
+use crate::blocks::{OAK_LEAVES, SNOW};
 
 /// The map that is searched has voxels of this level.
 const MAP_LEVEL: Level = Level::new(7).unwrap();
@@ -20,9 +19,9 @@ const FLIGHT: i32 = 110;
 /// The directions that are tried.
 const BEARINGS: usize = 24;
 /// A view that scores this well ends the search.
-const GOOD: f32 = 1.0;
+const GOOD: f32 = 0.8;
 /// The most maps that are searched.
-const MAPS: i32 = 4;
+const MAPS: i32 = 3;
 /// The eye's height above the ground, in blocks.
 const EYE: f32 = 70.0;
 
@@ -86,7 +85,7 @@ impl Map {
                 sight.snow = if block == SNOW && top > 5 { rise } else { sight.snow };
             }
             if distance <= NEAR {
-                let wooded = Species::ALL.iter().any(|species| species.blocks()[0] == block);
+                let wooded = block >= OAK_LEAVES;
                 sight.water += f32::from(top < 0) / NEAR as f32;
                 sight.woods += f32::from(wooded) / NEAR as f32;
                 sight.obstacle = skyline;
@@ -111,7 +110,9 @@ impl Map {
             let peaks = 0.7 * mean(|s| s.snow.min(0.33) / 0.33) + fan[2].snow.min(0.36);
             let water = 1.0 - (mean(|s| s.water) - 0.4).abs() / 0.4;
             let woods = (mean(|s| s.woods) / 0.25).min(1.0);
-            let open = 1.0 - 2.0 * mean(|s| s.obstacle).min(0.4);
+            // Neither a hill in front nor a peak past the top of the picture.
+            let towering = fan.iter().any(|s| s.snow > 0.52);
+            let open = if towering { 0.4 } else { 1.0 - 2.0 * mean(|s| s.obstacle).min(0.4) };
             (0.1 + peaks) * (0.35 + 0.45 * water.max(0.0) + 0.35 * woods) * open * flight * flight
         };
         (0..BEARINGS).map(|bearing| (score(bearing), bearing)).fold((0.0, 0), better)

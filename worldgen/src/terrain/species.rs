@@ -14,37 +14,62 @@ pub(super) const MARGINS: [i32; SHAPED_LEVELS] = [REACH, 2, 1];
 /// Shapes of each species.
 pub(super) const VARIANTS: usize = 8;
 
+/// The trees come first, in the order of their leaves' blocks. The first six are three pairs that
+/// grow together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Species {
     Oak,
     Birch,
     Spruce,
-    Acacia,
+    Larch,
     Maple,
     Aspen,
+    Acacia,
     Cherry,
     Cactus,
+    Boulder,
 }
 
 impl Species {
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 10] = {
         use Species::*;
-        [Oak, Birch, Spruce, Acacia, Maple, Aspen, Cherry, Cactus]
+        [Oak, Birch, Spruce, Larch, Maple, Aspen, Acacia, Cherry, Cactus, Boulder]
     };
 
-    /// The blocks of the crown and of the trunk.
-    pub const fn blocks(self) -> [u8; 2] {
+    pub const fn crown(self) -> u8 {
         match self {
-            Self::Oak => [OAK_LEAVES, OAK_LOG],
-            Self::Birch => [BIRCH_LEAVES, BIRCH_LOG],
-            Self::Spruce => [SPRUCE_LEAVES, SPRUCE_LOG],
-            Self::Acacia => [ACACIA_LEAVES, OAK_LOG],
-            Self::Maple => [MAPLE_LEAVES, OAK_LOG],
-            Self::Aspen => [ASPEN_LEAVES, BIRCH_LOG],
-            Self::Cherry => [CHERRY_LEAVES, SPRUCE_LOG],
-            Self::Cactus => [CACTUS, CACTUS],
+            Self::Cactus => CACTUS,
+            Self::Boulder => STONE,
+            tree => leaves(tree as u8),
         }
     }
+
+    pub const fn trunk(self) -> u8 {
+        match self {
+            Self::Oak | Self::Maple | Self::Acacia => OAK_LOG,
+            Self::Birch | Self::Aspen => BIRCH_LOG,
+            Self::Spruce | Self::Larch | Self::Cherry => SPRUCE_LOG,
+            Self::Cactus | Self::Boulder => self.crown(),
+        }
+    }
+}
+
+// Surveys hold a species as its number, which vector code can work on.
+
+#[inline(always)]
+pub(super) const fn is_tree(species: u8) -> bool {
+    species < Species::Cactus as u8
+}
+
+#[inline(always)]
+pub(super) const fn leaves(tree: u8) -> u8 {
+    OAK_LEAVES.wrapping_add(tree)
+}
+
+/// The species that is scattered through the woods of `species`; itself, if there is none.
+#[inline(always)]
+pub(super) const fn companion(species: u8) -> u8 {
+    species ^ (species < Species::Acacia as u8) as u8
 }
 
 /// One plant, as columns of bits from the ground up.
@@ -67,31 +92,40 @@ impl Shape {
         let lean = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
         let [x, z] = lean[dice as usize % 8];
         match species {
-            Species::Oak | Species::Maple | Species::Cherry => {
-                let radius = 4 + i32::from(size >= 3);
-                let base = 3 + size / 2;
-                shape.slab([0, 0], radius - 2, base, 1);
-                shape.slab([0, 0], radius, base + 1, 3);
-                shape.slab([x, z], radius - 1, base + 4, 2);
-                shape.slab([x, z], radius - 3, base + 6, 1);
-                shape.trunk = base + 1;
+            Species::Oak | Species::Acacia if size == 0 => {
+                shape.slab([0, 0], 2, 0, 2);
+                shape.slab([x, z], 1, 0, 3);
             }
-            Species::Birch | Species::Aspen => {
-                let (radius, base) = (3 + i32::from(size >= 2), 4 + size / 2);
-                shape.slab([0, 0], radius, base, 5);
-                shape.slab([0, 0], radius - 1, base + 5, 3);
-                shape.slab([x, z], 1, base + 8, 2);
+            Species::Oak | Species::Maple | Species::Cherry => {
+                let (radius, base) = (4 + i32::from(size >= 3), 3 + size * 6 / 7);
+                let waist = 3 + i32::from(size >= 6);
+                shape.slab([0, 0], radius - 2, base, 1);
+                shape.slab([0, 0], radius, base + 1, waist);
+                shape.slab([x, z], radius - 1, base + 1 + waist, 2);
+                shape.slab([x, z], radius - 3, base + 3 + waist, 1);
                 shape.trunk = base;
             }
-            Species::Spruce => {
-                let (radius, tier) = (4 + i32::from(size >= 5), 3 + i32::from(size % 3 == 2));
-                let mut y = 2 + size % 2;
+            Species::Birch | Species::Aspen => {
+                let (radius, base) = (3 + i32::from(size >= 2), 4 + size * 2 / 3);
+                let waist = 3 + size % 3;
+                shape.slab([0, 0], radius - 1, base, waist + 4);
+                shape.slab([0, 0], radius, base + 1, waist);
+                shape.slab([x, z], 1, base + waist + 4, 2);
+                shape.trunk = base;
+            }
+            Species::Spruce | Species::Larch => {
+                let (radius, tier) = (3 + (size + 2) / 4, 3 + i32::from(size % 3 == 1));
+                let mut y = 2 + size / 3;
                 shape.trunk = y;
                 for radius in (0..=radius).rev() {
-                    let thickness = if radius > 3 { 2 } else { tier };
+                    let thickness = if radius > 3 || radius == 0 { 2 } else { tier };
                     shape.slab([0, 0], radius, y, thickness);
                     y += thickness;
                 }
+            }
+            Species::Boulder => {
+                shape.slab([0, 0], 1 + size / 4, 0, 1 + size / 3);
+                shape.slab([x, z], size / 3, 0, 2 + size / 3);
             }
             Species::Acacia => {
                 let base = 5 + size / 2;
@@ -126,14 +160,14 @@ impl Shape {
         self.height = self.height.max(bottom + thickness);
     }
 
-    /// Rounds each column's top and bottom to the voxels of the coarser levels, leaving at least one.
+    /// Rounds each column's top and bottom to the voxels of the coarser levels.
     fn coarsen(&mut self) {
         for level in 1..SHAPED_LEVELS {
             self.crown[level] = self.crown[0].map(|row| {
                 row.map(|column| {
                     let round = |blocks: u32| (blocks + (1 << level) / 2) >> level;
-                    let top = round(32 - column.leading_zeros()).max(1);
-                    let bottom = (column.trailing_zeros() >> level).min(top - 1);
+                    let top = round(32 - column.leading_zeros());
+                    let bottom = (column.trailing_zeros() >> level).min(top.max(1) - 1);
                     // The last level has no trunks, so its crowns stand on the ground.
                     let bottom = if level + 1 == SHAPED_LEVELS { 0 } else { bottom };
                     if column == 0 { 0 } else { (1 << top) - (1 << bottom) }
