@@ -13,8 +13,8 @@ use octave::Octave;
 
 /// Fractal gradient noise at integer positions, in two and three dimensions.
 ///
-/// Each octave has cells half as wide as the one before. The first has a mean of 0 and a standard
-/// deviation near 0.2. A grid gives exactly the bits that its positions give one by one, on any
+/// Each octave has cells half as wide as the one before. It has a mean of 0 and a standard
+/// deviation near 0.18 of its amplitude. A grid gives exactly the bits that its positions give one by one, on any
 /// instruction set, and is far faster.
 ///
 /// ```

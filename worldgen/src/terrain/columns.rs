@@ -13,6 +13,11 @@ use super::species::{SHAPED_LEVELS, is_tree, leaves};
 use super::tile::{Field, INNER, Scratch, Tile};
 use crate::math::{pick, round};
 
+/// On higher levels a lone tree would be a speck far larger than itself.
+const LAST_LEVEL_WITH_LONE_TREES: u8 = 4;
+/// The density above which those levels show woods.
+const CLOSED_CANOPY: u8 = 150;
+
 /// Each list has an entry for every column, with z running fastest, unless it is empty.
 pub(super) struct Columns {
     pub area: Area,
@@ -140,14 +145,17 @@ fn round_tops(tile: &Tile, ground: &Ground, tops: &mut Field<i16>) {
 /// Makes the woods part of the ground.
 #[inline(always)]
 fn raise_canopy(rules: &Rules, tile: &Tile, ground: &mut Ground, surface: &mut Surface) {
-    let mut dice = Field::zeroed();
-    rules.forest.throw_dice(tile, &mut dice);
-    // Further off, lone trees of another colour would only be speckle.
-    let mixed = tile.level.index() <= 4;
+    if tile.level.index() <= LAST_LEVEL_WITH_LONE_TREES {
+        let mut dice = Field::zeroed();
+        rules.forest.throw_dice(tile, &mut dice);
+        for i in 0..tile.len() {
+            surface.species[i] = Forest::mix(dice[i], surface.species[i]);
+            surface.density[i] = pick(Forest::grows(dice[i], surface.density[i]), u8::MAX, 0);
+        }
+    }
     for i in 0..tile.len() {
-        let species = pick(mixed, Forest::mix(dice[i], surface.species[i]), surface.species[i]);
-        let shaded = is_tree(species) & Forest::grows(dice[i], surface.density[i]);
-        surface.block[i] = pick(shaded, leaves(species), surface.block[i]);
+        let shaded = is_tree(surface.species[i]) & (surface.density[i] > CLOSED_CANOPY);
+        surface.block[i] = pick(shaded, leaves(surface.species[i]), surface.block[i]);
         ground.height[i] += pick(shaded, CANOPY_HEIGHT, 0.0);
     }
 }
