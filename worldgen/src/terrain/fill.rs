@@ -15,13 +15,27 @@ pub(super) fn soil_depth(level: Level) -> i16 {
     if level == Level::FULL { 3 } else { 0 }
 }
 
-/// What lies under `block`.
-fn soil(block: u8) -> u8 {
-    match block {
-        GRASS | LUSH_GRASS | MEADOW_GRASS | DRY_GRASS | STEPPE_GRASS | ALPINE_GRASS => DIRT,
-        SAND | RED_SAND | SILT | SANDSTONE => block,
-        _ => STONE,
+/// The blocks that lie on dirt, those that go as deep as soil does, and those that lie on [`strata`].
+const TURF: u64 = set([GRASS, LUSH_GRASS, MEADOW_GRASS, DRY_GRASS, STEPPE_GRASS, ALPINE_GRASS]);
+const LOOSE: u64 = set([SAND, SILT]);
+const BEDDED: u64 = set([SANDSTONE, RED_SAND]);
+/// The blocks that are rock already.
+const ROCK: u64 = set([STONE, SLATE, SANDSTONE]);
+
+/// A block that tops fewer columns than this is faster to paint by the column than by the mask.
+const FEW: u16 = 64;
+
+const fn set<const N: usize>(blocks: [u8; N]) -> u64 {
+    let (mut set, mut n) = (0, 0);
+    while n < N {
+        (set, n) = (set | 1 << blocks[n], n + 1);
     }
+    set
+}
+
+#[inline(always)]
+fn within(set: u64, block: u8) -> bool {
+    set >> (block & 63) & 1 == 1
 }
 
 /// Counts heights from the bottom of a volume, as the bits of its columns do.
@@ -68,37 +82,29 @@ pub(super) fn paint_ground(window: &Window, solid: &Mask, volume: &mut Volume, m
     }
     brush.paint(STONE, |i| solid[i]);
 
-    let mut skin = [0; COLUMNS];
+    let bottom = |i: usize| window.top[i].wrapping_sub(window.skin[i].into());
+    let with_soil = |i: usize| solid[i] & !ruler.below(bottom(i).wrapping_sub(depth));
     let mut present = 0_u64;
+    let mut cover = [0; COLUMNS];
     for i in 0..COLUMNS {
-        let bottom = window.top[i].wrapping_sub(window.skin[i].into());
-        skin[i] = solid[i] & !ruler.below(bottom);
-        let reached = solid[i] & !ruler.below(bottom.wrapping_sub(depth)) != 0;
-        present |= u64::from(reached) << (window.block[i] & 63);
+        let block = window.block[i];
+        let wall = (window.skin[i] > WALL) & (window.crag[i] == 0) & !within(ROCK, block);
+        let lowest = bottom(i).wrapping_sub(pick(within(LOOSE, block), depth, 0));
+        let lowest = pick(wall, window.top[i].wrapping_sub(1), lowest);
+        cover[i] = pick(within(set([STONE, SANDSTONE]), block), 0, solid[i] & !ruler.below(lowest));
+        present |= 1 << (block & 63);
     }
 
-    for block in (0..64).filter(|block| present >> block & 1 == 1) {
-        let own = |i: usize, bits: u64| pick(window.block[i] == block, bits, 0);
-        if depth > 0 && soil(block) != STONE {
-            brush.paint(soil(block), |i| {
-                let bottom = window.top[i].wrapping_sub(window.skin[i].into()).wrapping_sub(depth);
-                own(i, solid[i] & !skin[i] & !ruler.below(bottom))
-            });
-        }
-        if matches!(block, SANDSTONE | RED_SAND) {
-            for (block, bed) in strata(brush.volume) {
-                brush.paint(block, |i| own(i, skin[i] & bed));
-            }
-        }
-        match block {
-            STONE | SANDSTONE => {}
-            SLATE => brush.paint(block, |i| own(i, skin[i])),
-            _ => brush.paint(block, |i| {
-                let wall = (window.skin[i] > WALL) & (window.crag[i] == 0);
-                own(i, skin[i] & !pick(wall, ruler.below(window.top[i].wrapping_sub(1)), 0))
-            }),
+    if depth > 0 && present & TURF != 0 {
+        let turf = |i: usize| within(TURF, window.block[i]) & (window.skin[i] <= WALL);
+        brush.paint(DIRT, |i| pick(turf(i), with_soil(i), 0));
+    }
+    if present & BEDDED != 0 {
+        for (block, bed) in strata(brush.volume).into_iter().filter(|&(_, bed)| bed != 0) {
+            brush.paint(block, |i| pick(within(BEDDED, window.block[i]), with_soil(i) & bed, 0));
         }
     }
+    brush.paint_columns(&window.block, &cover, present);
 }
 
 /// The level beds that desert cliffs are made of, and the bits of a column that each takes.
@@ -127,6 +133,36 @@ impl Brush<'_> {
         }
         if any != 0 {
             self.volume.paint(id(block), self.mask);
+        }
+    }
+
+    /// Paints the `bits` of each column with that column's block, which is one of `present`.
+    #[inline(always)]
+    fn paint_columns(&mut self, blocks: &[u8; COLUMNS], bits: &[u64; COLUMNS], present: u64) {
+        let mut painted = [0; COLUMNS];
+        for i in 0..COLUMNS {
+            painted[i] = pick(bits[i] == 0, 0, blocks[i]);
+        }
+        let mut rare = 0_u64;
+        for block in (0..64).filter(|&block| within(present, block)) {
+            match painted.iter().fold(0_u16, |count, &b| count.wrapping_add((b == block).into())) {
+                0 => {}
+                1..FEW => rare |= 1 << block,
+                _ => self.paint(block, |i| pick(painted[i] == block, bits[i], 0)),
+            }
+        }
+        if rare != 0 {
+            let size = self.volume.size();
+            for (x, row) in painted.chunks_exact(WIDTH).enumerate().take(size) {
+                let mut columns =
+                    (0..WIDTH).fold(0, |set, z| set | u64::from(within(rare, row[z])) << z);
+                columns &= (1 << size) - 1;
+                while columns != 0 {
+                    let z = columns.trailing_zeros() as usize;
+                    self.volume.paint_column(x, z, bits[x * WIDTH + z], id(row[z]));
+                    columns &= columns - 1;
+                }
+            }
         }
     }
 }

@@ -19,9 +19,11 @@ const FLIGHT: i32 = 110;
 /// The directions that are tried.
 const BEARINGS: usize = 24;
 /// A view that scores this well ends the search.
-const GOOD: f32 = 0.8;
+const GOOD: f32 = 0.75;
 /// The most maps that are searched.
 const MAPS: i32 = 3;
+/// The x and z of the way to the sun in the morning. Mountains that way show their shaded sides.
+const MORNING_SUN: Vec2 = Vec2::new(0.7, 0.7);
 /// The eye's height above the ground, in blocks.
 const EYE: f32 = 70.0;
 
@@ -113,7 +115,9 @@ impl Map {
             // Neither a hill in front nor a peak past the top of the picture.
             let towering = fan.iter().any(|s| s.snow > 0.52);
             let open = if towering { 0.4 } else { 1.0 - 2.0 * mean(|s| s.obstacle).min(0.4) };
-            (0.1 + peaks) * (0.35 + 0.45 * water.max(0.0) + 0.35 * woods) * open * flight * flight
+            let light = 1.0 - 0.3 * (directions[bearing].dot(MORNING_SUN) + 0.2).max(0.0);
+            let foreground = 0.35 + 0.45 * water.max(0.0) + 0.35 * woods;
+            (0.1 + peaks) * foreground * open * light * flight * flight
         };
         (0..BEARINGS).map(|bearing| (score(bearing), bearing)).fold((0.0, 0), better)
     }
