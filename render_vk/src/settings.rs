@@ -15,12 +15,12 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { mesh_memory: 512 << 20, textures: HashMap::new() }
+        Self { mesh_memory: 1 << 30, textures: HashMap::new() }
     }
 }
 
 impl Settings {
-    /// Sets the bytes of device memory up to which the mesh arena grows. The default is 512 MiB.
+    /// Sets the bytes of device memory up to which the mesh arena grows. The default is 1 GiB.
     #[must_use]
     pub fn mesh_memory(mut self, bytes: u64) -> Self {
         self.mesh_memory = bytes;

@@ -66,6 +66,23 @@ bool visible(uint camera, vec3 low, vec3 high, bool test_depth) {
     return outside_all == 0u && (!test_depth || holds_eye || !hidden(least.xy, most.xy, most.z));
 }
 
+// Whether the box can shade a pixel that reads this cascade. Its shadow has to reach into the
+// camera's view, and somewhere that a finer cascade does not cover.
+bool shades_view(vec3 low, vec3 high) {
+    vec3 centre = 0.5 * (low + high), reach = 0.5 * (high - low) + 4.0 * frame.cameras[now.pass].pixel;
+    mat4 rows = transpose(frame.cameras[CAMERA_VIEW].clip);
+    for (int i = 0; i < 4; i++) {
+        vec3 inward = rows[3].xyz + rows[i >> 1].xyz * float((i & 1) * 2 - 1);
+        // Far surfaces look up their shadow from a little way off.
+        float inside = dot(inward, centre) + dot(abs(inward), reach + 0.02 * length(centre));
+        if (inside < 0.0 && dot(inward, frame.to_light) >= 0.0) return false;
+    }
+    if (now.pass == PASS_SHADOW) return true;
+    rows = transpose(frame.cameras[now.pass - 1u].clip);
+    vec2 furthest = abs(vec4(centre, 1) * mat2x4(rows)) + vec2(dot(abs(rows[0].xyz), reach), dot(abs(rows[1].xyz), reach));
+    return max(furthest.x, furthest.y) > CASCADE_CORE;
+}
+
 // The directions, as bits, in which a face somewhere in the box can be turned to the camera.
 uint facing(vec3 low, vec3 high) {
     bool sun = now.pass >= PASS_SHADOW;
@@ -118,7 +135,7 @@ void main() {
         bool test_depth = now.pass == PASS_LATE && has(FLAG_OCCLUSION);
         bool seen = visible(camera, low - pad, high + pad, test_depth);
         if (test_depth) was_visible[node] = uint(seen);
-        if (!seen) return;
+        if (!seen || (sun && !shades_view(low, high))) return;
     }
 
     uint opaque = faces | (faces & state >> 8) << GROUP_CAPS;

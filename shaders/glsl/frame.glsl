@@ -51,6 +51,9 @@ layout(push_constant) uniform Step {
     uint list;
 } now;
 
+// The share of a cascade's width within which it is used alone. Outside, it fades into the next.
+const float CASCADE_CORE = 0.85;
+
 bool has(uint flag) {
     return (frame.flags & flag) != 0u;
 }

@@ -53,13 +53,14 @@ float cascade_light(uint cascade, vec3 p) {
 
 // The share of the sun that reaches `s`. Each cascade fades into the next at its edge.
 float sunlit(Surface s) {
-    if (!has(FLAG_SHADOWS)) return 1.0;
+    if (LOOK != LOOK_FULL) return 1.0;
     float light = 0.0, left = 1.0;
     for (uint i = 0u; i < CASCADES && left > 0.0; i++) {
         float texel = frame.cameras[PASS_SHADOW + i].pixel;
         vec3 lifted = s.position + (s.normal * 1.6 + frame.to_light * 0.6) * texel;
         vec3 p = (frame.cameras[PASS_SHADOW + i].clip * vec4(lifted, 1)).xyz;
-        float share = p.z > 0.0 && p.z < 1.0 ? clamp((0.99 - max(abs(p.x), abs(p.y))) * 8.0, 0.0, 1.0) : 0.0;
+        float share = (1.0 - smoothstep(CASCADE_CORE, 0.99, max(abs(p.x), abs(p.y))))
+            * smoothstep(0.0, 0.1, min(p.z, 1.0 - p.z));
         if (share > 0.0) light += left * share * cascade_light(i, p);
         left *= 1.0 - share;
     }
@@ -89,12 +90,41 @@ vec4 albedo(Surface s) {
     return colour;
 }
 
+// The way along the ground from `s` to the pixels `reach` either side of it, leaving out one that
+// is on another hill.
+vec3 tangent(Surface s, ivec2 pixel, ivec2 reach) {
+    vec3 sum = vec3(0);
+    for (int side = -1; side <= 1; side += 2) {
+        ivec2 other = clamp(pixel + reach * side, ivec2(0), ivec2(frame.size) - 1);
+        float depth = max(texelFetch(solid_depth, other, 0).r, 1e-12);
+        vec3 way = (ray_through(vec2(other) + 0.5) * (frame.near / depth) - s.position) / s.range;
+        sum += way * float(side) / (1.0 + 60.0 * dot(way, way) * (1.0 + 60.0 * dot(way, way)));
+    }
+    return sum;
+}
+
+// Far steps are too small to be seen as steps, and lit as such they make stripes. This turns the
+// surface toward the slope that the steps stand for, as the depths around it show that.
+Surface on_slope(Surface s, ivec2 pixel) {
+    float voxel = float(1u << s.level), share = 0.72 * smoothstep(60.0, 900.0, s.range);
+    int reach = int(clamp(0.008 / frame.cameras[CAMERA_VIEW].pixel, 1.0, 0.02 * frame.size.y + 1.0) + 0.5);
+    vec3 slope = vec3(0);
+    for (int i = 0; i < 2; i++) {
+        ivec2 across = ivec2(reach, reach * i) * (i + 1);
+        vec3 normal = cross(tangent(s, pixel, ivec2(-across.y, across.x)), tangent(s, pixel, across));
+        slope += normal * inversesqrt(dot(normal, normal) + 1e-30);
+    }
+    s.normal = normalize(mix(s.normal, 0.5 * slope, share) + 1e-4 * s.normal);
+    s.position += s.normal * voxel * share * 0.7;
+    return s;
+}
+
 vec3 lit(Surface s, vec3 colour) {
     float open = 1.0 - 0.72 * s.occlusion;
     float turned = max(dot(s.normal, frame.to_light), 0.0);
     if (turned > 0.0) turned *= sunlit(s);
     // The sky lights from above, and the sunlit ground from below and from the side.
-    vec3 bounce = frame.light * max(frame.to_light.y, 0.0) * vec3(0.085, 0.08, 0.055) + 0.2 * frame.ambient;
-    vec3 around = mix(bounce, frame.ambient, 0.55 + 0.45 * s.normal.y) * (1.0 + 0.1 * abs(s.normal.z));
+    vec3 bounce = frame.light * max(frame.to_light.y, 0.0) * vec3(0.1, 0.1, 0.065) + 0.35 * frame.ambient;
+    vec3 around = mix(bounce, frame.ambient, 0.55 + 0.45 * s.normal.y) * (1.1 + 0.3 * dot(s.normal, frame.to_light));
     return colour * (around * open + frame.light * turned * mix(open, 1.0, 0.5));
 }

@@ -3,6 +3,8 @@
 #include "frame.glsl"
 #include "layers.glsl"
 
+layout(constant_id = 0) const uint LOOK = LOOK_FULL;
+
 layout(binding = BINDING_WORDS) uniform usampler2D solid_words;
 layout(binding = BINDING_WORDS + 1u) uniform usampler2D liquid_words;
 layout(binding = BINDING_WORDS + 2u) uniform usampler2D glass_words;
@@ -38,7 +40,7 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
     float range = frame.range;
     if (depths.x > 0.0) {
         Surface solid = unpack_surface(texelFetch(solid_words, pixel, 0).r, depths.x, axis_ray);
-        colour = lit(solid, albedo(solid).rgb);
+        colour = lit(on_slope(solid, pixel), albedo(solid).rgb);
         range = solid.range;
     } else {
         colour = sky(ray);
@@ -70,7 +72,7 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
 // A film-like curve. It is applied mostly to the brightest channel, which keeps hues.
 vec3 tone_map(vec3 colour) {
     vec4 c = vec4(colour, max(max(colour.r, colour.g), max(colour.b, 1e-6)));
-    vec4 curved = c * (c + 0.12) / (c * (c + 0.5) + 0.2);
+    vec4 curved = c * (c + 0.17) / (c * (c + 0.42) + 0.21);
     return mix(curved.rgb, colour * (curved.a / c.a), 0.3);
 }
 
@@ -81,7 +83,7 @@ void main() {
     uint word = nearest == depths.x ? texelFetch(solid_words, pixel, 0).r
         : nearest == depths.y ? texelFetch(liquid_words, pixel, 0).r : texelFetch(glass_words, pixel, 0).r;
     vec3 colour;
-    if (frame.mode == MODE_SHADED) {
+    if (LOOK != LOOK_DIAGRAM) {
         colour = tone_map(max(shaded(pixel, ray, depths), 0.0));
         // Half a step of noise, in the picture's own scale, hides the bands in the sky.
         colour += (float((pixel.x * 2 + pixel.y * 3) & 3) - 1.5) * sqrt(colour) / 512.0;

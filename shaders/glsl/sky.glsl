@@ -14,19 +14,20 @@ vec3 air(vec3 ray) {
 }
 
 vec3 under_clouds(vec3 behind, vec3 ray) {
-    const float HEIGHT = 3000.0;
+    const float HEIGHT = 3600.0;
     float fade = smoothstep(0.015, 0.16, ray.y);
     if (fade == 0.0) return behind;
-    vec2 at = ray.xz * (HEIGHT / (ray.y + 0.05)) + frame.seconds * vec2(14, 5);
-    vec3 wide = noise(at, 13), middle = noise(at + 3000.0 * wide.yz * 0.25, 11);
-    vec3 fine = noise(at + 400.0 * middle.yz, 10);
-    float density = 0.6 * wide.x + 0.55 * middle.x + 0.28 * fine.x
-        + 0.15 * noise(at + 150.0 * fine.yz, 9).x + 0.1 * noise(at, 8).x + 0.05 * noise(at, 7).x;
-    float cover = smoothstep(0.06, 0.3, density);
+    vec2 at = ray.xz * (HEIGHT / (ray.y + 0.1)) + frame.seconds * vec2(14, 5);
+    vec3 wide = noise(at, 13), middle = noise(at + 500.0 * wide.yz, 11);
+    vec3 fine = noise(at + 130.0 * middle.yz, 10);
+    float detail = 0.22 * noise(at + 50.0 * fine.yz, 9).x
+        + (0.13 * noise(at, 8).x + 0.08 * noise(at, 7).x + 0.05 * noise(at, 6).x) * smoothstep(0.05, 0.3, ray.y);
+    float density = 0.3 * wide.x + 0.6 * middle.x + 0.36 * fine.x + detail;
+    float cover = smoothstep(0.07, 0.26, density);
     // The side of a cloud that thins out toward the light is the bright one.
     float rim = -dot(middle.yz + 0.5 * fine.yz, frame.to_light.xz);
-    float lit = clamp(0.72 + 0.22 * rim - 0.9 * max(density - 0.18, 0.0), 0.15, 1.0);
-    vec3 cloud = 0.75 * frame.ambient + 0.1 * frame.horizon + (0.5 * frame.light + 0.3 * frame.glow) * lit;
+    float lit = clamp(0.85 + 0.25 * rim + detail - 1.6 * max(density - 0.2, 0.0), 0.15, 1.0);
+    vec3 cloud = 0.75 * frame.ambient + 0.1 * frame.horizon + (0.75 * frame.light + 0.3 * frame.glow) * lit;
     return mix(behind, cloud, cover * fade * 0.94);
 }
 

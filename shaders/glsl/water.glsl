@@ -3,7 +3,7 @@
 // `colour` as it looks through `range` blocks of a liquid.
 vec3 through_liquid(vec3 colour, uint block, float range, float sun) {
     vec3 tint = max(material(block, 3u).mean, 1e-3);
-    vec3 absorbed = 0.045 - 0.075 * log(tint / max(tint.r, max(tint.g, tint.b))) * vec3(1, 0.3, 1);
+    vec3 absorbed = 0.07 - 0.075 * log(tint / max(tint.r, max(tint.g, tint.b))) * vec3(1, 0.3, 1);
     vec3 scattered = tint * 0.3 * (frame.ambient + frame.light * frame.to_light.y * sun);
     return mix(scattered, colour, exp(-absorbed * range));
 }
@@ -30,7 +30,7 @@ bool behind_land(vec3 point, float from, out vec2 pixel) {
 // What is seen from `s` along `ray`: land, where the picture has it, or else the sky.
 vec3 mirrored(Surface s, vec3 ray) {
     vec3 colour = under_clouds(air(ray), ray);
-    if (!has(FLAG_REFLECTIONS)) return colour;
+    if (LOOK != LOOK_FULL) return colour;
     float from = dot(s.position, frame.forward), near = 0.0, far = 0.01 * s.range + 0.2;
     vec2 pixel;
     bool hit = false;
@@ -69,12 +69,12 @@ vec3 liquid_from_above(Surface s, vec3 ray, vec3 behind, float range) {
     float sun = sunlit(s);
     // The light went down to the bed, and comes back bent toward the vertical.
     float depth = range * abs(ray.y);
-    vec3 below = through_liquid(behind, s.block, min(range, 1.5 * depth + 0.1 * range) + depth, 0.4 + 0.6 * sun);
+    vec3 below = through_liquid(behind, s.block, min(range, 1.5 * depth + 0.1 * range) + depth + 2.0, 0.4 + 0.6 * sun);
     // Waves too small to see still spread the sun's glint, and turn their faces to a low eye.
     float rough = clamp(s.footprint / 3.0, 0.0, 1.0), sharpness = mix(900.0, 90.0, rough);
     float glint = pow(max(dot(bounced, frame.to_light), 1e-4), sharpness) * sharpness * 0.03;
     return mix(below, mirrored(s, bounced) + frame.light * glint * sun,
-        fresnel(dot(-ray, normal) + 0.05 + 0.08 * rough));
+        0.03 + 0.9 * fresnel(0.8 * dot(-ray, normal) + 0.03 + 0.04 * rough));
 }
 
 // The surface `s` from within: a window on `behind` overhead, and a mirror further out.

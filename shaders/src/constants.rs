@@ -86,16 +86,19 @@ shared! {
     FLAG_FRUSTUM = 1;
     /// Cull by depth.
     FLAG_OCCLUSION = 2;
-    /// The cascades have been drawn.
-    FLAG_SHADOWS = 4;
-    /// Liquids mirror the land.
-    FLAG_REFLECTIONS = 8;
     /// Smooth the picture's edges.
-    FLAG_SMOOTH = 16;
+    FLAG_SMOOTH = 4;
     /// Outline each quad.
-    FLAG_WIREFRAME = 32;
+    FLAG_WIREFRAME = 8;
     /// The target's format does not encode sRGB by itself.
-    FLAG_ENCODE_SRGB = 64;
+    FLAG_ENCODE_SRGB = 16;
+
+    /// The shading pass's specialisation for the views that are not lit.
+    LOOK_DIAGRAM = 0;
+    /// Its specialisation without shadows, in which liquids mirror only the sky.
+    LOOK_PLAIN = 1;
+    /// Its specialisation with everything.
+    LOOK_FULL = 2;
 
     /// Nodes for each work group of the culling shader.
     CULL_GROUP_SIZE = 64;

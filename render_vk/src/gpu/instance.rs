@@ -68,7 +68,7 @@ impl Instance {
             extensions.push(ext::debug_utils::NAME.as_ptr());
             info = info.enabled_layer_names(&layers).push_next(messenger_info);
             if lists(&offered, ext::layer_settings::NAME) {
-                extensions.push(ext::layer_settings::NAME.as_ptr());
+                // The layer reads these without the extension, whose name older loaders refuse.
                 info = info.push_next(&mut settings);
             } else {
                 extensions.push(ext::validation_features::NAME.as_ptr());
@@ -84,9 +84,9 @@ impl Instance {
                     vk::Result::ERROR_INCOMPATIBLE_DRIVER => {
                         Error::NoDevice("no driver was found".into())
                     }
-                    vk::Result::ERROR_EXTENSION_NOT_PRESENT => {
-                        Error::NoDevice("no driver can draw to a window here".into())
-                    }
+                    vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::NoDevice(
+                        "the loader lacks an extension for windows or for debugging".into(),
+                    ),
                     other => other.into(),
                 })?;
         let mut instance = Self { raw, messenger: Default::default(), _log: log.cloned(), entry };

@@ -13,8 +13,8 @@ use crate::{Mode, View};
 
 /// Half the width of each cascade, in blocks.
 const CASCADE_RADII: [f64; CASCADES as usize] = [56.0, 340.0, 2000.0, 12_000.0];
-/// How far toward the sun a mountain can be from a cascade and still cast a shadow on it.
-const CASTER_REACH: f64 = 12_000.0;
+/// How far all cascades reach along the light, either side of the eye.
+const CASCADE_DEPTH: f64 = 28_000.0;
 
 /// The uniforms that follow from the view alone.
 pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniforms {
@@ -53,14 +53,12 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
             let snapped = ((view.eye + centre).dot(axis) / texel).round() * texel;
             axis.extend(view.eye.dot(axis) - snapped) / radius
         };
-        let depth =
-            to_light.extend(2.0 * radius - centre.dot(to_light)) / (4.0 * radius + CASTER_REACH);
+        let depth = to_light.extend(CASCADE_DEPTH) / (2.0 * CASCADE_DEPTH);
         *cascade = camera([row(across), row(to_light.cross(across)), depth, DVec4::W], texel);
     }
 
     let [light, ambient, zenith, horizon, glow] = daylight.palette;
     let flags = [
-        (FLAG_SHADOWS | FLAG_REFLECTIONS, shape.shadows),
         (FLAG_SMOOTH, view.mode != Mode::Holes && !view.wireframe),
         (FLAG_WIREFRAME, view.mode != Mode::Holes && view.wireframe),
     ];

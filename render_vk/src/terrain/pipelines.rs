@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use ash::vk;
-use farvox_shaders::{Shader, Shaders};
+use farvox_shaders::{
+    Shader, Shaders,
+    constants::{LOOK_DIAGRAM, LOOK_FULL},
+};
 
 use super::targets::{DEPTH, PICTURE, WORDS};
 use crate::{
@@ -46,7 +49,8 @@ pub(super) struct Pipelines {
     pub(super) surface: Pipeline,
     pub(super) cutout: Pipeline,
     pub(super) shadow: Pipeline,
-    pub(super) shade: Pipeline,
+    /// One for each `LOOK_*`.
+    pub(super) shade: Vec<Pipeline>,
     /// One for each kind of target so far.
     compose: Vec<(TargetFormat, Pipeline)>,
     factory: Factory,
@@ -61,17 +65,21 @@ impl Pipelines {
         let factory = Factory { device: device.clone(), layout, shaders };
         let layer = TargetFormat::new(WORDS).with_depth(DEPTH);
         let cascade = TargetFormat::new(vk::Format::UNDEFINED).with_depth(DEPTH);
+        let shade = |look| {
+            factory.specialised(
+                Shader::ScreenVertex,
+                Some(Shader::Shade),
+                TargetFormat::new(PICTURE),
+                look,
+            )
+        };
         Ok(Self {
             cull: factory.compute(Shader::Cull)?,
             pyramid: factory.compute(Shader::Pyramid)?,
             surface: factory.graphics(Shader::SurfaceVertex, Some(Shader::Surface), layer)?,
             cutout: factory.graphics(Shader::SurfaceVertex, Some(Shader::Cutout), layer)?,
             shadow: factory.graphics(Shader::ShadowVertex, None, cascade)?,
-            shade: factory.graphics(
-                Shader::ScreenVertex,
-                Some(Shader::Shade),
-                TargetFormat::new(PICTURE),
-            )?,
+            shade: (LOOK_DIAGRAM..=LOOK_FULL).map(shade).collect::<Result<_>>()?,
             compose: Vec::new(),
             factory,
         })
@@ -127,11 +135,27 @@ impl Factory {
         fragment: Option<Shader>,
         format: TargetFormat,
     ) -> Result<Pipeline> {
+        self.specialised(vertex, fragment, format, 0)
+    }
+
+    /// `constant` is the fragment shader's specialisation constant, if it has one.
+    fn specialised(
+        &self,
+        vertex: Shader,
+        fragment: Option<Shader>,
+        format: TargetFormat,
+        constant: u32,
+    ) -> Result<Pipeline> {
+        let entries = [vk::SpecializationMapEntry::default().size(4)];
+        let constants = vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(bytemuck::bytes_of(&constant));
         let modules =
             (self.module(vertex)?, fragment.map(|shader| self.module(shader)).transpose()?);
         let mut stages = vec![stage(&modules.0, vk::ShaderStageFlags::VERTEX)];
-        stages
-            .extend(modules.1.as_ref().map(|module| stage(module, vk::ShaderStageFlags::FRAGMENT)));
+        stages.extend(modules.1.as_ref().map(|module| {
+            stage(module, vk::ShaderStageFlags::FRAGMENT).specialization_info(&constants)
+        }));
         let colours = &[format.colour][..stages.len() - 1];
         let writes = [vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)];

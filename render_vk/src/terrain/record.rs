@@ -76,13 +76,15 @@ impl Recorder<'_> {
         }
         end(GpuPass::Shadows);
 
+        let lit = if targets.shape.shadows { LOOK_FULL } else { LOOK_PLAIN };
+        let look = if self.uniforms.mode == MODE_SHADED { lit } else { LOOK_DIAGRAM };
         commands.transition(targets.inputs(), Use::Attachment, Use::Sampled);
         commands.render(
             targets.picture.extent.into(),
             Some((targets.picture.view(), Load::DONT_CARE)),
             None,
             || {
-                pass.cover(commands, slot, *pass.pipelines.shade);
+                pass.cover(commands, slot, *pass.pipelines.shade[look as usize]);
             },
         );
         commands.transition([&targets.picture], Use::Attachment, Use::Sampled);

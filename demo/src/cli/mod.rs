@@ -1,0 +1,234 @@
+//! The command line.
+
+mod config;
+mod values;
+
+use std::{fmt, path::PathBuf};
+
+use anyhow::Result;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use farvox_jobs::Pool;
+use farvox_render_vk::{Culling, Mode, Quality};
+pub use values::{Height, Look, Position};
+use values::{named, number, whole};
+
+/// A mistake in the options, which ends the program with status 2.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// Fly through an endless voxel world.
+#[derive(Parser)]
+#[command(name = "farvox", version, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Cli {
+    /// Reads the arguments, and the file that `--config` names.
+    pub fn read() -> Result<Self> {
+        let parse = |command: clap::Command| {
+            // So that `--pos -5,~2,-9` is a value, and `--radius -1` is refused for what it is.
+            let signed = |arg: clap::Arg| {
+                let is_list = ["pos", "look"].contains(&arg.get_id().as_str());
+                let takes_value = arg.get_action().takes_values();
+                arg.allow_hyphen_values(is_list).allow_negative_numbers(takes_value)
+            };
+            let command = command.mut_args(|arg| signed(arg).global(true));
+            let matches = command.mut_subcommands(|sub| sub.mut_args(signed)).get_matches();
+            Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+        };
+        let cli = parse(Self::command());
+        match &cli.options.config {
+            Some(path) => Ok(parse(config::as_defaults(Self::command(), path)?)),
+            None => Ok(cli),
+        }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the window (the default)
+    Play,
+    /// Stream until settled, and save a picture
+    Shot(Shot),
+    /// Fly a scripted route offscreen, in real time, and report on it
+    Fly(Flight),
+    /// List the devices, their features, and the instruction set in use
+    Info,
+}
+
+pub const MODES: &[(&str, Mode)] =
+    &[("shaded", Mode::Shaded), ("levels", Mode::Levels), ("holes", Mode::Holes)];
+pub const QUALITIES: &[(&str, Quality)] =
+    &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+pub const CULLINGS: &[(&str, Culling)] =
+    &[("none", Culling::None), ("frustum", Culling::Frustum), ("occlusion", Culling::Occlusion)];
+
+/// The options that every command takes. Those that `play` may lower have no default here.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Settings")]
+pub struct Options {
+    /// Read settings from a TOML file; flags win
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The terrain's seed
+    #[arg(long, value_name = "N", default_value = "1", value_parser = whole(0..=u64::MAX))]
+    pub seed: u64,
+    /// What the world is made by
+    #[arg(long, value_enum, default_value = "terrain")]
+    pub generator: GeneratorName,
+    /// Nodes kept around the anchor on each level [default: 8]
+    #[arg(long, value_name = "R", value_parser = whole(1..=64_u32))]
+    pub radius: Option<u32>,
+    /// Levels above full detail; the view reaches R × 32 × 2^N blocks [default: 8]
+    #[arg(long, value_name = "N", value_parser = whole(0..=16_u32))]
+    pub levels: Option<u32>,
+    /// Parts of one anchor step
+    #[arg(long, value_name = "N", default_value = "8", value_parser = whole(1..=256_u32))]
+    pub slices: u32,
+    /// Workers [default: cores − 1, at least 1]
+    #[arg(long, value_name = "N", value_parser = whole(1..=Pool::MAX_WORKERS as u32))]
+    pub threads: Option<u32>,
+    /// MiB that meshes may take; at the limit the view gets coarser
+    #[arg(long, value_name = "MIB", default_value = "1024", value_parser = whole(4..=65_536_u32))]
+    pub mesh_memory: u32,
+    /// The camera; ~N for Y is N above the highest block [default: a scenic spawn]
+    #[arg(long, value_name = "X,Y,Z")]
+    pub pos: Option<Position>,
+    /// Degrees; yaw 0 faces −Z, yaw 90 faces +X, pitch −90 is straight down
+    #[arg(long, value_name = "YAW,PITCH")]
+    pub look: Option<Look>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEG", default_value = "70", value_parser = number(1.0..=170.0))]
+    pub fov: f64,
+    /// The picture, in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// What the picture shows
+    #[arg(long, default_value = "shaded", value_parser = named(MODES))]
+    pub view: Mode,
+    /// The hour of the day
+    #[arg(long, value_name = "HOUR", default_value = "10", value_parser = number(0.0..=24.0))]
+    pub time: f64,
+    /// Shadows and reflections from medium; four samples a pixel at high [default: medium]
+    #[arg(long, value_parser = named(QUALITIES))]
+    pub quality: Option<Quality>,
+    /// A folder of PNGs named BLOCK.png, BLOCK_top.png, BLOCK_side.png or BLOCK_bottom.png
+    #[arg(long, value_name = "DIR")]
+    pub textures: Option<PathBuf>,
+    /// What is left undrawn
+    #[arg(long, default_value = "occlusion", value_parser = named(CULLINGS))]
+    pub cull: Culling,
+    /// The device, as `farvox info` lists it [default: the best]
+    #[arg(long, value_name = "NAME_OR_INDEX")]
+    pub gpu: Option<String>,
+    /// Run the Vulkan validation layer, and fail on any message
+    #[arg(long)]
+    pub validate: bool,
+    /// Behave as on the weakest device that is supported
+    #[arg(long)]
+    pub min_limits: bool,
+    /// The GLSL that `play` watches and reloads
+    #[cfg(feature = "shaderc")]
+    #[arg(long, value_name = "DIR", default_value = farvox_shaders::Sources::FOLDER)]
+    pub shaders: PathBuf,
+}
+
+impl Options {
+    pub fn radius(&self) -> u32 {
+        self.radius.unwrap_or(8)
+    }
+
+    pub fn levels(&self) -> u32 {
+        self.levels.unwrap_or(8)
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size.unwrap_or([1280, 720])
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum GeneratorName {
+    Terrain,
+    Flat,
+    Void,
+}
+
+#[derive(Args)]
+pub struct Shot {
+    /// The picture
+    #[arg(long, value_name = "F.png")]
+    pub out: PathBuf,
+    /// Blocks along the camera's axis at each pixel, 0 where nothing is
+    #[arg(long, value_name = "F.pfm")]
+    pub depth: Option<PathBuf>,
+    /// The run's figures
+    #[arg(long, value_name = "F.json")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Flight {
+    /// The path
+    #[arg(long, value_enum, default_value = "line")]
+    pub route: Route,
+    /// Blocks a second
+    #[arg(long, value_name = "B", default_value = "120", value_parser = number(0.001..=1e6))]
+    pub speed: f64,
+    /// How long to fly
+    #[arg(long, value_name = "S", default_value = "10", value_parser = number(0.001..=86_400.0))]
+    pub seconds: f64,
+    /// The most frames a second
+    #[arg(long, value_name = "N", default_value = "60", value_parser = whole(1..=1000_u32))]
+    pub fps: u32,
+    /// `none` needs no Vulkan, and does all the other work
+    #[arg(long, value_enum, default_value = "vulkan")]
+    pub renderer: Backend,
+    /// Leave at the first horizon, not once settled
+    #[arg(long)]
+    pub cold: bool,
+    /// The run's figures
+    #[arg(long, value_name = "F.json")]
+    pub report: Option<PathBuf>,
+    /// A chart of the frame times and the queues
+    #[arg(long, value_name = "F.svg")]
+    pub plot: Option<PathBuf>,
+    /// A folder for PNGs of the frames
+    #[arg(long, value_name = "DIR")]
+    pub frames: Option<PathBuf>,
+    /// Save every Kth frame
+    #[arg(long, value_name = "K", default_value = "1", value_parser = whole(1..=1_000_000_u32))]
+    pub every: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Route {
+    /// Along +X
+    Line,
+    /// A circle 1,000 blocks across
+    Circle,
+    /// Along +X, with a sharp turn every 200 blocks
+    Zigzag,
+    /// Straight up
+    Climb,
+    /// 100,000 blocks along +X each frame
+    Teleport,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Backend {
+    Vulkan,
+    None,
+}

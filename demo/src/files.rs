@@ -1,0 +1,75 @@
+//! The files that commands write.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use farvox_render_vk::Picture;
+
+use crate::cli::Usage;
+
+fn unwritable(path: &Path) -> String {
+    format!("cannot write {}; choose a file in a folder that exists and has room", path.display())
+}
+
+/// Fails now, rather than after the work, if one of `paths` cannot be written. It changes nothing.
+pub fn check_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut seen = Vec::new();
+    for path in paths {
+        let tried = match fs::metadata(path) {
+            // Opening a pipe and closing it would end its reader.
+            Ok(found) if !found.is_file() && !found.is_dir() => continue,
+            Ok(_) => OpenOptions::new().write(true).open(path).map(drop),
+            Err(_) => File::create_new(path).map(drop).and_then(|()| fs::remove_file(path)),
+        };
+        tried.with_context(|| unwritable(path))?;
+        ensure!(
+            !seen.contains(&path),
+            Usage(format!("two outputs are both {}; rename one", path.display()))
+        );
+        seen.push(path);
+    }
+    Ok(())
+}
+
+pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
+        contents(&mut file)?;
+        file.flush()
+    });
+    written.with_context(|| unwritable(path))
+}
+
+pub fn write_png(path: &Path, picture: &Picture, compression: png::Compression) -> Result<()> {
+    write(path, |file| {
+        let [width, height] = picture.size();
+        let mut encoder = png::Encoder::new(file, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(compression);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(picture.rgb())?;
+        Ok(writer.finish()?)
+    })
+}
+
+/// A grey PFM: little-endian, with the bottom row first.
+pub fn write_pfm(path: &Path, picture: &Picture) -> Result<()> {
+    write(path, |file| {
+        let [width, height] = picture.size();
+        write!(file, "Pf\n{width} {height}\n-1.0\n")?;
+        let rows = picture.distances().rchunks(width as usize);
+        rows.flatten().try_for_each(|distance| file.write_all(&distance.to_le_bytes()))
+    })
+}
+
+/// Prints a result. A reader that has gone away, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}

@@ -1,0 +1,38 @@
+//! From the options to a device and a renderer.
+
+use anyhow::{Result, ensure};
+use farvox::Blocks;
+use farvox_render_vk::{DeviceKind, Gpu, GpuBuilder, Quality, Renderer, Settings, ValidationLog};
+
+use crate::{cli::Options, memory, textures};
+
+pub fn builder(options: &Options, log: &ValidationLog) -> GpuBuilder {
+    let mut builder = Gpu::builder().min_limits(options.min_limits);
+    if let Some(wanted) = &options.gpu {
+        builder = builder.device(wanted);
+    }
+    if options.validate { builder.validate(log) } else { builder }
+}
+
+pub fn settings(options: &Options) -> Settings {
+    Settings::default().mesh_memory(u64::from(options.mesh_memory) << 20)
+}
+
+pub fn renderer(options: &Options, gpu: &Gpu, blocks: &Blocks) -> Result<Renderer> {
+    let ([width, height], most) = (options.size(), gpu.info().max_picture_side());
+    ensure!(width.max(height) <= most, "this GPU draws at most {most}x{most} pixels; lower --size");
+    // Seven images of four bytes for each sample; the target and its copies for each pixel.
+    let samples = if options.quality == Some(Quality::High) { 4 } else { 1 };
+    let bytes = u64::from(width) * u64::from(height) * (28 * samples + 24);
+    let room = match gpu.info().kind {
+        DeviceKind::Discrete => gpu.info().memory_bytes,
+        _ => memory::total() / 2,
+    };
+    memory::require(bytes, room, &format!("a picture of {width}x{height}"), "--size or --quality")?;
+
+    let mut settings = settings(options);
+    if let Some(folder) = &options.textures {
+        settings = textures::load(folder, blocks, settings)?;
+    }
+    Ok(Renderer::new(gpu, blocks, &settings)?)
+}

@@ -1,1 +1,0 @@
-//! Fly through a Farvox world.

@@ -1,0 +1,54 @@
+//! The `farvox` command: a window, a picture or a flight through a streamed world.
+
+mod cli;
+mod files;
+mod fly;
+mod graphics;
+mod info;
+mod memory;
+mod play;
+mod progress;
+mod report;
+mod scene;
+mod shot;
+mod textures;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use cli::{Cli, Command, Usage};
+use farvox_render_vk::ValidationLog;
+
+fn run() -> Result<()> {
+    let Cli { command, options } = Cli::read()?;
+    farvox_jobs::profile::start();
+    farvox_jobs::profile::name_thread("frame");
+    let log = ValidationLog::default();
+    let gpu = graphics::builder(&options, &log);
+    let result = match command.unwrap_or(Command::Play) {
+        Command::Play => play::run(options, gpu),
+        Command::Shot(shot) => shot::run(&options, &shot, &gpu),
+        Command::Fly(flight) => fly::run(&options, &flight, &gpu),
+        Command::Info => info::run(&gpu),
+    };
+    // Read last, once the device has closed, so that leaks are among them.
+    let messages = log.messages();
+    messages.iter().for_each(|message| eprintln!("validation: {message}"));
+    result?;
+    ensure!(messages.is_empty(), "the validation layer reported {} problems", messages.len());
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    let remedy = match error.downcast_ref() {
+        Some(farvox_render_vk::Error::ArenaFull { .. }) => " (--radius, --levels, --mesh-memory)",
+        Some(farvox_render_vk::Error::OutOfMemory) => " (--mesh-memory, --quality, --size)",
+        Some(farvox_render_vk::Error::NoLoader(_) | farvox_render_vk::Error::NoDevice(_)) => {
+            ". `farvox fly --renderer none` runs without Vulkan"
+        }
+        _ => "",
+    };
+    eprintln!("error: {error:#}{remedy}");
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}

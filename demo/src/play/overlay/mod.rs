@@ -1,0 +1,163 @@
+//! What is drawn over the world: help, messages, and the engine at work.
+
+mod charts;
+mod history;
+mod painter;
+mod panels;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use egui::{Align2, ClippedPrimitive, Color32, Context, ViewportId, Visuals};
+use farvox_render_vk::{FrameStats, Gpu, Mode, ash::vk};
+use winit::{event::WindowEvent, window::Window};
+
+use self::{history::History, painter::Painter};
+use super::pilot::Pilot;
+use crate::{cli::Options, report::Sample, scene::Scene};
+
+const MESSAGE_TIME: Duration = Duration::from_secs(6);
+
+/// What the overlay shows and controls.
+pub struct Subject<'a> {
+    pub scene: &'a Scene,
+    pub pilot: &'a mut Pilot,
+    pub options: &'a Options,
+    pub arena_bytes: u64,
+}
+
+pub struct Overlay {
+    pub shows_help: bool,
+    pub shows_panels: bool,
+    input: egui_winit::State,
+    painter: Painter,
+    history: History,
+    /// The world's settings while a slider is held.
+    draft: Option<Options>,
+    message: (String, Instant),
+    shader_error: Option<String>,
+    shapes: Vec<ClippedPrimitive>,
+}
+
+impl Overlay {
+    pub fn new(gpu: &Gpu, window: &Window, format: vk::Format) -> Result<Self> {
+        let context = Context::default();
+        let mut visuals = Visuals::dark();
+        visuals.window_fill = Color32::from_rgba_unmultiplied(16, 20, 28, 225);
+        visuals.window_shadow = egui::Shadow::NONE;
+        visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
+        context.set_theme(egui::Theme::Dark);
+        context.set_visuals(visuals);
+        let scale = Some(window.scale_factor() as f32);
+        Ok(Self {
+            shows_help: false,
+            shows_panels: false,
+            input: egui_winit::State::new(
+                context,
+                ViewportId::ROOT,
+                window,
+                scale,
+                None,
+                Some(4096),
+            ),
+            painter: Painter::new(gpu, format)?,
+            history: History::new(),
+            draft: None,
+            message: (
+                "F1: keys      F3: the engine at work      Esc: free the mouse".into(),
+                Instant::now(),
+            ),
+            shader_error: None,
+            shapes: Vec::new(),
+        })
+    }
+
+    /// Returns whether the overlay took the event. It takes no input while the mouse is `looking`.
+    pub fn event(&mut self, window: &Window, event: &WindowEvent, looking: bool) -> bool {
+        use WindowEvent::{KeyboardInput, MouseInput, MouseWheel};
+        let is_input =
+            matches!(event, KeyboardInput { .. } | MouseInput { .. } | MouseWheel { .. });
+        !(looking && is_input) && self.input.on_window_event(window, event).consumed
+    }
+
+    /// Shows `text` for a few seconds, and prints it.
+    pub fn tell(&mut self, text: String) {
+        eprintln!("{text}");
+        self.message = (text, Instant::now());
+    }
+
+    /// An error stays on show until the shaders compile again.
+    #[cfg(feature = "shaderc")]
+    pub fn shaders_reloaded(&mut self, outcome: Result<(), String>) {
+        self.shader_error = outcome.err();
+        match &self.shader_error {
+            Some(error) => eprintln!("the old shaders stay: {error}"),
+            None => self.tell("the shaders are reloaded".into()),
+        }
+    }
+
+    pub fn note(
+        &mut self,
+        interval: Duration,
+        sample: &Sample,
+        drawn: Option<FrameStats>,
+        scene: &Scene,
+    ) {
+        self.history.note(interval, sample, drawn, scene);
+    }
+
+    /// Lays out this frame's overlay. Returns the world's settings if they have been changed.
+    pub fn lay_out(&mut self, window: &Window, mut subject: Subject) -> Result<Option<Options>> {
+        let context = self.input.egui_ctx().clone();
+        let mut draft = self.draft.take().unwrap_or_else(|| subject.options.clone());
+        let mut held = false;
+        let output = context.run_ui(self.input.take_egui_input(window), |ui| {
+            if subject.pilot.view.mode != Mode::Holes {
+                held = self.windows(ui.ctx(), &mut subject, &mut draft);
+            }
+        });
+        self.painter.update_textures(output.textures_delta)?;
+        self.input.handle_platform_output(window, output.platform_output);
+        self.shapes = context.tessellate(output.shapes, output.pixels_per_point);
+
+        let shape = |options: &Options| (options.radius(), options.levels(), options.slices);
+        self.draft = Some(draft).filter(|draft| shape(draft) != shape(subject.options));
+        Ok(self.draft.take_if(|_| !held))
+    }
+
+    fn windows(&self, context: &Context, subject: &mut Subject, draft: &mut Options) -> bool {
+        let pane = |name: &'static str, corner: Align2| {
+            let inset = corner.to_sign() * -8.0;
+            egui::Window::new(name)
+                .title_bar(false)
+                .resizable(false)
+                .fade_in(false)
+                .anchor(corner, inset)
+        };
+        let mut held = false;
+        if self.shows_panels {
+            pane("engine", Align2::LEFT_TOP).show(context, |ui| {
+                ui.set_width(290.0);
+                panels::engine(ui, &self.history, subject);
+            });
+            pane("controls", Align2::RIGHT_TOP)
+                .show(context, |ui| held = panels::controls(ui, draft, subject.pilot));
+        }
+        if self.shows_help {
+            pane("help", Align2::CENTER_CENTER).show(context, panels::help);
+        }
+        if let Some(error) = &self.shader_error {
+            pane("shaders", Align2::CENTER_TOP)
+                .show(context, |ui| ui.colored_label(Color32::LIGHT_RED, error));
+        }
+        if self.message.1.elapsed() < MESSAGE_TIME {
+            pane("message", Align2::CENTER_BOTTOM)
+                .show(context, |ui| ui.add(egui::Label::new(&self.message.0).extend()));
+        }
+        held
+    }
+
+    pub fn paint(&mut self, commands: vk::CommandBuffer, extent: vk::Extent2D) -> Result<()> {
+        self.painter.paint(commands, extent, self.input.egui_ctx().pixels_per_point(), &self.shapes)
+    }
+}

@@ -1,0 +1,229 @@
+//! A world, with its pool and its generator, as the options describe it.
+
+use std::{
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, bail, ensure};
+use cpu_time::ThreadTime;
+use farvox::{BlockKind, Blocks, Generator, Probe, Stage, WORLD_LIMIT, World};
+use farvox_jobs::Pool;
+use farvox_render_vk::{Renderer, View};
+use farvox_worldgen::{Flat, Terrain, Void};
+use glam::DVec3;
+
+use crate::{
+    cli::{GeneratorName, Height, Look, Options, Usage},
+    graphics, memory, progress,
+    report::Sample,
+};
+
+/// Whether an update keeps to the world's own budget, or may take long because no frame waits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    RealTime,
+    Eager,
+}
+
+/// The generator, and what can be learnt from it without a world.
+pub struct Land {
+    generator: Arc<dyn Generator>,
+    probe: Probe,
+    pub blocks: Blocks,
+}
+
+impl Land {
+    pub fn new(options: &Options) -> Self {
+        let generator: Arc<dyn Generator> = match options.generator {
+            GeneratorName::Terrain => Arc::new(Terrain::new(options.seed)),
+            GeneratorName::Flat => Arc::new(Flat),
+            GeneratorName::Void => Arc::new(Void),
+        };
+        Self { probe: Probe::new(generator.clone()), blocks: generator.blocks(), generator }
+    }
+
+    /// The height of the top of the highest block that is not air, over or under `point`.
+    pub fn ground(&mut self, point: DVec3) -> Option<f64> {
+        let block = inside_world(point).floor().as_ivec3();
+        self.probe.top(block.x, block.z).map(|y| f64::from(y) + 1.0)
+    }
+
+    /// The view that the options start with.
+    pub fn view(&mut self, options: &Options) -> Result<View> {
+        let level = Look { yaw: 0.0, pitch: -10.0 };
+        let (eye, look) = match (options.pos, options.generator) {
+            (Some(pos), _) => {
+                let column = DVec3::new(pos.x, 0.0, pos.z);
+                let y = match pos.y {
+                    Height::Absolute(y) => y,
+                    Height::AboveGround(above) => above + self.ground(column).unwrap_or(0.0),
+                };
+                let complaint =
+                    format!("--pos is at y = {y}, outside the world; keep within ±{WORLD_LIMIT}");
+                ensure!(y.abs() <= f64::from(WORLD_LIMIT), Usage(complaint));
+                (column.with_y(y), level)
+            }
+            (None, GeneratorName::Terrain) => {
+                let spawn = Terrain::new(options.seed).spawn();
+                (spawn.position(), Look { yaw: spawn.yaw().into(), pitch: spawn.pitch().into() })
+            }
+            (None, _) => (DVec3::new(0.5, 8.0, 0.5), level),
+        };
+        let (mut view, look) = (View::new(eye), options.look.unwrap_or(look));
+        (view.yaw, view.pitch, view.fov, view.hour) =
+            (look.yaw, look.pitch, options.fov, options.time);
+        (view.mode, view.culling, view.quality) =
+            (options.view, options.cull, options.quality.unwrap_or_default());
+        Ok(view)
+    }
+}
+
+pub fn inside_world(point: DVec3) -> DVec3 {
+    let limit = DVec3::splat(WORLD_LIMIT.into());
+    point.clamp(-limit, limit)
+}
+
+/// When the world reached each of its milestones, from its creation.
+#[derive(Clone, Copy, Default)]
+pub struct Milestones {
+    pub first_horizon: Option<Duration>,
+    /// With the time that the workers had been busy by then.
+    pub settled: Option<(Duration, Duration)>,
+    pub over_budget: bool,
+}
+
+pub struct Scene {
+    pub world: World,
+    pub pool: Pool,
+    pub land: Land,
+    pub milestones: Milestones,
+    created: Instant,
+    eye: DVec3,
+}
+
+fn build_world(options: &Options, land: &Land, pool: &Pool, pace: Pace) -> Result<World> {
+    let (radius, levels) = (options.radius(), options.levels());
+    let mut builder =
+        World::builder(land.generator.clone()).radius(radius).levels(levels).slices(options.slices);
+    let what = format!("a world of radius {radius} with {levels} levels");
+    memory::require(builder.estimated_bytes()?, memory::total(), &what, "--radius or --levels")?;
+    builder = builder.mesh_budget(graphics::settings(options).mesh_budget());
+    if pace == Pace::Eager {
+        builder = builder.update_budget(Duration::from_millis(8));
+    }
+    Ok(builder.build(pool)?)
+}
+
+impl Scene {
+    pub fn new(options: &Options, land: Land, pace: Pace) -> Result<Self> {
+        let pool = options
+            .threads
+            .iter()
+            .fold(Pool::builder(), |pool, &n| pool.workers(n as usize))
+            .build()?;
+        let created = Instant::now();
+        let world = build_world(options, &land, &pool, pace)?;
+        Ok(Self { world, pool, land, milestones: Milestones::default(), created, eye: DVec3::ZERO })
+    }
+
+    /// Starts again with another radius, levels or slices. On an error the old world stays.
+    pub fn rebuild(&mut self, options: &Options, pace: Pace) -> Result<()> {
+        self.world = build_world(options, &self.land, &self.pool, pace)?;
+        (self.created, self.milestones) = (Instant::now(), Milestones::default());
+        Ok(())
+    }
+
+    /// Updates the world, hands its changes to the renderer, and says what that took.
+    pub fn update(&mut self, viewer: DVec3, renderer: Option<&mut Renderer>) -> Result<Sample> {
+        let (wall, cpu) = (Instant::now(), ThreadTime::now());
+        let changes = self.world.update(viewer);
+        let (update_cpu, update_wall) = (cpu.elapsed(), wall.elapsed());
+        self.eye = changes.eye();
+        let cpu = ThreadTime::now();
+        let render_cpu =
+            renderer.map(|renderer| renderer.apply(changes).map(|()| cpu.elapsed())).transpose()?;
+
+        if let Some(fault) = self.world.take_faults().first() {
+            bail!("the world could not be streamed: {fault}");
+        }
+        let (stats, age) = (self.world.stats(), self.created.elapsed());
+        if self.world.has_horizon() {
+            self.milestones.first_horizon.get_or_insert(age);
+        }
+        if self.world.is_idle() {
+            self.milestones.settled.get_or_insert((
+                age,
+                Stage::ALL.iter().map(|&stage| stats.stage(stage).busy).sum(),
+            ));
+        }
+        if stats.over_budget && !std::mem::replace(&mut self.milestones.over_budget, true) {
+            eprintln!(
+                "warning: the meshes have reached --mesh-memory, so the view is coarser; raise it, or lower --radius"
+            );
+        }
+        Ok(Sample {
+            update_cpu,
+            update_wall,
+            render_cpu,
+            anchor_lag: stats.anchor_lag_chunks,
+            jobs_pending: stats.jobs_pending,
+            stages_pending: Stage::ALL.map(|stage| stats.stage(stage).pending),
+            ..Sample::default()
+        })
+    }
+
+    /// Updates the world until it is `done`, leaving the cores to the workers in between.
+    pub fn stream_until(
+        &mut self,
+        done: fn(&World) -> bool,
+        viewer: DVec3,
+        mut renderer: Option<&mut Renderer>,
+    ) -> Result<()> {
+        let bar = progress::bar("streaming", 1);
+        loop {
+            let pending = self.update(viewer, renderer.as_deref_mut())?.jobs_pending as u64;
+            if done(&self.world) {
+                return Ok(renderer.map_or(Ok(()), Renderer::flush)?);
+            }
+            let stats = self.world.stats();
+            let ran: u64 = Stage::ALL.iter().map(|&stage| stats.stage(stage).ran).sum();
+            if !bar.is_hidden() {
+                bar.update(|state| state.set_len(ran + pending + 1));
+                bar.set_position(ran);
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    /// `view` as it should be drawn after the last update.
+    pub fn framed(&mut self, mut view: View) -> View {
+        let block = self.land.probe.block(self.eye.floor().as_ivec3());
+        let is_liquid =
+            self.land.blocks.get(block).is_some_and(|block| block.kind() == BlockKind::Liquid);
+        (view.eye, view.submerged) = (self.eye, is_liquid.then_some(block));
+        view.range = self.world.view_distance().into();
+        view
+    }
+
+    /// One frame of `shot` or `fly`: an update, and a picture if there is a renderer.
+    pub fn frame(
+        &mut self,
+        view: View,
+        size: [u32; 2],
+        mut renderer: Option<&mut Renderer>,
+    ) -> Result<Sample> {
+        let mut sample = self.update(view.eye, renderer.as_deref_mut())?;
+        sample.full_detail = self.world.full_detail_distance();
+        if let Some(renderer) = renderer {
+            let view = self.framed(view);
+            renderer.wait()?;
+            let cpu = ThreadTime::now();
+            renderer.draw(&view, size)?;
+            sample.render_cpu = sample.render_cpu.map(|applying| applying + cpu.elapsed());
+        }
+        farvox_jobs::profile::frame_mark();
+        Ok(sample)
+    }
+}

@@ -1,0 +1,42 @@
+//! `farvox shot`.
+
+use anyhow::Result;
+use farvox::World;
+use farvox_render_vk::GpuBuilder;
+
+use crate::{
+    cli::{Options, Shot},
+    files, graphics, progress,
+    report::{Record, Report},
+    scene::{Land, Pace, Scene},
+};
+
+/// The first frame finds what is in view and the second what is visible; the third draws just that.
+const FRAMES: u64 = 3;
+
+pub fn run(options: &Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
+    files::check_writable([&shot.out].into_iter().chain(&shot.depth).chain(&shot.report))?;
+    let mut land = Land::new(options);
+    let view = land.view(options)?;
+    let gpu = gpu.build()?;
+    let mut renderer = graphics::renderer(options, &gpu, &land.blocks)?;
+    let mut scene = Scene::new(options, land, Pace::Eager)?;
+    scene.stream_until(World::is_idle, view.eye, Some(&mut renderer))?;
+
+    let mut record = Record::default();
+    for _ in progress::bar("drawing", FRAMES).wrap_iter(0..FRAMES) {
+        record.samples.push(scene.frame(view, options.size(), Some(&mut renderer))?);
+        renderer.finish()?;
+    }
+    record.drawn.extend(renderer.take_stats());
+
+    let picture = renderer.capture()?;
+    files::write_png(&shot.out, &picture, png::Compression::Balanced)?;
+    if let Some(path) = &shot.depth {
+        files::write_pfm(path, &picture)?;
+    }
+    if let Some(path) = &shot.report {
+        Report::new(&scene, &record, Some((&gpu, &renderer))).save(path)?;
+    }
+    files::print(&shot.out.display().to_string())
+}

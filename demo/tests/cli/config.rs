@@ -1,0 +1,54 @@
+//! `--config`.
+
+use std::fs;
+
+use crate::run::*;
+
+const FLY: &str = "fly --config c.toml --report r.json";
+const SETTINGS: &str = "# Small.\nlevels = 2\nrenderer = 'none'\n\n  radius=3 # nodes\nseconds = 0.05\nspeed = 1_000\n\
+    generator = \"void\"\nmesh_memory = 0x40\nmin-limits = true\npos = [-5, \"~2\", 1.5]\nsize = \"64x48\"\n";
+
+#[test]
+fn file_is_read_however_it_was_saved_and_flags_win() {
+    let folder = Folder::new();
+    let windows = format!("\u{FEFF}{}", SETTINGS.replace('\n', "\r\n"));
+    let reversed = Vec::from_iter(SETTINGS.lines().rev()).join("\n");
+    let wide = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [SETTINGS.into(), windows.into_bytes(), reversed.into_bytes(), wide] {
+        fs::write(folder.path("c.toml"), bytes).unwrap();
+        folder.succeeds(FLY);
+        assert_eq!(folder.report()["view_distance_blocks"], 3 * 32 * 4);
+        assert_eq!(folder.report()["blocks_flown"], 50.0);
+    }
+    for arguments in
+        [format!("{FLY} --radius 1 --speed 20"), format!("--radius 1 {FLY} --speed 20")]
+    {
+        folder.succeeds(&arguments);
+        assert_eq!(folder.report()["view_distance_blocks"], 32 * 4);
+        assert_eq!(folder.report()["blocks_flown"], 1.0);
+    }
+}
+
+#[test]
+fn mistake_is_reported_with_its_line_and_what_was_meant() {
+    let folder = Folder::new();
+    fails(1, &mut folder.command(FLY), &["cannot read c.toml"]);
+    for (line, hint) in [
+        ("raduis = 4", "nearest is `radius`"),
+        ("Levels = 4", "nearest is `levels`"),
+        ("radius = \"4\"", "without quotes"),
+        ("radius = 4.5", "whole number from 1 to 64"),
+        ("fov = nan", "from 1 to 170"),
+        ("view = \"side\"", "shaded, levels, holes"),
+        ("view = 3", "string"),
+        ("view = levels", "view = \"levels\""),
+        ("validate = \"yes\"", "true or false"),
+        ("pos = [1, 2]", "X,Y,Z"),
+        ("[world]", "top level"),
+        ("mesh-memory = 8", "once"),
+        ("mesh_memory = 8", "twice"),
+    ] {
+        fs::write(folder.path("c.toml"), format!("mesh-memory = 64\r\n\r\n{line}\r\n")).unwrap();
+        fails(2, &mut folder.command(FLY), &["c.toml, line 3", hint]);
+    }
+}

@@ -1,0 +1,79 @@
+//! `farvox shot` and `farvox info`.
+
+use std::fs;
+
+use crate::run::*;
+
+#[test]
+fn shot_is_valid_runs_every_stage_and_does_not_depend_on_workers_or_slices() {
+    let folder = Folder::new();
+    let small = "shot --validate --radius 2 --levels 5 --size 160x90";
+    folder.succeeds(&format!("{small} --out a.png --threads 1 --slices 13 --report r.json"));
+    folder.succeeds(&format!("{small} --out b.png --threads 4 --slices 1 --min-limits"));
+    assert!(folder.read("a.png") == folder.read("b.png"));
+    let (size, pixels) = folder.png("a.png");
+    assert!(size == (160, 90) && std::collections::HashSet::<_>::from_iter(pixels).len() > 1000);
+
+    let report = folder.report();
+    for stage in ["region", "chunk_data", "chunk_mesh", "lod_heightmap", "lod_mesh"] {
+        assert!(report["stages"][stage]["ran"].as_u64().unwrap() > 0, "{stage}");
+    }
+    assert!((1..=32).contains(&report["draw_calls"].as_u64().unwrap()));
+    assert!(
+        (1..report["quads_resident"].as_u64().unwrap() / 2)
+            .contains(&report["quads_drawn"].as_u64().unwrap())
+    );
+    assert!(
+        report["gpu_pass_ms"]["shade"]["max"].as_f64().unwrap()
+            <= report["gpu_ms"]["max"].as_f64().unwrap()
+    );
+}
+
+#[test]
+fn depth_image_of_a_plain_is_what_geometry_says_from_the_bottom_row_up() {
+    let folder = Folder::new();
+    let camera = "--pos -5,~10,-9 --look 90,0 --fov 90 --size 8x20 --view holes";
+    folder.succeeds(&format!(
+        "shot --generator flat --radius 2 --levels 4 {camera} --out a.png --depth a.pfm"
+    ));
+    let pfm = folder.read("a.pfm");
+    let depths = pfm.strip_prefix(b"Pf\n8 20\n-1.0\n").unwrap().as_chunks().0;
+    assert_eq!(depths.len(), 160);
+    for (i, (bytes, pixel)) in depths.iter().zip(folder.png("a.png").1.iter().rev()).enumerate() {
+        let slope = (9.5 - (i / 8) as f32) / 10.0;
+        let expected = (10.0 / slope).max(0.0);
+        assert!(
+            (f32::from_le_bytes(*bytes) - expected).abs() <= 0.004 * expected,
+            "{i}: {}",
+            f32::from_le_bytes(*bytes)
+        );
+        assert_eq!(*pixel == [255, 0, 255], expected == 0.0);
+    }
+}
+
+#[test]
+fn textures_come_from_a_folder_and_the_more_exact_name_wins() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("t")).unwrap();
+    let shot = "shot --generator flat --radius 1 --levels 1 --look 0,-90 --size 4x4 --view holes --out a.png --textures t";
+    let save = |name: &str, width: u32, colour: [u8; 3]| {
+        let mut encoder = png::Encoder::new(fs::File::create(folder.path(name)).unwrap(), width, 1);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.write_header().unwrap().write_image_data(&colour.repeat(width as usize)).unwrap();
+    };
+    fails(1, &mut folder.command(shot), &["no PNG", "grass"]);
+    save("t/grass.png", 2, [0, 0, 255]);
+    fails(1, &mut folder.command(shot), &["grass.png", "2x1", "square"]);
+    save("t/grass.png", 1, [0, 0, 255]);
+    save("t/Grass_top.PNG", 1, [255, 0, 0]);
+    folder.succeeds(shot);
+    assert!(folder.png("a.png").1.iter().all(|&[r, _, b]| r > 200 && b < 50));
+}
+
+#[test]
+fn info_lists_the_devices_and_the_instruction_set() {
+    let text = Folder::new().succeeds("info --gpu 0 --min-limits");
+    for part in [farvox::Simd::detect().name(), "device 0: ", "indirect count: no", "in use: "] {
+        assert!(text.contains(part), "{text}");
+    }
+}

@@ -1,0 +1,112 @@
+//! Light, textures and what can be seen through.
+
+use farvox::{BlockId, Face, World};
+use farvox_render_vk::{Gpu, Mode, Picture, Quality, Settings, Texture, View};
+use glam::{DVec3, IVec3};
+
+use crate::rig::*;
+
+/// The mean colour of the pixels that see the plane y = 0 within half a block of `x`, `z`.
+fn colour_at(picture: &Picture, view: &View, x: f64, z: f64) -> DVec3 {
+    let is_there = |point: &[f64; 2]| {
+        let ray = ray(view, *point);
+        (view.eye - ray * view.eye.y / ray.y).distance(DVec3::new(x, 0.0, z)) < 0.5
+    };
+    let there = Vec::from_iter(centres().zip(pixels(picture)).filter(|(point, _)| is_there(point)));
+    there.iter().map(|(_, pixel)| DVec3::from(pixel.map(f64::from))).sum::<DVec3>()
+        / there.len() as f64
+}
+
+fn small(model: impl Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static) -> farvox::WorldBuilder {
+    World::builder(Model(model)).radius(2).levels(0)
+}
+
+fn from_above(rig: &mut Rig, mode: Mode) -> View {
+    let mut view = turned(rig.settle(DVec3::new(0.5, 14.0, 0.5), mode), 0.0, -90.0);
+    view.range = 1e4;
+    view
+}
+
+#[test]
+fn wall_casts_its_shadow_away_from_the_sun_and_darkens_its_foot() {
+    let mut rig = Rig::new(small(|p| if p.y < 0 || (p.x == 0 && p.y < 5) { STONE } else { AIR }));
+    let mut view = from_above(&mut rig, Mode::Shaded);
+    for (hour, quality, west_is_darker) in [
+        (8.0, Quality::Medium, Some(true)),
+        (16.0, Quality::High, Some(false)),
+        (8.0, Quality::Low, None),
+    ] {
+        (view.hour, view.quality) = (hour, quality);
+        let picture = rig.picture(&view);
+        let ratio =
+            colour_at(&picture, &view, -3.0, 0.5).x / colour_at(&picture, &view, 4.0, 0.5).x;
+        assert_eq!(
+            (!(0.8..1.25).contains(&ratio)).then_some(ratio < 1.0),
+            west_is_darker,
+            "{ratio} at {hour}"
+        );
+    }
+    view.mode = Mode::Holes;
+    let picture = rig.picture(&view);
+    assert!(colour_at(&picture, &view, 1.8, 0.5).x < colour_at(&picture, &view, 4.0, 0.5).x - 3.0);
+}
+
+#[test]
+fn red_floor_shows_through_glass_leaves_and_shallow_water() {
+    let covered = |cover: BlockId, depth: i32| {
+        small(move |p| {
+            if p.y < -depth {
+                RED
+            } else if p.y < 0 {
+                cover
+            } else {
+                AIR
+            }
+        })
+    };
+    let mut rig = Rig::new(covered(AIR, 1));
+    let mut red_share = |cover, depth, mode| {
+        rig.replace(covered(cover, depth));
+        let mut view = from_above(&mut rig, mode);
+        (view.fov, view.quality) = (8.0, Quality::Low);
+        let picture = rig.picture(&view);
+        pixels(&picture).iter().filter(|[r, g, b]| r > g && r > b).count() as f64
+            / pixels(&picture).len() as f64
+    };
+    assert!(red_share(GLASS, 1, Mode::Shaded) > 0.6);
+    assert!((0.03..0.5).contains(&red_share(LEAVES, 1, Mode::Shaded)));
+    assert!(red_share(WATER, 1, Mode::Shaded) > 0.99);
+    assert_eq!(red_share(WATER, 20, Mode::Shaded), 0.0);
+    assert_eq!(red_share(WATER, 1, Mode::Holes), 0.0);
+}
+
+#[test]
+fn under_water_the_distance_turns_blue() {
+    let mut rig = Rig::new(small(|p| if p.z < -40 { RED } else { WATER }));
+    let mut view = rig.settle(DVec3::splat(0.5), Mode::Shaded);
+    (view.range, view.quality) = (1e4, Quality::Low);
+    let [dry, wet] = [None, Some(WATER)].map(|submerged| {
+        view.submerged = submerged;
+        pixels(&rig.picture(&view))[(SIZE[0] * (SIZE[1] + 1) / 2) as usize]
+    });
+    assert!(dry[0] > dry[2] && wet[2] > wet[0], "{dry:?} {wet:?}");
+}
+
+#[test]
+fn texture_is_upright_tiles_a_merged_quad_and_fades_to_its_mean() {
+    let (yellow, blue) = ([255, 255, 0, 255], [0, 0, 255, 255]);
+    let texture = Texture::new(2, [yellow, yellow, blue, blue].as_flattened()).unwrap();
+    let settings = Settings::default().texture(STONE, Face::PosZ, texture);
+    let mut rig =
+        Rig::with(small(|p| if p.z < 0 { STONE } else { AIR }), 2, Gpu::builder(), &settings);
+    let mut view = rig.settle(DVec3::new(8.0, 8.0, 3.0), Mode::Shaded);
+    (view.range, view.quality) = (1e4, Quality::Low);
+    for (point, [r, _, b]) in centres().zip(pixels(&rig.picture(&view))) {
+        let height = (view.eye + ray(&view, point) * 3.0).y.fract();
+        assert!(height % 0.5 < 0.1 || height % 0.5 > 0.4 || (r > b) == (height > 0.5), "{point:?}");
+    }
+    view.eye.z = 400.0;
+    let picture = rig.picture(&view);
+    let [r, _, b] = pixels(&picture)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize];
+    assert!(r > 150 && r.abs_diff(b) < 20, "{r} {b}");
+}

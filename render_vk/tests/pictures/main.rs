@@ -1,0 +1,7 @@
+//! Worlds drawn on a real device, with the validation layer on.
+
+mod coverage;
+mod culling;
+mod limits;
+mod look;
+mod rig;

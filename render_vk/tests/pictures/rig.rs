@@ -1,0 +1,155 @@
+//! A renderer and a world for one test, and small worlds to draw.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use farvox::{
+    Area, Block, BlockId, BlockKind, Blocks, Bounds, Generator, Survey, Volume, World, WorldBuilder,
+};
+use farvox_jobs::Pool;
+use farvox_render_vk::{
+    FrameStats, Gpu, GpuBuilder, Mode, Picture, Renderer, Settings, ValidationLog, View,
+};
+use glam::{DVec3, IVec3};
+
+pub const SIZE: [u32; 2] = [192, 128];
+pub const MAGENTA: [u8; 3] = [255, 0, 255];
+
+/// Fails the test if the validation layer has said anything by the time the device has closed.
+struct Silence(ValidationLog);
+
+impl Drop for Silence {
+    fn drop(&mut self) {
+        assert!(thread::panicking() || self.0.messages().is_empty(), "{:#?}", self.0.messages());
+    }
+}
+
+pub struct Rig {
+    pub renderer: Renderer,
+    pub world: World,
+    pub pool: Pool,
+    _silence: Silence,
+}
+
+impl Rig {
+    pub fn new(world: WorldBuilder) -> Self {
+        Self::with(world, 2, Gpu::builder(), &Settings::default())
+    }
+
+    pub fn with(world: WorldBuilder, workers: usize, gpu: GpuBuilder, settings: &Settings) -> Self {
+        let (log, pool) =
+            (ValidationLog::default(), Pool::builder().workers(workers).build().unwrap());
+        let world = world.update_budget(Duration::from_millis(5)).build(&pool).unwrap();
+        let renderer =
+            Renderer::new(&gpu.validate(&log).build().unwrap(), world.blocks(), settings).unwrap();
+        Self { renderer, world, pool, _silence: Silence(log) }
+    }
+
+    /// Draws another world with the same renderer.
+    pub fn replace(&mut self, world: WorldBuilder) {
+        self.world = world.update_budget(Duration::from_millis(5)).build(&self.pool).unwrap();
+        self.renderer.clear();
+    }
+
+    /// Updates once, and returns where to draw from.
+    pub fn update(&mut self, viewer: DVec3) -> DVec3 {
+        let changes = self.world.update(viewer);
+        self.renderer.apply(changes).unwrap();
+        changes.eye()
+    }
+
+    /// Streams until there is nothing left to do, and returns a view from there.
+    pub fn settle(&mut self, viewer: DVec3, mode: Mode) -> View {
+        let start = Instant::now();
+        loop {
+            let mut view = View::new(self.update(viewer));
+            if self.world.is_idle() {
+                (view.mode, view.range) = (mode, self.world.view_distance().into());
+                return view;
+            }
+            assert!(start.elapsed().as_secs() < 300, "the world does not settle");
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    pub fn frame(&mut self, view: &View) -> (Picture, FrameStats) {
+        self.renderer.draw(view, SIZE).unwrap();
+        (self.renderer.capture().unwrap(), self.renderer.take_stats().last().unwrap())
+    }
+
+    pub fn picture(&mut self, view: &View) -> Picture {
+        self.frame(view).0
+    }
+}
+
+pub fn turned(mut view: View, yaw: f64, pitch: f64) -> View {
+    (view.yaw, view.pitch) = (yaw, pitch);
+    view
+}
+
+pub fn pixels(picture: &Picture) -> &[[u8; 3]] {
+    picture.rgb().as_chunks().0
+}
+
+pub fn differing(a: &Picture, b: &Picture) -> usize {
+    let colours = pixels(a).iter().zip(pixels(b)).map(|(a, b)| a != b);
+    let depths = a.distances().iter().zip(b.distances()).map(|(a, b)| a != b);
+    colours.zip(depths).filter(|&(colour, depth)| colour || depth).count()
+}
+
+/// The ray through a point of the picture, one block long along the camera's axis.
+pub fn ray(view: &View, [x, y]: [f64; 2]) -> DVec3 {
+    let [width, height] = SIZE.map(f64::from);
+    let focal = height / 2.0 / (view.fov / 2.0).to_radians().tan();
+    let ahead = DVec3::new((x - width / 2.0) / focal, (height / 2.0 - y) / focal, -1.0);
+    ahead.rotate_x(view.pitch.to_radians()).rotate_y(-view.yaw.to_radians())
+}
+
+/// The centre of each pixel, in the picture's order.
+pub fn centres() -> impl Iterator<Item = [f64; 2]> {
+    (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| [x, y].map(|at| f64::from(at) + 0.5)))
+}
+
+pub const AIR: BlockId = BlockId::AIR;
+pub const STONE: BlockId = BlockId::new(1);
+pub const RED: BlockId = BlockId::new(2);
+pub const WATER: BlockId = BlockId::new(3);
+pub const GLASS: BlockId = BlockId::new(4);
+pub const LEAVES: BlockId = BlockId::new(5);
+
+/// A world given by a function of the block at each voxel's lowest corner.
+#[derive(Clone, Copy)]
+pub struct Model<F>(pub F);
+
+impl<F: Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static> Generator for Model<F> {
+    fn blocks(&self) -> Blocks {
+        let mut blocks = Blocks::new();
+        for (name, colour, kind) in [
+            ("stone", [150, 150, 150], BlockKind::Opaque),
+            ("red", [200, 30, 30], BlockKind::Opaque),
+            ("water", [30, 90, 160], BlockKind::Liquid),
+            ("glass", [200, 230, 240], BlockKind::Translucent),
+            ("leaves", [40, 140, 40], BlockKind::Cutout),
+        ] {
+            blocks.add(Block::new(name, colour).with_kind(kind)).unwrap();
+        }
+        blocks
+    }
+
+    fn survey(&self, _: Area) -> Box<dyn Survey> {
+        Box::new(*self)
+    }
+}
+
+impl<F: Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static> Survey for Model<F> {
+    fn bounds(&self, _: Area) -> Bounds {
+        Bounds::UNKNOWN
+    }
+
+    fn fill(&self, volume: &mut Volume) {
+        let level = volume.level().index();
+        volume.fill_with(|voxel| self.0(voxel << level));
+    }
+}
