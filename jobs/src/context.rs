@@ -12,14 +12,16 @@ use crate::sched::Seat;
 pub struct Context<'a> {
     spawner: &'a Spawner,
     pub(crate) seat: Seat<'a>,
+    /// Whether the thread goes on to any job, as a worker's loop does, or only to what it waits for.
+    pub(crate) is_free: bool,
 }
 
 thread_local!(static SHELF: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) });
 
 impl<'a> Context<'a> {
     #[inline]
-    pub(crate) fn new(spawner: &'a Spawner) -> Self {
-        Self { spawner, seat: spawner.scheduler().seat() }
+    pub(crate) fn new(spawner: &'a Spawner, is_free: bool) -> Self {
+        Self { spawner, seat: spawner.scheduler().seat(), is_free }
     }
 
     /// For spawning more jobs on the same pool.

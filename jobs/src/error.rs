@@ -35,6 +35,9 @@ pub enum SpawnError {
         /// The pool's capacity.
         capacity: usize,
     },
+    /// A batch has 2³¹ edges, or 16 GiB of closures.
+    #[error("the batch is full; submit it and begin another")]
+    BatchFull,
     /// A dependency is from another pool or another batch.
     #[error("a dependency is from another pool or batch; across pools, depend on a promise")]
     Foreign,

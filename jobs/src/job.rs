@@ -31,6 +31,20 @@ pub enum Outcome {
     Skipped,
 }
 
+impl Outcome {
+    #[inline]
+    pub(crate) fn of(phase: Phase, message: impl FnOnce() -> Arc<str>) -> Option<Self> {
+        Some(match phase {
+            Phase::Waiting | Phase::Ready | Phase::Running => return None,
+            Phase::Ran => Self::Ran,
+            Phase::Rejected => Self::Rejected,
+            Phase::Cancelled => Self::Cancelled,
+            Phase::Panicked => Self::Panicked(message()),
+            Phase::Skipped => Self::Skipped,
+        })
+    }
+}
+
 /// A copyable name for a job, for [`Spawner::cancel`] and [`Spawner::set_priority`]. It keeps
 /// nothing alive, and never comes to mean another job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,16 +85,9 @@ impl<R> Job<R> {
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
         let state = self.record().state();
-        Some(match state.phase() {
-            _ if state.has(State::CANCELLED) => Outcome::Cancelled,
-            Phase::Waiting | Phase::Ready | Phase::Running => return None,
-            Phase::Ran => Outcome::Ran,
-            Phase::Rejected => Outcome::Rejected,
-            Phase::Cancelled => Outcome::Cancelled,
-            // SAFETY: the job has panicked, and this is its handle.
-            Phase::Panicked => Outcome::Panicked(unsafe { self.record().message() }),
-            Phase::Skipped => Outcome::Skipped,
-        })
+        let phase = if state.has(State::CANCELLED) { Phase::Cancelled } else { state.phase() };
+        // SAFETY: it is asked for only if the job has panicked, and this is its handle.
+        Outcome::of(phase, || unsafe { self.record().message() })
     }
 
     /// Whether the job has an [`outcome`](Self::outcome).
@@ -133,7 +140,7 @@ impl<R> Job<R> {
 
     fn wait_within(&self, timeout: Option<Duration>) -> Result<Outcome, TimedOut> {
         if !self.is_finished() {
-            _ = Waiter::new(&self.spawner, timeout, 0).wait(&[self.id]);
+            _ = Waiter::new(&self.spawner, timeout).wait(self.id, || false);
         }
         self.outcome().ok_or(TimedOut)
     }

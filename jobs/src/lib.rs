@@ -23,28 +23,39 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod batch;
 mod builder;
 mod context;
+mod dot;
 mod error;
+mod group;
 mod identity;
 mod job;
+#[cfg(test)]
+mod models;
 mod needs;
 mod observe;
 mod pool;
 mod priority;
 pub mod profile;
+mod promise;
 mod sched;
+mod scope;
 mod slot_map;
 mod spawner;
 mod store;
 mod sync;
 
+pub use batch::{Batch, Member, MemberBuilder, Submitted};
 pub use builder::JobBuilder;
 pub use context::{Context, Scratch};
 pub use error::{BuildError, MapFull, SpawnError, TimedOut};
+pub use group::Group;
 pub use job::{Job, JobId, Outcome};
 pub use observe::{Counters, Span};
 pub use pool::{Pool, PoolBuilder};
 pub use priority::Priority;
+pub use promise::Promise;
+pub use scope::Scope;
 pub use slot_map::{Handle, Pinned, SlotMap};
 pub use spawner::Spawner;

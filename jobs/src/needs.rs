@@ -65,3 +65,63 @@ impl<V: Send + Sync + 'static, const COUNT: usize> Need for Many<V, COUNT> {
         pins.each_ref().map(Option::as_deref)
     }
 }
+
+/// Gives a builder, a `draft` and its `needs`, its `with`, `with_many` and `spawn`. Each number of
+/// needs has its own `spawn`, so that a closure's arguments need no types.
+macro_rules! needs {
+    ($Builder:ident, $submit:ident, $(#[$doc:meta])* fn spawn<$($R:ident)?>(..) -> $Spawned:ty) => {
+        needs!(@spawn [$(#[$doc])*] [$Builder $submit ($($R)?) $Spawned]);
+        needs!(@with [] [$Builder $submit ($($R)?) $Spawned] [] A a B b C c D d E e G g);
+    };
+    (@spawn [$($attribute:tt)*] [$Builder:ident $submit:ident ($($R:ident)?) $Spawned:ty] $($Need:ident $need:ident)*) => {
+        impl<'env, $($Need: Need),*> $Builder<'_, 'env, ($($Need,)*)> {
+            $($attribute)*
+            #[inline]
+            pub fn spawn<$($R: Send + 'static,)? F>(self, work: F) -> Result<$Spawned, SpawnError>
+            where
+                F: for<'p> FnOnce(&'p Context<'p>, $($Need::Ref<'p>),*) $(-> $R)? + Send + 'env,
+            {
+                let ($($need,)*) = self.needs;
+                $submit(self.draft, move |context: &Context<'_>| {
+                    $(let $need = $need.pin()?;)*
+                    Some(work(context, $($Need::lend(&$need)),*))
+                })
+            }
+        }
+    };
+    (@with $attributes:tt $builder:tt $done:tt) => {};
+    (@with [$($attribute:tt)*] [$Builder:ident $($rest:tt)*] [$($Need:ident $need:ident)*] $Next:ident $next:ident $($later:ident)*) => {
+        impl<'a, 'env, $($Need),*> $Builder<'a, 'env, ($($Need,)*)> {
+            /// Pins a slot for the length of the run, and passes the closure a `&V`. If the handle
+            /// is stale by then, the job is rejected.
+            $($attribute)*
+            #[inline]
+            pub fn with<V>(
+                self,
+                map: &$crate::SlotMap<V>,
+                handle: $crate::Handle<V>,
+            ) -> $Builder<'a, 'env, ($($Need,)* $crate::needs::One<V>,)> {
+                let ($($need,)*) = self.needs;
+                let $next = $crate::needs::One::new(map, handle);
+                $Builder { draft: self.draft, needs: ($($need,)* $next,) }
+            }
+
+            /// Pins several slots of one map, and passes the closure a `[Option<&V>; COUNT]` that is
+            /// `None` where `handles` is. If a handle is stale by then, the job is rejected.
+            $($attribute)*
+            #[inline]
+            pub fn with_many<V, const COUNT: usize>(
+                self,
+                map: &$crate::SlotMap<V>,
+                handles: [Option<$crate::Handle<V>>; COUNT],
+            ) -> $Builder<'a, 'env, ($($Need,)* $crate::needs::Many<V, COUNT>,)> {
+                let ($($need,)*) = self.needs;
+                let $next = $crate::needs::Many::new(map, handles);
+                $Builder { draft: self.draft, needs: ($($need,)* $next,) }
+            }
+        }
+        needs!(@spawn [#[doc(hidden)]] [$Builder $($rest)*] $($Need $need)* $Next $next);
+        needs!(@with [#[doc(hidden)]] [$Builder $($rest)*] [$($Need $need)* $Next $next] $($later)*);
+    };
+}
+pub(crate) use needs;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::Spawner;
 use crate::sched::{Phase, Seat, Signal};
 use crate::sync::{Acquire, lock};
+use crate::{Spawner, profile};
 
 /// Spans that a lane keeps before it drops its oldest.
 const KEPT_SPANS: usize = 1 << 14;
@@ -89,8 +89,20 @@ impl Spawner {
 }
 
 impl Seat<'_> {
+    /// Runs a job inside its zone and, if `flags` ask for it, its span.
+    #[inline]
+    pub(crate) fn observe(
+        self,
+        flags: u32,
+        name: impl Fn() -> &'static str,
+        run: impl FnOnce() -> Phase,
+    ) -> Phase {
+        let _zone = profile::ENABLED.then(|| profile::zone(name()));
+        if flags & Signal::RECORDING == 0 { run() } else { self.record_span(name(), run) }
+    }
+
     #[cold]
-    pub(crate) fn record_span(self, name: &'static str, run: impl FnOnce() -> Phase) -> Phase {
+    fn record_span(self, name: &'static str, run: impl FnOnce() -> Phase) -> Phase {
         let start = self.scheduler.started.elapsed();
         let phase = run();
         let span = Span { name, worker: self.worker, start, end: self.scheduler.started.elapsed() };

@@ -83,7 +83,7 @@ impl PoolBuilder {
         for index in 0..workers {
             let (spawner, name) =
                 (Spawner::new(scheduler.clone()), format!("{}-{index}", self.name));
-            let stack = if cfg!(loom) { 1 << 15 } else { 8 << 20 };
+            let stack = if cfg!(test) { 1 << 15 } else { 8 << 20 };
             let thread =
                 thread::Builder::new().name(name.clone()).stack_size(stack).spawn(move || {
                     profile::name_thread(&name);

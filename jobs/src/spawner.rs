@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crossbeam_utils::CachePadded;
 
-use crate::builder::Single;
 use crate::sched::Scheduler;
+use crate::scope::Guard;
 use crate::{Context, JobBuilder, JobId, Priority};
 
 /// Spawns jobs on a [`Pool`](crate::Pool). It is cheap to clone and does not keep the threads alive.
@@ -30,7 +30,7 @@ impl Spawner {
     #[inline]
     pub(crate) fn drain_if_closed(&self) {
         if self.scheduler.signal.is_closed() {
-            Context::new(self).drain();
+            Context::new(self, false).drain();
         }
     }
 
@@ -41,8 +41,8 @@ impl Spawner {
 
     /// Begins a job. Its name shows in profiles, timelines and dumps.
     #[inline]
-    pub fn job(&self, name: &'static str) -> JobBuilder<'_, Single<'_>> {
-        Single::begin(self, name)
+    pub fn job(&self, name: &'static str) -> JobBuilder<'_, 'static> {
+        JobBuilder::new(self, None, Guard::NONE, name)
     }
 
     /// Cancels a job that has not started, in constant time. Its dependents will be skipped.

@@ -1,16 +1,16 @@
-//! The primitives that everything else is built from: the standard ones, or loom's under
-//! `--cfg loom`, so that the models check the code that ships.
+//! The primitives that everything else is built from: the standard ones, or in the unit tests
+//! loom's, so that the models check the code that ships.
 
-#[cfg(not(loom))]
+#[cfg(not(test))]
 use std as base;
 
-#[cfg(loom)]
+#[cfg(test)]
 use loom as base;
 
 pub(crate) use base::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
 pub(crate) use base::sync::{Condvar, Mutex, MutexGuard};
 pub(crate) use base::{hint::spin_loop, thread};
-#[cfg(loom)]
+#[cfg(test)]
 pub(crate) use loom::cell::UnsafeCell;
 pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
@@ -21,10 +21,10 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// Lets a few hundred nanoseconds pass without touching shared memory.
+/// Lets about a hundred nanoseconds pass without touching shared memory.
 #[inline]
 pub(crate) fn pause() {
-    for _ in 0..16 {
+    for _ in 0..4 {
         spin_loop();
     }
 }
@@ -32,15 +32,15 @@ pub(crate) fn pause() {
 /// Calls `f` with at least a megabyte of stack, taken from the heap if the thread's own is low.
 #[inline]
 pub(crate) fn with_stack<R>(f: impl FnOnce() -> R) -> R {
-    if cfg!(loom) { f() } else { stacker::maybe_grow(1 << 20, 8 << 20, f) }
+    if cfg!(test) { f() } else { stacker::maybe_grow(1 << 20, 8 << 20, f) }
 }
 
 /// [`std::cell::UnsafeCell`] with the interface of loom's.
-#[cfg(not(loom))]
+#[cfg(not(test))]
 #[derive(Default)]
 pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
 
-#[cfg(not(loom))]
+#[cfg(not(test))]
 impl<T> UnsafeCell<T> {
     #[inline]
     pub fn with<R>(&self, f: impl FnOnce(*const T) -> R) -> R {

@@ -81,7 +81,7 @@ impl Shared {
 
 /// A job with its name, priority and edges set, for a stage to give its slots and its closure.
 pub(crate) struct Launch<'a> {
-    pub(super) job: JobBuilder<'a>,
+    pub(super) job: JobBuilder<'a, 'static>,
     pub(super) slots: &'a Slots,
     pub(super) shared: Arc<Shared>,
 }

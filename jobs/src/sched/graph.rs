@@ -4,8 +4,8 @@
 //! ends that one moves the watch on, or finds the job ready. So an edge costs a load, not a count.
 
 use super::{Id, Phase, Record, Scheduler, Seat, Signal, State};
-use crate::sync::{AcqRel, Relaxed, Release, lock};
-use crate::{Context, Priority, profile};
+use crate::sync::{AcqRel, Acquire, Relaxed};
+use crate::{Context, Priority};
 
 /// Jobs that will not run go here, so that what they hold is soon let go.
 const URGENT: usize = Priority::Highest as usize;
@@ -19,6 +19,11 @@ pub(crate) struct Claim<'a> {
 }
 
 impl Scheduler {
+    #[inline]
+    pub fn has_ended(&self, id: Id) -> bool {
+        self.records[id.index()].state().is_past(id)
+    }
+
     /// Claims the job `id` if it is ready and `allowed`.
     #[inline]
     pub fn claim(&self, id: Id, allowed: impl Fn(State) -> bool) -> Option<Claim<'_>> {
@@ -111,16 +116,11 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Ends a claimed job as `end`. Of the dependents that this makes ready, the first that is
-    /// `wanted` and not outranked is claimed and returned; the others are queued.
+    /// Ends a claimed job as `end`, and queues the dependents that this makes ready. With `go_on`, the
+    /// first of them that nothing outranks is claimed and returned instead.
     #[inline]
-    pub fn end(
-        self,
-        job: Claim<'a>,
-        end: Phase,
-        wanted: impl Fn(&Record) -> bool,
-    ) -> Option<Claim<'a>> {
-        let Scheduler { records, signal, waiters, .. } = self.scheduler;
+    pub fn end(self, job: Claim<'a>, end: Phase, go_on: bool) -> Option<Claim<'a>> {
+        let Scheduler { records, signal, .. } = self.scheduler;
         self.count(end, 1);
         // Release publishes the job's work; Acquire shows its watchers. No more can join them.
         let before = State(job.record.state.fetch_add(State::step_to(end), AcqRel));
@@ -128,8 +128,7 @@ impl<'a> Seat<'a> {
             self.release(job.id, job.record, end);
         }
         if before.has(State::AWAITED) {
-            drop(lock(&waiters.0));
-            waiters.1.notify_all();
+            self.scheduler.wake_waiters();
         }
 
         // Watchers join at the front, so the list is reversed to serve them in order.
@@ -145,8 +144,8 @@ impl<'a> Seat<'a> {
             let (index, record) = (link - 1, &records[link - 1]);
             link = record.next.load(Relaxed);
             if self.settle(index, record) {
-                let free = successor.is_none() && wanted(record);
-                let run_now = |band| free && (signal.flags() & Signal::BANDS) >> band <= 1;
+                let free = go_on && successor.is_none();
+                let run_now = |band| free && !Signal::outranks(signal.flags(), band);
                 match self.promote(index, record, run_now) {
                     Ok(claim) => successor = Some(claim),
                     Err((id, band)) => self.enqueue(band, &[id.0]),
@@ -166,7 +165,7 @@ impl<'a> Seat<'a> {
 
     #[inline]
     fn release_hold(self, id: Id, record: &Record) {
-        if record.holds.load(crate::sync::Acquire) == 1 || record.holds.fetch_sub(1, AcqRel) == 1 {
+        if record.holds.load(Acquire) == 1 || record.holds.fetch_sub(1, AcqRel) == 1 {
             self.free(id);
         }
     }
@@ -197,24 +196,14 @@ impl<'a> Seat<'a> {
     }
 }
 
-impl Record {
-    /// Gives a built job its state and its number of edges.
-    #[inline]
-    pub fn seal(&self, state: State, edges: u32) {
-        self.edge_count.store(edges, Relaxed);
-        self.unchecked.store(edges, Relaxed);
-        self.state.store(state.0, Release);
-    }
-}
-
 impl<'a> Context<'a> {
-    /// Runs a claimed job, and then for as long as there is one, a `wanted` dependent that it readied.
+    /// Runs a claimed job and, if this thread is free to, goes straight on to a dependent.
     #[inline]
-    pub(crate) fn run(&self, first: Claim<'a>, wanted: impl Fn(&Record) -> bool) {
+    pub(crate) fn run(&self, first: Claim<'a>) {
         let mut next = Some(first);
         while let Some(job) = next {
             let end = self.perform(&job);
-            next = self.seat.end(job, end, &wanted);
+            next = self.seat.end(job, end, self.is_free);
         }
     }
 
@@ -228,9 +217,8 @@ impl<'a> Context<'a> {
             return if doomed && !job.cancelled { Phase::Skipped } else { Phase::Cancelled };
         }
         let name = || job.record.name(job.id).unwrap_or_default();
-        let _zone = profile::ENABLED.then(|| profile::zone(name()));
         // SAFETY: this thread has claimed the job.
-        let run = || unsafe { job.record.payload(|payload| payload.run(self)) };
-        if flags & Signal::RECORDING == 0 { run() } else { self.seat.record_span(name(), run) }
+        self.seat
+            .observe(flags, name, || unsafe { job.record.payload(|payload| payload.run(self)) })
     }
 }

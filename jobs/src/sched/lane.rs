@@ -12,7 +12,7 @@ use crate::sync::{AtomicU64, Mutex, Relaxed, Release, lock};
 use crate::{Priority, Span, SpawnError};
 
 /// The most entries that move from one lane to another at once.
-pub(crate) const HAUL: usize = if cfg!(loom) { 2 } else { 64 };
+pub(crate) const HAUL: usize = if cfg!(test) { 2 } else { 64 };
 
 #[derive(Default)]
 pub(crate) struct Lane {
@@ -26,9 +26,9 @@ pub(crate) struct Lane {
     pub spans: Mutex<VecDeque<Span>>,
 }
 
-#[cfg(not(loom))]
+#[cfg(not(test))]
 thread_local!(static WORKER: Cell<(*const Scheduler, usize)> = const { Cell::new((ptr::null(), 0)) });
-#[cfg(loom)]
+#[cfg(test)]
 loom::thread_local!(static WORKER: Cell<(*const Scheduler, usize)> = Cell::new((ptr::null(), 0)));
 
 /// A thread's right to push to its lane. It stays on that thread.
@@ -36,6 +36,7 @@ loom::thread_local!(static WORKER: Cell<(*const Scheduler, usize)> = Cell::new((
 pub(crate) struct Seat<'a> {
     pub scheduler: &'a Scheduler,
     pub lane: &'a Lane,
+    pub lane_index: usize,
     pub worker: Option<usize>,
     not_send: std::marker::PhantomData<*const ()>,
 }
@@ -58,6 +59,7 @@ impl Scheduler {
         Seat {
             scheduler: self,
             lane: &self.lanes[lane],
+            lane_index: lane,
             worker,
             not_send: std::marker::PhantomData,
         }
@@ -116,10 +118,9 @@ impl Seat<'_> {
     /// Takes a free record.
     #[inline]
     pub fn allocate(self) -> Result<Id, SpawnError> {
-        if self.scheduler.signal.is_closed() {
-            return Err(SpawnError::Closed);
-        }
-        if let Some(id) = self.lane.free.pop() {
+        if !self.scheduler.signal.is_closed()
+            && let Some(id) = self.lane.free.pop()
+        {
             return Ok(Id(id));
         }
         let mut haul = [0; HAUL];
@@ -129,8 +130,11 @@ impl Seat<'_> {
     }
 
     /// Takes at least one free record, and says how many.
-    pub fn allocate_many(self, out: &mut [u64; HAUL]) -> Result<usize, SpawnError> {
-        let Scheduler { lanes, records, .. } = self.scheduler;
+    fn allocate_many(self, out: &mut [u64; HAUL]) -> Result<usize, SpawnError> {
+        let Scheduler { lanes, records, signal, .. } = self.scheduler;
+        if signal.is_closed() {
+            return Err(SpawnError::Closed);
+        }
         let mut lanes = std::iter::once(self.lane).chain(lanes);
         if let Some(count) =
             lanes.find_map(|lane| Some(lane.free.take(1, out).len()).filter(|&n| n > 0))

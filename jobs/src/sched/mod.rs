@@ -14,8 +14,8 @@ use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
 
-pub(crate) use lane::{Lane, Seat};
-pub(crate) use payload::{Body, drop_quietly};
+pub(crate) use lane::{HAUL, Lane, Seat};
+pub(crate) use payload::{Body, drop_quietly, message_of};
 pub(crate) use record::Record;
 pub(crate) use signal::Signal;
 pub(crate) use state::{Id, MAX_RECORDS, Phase, State};
@@ -34,13 +34,13 @@ pub(crate) struct Scheduler {
     /// One for each worker, then those that other threads share.
     pub lanes: Box<[Lane]>,
     pub signal: Signal,
-    /// Where waiters sleep.
-    pub waiters: CachePadded<(Mutex<()>, Condvar)>,
+    /// Where waiters sleep, and how many do.
+    pub waiters: CachePadded<(Mutex<usize>, Condvar)>,
 }
 
 impl Scheduler {
     pub fn new(workers: usize, capacity: u32) -> Arc<Self> {
-        let outside = if cfg!(loom) { 1 } else { workers.clamp(2, 8) };
+        let outside = if cfg!(test) { 1 } else { workers.clamp(2, 8) };
         Arc::new(Self {
             identity: crate::identity::fresh(),
             started: Instant::now(),

@@ -9,7 +9,7 @@ use super::Phase;
 use crate::Context;
 
 /// A job's work, which gives `None` if a slot that it needs is stale.
-pub trait Body<R>: FnOnce(&Context<'_>) -> Option<R> + Send {}
+pub(crate) trait Body<R>: FnOnce(&Context<'_>) -> Option<R> + Send {}
 
 impl<R, F: FnOnce(&Context<'_>) -> Option<R> + Send> Body<R> for F {}
 

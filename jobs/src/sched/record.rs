@@ -20,8 +20,6 @@ pub(crate) struct Record {
     /// How many edges are not yet known to have ended; the job watches the last of them.
     pub unchecked: AtomicU32,
     pub edge_count: AtomicU32,
-    /// The tag of the job's group, or 0.
-    pub group: AtomicU32,
     name_len: AtomicU32,
     name: AtomicPtr<u8>,
     edges: [AtomicU64; INLINE_EDGES],
@@ -29,7 +27,7 @@ pub(crate) struct Record {
     payload: UnsafeCell<Payload>,
 }
 
-#[cfg(all(not(loom), target_pointer_width = "64"))]
+#[cfg(all(not(test), target_pointer_width = "64"))]
 const _: () = assert!(size_of::<Record>() == 128);
 
 // SAFETY: a payload holds only `Send` values, and the state word gives it to one thread at a time.
@@ -43,14 +41,21 @@ impl Record {
 
     /// Starts the generation of `id`, which the caller took from a free list.
     #[inline]
-    pub fn open(&self, id: Id, name: &'static str, group: u32) {
+    pub fn open(&self, id: Id, name: &'static str) {
         // Release: an edge that finds the record reused must see what the old job wrote.
-        self.state.store(State::new(id, 0, 0).0, Release);
+        self.state.store(State::new(id, State::DRAFT, 0).0, Release);
         // Release: whoever reads a part of the new name then sees the new generation.
         self.name.store(name.as_ptr().cast_mut(), Release);
         self.name_len.store(u32::try_from(name.len()).unwrap_or(0), Release);
         self.holds.store(1, Relaxed);
-        self.group.store(group, Relaxed);
+    }
+
+    /// Gives a built job its state and its number of edges.
+    #[inline]
+    pub fn seal(&self, state: State, edges: u32) {
+        self.edge_count.store(edges, Release);
+        self.unchecked.store(edges, Relaxed);
+        self.state.store(state.0, Release);
     }
 
     #[inline]
@@ -80,7 +85,7 @@ impl Record {
         let position = position as usize;
         let cell = self.edges.get(position);
         let cell = cell.or_else(|| self.more_edges.get().get(position - INLINE_EDGES));
-        cell.map(|cell| Id(cell.load(Relaxed)))
+        cell.map(|cell| Id(cell.load(Acquire)))
     }
 
     /// For the thread that builds the job, which fills positions in order.
@@ -91,7 +96,8 @@ impl Record {
             let more = &self.more_edges;
             more.get().get(position).unwrap_or_else(|| &more.grow(26)[position])
         });
-        cell.store(dependency.0, Relaxed);
+        // Release: whoever reads a later job's edge then sees that the generation has moved on.
+        cell.store(dependency.0, Release);
     }
 
     /// # Safety

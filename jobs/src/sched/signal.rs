@@ -52,6 +52,12 @@ impl Signal {
         self.flags() & Self::CLOSED != 0
     }
 
+    /// Whether `flags` show work in a band above `band`.
+    #[inline]
+    pub fn outranks(flags: u32, band: usize) -> bool {
+        (flags & Self::BANDS) >> band > 1
+    }
+
     pub fn raise(&self, flags: u32) {
         self.flags.fetch_or(flags, Relaxed);
     }

@@ -35,7 +35,7 @@ impl Id {
 
 /// Phases only move forward. The last five are the ways to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Phase {
+pub(crate) enum Phase {
     Waiting,
     Ready,
     Running,
@@ -44,6 +44,22 @@ pub enum Phase {
     Cancelled,
     Panicked,
     Skipped,
+}
+
+impl Phase {
+    #[inline]
+    pub fn from_bits(bits: u32) -> Self {
+        match bits & 7 {
+            0 => Self::Waiting,
+            1 => Self::Ready,
+            2 => Self::Running,
+            3 => Self::Ran,
+            4 => Self::Rejected,
+            5 => Self::Cancelled,
+            6 => Self::Panicked,
+            _ => Self::Skipped,
+        }
+    }
 }
 
 /// From the top: generation (26 bits), three flags, the bands that hold a queue entry for the job
@@ -60,6 +76,8 @@ impl State {
     pub const AWAITED: u64 = 1 << 37;
     /// The band of a promise. No queue has it, so no worker takes the job.
     pub const PROMISED: usize = Priority::COUNT;
+    /// The band of a job that is still being built.
+    pub const DRAFT: usize = Self::PROMISED + 1;
 
     #[inline]
     pub fn new(id: Id, band: usize, flags: u64) -> Self {
@@ -106,16 +124,7 @@ impl State {
 
     #[inline]
     pub fn phase(self) -> Phase {
-        match self.0 >> PHASE_SHIFT & 7 {
-            0 => Phase::Waiting,
-            1 => Phase::Ready,
-            2 => Phase::Running,
-            3 => Phase::Ran,
-            4 => Phase::Rejected,
-            5 => Phase::Cancelled,
-            6 => Phase::Panicked,
-            _ => Phase::Skipped,
-        }
+        Phase::from_bits((self.0 >> PHASE_SHIFT) as u32)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::sync::{SeqCst, fence, pause, with_stack};
 use crate::{Context, Priority, Spawner};
 
 /// Looks for work before sleeping: some tens of microseconds in all.
-const SPINS: u32 = if cfg!(loom) { 0 } else { 64 };
+const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
 
 /// A worker with work of its own still takes from another lane once in this many jobs, so that jobs
 /// that keep spawning jobs starve nothing.
@@ -18,7 +18,7 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
     let scheduler = spawner.scheduler();
     let (signal, filled) = (&scheduler.signal, || scheduler.filled(Signal::BANDS));
     scheduler.appoint(Some(index));
-    let context = Context::new(spawner);
+    let context = Context::new(spawner, true);
     let mut finder = Finder { seat: context.seat, victim: index, turn: 0 };
     let (mut searching, mut spins) = (false, 0);
     while !signal.is_closed() {
@@ -26,7 +26,7 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
             if std::mem::take(&mut searching) {
                 signal.end_search(filled);
             }
-            context.run(job, |_| true);
+            context.run(job);
         } else if !searching {
             signal.start_search();
             (searching, spins) = (true, SPINS);
@@ -111,7 +111,7 @@ impl Context<'_> {
                 (0..Priority::COUNT).find_map(|band| Some((pop(band)?, band)))
             {
                 if let Some(job) = scheduler.redeem(Id(id), band) {
-                    self.run(job, |_| true);
+                    self.run(job);
                 }
             }
         });

@@ -6,7 +6,7 @@ use std::ptr;
 
 use crate::sync::{AcqRel, Acquire, AtomicPtr, AtomicU32, Relaxed};
 
-const PAGE: u32 = if cfg!(loom) { 4 } else { 1024 };
+const PAGE: u32 = if cfg!(test) { 4 } else { 1024 };
 
 /// Up to `capacity` default values at stable addresses.
 pub(crate) struct Pages<T> {

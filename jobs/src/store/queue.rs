@@ -5,7 +5,7 @@ use crossbeam_utils::CachePadded;
 use super::Words;
 use crate::sync::{AcqRel, Acquire, AtomicU64, Relaxed, Release};
 
-const FIRST_LENGTH: usize = if cfg!(loom) { 2 } else { 256 };
+const FIRST_LENGTH: usize = if cfg!(test) { 2 } else { 256 };
 
 /// A growing queue with one producer at a time and any number of consumers.
 ///
@@ -66,32 +66,19 @@ impl Queue {
         self.back.tail.store(tail + entries.len() as u64, Release);
     }
 
+    #[inline]
+    pub fn pop(&self) -> Option<u64> {
+        self.take(1, &mut [0]).first().copied()
+    }
+
     /// Takes the oldest entries: one part in `parts` rounded up, and at most what `out` holds.
     #[inline]
     pub fn take<'a>(&self, parts: u64, out: &'a mut [u64]) -> &'a [u64] {
-        let count = self.take_if(parts, out, |_| true);
-        &out[..count]
-    }
-
-    #[inline]
-    pub fn pop(&self) -> Option<u64> {
-        self.pop_if(|_| true)
-    }
-
-    /// Takes the oldest entry if it is `wanted`. A race may show `wanted` any value ever queued, or 0.
-    #[inline]
-    pub fn pop_if(&self, wanted: impl Fn(u64) -> bool) -> Option<u64> {
-        let mut out = [0];
-        (self.take_if(1, &mut out, wanted) == 1).then_some(out[0])
-    }
-
-    #[inline]
-    fn take_if(&self, parts: u64, out: &mut [u64], wanted: impl Fn(u64) -> bool) -> usize {
         let mut head = self.head.load(Acquire);
         loop {
             let len = self.back.tail.load(Acquire) - head;
             if len == 0 {
-                return 0;
+                return &[];
             }
             let count = out.len().min(len.div_ceil(parts) as usize);
             // Read after `tail`, so this ring is at least as new as the entries.
@@ -99,11 +86,8 @@ impl Queue {
             for (at, entry) in (head..).zip(&mut out[..count]) {
                 *entry = ring[at as usize & (ring.len() - 1)].load(Relaxed);
             }
-            if !wanted(out[0]) {
-                return 0;
-            }
             match self.head.compare_exchange(head, head + count as u64, AcqRel, Acquire) {
-                Ok(_) => return count,
+                Ok(_) => return &out[..count],
                 Err(moved) => head = moved,
             }
         }

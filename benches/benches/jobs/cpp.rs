@@ -1,0 +1,50 @@
+//! The C++ peers, through `peers.cpp`.
+
+use std::ffi::c_void;
+
+// The build script links the C++ into the library.
+use farvox_benches as _;
+
+use crate::Runner;
+use crate::work::Work;
+
+#[repr(C)]
+struct Request {
+    jobs: u32,
+    starts: *const u32,
+    edges: *const u32,
+    work: *const c_void,
+    run: unsafe extern "C" fn(*const c_void, u32),
+}
+
+unsafe extern "C" {
+    fn peer_start(kind: u32, threads: u32) -> *mut c_void;
+    fn peer_run(peer: *mut c_void, request: &Request);
+    fn peer_stop(peer: *mut c_void);
+}
+
+struct Peer(*mut c_void);
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        // SAFETY: it came from `peer_start`, and is stopped once.
+        unsafe { peer_stop(self.0) }
+    }
+}
+
+unsafe extern "C" fn run(work: *const c_void, job: u32) {
+    // SAFETY: a request's `work` is a `&'static Work`.
+    unsafe { &*work.cast::<Work>() }.run(job);
+}
+
+/// `KIND` picks a case of the switch in `peer_start`.
+pub fn start<const KIND: u32>(threads: usize) -> Runner {
+    // SAFETY: it takes plain numbers.
+    let peer = Peer(unsafe { peer_start(KIND, threads as u32) });
+    Box::new(move |graph, work| {
+        let (peer, work) = (&peer, std::ptr::from_ref(work).cast());
+        let (starts, edges) = (graph.starts.as_ptr(), graph.edges.as_ptr());
+        // SAFETY: the peer is running, and the lists are as long as `jobs` and `starts` say.
+        unsafe { peer_run(peer.0, &Request { jobs: graph.len(), starts, edges, work, run }) }
+    })
+}

@@ -1,0 +1,117 @@
+//! The job graph beside its peers. `FARVOX_BENCH_THREADS` sets the threads in all (default 2).
+//!
+//! Every contender builds the same graph from the same lists of dependencies inside the timed part,
+//! and is first checked to run each job once and in order.
+
+#[cfg(feature = "cpp-peers")]
+mod cpp;
+mod ours;
+mod peers;
+mod quiet;
+mod shapes;
+mod work;
+
+use std::cell::LazyCell;
+use std::time::Duration;
+
+use criterion::{Criterion, SamplingMode, Throughput};
+
+use shapes::Graph;
+use work::{Load, Work};
+
+const JOBS: u32 = 100_000;
+
+/// Builds a graph, runs it, and returns when all of it has run.
+type Runner = Box<dyn FnMut(&'static Graph, &'static Work)>;
+
+/// A name, and a way to start the contender on so many threads in all.
+type Contender = (&'static str, fn(usize) -> Runner);
+
+const OURS: Contender = ("farvox", ours::batched);
+
+const CONTENDERS: &[Contender] = &[
+    OURS,
+    ("farvox_singly", ours::singly),
+    ("rayon", peers::rayon),
+    ("choir", peers::choir),
+    ("bevy_tasks", peers::bevy_tasks),
+    #[cfg(feature = "cpp-peers")]
+    ("taskflow", cpp::start::<0>),
+    #[cfg(feature = "cpp-peers")]
+    ("taskflow_async", cpp::start::<1>),
+    #[cfg(feature = "cpp-peers")]
+    ("onetbb_flow", cpp::start::<2>),
+    #[cfg(feature = "cpp-peers")]
+    ("onetbb_tasks", cpp::start::<3>),
+];
+
+fn threads() -> usize {
+    let Ok(text) = std::env::var("FARVOX_BENCH_THREADS") else { return 2 };
+    text.parse().ok().filter(|threads| (2..=1024).contains(threads)).unwrap_or_else(|| {
+        eprintln!("FARVOX_BENCH_THREADS is {text:?}; set it to a number from 2 to 1024");
+        std::process::exit(2)
+    })
+}
+
+/// Stops glibc from handing memory back between runs, which slows the peers that allocate each job.
+fn keep_the_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these calls only set thresholds of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
+    }
+}
+
+fn case(criterion: &mut Criterion, name: &str, graph: Graph, load: Load, contenders: &[Contender]) {
+    let graph: &Graph = Box::leak(Box::new(graph));
+    let work = LazyCell::new(|| &*Box::leak(Box::new(Work::new(graph, load))));
+    let mut group = criterion.benchmark_group(format!("jobs/{name}"));
+    group.throughput(Throughput::Elements(graph.len().into())).sampling_mode(SamplingMode::Flat);
+    for (contender, start) in contenders {
+        // Only the contender that is being timed has threads.
+        let mut runner = LazyCell::new(|| {
+            let mut runner = start(threads());
+            work.check(contender, || runner(graph, *work));
+            runner
+        });
+        group.bench_function(*contender, |bencher| {
+            let (runner, work) = (&mut *runner, *work);
+            bencher.iter(|| runner(graph, work));
+        });
+    }
+}
+
+fn graphs(criterion: &mut Criterion) {
+    keep_the_heap();
+    let shapes: [(_, fn(u32) -> Graph); 4] = [
+        ("independent", shapes::independent),
+        ("chain", shapes::chain),
+        ("wavefront", shapes::wavefront),
+        ("stencil", shapes::stencil),
+    ];
+    for (name, shape) in shapes {
+        case(criterion, name, shape(JOBS), Load::Empty, CONTENDERS);
+    }
+    case(criterion, "stale", shapes::independent(JOBS), Load::Stale, CONTENDERS);
+    case(criterion, "five_stage", shapes::five_stage(), Load::Busy { micros: 20 }, CONTENDERS);
+    let with_threads = [CONTENDERS, &[("threads", peers::fresh_threads)]].concat();
+    case(criterion, "update", shapes::independent(5), Load::Busy { micros: 1 }, &with_threads);
+    for (name, shape) in shapes {
+        case(criterion, &format!("{name}_10x"), shape(10 * JOBS), Load::Empty, &[OURS]);
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .sample_size(20)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_millis(1500))
+        .nresamples(2000)
+        .configure_from_args();
+    graphs(&mut criterion);
+    quiet::wake(&mut criterion);
+    quiet::cpu(&mut criterion);
+    criterion.final_summary();
+}

@@ -1,0 +1,57 @@
+//! Farvox. The calling thread helps while it waits, so it counts as one of the threads.
+
+use farvox_jobs::{Job, Member, Pool};
+
+use crate::Runner;
+
+fn pool(threads: usize) -> Pool {
+    Pool::builder().workers(threads - 1).build().unwrap()
+}
+
+/// One batch for the whole graph.
+pub fn batched(threads: usize) -> Runner {
+    let pool = pool(threads);
+    let group = pool.group();
+    let mut members = Vec::<Member>::new();
+    Box::new(move |graph, work| {
+        let _alive = &pool;
+        let mut batch = group.batch("graph");
+        members.clear();
+        for job in graph.jobs() {
+            let dependencies = graph.dependencies(job).iter().map(|&job| members[job as usize]);
+            let builder = batch.job("job").after_all(dependencies);
+            let member = match work.handles.get(job as usize) {
+                Some(&handle) => {
+                    builder.with(&work.slots, handle).spawn(|_, job| work.finish(*job))
+                }
+                None => builder.spawn(move |_| work.run(job)),
+            };
+            members.push(member.unwrap());
+        }
+        batch.submit().unwrap();
+        group.wait();
+    })
+}
+
+/// One job at a time, each with a handle, into a graph that is already running.
+pub fn singly(threads: usize) -> Runner {
+    let pool = pool(threads);
+    let group = pool.group();
+    let mut jobs = Vec::<Job<()>>::new();
+    Box::new(move |graph, work| {
+        let _alive = &pool;
+        for job in graph.jobs() {
+            let dependencies = graph.dependencies(job).iter().map(|&job| &jobs[job as usize]);
+            let builder = group.job("job").after_all(dependencies);
+            let handle = match work.handles.get(job as usize) {
+                Some(&handle) => {
+                    builder.with(&work.slots, handle).spawn(|_, job| work.finish(*job))
+                }
+                None => builder.spawn(move |_| work.run(job)),
+            };
+            jobs.push(handle.unwrap());
+        }
+        group.wait();
+        jobs.clear();
+    })
+}

@@ -1,0 +1,102 @@
+//! What the jobs do, and the check that they all did it.
+
+use std::hint::black_box;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, Weak};
+
+use farvox_jobs::{Handle, SlotMap};
+
+use crate::shapes::Graph;
+
+/// Dependent multiplications that take about a microsecond at 3 GHz.
+const STEPS_PER_MICRO: u32 = 640;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Load {
+    Empty,
+    /// Each job names a value, and nine in ten of those have been deleted.
+    Stale,
+    Busy {
+        micros: u32,
+    },
+}
+
+pub struct Work {
+    graph: &'static Graph,
+    load: Load,
+    checking: AtomicBool,
+    runs: Vec<AtomicU32>,
+    early: AtomicBool,
+    /// Under [`Load::Stale`], the same values for us and for the peers.
+    pub slots: SlotMap<u32>,
+    pub handles: Vec<Handle<u32>>,
+    weak: Vec<Weak<u32>>,
+    _kept: Vec<Arc<u32>>,
+}
+
+fn is_kept(job: u32) -> bool {
+    (job.wrapping_mul(0x9E37_79B9) >> 16).is_multiple_of(10)
+}
+
+impl Work {
+    pub fn new(graph: &'static Graph, load: Load) -> Self {
+        let values = 0..if load == Load::Stale { graph.len() } else { 0 };
+        let slots = SlotMap::new();
+        let handles: Vec<_> = values.clone().map(|job| slots.insert(job).unwrap()).collect();
+        let mut kept: Vec<_> = values.clone().map(Arc::new).collect();
+        let weak = kept.iter().map(Arc::downgrade).collect();
+        kept.retain(|job| is_kept(**job));
+        values.filter(|&job| !is_kept(job)).for_each(|job| _ = slots.remove(handles[job as usize]));
+        slots.collect();
+        let runs = graph.jobs().map(|_| AtomicU32::new(0)).collect();
+        let (checking, early) = Default::default();
+        Self { graph, load, checking, runs, early, slots, handles, weak, _kept: kept }
+    }
+
+    /// The body of every peer's jobs, and of ours when they name no slot.
+    #[inline]
+    pub fn run(&self, job: u32) {
+        match self.load {
+            Load::Empty => self.finish(job),
+            Load::Stale => self.weak[job as usize].upgrade().map_or((), |job| self.finish(*job)),
+            Load::Busy { micros } => {
+                busy(micros * STEPS_PER_MICRO);
+                self.finish(job);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn finish(&self, job: u32) {
+        if self.checking.load(Relaxed) {
+            self.note(job);
+        }
+    }
+
+    #[cold]
+    fn note(&self, job: u32) {
+        let unrun = |dependency: &u32| self.runs[*dependency as usize].load(SeqCst) == 0;
+        self.early.fetch_or(self.graph.dependencies(job).iter().any(unrun), SeqCst);
+        self.runs[job as usize].fetch_add(1, SeqCst);
+    }
+
+    /// Panics unless `run` runs each live job once, after its dependencies, and no other.
+    pub fn check(&self, contender: &str, run: impl FnOnce()) {
+        self.checking.store(true, SeqCst);
+        run();
+        self.checking.store(false, SeqCst);
+        assert!(!self.early.load(SeqCst), "{contender} ran a job before its dependency");
+        for (job, runs) in (0..).zip(&self.runs) {
+            let expected = u32::from(self.load != Load::Stale || is_kept(job));
+            assert_eq!(runs.swap(0, SeqCst), expected, "runs of job {job} under {contender}");
+        }
+    }
+}
+
+/// Not inlined, so that every contender runs the very same instructions.
+#[inline(never)]
+fn busy(steps: u32) {
+    let step = |x: u64, _| (x ^ x >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    black_box((0..steps).fold(black_box(1), step));
+}

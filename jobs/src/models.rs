@@ -1,0 +1,302 @@
+//! Loom models. In this crate's unit tests `sync` is loom's, so each model drives the shipped code
+//! through the interleavings and the stale reads that the C++ memory model allows.
+//!
+//! A lost wake-up shows as a deadlock, and a missing ordering as a race on a [`Probe`] or a payload.
+
+use std::sync::Arc;
+
+use loom::cell::UnsafeCell;
+use loom::sync::Notify;
+use loom::thread;
+
+use crate::sched::{Id, Scheduler};
+use crate::store::Queue;
+use crate::{Outcome, Pool, Priority, SlotMap, SpawnError, Spawner};
+
+/// Explores every schedule with at most so many preemptions, unless `LOOM_MAX_PREEMPTIONS` is set.
+fn model(preemptions: usize, body: impl Fn() + Send + Sync + 'static) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound.get_or_insert(preemptions);
+    builder.max_branches = 20_000;
+    let body = Arc::new(body);
+    builder.check(move || {
+        let body = body.clone();
+        spawn(move || body()).join().unwrap();
+    });
+}
+
+/// Loom's default stack is too small for a scheduler.
+fn spawn<R: Send + 'static>(body: impl FnOnce() -> R + Send + 'static) -> thread::JoinHandle<R> {
+    thread::Builder::new().stack_size(1 << 15).spawn(body).unwrap()
+}
+
+/// Plain memory: loom fails the model if two accesses to it are not ordered.
+#[derive(Clone, Default)]
+struct Probe(Arc<Unsynchronised>);
+
+#[derive(Default)]
+struct Unsynchronised(UnsafeCell<u32>);
+
+// SAFETY: loom runs one thread at a time, and reports what would have been a race.
+unsafe impl Sync for Unsynchronised {}
+
+impl Probe {
+    fn bump(&self) -> u32 {
+        // SAFETY: see `Unsynchronised`.
+        self.0.0.with_mut(|count| unsafe { count.replace(*count + 1) })
+    }
+
+    fn get(&self) -> u32 {
+        // SAFETY: see `Unsynchronised`.
+        self.0.0.with(|count| unsafe { *count })
+    }
+}
+
+/// Bumps its probe when dropped.
+struct Token(Probe);
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        self.0.bump();
+    }
+}
+
+fn pool(workers: usize) -> Pool {
+    Pool::builder().workers(workers).capacity(4).build().unwrap()
+}
+
+/// A scheduler whose jobs are run only by those who wait for them.
+fn unmanned(capacity: u32) -> Spawner {
+    Spawner::new(Scheduler::new(1, capacity))
+}
+
+#[test]
+fn push_against_sleep_loses_no_wake_up() {
+    model(2, || {
+        let (pool, ran) = (pool(1), Arc::new(Notify::new()));
+        let notify = ran.clone();
+        pool.job("").spawn(move |_| notify.notify()).unwrap();
+        ran.wait();
+        loom::stop_exploring();
+    });
+}
+
+#[test]
+fn a_worker_that_finds_work_wakes_another_for_the_rest() {
+    model(1, || {
+        let pool = pool(2);
+        let (sender, receiver) = loom::sync::mpsc::channel();
+        let (done, is_done) = loom::sync::mpsc::channel();
+        pool.job("").spawn(move |_| done.send(receiver.recv().unwrap())).unwrap();
+        pool.job("").spawn(move |_| sender.send(7)).unwrap();
+        assert_eq!(is_done.recv().unwrap(), 7);
+        loom::stop_exploring();
+    });
+}
+
+#[test]
+fn finish_against_wait_wakes_the_waiter_and_shows_the_result() {
+    model(4, || {
+        let (promise, job) = unmanned(4).promise("").unwrap();
+        let finisher = spawn(move || promise.complete(7));
+        assert_eq!(job.join(), Ok(7));
+        assert!(finisher.join().unwrap());
+    });
+}
+
+#[test]
+fn adding_an_edge_against_finishing_runs_the_dependent_once_and_after() {
+    model(3, || {
+        let (spawner, probe) = (unmanned(4), Probe::default());
+        let (promise, first) = spawner.promise("").unwrap();
+        let written = probe.clone();
+        let finisher = spawn(move || promise.complete(written.bump()));
+        let second = spawner.job("").after(&first).spawn(move |_| probe.bump()).unwrap();
+        drop(first);
+        assert_eq!(second.join(), Ok(1));
+        finisher.join().unwrap();
+    });
+}
+
+#[test]
+fn two_dependencies_that_end_together_ready_their_dependent_once() {
+    model(2, || {
+        let (spawner, probe) = (unmanned(4), Probe::default());
+        let (early, first) = spawner.promise("").unwrap();
+        let (late, second) = spawner.promise("").unwrap();
+        let written = probe.clone();
+        let job =
+            spawner.job("").after(&first).after(&second).spawn(move |_| probe.bump()).unwrap();
+        drop(first);
+        let finisher = spawn(move || {
+            early.complete(written.bump());
+            // Reuses the first record, which the dependent may not have looked at yet.
+            [(); 2].map(|()| {
+                spawner.promise::<()>("").map(|(promise, _)| promise.complete(())).unwrap()
+            })
+        });
+        late.complete(());
+        assert_eq!(job.join(), Ok(1));
+        finisher.join().unwrap();
+    });
+}
+
+#[test]
+fn a_failure_reaches_a_late_edge_and_every_record_is_freed() {
+    model(3, || {
+        let spawner = unmanned(2);
+        let map = SlotMap::bounded(1);
+        let handle = map.insert(()).unwrap();
+        map.remove(handle);
+        let group = spawner.group();
+        let first = group.job("").with(&map, handle).spawn(|_, _| ()).unwrap();
+        let runner = spawn(move || group.wait());
+        let second = spawner.job("").after(&first).spawn(|_| ()).unwrap();
+        drop(first);
+        assert_eq!(second.join(), Err(Outcome::Skipped));
+        runner.join().unwrap();
+        let records = [(); 3].map(|()| spawner.scheduler().seat().allocate().is_ok());
+        assert_eq!(records, [true, true, false]);
+    });
+}
+
+#[test]
+fn pin_against_remove_never_sees_a_dropped_or_a_later_value() {
+    model(5, || {
+        let (map, probe) = (SlotMap::bounded(1), Probe::default());
+        let handle = map.insert(Token(probe.clone())).unwrap();
+        let shared = map.clone();
+        let reader = spawn(move || shared.pin(handle).map(|token| token.0.get()));
+        assert!(map.remove(handle));
+        if map.collect() == 1 {
+            let later = Probe::default();
+            later.bump();
+            map.insert(Token(later)).unwrap();
+        }
+        assert!(matches!(reader.join().unwrap(), None | Some(0)));
+        map.collect();
+        assert_eq!(probe.get(), 1);
+    });
+}
+
+#[test]
+fn cancel_against_start_has_one_winner() {
+    model(2, || {
+        let (pool, probe, drops) = (pool(1), Probe::default(), Probe::default());
+        let (ran, token) = (probe.clone(), Token(drops.clone()));
+        let job = pool.job("").spawn(move |_| (ran.bump(), drop(token))).unwrap();
+        let cancelled = job.cancel();
+        assert_eq!(job.wait(), if cancelled { Outcome::Cancelled } else { Outcome::Ran });
+        assert_eq!(probe.get(), u32::from(!cancelled));
+        loom::stop_exploring();
+        drop(pool);
+        assert_eq!((probe.get(), drops.get()), (u32::from(!cancelled), 1));
+    });
+}
+
+#[test]
+fn cancel_against_completion_hands_the_record_to_one_thread() {
+    model(4, || {
+        let (spawner, probe) = (unmanned(4), Probe::default());
+        let (group, read) = (spawner.group(), probe.clone());
+        let (sender, receiver) = loom::sync::mpsc::channel();
+        let job = group.job("").spawn(move |_| sender.send(read.get())).unwrap();
+        let runner = spawn(move || group.wait());
+        let cancelled = job.cancel();
+        drop(job);
+        runner.join().unwrap();
+        assert_eq!(receiver.try_recv().is_err(), cancelled);
+    });
+}
+
+#[test]
+fn a_job_that_moves_between_bands_still_runs_once() {
+    model(1, || {
+        let (pool, ran) = (pool(1), Arc::new(Notify::new()));
+        let notify = ran.clone();
+        let job = pool.job("").spawn(move |_| notify.notify()).unwrap();
+        job.set_priority(Priority::Low);
+        job.set_priority(Priority::Normal);
+        ran.wait();
+        loom::stop_exploring();
+    });
+}
+
+#[test]
+fn steal_against_pop_takes_each_entry_once_while_the_ring_wraps_and_grows() {
+    model(3, || {
+        let queue = Arc::new(Queue::default());
+        let probes = [(); 5].map(|()| Probe::default());
+        let (victim, seen) = (queue.clone(), probes.clone());
+        let thief = spawn(move || {
+            let taken = victim.take(1, &mut [0; 2]).to_vec();
+            taken.iter().for_each(|&entry| assert_eq!(seen[entry as usize].get(), 1));
+            taken
+        });
+        let mut taken = Vec::new();
+        for (entry, probe) in probes.iter().enumerate().skip(1) {
+            probe.bump();
+            queue.push(&[entry as u64]);
+            taken.extend((entry == 2).then(|| queue.pop()).flatten());
+        }
+        taken.extend(thief.join().unwrap());
+        taken.extend(std::iter::from_fn(|| queue.pop()));
+        taken.sort_unstable();
+        assert_eq!(taken, [1, 2, 3, 4]);
+    });
+}
+
+#[test]
+fn spawn_against_dropping_the_pool_strands_no_job() {
+    model(1, || {
+        let (pool, drops) = (pool(1), Probe::default());
+        let (spawner, token) = (pool.spawner(), Token(drops.clone()));
+        let keep = spawner.clone();
+        let other = spawn(move || spawner.job("").spawn(move |_| drop(token)));
+        drop(pool);
+        let job = other.join().unwrap();
+        assert!(job.map_or_else(|error| error == SpawnError::Closed, |job| job.is_finished()));
+        assert_eq!((drops.get(), keep.counters().pending()), (1, 0));
+    });
+}
+
+#[test]
+fn a_crew_of_two_runs_each_member_once_and_in_order() {
+    model(2, || {
+        let group = unmanned(4).group();
+        let probes = [(); 2].map(|()| Probe::default());
+        let mut batch = group.batch("");
+        let roots =
+            probes.clone().map(|probe| batch.job("").spawn(move |_| _ = probe.bump()).unwrap());
+        let seen = probes.clone();
+        batch
+            .job("")
+            .after_all(roots)
+            .spawn(move |_| assert_eq!(seen.map(|probe| probe.bump()), [1, 1]))
+            .unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [2, 2]);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn a_record_whose_generation_would_wrap_is_retired() {
+    model(0, || {
+        let spawner = unmanned(1);
+        let seat = spawner.scheduler().seat();
+        let first = spawner.job("").spawn(|_| ()).unwrap();
+        let old = first.id();
+        first.join().unwrap();
+        // Skips to the last generation, which has every bit above the flags set.
+        let last = Id(seat.allocate().unwrap().0 | u64::MAX << 38);
+        seat.give_back(&[last.0]);
+        let job = spawner.job("").spawn(|_| ()).unwrap();
+        assert!(!spawner.cancel(old));
+        assert_eq!(job.join(), Ok(()));
+        assert_eq!(spawner.job("").spawn(|_| ()).err(), Some(SpawnError::Full { capacity: 1 }));
+    });
+}

@@ -1,0 +1,152 @@
+//! Jobs that borrow.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use crate::sched::{Body, drop_quietly};
+use crate::{Batch, Context, Group, JobBuilder, SpawnError, Spawner};
+
+pub(crate) type Invariant<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
+
+/// Jobs for each thread in a parallel for: enough to even out unequal parts.
+const PARTS_PER_THREAD: usize = 8;
+
+/// Spawns jobs that borrow from outside [`Spawner::scope`]. Their results may not borrow.
+///
+/// What is made inside the scope does not live long enough:
+///
+/// ```compile_fail,E0597
+/// # let pool = farvox_jobs::Pool::builder().build().unwrap();
+/// pool.scope(|scope| {
+///     let local = 1;
+///     let borrowed = &local;
+///     scope.job("read").spawn(move |_| *borrowed).unwrap();
+/// });
+/// ```
+pub struct Scope<'scope, 'env: 'scope> {
+    group: Group,
+    _lifetimes: (Invariant<'scope>, Invariant<'env>),
+}
+
+/// Hands the panics of a scope's jobs to the scope.
+#[derive(Clone, Copy)]
+pub(crate) struct Guard<'env>(Option<&'env Group>, Invariant<'env>);
+
+impl Guard<'static> {
+    pub const NONE: Self = Self(None, PhantomData);
+}
+
+impl<'env> Guard<'env> {
+    #[inline]
+    pub fn wrap<R, F: Body<R> + 'env>(self, body: F) -> impl Body<R> + 'env {
+        move |context: &Context<'_>| {
+            catch_unwind(AssertUnwindSafe(|| body(context))).unwrap_or_else(|panic| match self.0 {
+                Some(group) => resume_unwind(group.keep_first(panic)),
+                None => resume_unwind(panic),
+            })
+        }
+    }
+}
+
+impl<'scope> Scope<'scope, '_> {
+    /// Begins a job that may borrow. It may use the scope to spawn more.
+    pub fn job(&'scope self, name: &'static str) -> JobBuilder<'scope, 'scope> {
+        let guard = Guard(Some(&self.group), PhantomData);
+        JobBuilder::new(self.group.spawner(), Some(&self.group), guard, name)
+    }
+
+    /// Begins a batch of jobs that may borrow.
+    pub fn batch(&'scope self, name: &'static str) -> Batch<'scope, 'scope> {
+        Batch::new(&self.group, self.job(name), name)
+    }
+}
+
+impl std::fmt::Debug for Scope<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scope").finish_non_exhaustive()
+    }
+}
+
+impl Spawner {
+    /// Calls `body`, and then [waits](Group::wait) for every job that was spawned in the scope.
+    ///
+    /// # Panics
+    /// With the panic of `body`, or else the first of a job, once every job has ended.
+    ///
+    /// ```
+    /// # let pool = farvox_jobs::Pool::builder().build()?;
+    /// let (mut left, mut right) = (0, 0);
+    /// pool.scope(|scope| {
+    ///     scope.job("left").spawn(|_| left = 1)?;
+    ///     scope.job("right").spawn(|_| right = 2)
+    /// })?;
+    /// assert_eq!(left + right, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn scope<'env, R>(
+        &self,
+        body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> R,
+    ) -> R {
+        let scope = Scope { group: Group::new(self, true), _lifetimes: Default::default() };
+        let result = catch_unwind(AssertUnwindSafe(|| body(&scope)));
+        scope.group.wait();
+        let job_panic = scope.group.take_first_panic();
+        match (result, job_panic) {
+            (Ok(result), None) => result,
+            (Ok(result), Some(panic)) => {
+                drop(result);
+                resume_unwind(panic)
+            }
+            (Err(panic), job_panic) => {
+                job_panic.into_iter().for_each(drop_quietly);
+                resume_unwind(panic)
+            }
+        }
+    }
+
+    /// Runs `work` on each of `items`, as one job each, and waits for them.
+    ///
+    /// An error means that the table was full and nothing ran, or that the pool was dropped. A
+    /// panic carries on as in [`scope`](Self::scope).
+    ///
+    /// ```
+    /// # let pool = farvox_jobs::Pool::builder().build()?;
+    /// let mut pixels = vec![1u8; 4096];
+    /// pool.for_each("invert", pixels.chunks_mut(256), |_, row| row.iter_mut().for_each(|p| *p = !*p))?;
+    /// assert!(pixels.iter().all(|&p| p == 254));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn for_each<T: Send>(
+        &self,
+        name: &'static str,
+        items: impl IntoIterator<Item = T>,
+        work: impl Fn(&Context<'_>, T) + Sync,
+    ) -> Result<(), SpawnError> {
+        let work = &work;
+        self.scope(|scope| {
+            let mut batch = scope.batch(name);
+            for item in items {
+                batch.job(name).spawn(move |context| work(context, item))?;
+            }
+            batch.submit().map(drop)
+        })?;
+        // Closing cancels jobs, and nothing else can cancel these.
+        if self.scheduler().signal.is_closed() { Err(SpawnError::Closed) } else { Ok(()) }
+    }
+
+    /// Runs `work` on each index of `range`, split into a few jobs for each thread. Otherwise like
+    /// [`for_each`](Self::for_each).
+    pub fn parallel_for(
+        &self,
+        name: &'static str,
+        range: Range<usize>,
+        work: impl Fn(&Context<'_>, usize) + Sync,
+    ) -> Result<(), SpawnError> {
+        let (end, part) =
+            (range.end, range.len().div_ceil(PARTS_PER_THREAD * (self.workers() + 1)).max(1));
+        self.for_each(name, range.step_by(part), |context, start| {
+            (start..end).take(part).for_each(|index| work(context, index));
+        })
+    }
+}
