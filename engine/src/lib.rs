@@ -1,5 +1,7 @@
 //! Streams an endless voxel world, with levels of detail out to the horizon.
 #![deny(unsafe_code)]
+// The kernels index several arrays of one fixed length, which is the form that vectorises best.
+#![allow(clippy::needless_range_loop)]
 
 mod blocks;
 mod changes;

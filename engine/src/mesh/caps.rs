@@ -4,7 +4,8 @@
 
 use super::{
     cells::Cells,
-    field::{Column, Field, Set, level},
+    emit::Quads,
+    field::{Field, Set, level},
 };
 use crate::{Face, Quad, voxels::SIZE};
 
@@ -13,12 +14,16 @@ type Side = [u32; SIZE];
 
 /// Appends the cap on `face`, and says whether that side of the node is opaque all over.
 #[inline(always)]
-pub(super) fn cap(face: Face, cells: &Cells, solids: &Set, quads: &mut Vec<Quad>) -> bool {
+pub(super) fn cap(face: Face, cells: &Cells, solids: &Set, quads: &mut Quads) -> bool {
     let depth = if face.is_positive() { SIZE - 1 } else { 0 };
     let beyond = if face.is_positive() { SIZE as isize } else { -1 };
     let (opaque, hiding) =
         (slice(cells.opaque(), face, depth as isize), slice(cells.opaque(), face, beyond));
-    let (solid, touching) = (slice(solids, face, depth as isize), slice(solids, face, beyond));
+    let (solid, touching) = if std::ptr::eq(solids, cells.opaque()) {
+        (opaque, hiding)
+    } else {
+        (slice(solids, face, depth as isize), slice(solids, face, beyond))
+    };
     let mut hidden: Side = [0; SIZE];
     for i in 0..SIZE {
         // An opaque face behind a cut-out block is exposed, so it is no part of the cap.
@@ -42,7 +47,7 @@ pub(super) fn cap(face: Face, cells: &Cells, solids: &Set, quads: &mut Vec<Quad>
                 let (mut voxel, mut size) = ([depth as u32; 3], [1; 3]);
                 (voxel[bit_axis], size[bit_axis]) = (bit, width);
                 (voxel[word_axis], size[word_axis]) = (word as u32, (end - word) as u32);
-                let block = cells.block(Column::at(voxel[0] as usize, voxel[2] as usize), voxel[1]);
+                let block = cells.block(voxel);
                 quads.push(Quad::new(
                     voxel,
                     face.plane_axes().map(|axis| size[axis]),
@@ -79,7 +84,11 @@ fn side(field: &Field, face: Face, depth: isize, bit: u32) -> Side {
     let mut words = [0; SIZE];
     match face.axis() {
         0 => words = *field.row(depth, 0),
-        2 => super::field::set(&mut words, |x| field.row::<1>(x as isize, depth)[0]),
+        2 => {
+            for (x, word) in words.iter_mut().enumerate() {
+                *word = field.row::<1>(x as isize, depth)[0];
+            }
+        }
         _ => {
             for x in (0..SIZE as isize).rev() {
                 for (word, column) in words.iter_mut().zip(field.row::<SIZE>(x, 0)) {

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::field::{Column, Field, Set, X, Z, set};
+use super::field::{Field, INNER, Set, X, Z};
 use crate::{
     BlockId, BlockKind, Blocks, Level, Volume,
     voxels::{PADDED, SIZE, VoxelsRef},
@@ -34,19 +34,81 @@ impl Class {
 /// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
 pub(crate) type Neighbourhood<'a> = [[[VoxelsRef<'a>; 3]; 3]; 3];
 
+/// For each class, the palette entries that are in it; but for the opaque class, those that are not.
+/// Most palettes are mostly opaque.
+#[derive(Default)]
+struct Members([Vec<usize>; CLASSES]);
+
+impl Members {
+    fn list(&mut self, palette: &[BlockId], level: Level, blocks: &Blocks) {
+        self.0.iter_mut().for_each(Vec::clear);
+        for (index, &block) in palette.iter().enumerate() {
+            let class = Class::of(blocks.kind(block), level);
+            if class != Some(Class::Opaque) {
+                self.0[Class::Opaque as usize].push(index);
+                class.into_iter().for_each(|class| self.0[class as usize].push(index));
+            }
+        }
+    }
+
+    /// The voxels of one class in `N` columns, which `columns` finds in each of `planes`.
+    #[inline(always)]
+    fn select<P, T: Word, const N: usize>(
+        &self,
+        class: usize,
+        planes: &[P],
+        columns: impl Fn(&P) -> &[T],
+    ) -> [T; N] {
+        let (none, all) = (T::default(), !T::default());
+        let mut outside = [all; N];
+        for &index in &self.0[class] {
+            let mut unlike = [none; N];
+            for (n, plane) in planes.iter().enumerate() {
+                let (words, bit) =
+                    (&columns(plane)[..N], if index >> n & 1 == 1 { all } else { none });
+                for i in 0..N {
+                    unlike[i] = unlike[i] | (words[i] ^ bit);
+                }
+            }
+            for i in 0..N {
+                outside[i] = outside[i] & unlike[i];
+            }
+        }
+        let flip = if class == Class::Opaque as usize { none } else { all };
+        for word in &mut outside {
+            *word = *word ^ flip;
+        }
+        outside
+    }
+}
+
+trait Word:
+    Copy
+    + Default
+    + Not<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+{
+}
+
+impl Word for u32 {}
+impl Word for u64 {}
+
 #[derive(Default)]
 pub(super) struct Cells {
     sets: [Set; CLASSES],
     /// Which sets are in use; the others hold stale bits.
     present: [bool; CLASSES],
-    palette: Vec<BlockId>,
+    /// Block ids, with an entry for every index that the planes can spell, and at least 16.
+    palette: Vec<u32>,
     /// The palette indices of the node's own voxels. Only the first `depth` are in use.
     planes: Vec<Field>,
     depth: usize,
     /// For x, y and z: where a voxel's block differs from that of the next one along the axis.
     pub changes: [Field; 3],
-    /// The palette entries being read that are not opaque. Opaque is whatever they leave.
-    sparse: [Vec<(usize, Option<Class>)>; 3],
+    /// Of the volume being read, or of the three chunks.
+    members: [Members; 3],
 }
 
 impl Cells {
@@ -62,18 +124,27 @@ impl Cells {
     }
 
     #[inline(always)]
+    pub fn palette(&self) -> &[u32] {
+        &self.palette
+    }
+
+    #[inline(always)]
     pub fn planes(&self) -> &[Field] {
         &self.planes[..self.depth]
     }
 
     #[inline(always)]
-    pub fn block(&self, column: Column, y: u32) -> BlockId {
-        let bits = self.planes().iter().rev().map(|plane| (plane[column] >> y & 1) as usize);
-        self.palette[bits.fold(0, |index, bit| index << 1 | bit)]
+    pub fn block(&self, [x, y, z]: [u32; 3]) -> BlockId {
+        let mut index = 0;
+        for plane in self.planes().iter().rev() {
+            index = index << 1 | plane.row::<1>(x as isize % 32, z as isize % 32)[0] >> y & 1;
+        }
+        BlockId::new(self.palette[index as usize] as u16)
     }
 
     #[inline(always)]
     pub fn read_volume(&mut self, volume: &Volume, blocks: &Blocks) {
+        const RUN: usize = 16;
         self.start(
             &volume.palette,
             volume.planes.len(),
@@ -81,24 +152,24 @@ impl Cells {
             volume.level(),
             blocks,
         );
-        list_sparse(&mut self.sparse[0], &volume.palette, volume.level(), blocks);
-        for x in 0..PADDED {
-            // Rows of 36 fill whole vectors; the two columns too many are written again by the next row.
-            let start = (x * PADDED).min(PADDED * PADDED - 36);
-            let planes =
-                volume.planes.iter().map(|plane| row::<_, 36>(plane.as_flattened(), start));
-            let classes = classify(&self.sparse[0], planes);
-            let z = start as isize - 1;
-            for ((words, out), _) in
-                classes.iter().zip(&mut self.sets).zip(self.present).filter(|c| c.1)
-            {
-                set(out.below.row_mut::<36>(-1, z), |i| words[i] as u32);
-                set(out.above.row_mut::<36>(-1, z), |i| (words[i] >> 2) as u32);
+        self.members[0].list(&volume.palette, volume.level(), blocks);
+        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
+            for first in (0..PADDED * PADDED).step_by(RUN) {
+                // The last run overlaps the one before.
+                let first = first.min(PADDED * PADDED - RUN);
+                let words: [u64; RUN] = self.members[0]
+                    .select(class, &volume.planes, |plane| &plane.as_flattened()[first..]);
+                let below = out.below.row_mut::<RUN>(-1, first as isize - 1);
+                let above = out.above.row_mut::<RUN>(-1, first as isize - 1);
+                for i in 0..RUN {
+                    (below[i], above[i]) = (words[i] as u32, (words[i] >> 2) as u32);
+                }
             }
         }
         for (out, plane) in self.planes.iter_mut().zip(&volume.planes) {
-            let words = &plane.as_flattened()[PADDED..];
-            out.set_inner(|i| (words[i] >> 1) as u32);
+            for (out, word) in out.inner_mut().iter_mut().zip(&plane.as_flattened()[PADDED..]) {
+                *out = (word >> 1) as u32;
+            }
         }
         self.find_changes();
     }
@@ -130,19 +201,24 @@ impl Cells {
         z: isize,
         blocks: &Blocks,
     ) {
-        for (sparse, chunk) in self.sparse.iter_mut().zip(stack) {
-            list_sparse(sparse, chunk.palette, Level::FULL, blocks);
+        for (members, chunk) in self.members.iter_mut().zip(stack) {
+            members.list(chunk.palette, Level::FULL, blocks);
         }
-        for x in xs {
-            let mut classes = [[[0; N]; CLASSES]; 3];
-            for ((out, sparse), chunk) in classes.iter_mut().zip(&self.sparse).zip(stack) {
-                let rows = chunk.planes.iter().map(|plane| &plane[x as usize % SIZE]);
-                *out = classify(sparse, rows.map(|words| row(words, z as usize % SIZE)));
-            }
-            let [under, own, over] = &classes;
-            for (class, out) in self.sets.iter_mut().enumerate().filter(|c| self.present[c.0]) {
-                set(out.below.row_mut::<N>(x, z), |i| own[class][i] << 1 | under[class][i] >> 31);
-                set(out.above.row_mut::<N>(x, z), |i| own[class][i] >> 1 | over[class][i] << 31);
+        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
+            for x in xs.clone() {
+                let (row, first) = (x as usize % SIZE, z as usize % SIZE);
+                let own: [u32; N] =
+                    self.members[1].select(class, stack[1].planes, |plane| &plane[row][first..]);
+                let under: [u32; N] =
+                    self.members[0].select(class, stack[0].planes, |plane| &plane[row][first..]);
+                for (i, below) in out.below.row_mut::<N>(x, z).iter_mut().enumerate() {
+                    *below = own[i] << 1 | under[i] >> 31;
+                }
+                let over: [u32; N] =
+                    self.members[2].select(class, stack[2].planes, |plane| &plane[row][first..]);
+                for (i, above) in out.above.row_mut::<N>(x, z).iter_mut().enumerate() {
+                    *above = own[i] >> 1 | over[i] << 31;
+                }
             }
         }
     }
@@ -156,7 +232,8 @@ impl Cells {
         blocks: &Blocks,
     ) {
         self.palette.clear();
-        self.palette.extend_from_slice(own);
+        self.palette.extend(own.iter().map(|block| u32::from(block.index())));
+        self.palette.resize(1 << depth.max(4), 0);
         self.depth = depth;
         if self.planes.len() < depth {
             self.planes.resize_with(depth, Field::default);
@@ -170,74 +247,22 @@ impl Cells {
 
     #[inline(always)]
     fn find_changes(&mut self) {
-        let [along_x, along_y, along_z] = &mut self.changes;
-        let (along_x, along_y, along_z) =
-            (along_x.inner_mut(), along_y.inner_mut(), along_z.inner_mut());
-        for changes in [&mut *along_x, along_y, along_z] {
-            changes.fill(0);
-        }
-        for plane in &self.planes[..self.depth] {
-            let (here, next_x, next_z) = (plane.inner(0), plane.inner(X), plane.inner(Z));
-            for i in 0..here.len() {
-                along_x[i] |= here[i] ^ next_x[i];
-                along_y[i] |= here[i] ^ here[i] >> 1;
-                along_z[i] |= here[i] ^ next_z[i];
+        const RUN: usize = 16;
+        for first in (0..INNER).step_by(RUN) {
+            let mut changes = [[0; RUN]; 3];
+            for plane in &self.planes[..self.depth] {
+                let (here, next_x) =
+                    (&plane.inner(0)[first..][..RUN], &plane.inner(X)[first..][..RUN]);
+                let next_z = &plane.inner(Z)[first..][..RUN];
+                for i in 0..RUN {
+                    changes[0][i] |= here[i] ^ next_x[i];
+                    changes[1][i] |= here[i] ^ here[i] >> 1;
+                    changes[2][i] |= here[i] ^ next_z[i];
+                }
+            }
+            for (out, changes) in self.changes.iter_mut().zip(&changes) {
+                out.inner_mut()[first..][..RUN].copy_from_slice(changes);
             }
         }
     }
-}
-
-fn list_sparse(
-    sparse: &mut Vec<(usize, Option<Class>)>,
-    palette: &[BlockId],
-    level: Level,
-    blocks: &Blocks,
-) {
-    let classes = palette.iter().map(|&block| Class::of(blocks.kind(block), level));
-    sparse.clear();
-    sparse.extend(classes.enumerate().filter(|&(_, class)| class != Some(Class::Opaque)));
-}
-
-#[inline(always)]
-fn row<T, const N: usize>(words: &[T], start: usize) -> &[T; N] {
-    words[start..].first_chunk().expect("the row is within the plane")
-}
-
-/// Sorts the voxels of `N` columns into classes, given those columns of each plane.
-#[inline(always)]
-fn classify<'a, T, const N: usize>(
-    sparse: &[(usize, Option<Class>)],
-    planes: impl Iterator<Item = &'a [T; N]> + Clone,
-) -> [[T; N]; CLASSES]
-where
-    T: Copy
-        + Default
-        + Not<Output = T>
-        + BitAnd<Output = T>
-        + BitOr<Output = T>
-        + BitXor<Output = T>
-        + 'a,
-{
-    let (none, all) = (T::default(), !T::default());
-    let mut classes = [[none; N]; CLASSES];
-    let mut opaque = [all; N];
-    for &(index, class) in sparse {
-        let mut others = [none; N];
-        for (n, plane) in planes.clone().enumerate() {
-            let bit = if index >> n & 1 == 1 { all } else { none };
-            for i in 0..N {
-                others[i] = others[i] | (plane[i] ^ bit);
-            }
-        }
-        for i in 0..N {
-            opaque[i] = opaque[i] & others[i];
-        }
-        if let Some(class) = class {
-            for (word, others) in classes[class as usize].iter_mut().zip(others) {
-                *word = *word | !others;
-            }
-        }
-    }
-    classes[Class::Opaque as usize] = opaque;
-    classes
 }

@@ -3,8 +3,7 @@
 //! A field has a word for each column of the padded node, z running fastest. A rule about a voxel
 //! and its neighbours then is one flat loop over shifted views, which the compiler vectorises.
 
-use std::ops::Index;
-
+use super::lanes::LANES;
 use crate::voxels::{PADDED, SIZE};
 
 /// The offset of a step along x.
@@ -14,152 +13,118 @@ pub(super) const Z: isize = 1;
 
 /// Columns in the rows of the node itself, which include its padding along z.
 pub(super) const INNER: usize = SIZE * PADDED;
-/// Columns of the whole padded node, rounded up to whole vectors.
-pub(super) const WHOLE: usize = (PADDED * PADDED).next_multiple_of(8);
+/// Columns of the whole padded node, from a whole vector before the inner ones to one after.
+pub(super) const WHOLE: usize = INNER + 2 * MARGIN;
+const MARGIN: usize = PADDED.next_multiple_of(LANES);
 
 /// Where the first inner row starts. The words before the padding let views reach outside.
-const FIRST: usize = 80;
-/// Long enough that no [`Column`] needs a bounds check; the tail is never touched.
-const LEN: usize = FIRST + Column::LIMIT + 96;
+const FIRST: usize = 160;
+/// Long enough that no [`Strip`] needs a bounds check; most of the tail is never touched.
+const LEN: usize = FIRST + Strip::LIMIT + 176;
 
-/// A column's place in an inner view.
+/// Eight columns in a row, by the place of the first in an inner view.
 #[derive(Clone, Copy)]
-pub(super) struct Column(u32);
+pub(super) struct Strip(usize);
 
-impl Column {
+impl Strip {
     const LIMIT: usize = 2048;
 
     #[inline(always)]
-    pub fn new(index: u32) -> Self {
-        Self(index)
-    }
-
-    #[inline(always)]
-    pub fn at(x: usize, z: usize) -> Self {
-        Self((x * PADDED + z + 1) as u32)
+    pub fn new(index: u8) -> Self {
+        Self(usize::from(index) * LANES)
     }
 
     #[inline(always)]
     pub fn offset(self, by: isize) -> Self {
-        Self(self.0.wrapping_add(by as u32))
+        Self(self.0.wrapping_add_signed(by) % Self::LIMIT)
     }
 
+    /// The x and z of each column within the node, where a [`Quad`](crate::Quad) has them.
     #[inline(always)]
-    pub fn index(self) -> usize {
-        self.0 as usize % Self::LIMIT
-    }
-
-    /// Its x and z within the node.
-    #[inline(always)]
-    pub fn position(self) -> [u32; 2] {
-        const POSITIONS: [[u8; 2]; Column::LIMIT] = {
-            let mut positions = [[0; 2]; Column::LIMIT];
-            let mut index = 1;
+    pub fn positions(self) -> &'static [u32; LANES] {
+        static POSITIONS: Field = {
+            let mut words = [0; LEN];
+            let mut index = 0;
             while index < INNER {
-                positions[index] = [((index - 1) / PADDED) as u8, ((index - 1) % PADDED) as u8];
+                words[FIRST + index + 1] = (index / PADDED + ((index % PADDED) << 10)) as u32;
                 index += 1;
             }
-            positions
+            Field(words)
         };
-        POSITIONS[self.index()].map(u32::from)
+        POSITIONS.strip(self, 0)
     }
 }
 
 /// A word for each column.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(super) struct Field<T = u32>([T; LEN]);
+pub(super) struct Field([u32; LEN]);
 
-impl<T: Copy + Default> Default for Field<T> {
+impl Default for Field {
     fn default() -> Self {
-        Self([T::default(); LEN])
+        Self([0; LEN])
     }
 }
 
-impl<T: Copy> Field<T> {
+impl Field {
     #[inline(always)]
-    fn view<const N: usize>(&self, offset: isize) -> &[T; N] {
+    fn view<const N: usize>(&self, offset: isize) -> &[u32; N] {
         self.0[FIRST.wrapping_add_signed(offset)..].first_chunk().expect("views stay in the field")
     }
 
     #[inline(always)]
-    fn view_mut<const N: usize>(&mut self, offset: isize) -> &mut [T; N] {
+    fn view_mut<const N: usize>(&mut self, offset: isize) -> &mut [u32; N] {
         let words = &mut self.0[FIRST.wrapping_add_signed(offset)..];
         words.first_chunk_mut().expect("views stay in the field")
     }
 
     /// For each inner column, the word `offset` away from it.
     #[inline(always)]
-    pub fn inner(&self, offset: isize) -> &[T; INNER] {
+    pub fn inner(&self, offset: isize) -> &[u32; INNER] {
         self.view(offset)
+    }
+
+    #[inline(always)]
+    pub fn inner_mut(&mut self) -> &mut [u32; INNER] {
+        self.view_mut(0)
     }
 
     /// For each column, the word `offset` away from it.
     #[inline(always)]
-    pub fn whole(&self, offset: isize) -> &[T; WHOLE] {
-        self.view(offset - X)
+    pub fn whole(&self, offset: isize) -> &[u32; WHOLE] {
+        self.view(offset - MARGIN as isize)
+    }
+
+    #[inline(always)]
+    pub fn whole_mut(&mut self) -> &mut [u32; WHOLE] {
+        self.view_mut(-(MARGIN as isize))
     }
 
     /// `N` columns along z, from `x`, `z` within the node; the padding is at −1 and 32.
     #[inline(always)]
-    pub fn row<const N: usize>(&self, x: isize, z: isize) -> &[T; N] {
+    pub fn row<const N: usize>(&self, x: isize, z: isize) -> &[u32; N] {
         self.view(x * X + z + 1)
     }
 
     #[inline(always)]
-    pub fn row_mut<const N: usize>(&mut self, x: isize, z: isize) -> &mut [T; N] {
+    pub fn row_mut<const N: usize>(&mut self, x: isize, z: isize) -> &mut [u32; N] {
         self.view_mut(x * X + z + 1)
     }
 
+    /// The words `offset` away from those of `strip`.
     #[inline(always)]
-    pub fn inner_mut(&mut self) -> &mut [T; INNER] {
-        self.view_mut(0)
+    pub fn strip(&self, strip: Strip, offset: isize) -> &[u32; LANES] {
+        self.view((strip.0 % Strip::LIMIT) as isize + offset)
     }
 
     #[inline(always)]
-    pub fn set_inner(&mut self, word: impl FnMut(usize) -> T) {
-        set(self.inner_mut(), word);
-    }
-
-    #[inline(always)]
-    pub fn set_whole(&mut self, word: impl FnMut(usize) -> T) {
-        set(self.view_mut::<WHOLE>(-X), word);
-    }
-
-    /// The word `offset` away from `column`.
-    #[inline(always)]
-    pub fn near(&self, column: Column, offset: isize) -> T {
-        self.0[FIRST.wrapping_add_signed(offset) + column.index()]
-    }
-}
-
-impl<T> Index<Column> for Field<T> {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, column: Column) -> &T {
-        &self.0[FIRST + column.index()]
-    }
-}
-
-impl Field {
-    /// The bits that any inner column has.
-    #[inline(always)]
-    pub fn union(&self) -> u32 {
-        self.inner(0).iter().fold(0, |union, word| union | word)
-    }
-}
-
-/// Sets each word from its index.
-#[inline(always)]
-pub(super) fn set<T, const N: usize>(words: &mut [T; N], mut word: impl FnMut(usize) -> T) {
-    for (index, slot) in words.iter_mut().enumerate() {
-        *slot = word(index);
+    pub fn strip_mut(&mut self, strip: Strip) -> &mut [u32; LANES] {
+        self.view_mut((strip.0 % Strip::LIMIT) as isize)
     }
 }
 
 /// All ones for the inner columns that are in the node, and zero for its padding.
-pub(super) const IN_NODE: [u32; INNER] = {
+pub(super) static IN_NODE: [u32; INNER] = {
     let mut mask = [0; INNER];
     let mut index = 0;
     while index < INNER {
@@ -187,19 +152,18 @@ pub(super) fn level(below: u32, above: u32) -> u32 {
 }
 
 impl Set {
-    /// Adds the voxels of `other`.
+    /// Becomes the union of `first` and `more`.
     #[inline(always)]
-    pub fn add(&mut self, other: &Self) {
-        for (field, more) in [(&mut self.below, &other.below), (&mut self.above, &other.above)] {
-            for (word, more) in field.view_mut::<WHOLE>(-X).iter_mut().zip(more.whole(0)) {
-                *word |= more;
-            }
-        }
+    pub fn unite(&mut self, first: &Self, more: [&Self; 2]) {
+        unite(&mut self.below, [&first.below, &more[0].below, &more[1].below]);
+        unite(&mut self.above, [&first.above, &more[0].above, &more[1].above]);
     }
+}
 
-    #[inline(always)]
-    pub fn copy_from(&mut self, other: &Self) {
-        *self.below.view_mut(-X) = *other.below.whole(0);
-        *self.above.view_mut(-X) = *other.above.whole(0);
+#[inline(always)]
+fn unite(out: &mut Field, [a, b, c]: [&Field; 3]) {
+    let (out, a, b, c) = (out.whole_mut(), a.whole(0), b.whole(0), c.whole(0));
+    for i in 0..WHOLE {
+        out[i] = a[i] | b[i] | c[i];
     }
 }

@@ -3,12 +3,14 @@
 use super::{
     Group, Mesh, caps,
     cells::{Cells, Class, Neighbourhood},
+    emit::{Quads, emit},
     field::{Set, level},
+    lanes::{self, Lanes},
     merge::{Layer, Merger},
-    shade::Shade,
+    shade::{Shade, ShadeFields},
 };
 use crate::{
-    Blocks, Face, FaceSet, Quad, Simd, Volume,
+    Blocks, Face, FaceSet, Simd, Volume,
     voxels::{PADDED, Plane, SIZE},
 };
 
@@ -38,9 +40,9 @@ pub struct Mesher {
     simd: Simd,
     cells: Box<Cells>,
     hiders: Box<Set>,
-    shade: Box<Shade>,
+    shade: Box<ShadeFields>,
     merger: Box<Merger>,
-    quads: Vec<Quad>,
+    quads: Quads,
 }
 
 impl Mesher {
@@ -94,11 +96,12 @@ impl Mesher {
         out.quads.clear();
 
         let cutout = cells.set(Class::Cutout);
-        let solids = union(simd, hiders, opaque, [cutout]);
+        let solids = union(simd, hiders, opaque, cutout, None);
         simd.run(
             #[inline(always)]
             || shade.read(solids),
         );
+        let shade = Shade { set: solids, fields: shade };
         let layer = Layer { cells, voxels: opaque, hiders: opaque, shade: Some(shade) };
         for face in Face::ALL {
             out.merge(face, layer);
@@ -112,31 +115,25 @@ impl Mesher {
         for (group, voxels, more) in
             [(Group::Translucent, translucent, None), (Group::Liquid, liquid, translucent)]
         {
-            let hiders = union(simd, hiders, opaque, [voxels, voxels.and(more)]);
+            let hiders = union(simd, hiders, opaque, voxels, more);
             out.group(group, voxels.map(|voxels| Layer { cells, voxels, hiders, shade: None }));
         }
         out.finish(opaque_sides)
     }
 }
 
-/// `first` with whichever of `more` exist, built in `scratch` if any does.
-fn union<'a, const N: usize>(
+/// `opaque` alone, or with `voxels` and `more` in `scratch` if there are `voxels`.
+fn union<'a>(
     simd: Simd,
     scratch: &'a mut Set,
-    first: &'a Set,
-    more: [Option<&Set>; N],
+    opaque: &'a Set,
+    voxels: Option<&Set>,
+    more: Option<&Set>,
 ) -> &'a Set {
-    if more.iter().all(Option::is_none) {
-        return first;
-    }
+    let Some(voxels) = voxels else { return opaque };
     simd.run(
         #[inline(always)]
-        || {
-            scratch.copy_from(first);
-            for set in more.into_iter().flatten() {
-                scratch.add(set);
-            }
-        },
+        || scratch.unite(opaque, [voxels, more.unwrap_or(voxels)]),
     );
     scratch
 }
@@ -145,24 +142,50 @@ fn union<'a, const N: usize>(
 struct Output<'a> {
     simd: Simd,
     merger: &'a mut Merger,
-    quads: &'a mut Vec<Quad>,
+    quads: &'a mut Quads,
     starts: [u32; Group::COUNT + 1],
     heights: u32,
 }
 
 impl Output<'_> {
     fn merge(&mut self, face: Face, layer: Layer<'_>) {
-        fn merge<const FACE: usize>(out: &mut Output<'_>, layer: Layer<'_>) -> u32 {
-            out.simd.run(
-                #[inline(always)]
-                || out.merger.merge::<FACE>(layer, out.quads),
-            )
+        #[cfg(target_arch = "x86_64")]
+        if let Some(zero) = lanes::Avx2::zero(self.simd) {
+            return self.merge_with(zero, face, layer);
         }
-        let kernels = [merge::<0>, merge::<1>, merge::<2>, merge::<3>, merge::<4>, merge::<5>];
-        self.heights |= kernels[face.index()](self, layer);
+        self.merge_with(lanes::Portable::default(), face, layer);
+    }
+
+    /// Each face has a kernel of its own, in which every offset is a constant.
+    fn merge_with<L: Lanes>(&mut self, zero: L, face: Face, layer: Layer<'_>) {
+        let kernels = [
+            Self::kernel::<L, 0>,
+            Self::kernel::<L, 1>,
+            Self::kernel::<L, 2>,
+            Self::kernel::<L, 3>,
+            Self::kernel::<L, 4>,
+            Self::kernel::<L, 5>,
+        ];
+        kernels[face.index()](self, zero, layer);
+    }
+
+    fn kernel<L: Lanes, const FACE: usize>(&mut self, zero: L, layer: Layer<'_>) {
+        let heights = self.simd.run(
+            #[inline(always)]
+            || self.merger.merge(Face::ALL[FACE], layer),
+        );
+        if heights != 0 {
+            self.heights |= heights;
+            self.quads.reserve();
+            self.simd.run(
+                #[inline(always)]
+                || emit(zero, Face::ALL[FACE], self.merger, layer, self.quads),
+            );
+        }
     }
 
     fn cap(&mut self, face: Face, cells: &Cells, solids: &Set) -> bool {
+        self.quads.reserve();
         let opaque = self.simd.run(
             #[inline(always)]
             || caps::cap(face, cells, solids, self.quads),
@@ -179,12 +202,12 @@ impl Output<'_> {
     }
 
     fn close(&mut self, group: Group) {
-        self.starts[group.index() + 1] = self.quads.len() as u32;
+        self.starts[group.index() + 1] = self.quads.as_slice().len() as u32;
     }
 
     fn finish(self, opaque_sides: FaceSet) -> Mesh {
         let top = 32 - self.heights.leading_zeros();
         let heights = [self.heights.trailing_zeros().min(top) as u8, top as u8];
-        Mesh { quads: self.quads[..].into(), starts: self.starts, heights, opaque_sides }
+        Mesh { quads: self.quads.as_slice().into(), starts: self.starts, heights, opaque_sides }
     }
 }

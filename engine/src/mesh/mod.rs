@@ -2,7 +2,9 @@
 
 mod caps;
 mod cells;
+mod emit;
 mod field;
+mod lanes;
 mod merge;
 mod mesher;
 mod quad;

@@ -1,77 +1,109 @@
-//! Turns an array of palette indices into bit planes.
+//! Turns an array of block ids into bit planes, 32 voxels at a time.
+#![allow(unsafe_code)]
 
-use super::{Mask, PADDED};
-use crate::Simd;
+use std::arch::x86_64::*;
 
-/// Voxels handled at a time.
+use super::{Mask, PADDED, SIZE, Volume, volume::EMPTY};
+use crate::BlockId;
+
 const RUN: usize = 32;
-/// One bit of every voxel, with room to read a word past the last.
-type Stream = [u32; PADDED.pow(3).div_ceil(RUN) + 2];
+/// The ids that two byte shuffles can look up, and the palette entries that four planes can index.
+const IDS: u16 = 32;
+const ENTRIES: usize = 16;
+/// The index of a block that is not in the palette yet.
+const NEW: u8 = 0x80;
 
-/// Sets plane `n` to bit `n` of `indices`, in which y runs fastest, then z, then x.
-pub(super) fn transpose(simd: Simd, indices: &[u16], size: usize, planes: &mut [Mask]) {
-    simd.run(
-        #[inline(always)]
-        || {
-            let (runs, rest) = indices.as_chunks::<RUN>();
-            let mut last = [0; RUN];
-            last[..rest.len()].copy_from_slice(rest);
-            for (batch, planes) in planes.chunks_mut(4).enumerate() {
-                let mut streams = [[0; size_of::<Stream>() / 4]; 4];
-                for (at, run) in runs.iter().chain([&last]).enumerate() {
-                    for (stream, bits) in streams.iter_mut().zip(nibble_bits(simd, run, batch)) {
-                        stream[at] = bits;
-                    }
-                }
-                for (plane, stream) in planes.iter_mut().zip(&streams) {
-                    match size {
-                        PADDED => cut_into_columns::<PADDED>(stream, plane),
-                        _ => cut_into_columns::<{ super::SIZE }>(stream, plane),
-                    }
-                }
-            }
-        },
-    );
+/// One bit of every voxel, with room to read a vector past the last.
+type Stream = [u32; PADDED.pow(3).div_ceil(RUN) + 8];
+
+/// Loads `blocks`, unless that takes more than AVX2 or a small palette of small ids can do.
+pub(super) fn load(volume: &mut Volume, blocks: &[BlockId]) -> bool {
+    // SAFETY: a `Simd` has AVX2 only if the processor does.
+    volume.simd.has_avx2() && unsafe { load_avx2(volume, bytemuck::cast_slice(blocks)) }
 }
 
-#[inline(always)]
-fn cut_into_columns<const SIZE: usize>(stream: &Stream, plane: &mut Mask) {
-    for (x, row) in plane.iter_mut().enumerate().take(SIZE) {
-        let first = x * SIZE * SIZE;
-        for (z, column) in row.iter_mut().enumerate().take(SIZE) {
-            // A column starts at an even bit, so its 34 bits lie within two words.
-            let (word, shift) = ((first + z * SIZE) / RUN, (first + z * SIZE) % RUN);
-            *column = (u64::from(stream[word]) | u64::from(stream[word + 1]) << 32) >> shift;
+#[target_feature(enable = "avx2")]
+fn load_avx2(volume: &mut Volume, ids: &[u16]) -> bool {
+    let (runs, rest) = ids.as_chunks::<RUN>();
+    let mut last = [ids[0]; RUN];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut streams = [[0; size_of::<Stream>() / 4]; 4];
+    let mut table = [NEW; IDS as usize];
+    let mut palette = Vec::with_capacity(ENTRIES);
+    let mut at = 0;
+    while at <= runs.len() {
+        at += transpose(&runs[at..], table, &mut streams, at);
+        if at == runs.len() && transpose(&[last], table, &mut streams, at) == 1 {
+            break;
+        }
+        for &id in runs.get(at).unwrap_or(&last) {
+            match table.get_mut(usize::from(id)) {
+                Some(index @ &mut NEW) if palette.len() < ENTRIES => {
+                    *index = palette.len() as u8;
+                    palette.push(BlockId::new(id));
+                }
+                Some(&mut NEW) | None => return false,
+                Some(_) => {}
+            }
         }
     }
+    volume.planes.resize(palette.len().next_power_of_two().ilog2() as usize, EMPTY);
+    volume.palette.clone_from(&palette);
+    let padded = volume.size() == PADDED;
+    for (plane, stream) in volume.planes.iter_mut().zip(&streams) {
+        if padded { cut_padded(stream, plane) } else { cut(stream, plane) }
+    }
+    true
 }
 
-/// For each bit of the numbered nibble, a word that holds that bit of every index.
-#[inline(always)]
-#[allow(unsafe_code)]
-fn nibble_bits(simd: Simd, run: &[u16; RUN], nibble: usize) -> [u32; 4] {
-    #[cfg(target_arch = "x86_64")]
-    if simd.has_avx2() {
-        use std::arch::x86_64::*;
-        let [low, high]: [__m256i; 2] = bytemuck::cast(*run);
-        // SAFETY: a `Simd` has AVX2 only if the processor does.
-        return unsafe {
-            let shift = _mm_cvtsi32_si128(4 * nibble as i32);
-            let low = _mm256_and_si256(_mm256_srl_epi16(low, shift), _mm256_set1_epi16(15));
-            let high = _mm256_and_si256(_mm256_srl_epi16(high, shift), _mm256_set1_epi16(15));
-            let bytes = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packus_epi16(low, high));
-            [
-                _mm256_movemask_epi8(_mm256_slli_epi16::<7>(bytes)) as u32,
-                _mm256_movemask_epi8(_mm256_slli_epi16::<6>(bytes)) as u32,
-                _mm256_movemask_epi8(_mm256_slli_epi16::<5>(bytes)) as u32,
-                _mm256_movemask_epi8(_mm256_slli_epi16::<4>(bytes)) as u32,
-            ]
-        };
+/// Writes the index bits of `runs` from word `first` on, until one has a block that `table` lacks.
+/// Returns how many runs it did.
+#[target_feature(enable = "avx2")]
+fn transpose(
+    runs: &[[u16; RUN]],
+    table: [u8; IDS as usize],
+    streams: &mut [Stream; 4],
+    first: usize,
+) -> usize {
+    let [low, high]: [__m128i; 2] = bytemuck::cast(table);
+    let (low, high) = (_mm256_broadcastsi128_si256(low), _mm256_broadcastsi128_si256(high));
+    let [s0, s1, s2, s3] = streams.each_mut().map(|stream| &mut stream[first..][..runs.len()]);
+    for (n, run) in runs.iter().enumerate() {
+        let [a, b]: [__m256i; 2] = bytemuck::cast(*run);
+        // Signed saturation keeps a large id large, or makes it negative.
+        let ids = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(a, b));
+        let upper = _mm256_slli_epi16::<3>(ids);
+        let index = _mm256_blendv_epi8(
+            _mm256_shuffle_epi8(low, ids),
+            _mm256_shuffle_epi8(high, ids),
+            upper,
+        );
+        let large = _mm256_adds_epu8(ids, _mm256_set1_epi8((128 - IDS) as i8));
+        if _mm256_movemask_epi8(_mm256_or_si256(index, large)) != 0 {
+            return n;
+        }
+        s0[n] = _mm256_movemask_epi8(_mm256_slli_epi16::<7>(index)) as u32;
+        s1[n] = _mm256_movemask_epi8(_mm256_slli_epi16::<6>(index)) as u32;
+        s2[n] = _mm256_movemask_epi8(_mm256_slli_epi16::<5>(index)) as u32;
+        s3[n] = _mm256_movemask_epi8(_mm256_slli_epi16::<4>(index)) as u32;
     }
-    let _ = simd;
-    std::array::from_fn(|bit| {
-        run.iter()
-            .rev()
-            .fold(0, |word, index| word << 1 | u32::from(index >> (4 * nibble + bit) & 1))
-    })
+    runs.len()
+}
+
+fn cut(stream: &Stream, plane: &mut Mask) {
+    for (row, words) in plane.iter_mut().zip(stream.as_chunks::<SIZE>().0) {
+        row.iter_mut().zip(words).for_each(|(column, &word)| *column = word.into());
+    }
+}
+
+/// Four columns of 34 bits are 17 bytes.
+#[target_feature(enable = "avx2")]
+fn cut_padded(stream: &Stream, plane: &mut Mask) {
+    let bytes: &[u8] = bytemuck::cast_slice(stream);
+    let columns = plane.as_flattened_mut().as_chunks_mut::<4>().0;
+    for (columns, bytes) in columns.iter_mut().zip(bytes.windows(32).step_by(17)) {
+        let spread = _mm256_setr_epi32(0, 1, 1, 2, 2, 3, 3, 4);
+        let words = _mm256_permutevar8x32_epi32(bytemuck::pod_read_unaligned(bytes), spread);
+        *columns = bytemuck::cast(_mm256_srlv_epi64(words, _mm256_setr_epi64x(0, 2, 4, 6)));
+    }
 }

@@ -1,5 +1,6 @@
 //! Containers of voxels.
 
+#[cfg(target_arch = "x86_64")]
 mod dense;
 mod packed;
 mod volume;

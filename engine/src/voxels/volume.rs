@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{IVec3, Vec3Swizzles};
 
-use super::{PADDED, SIZE, dense};
+use super::{PADDED, SIZE};
 use crate::{Area, BlockId, Level, NodePos, Simd};
 
 /// One bit for each voxel of a [`Volume`]: bit `y` of `mask[x][z]`.
@@ -12,10 +12,7 @@ use crate::{Area, BlockId, Level, NodePos, Simd};
 /// Bits and columns past the volume's size are ignored.
 pub type Mask = [[u64; PADDED]; PADDED];
 
-const EMPTY: Mask = [[0; PADDED]; PADDED];
-
-/// Ids below this serve as their own palette indices, which spares a look-up for each voxel.
-const DIRECT_IDS: u16 = 32;
+pub(super) const EMPTY: Mask = [[0; PADDED]; PADDED];
 
 /// The voxels of one node while they are written: 32³, or 34³ with one voxel of padding all round.
 ///
@@ -28,7 +25,7 @@ const DIRECT_IDS: u16 = 32;
 pub struct Volume {
     node: NodePos,
     padding: i32,
-    simd: Simd,
+    pub(super) simd: Simd,
     pub(crate) palette: Vec<BlockId>,
     /// Plane `n` holds bit `n` of each voxel's palette index.
     pub(crate) planes: Vec<Mask>,
@@ -152,28 +149,18 @@ impl Volume {
     pub fn load(&mut self, blocks: &[BlockId]) {
         let size = self.size();
         assert!(blocks.len() == size.pow(3), "a volume {size} wide takes {size}³ blocks");
-        let ids: &[u16] = bytemuck::cast_slice(blocks);
-        let highest = self.simd.run(
-            #[inline(always)]
-            || ids.iter().fold(0, |highest, &id| highest.max(id)),
-        );
+        #[cfg(target_arch = "x86_64")]
+        if super::dense::load(self, blocks) {
+            return;
+        }
         self.fill(BlockId::AIR);
-        let indices: Vec<u16>;
-        let indices = if highest < DIRECT_IDS {
-            (1..=highest).for_each(|id| _ = self.grow_palette(BlockId::new(id)));
-            ids
-        } else {
-            let mut last = (BlockId::AIR, 0);
-            let index_of = |&block| {
-                if block != last.0 {
-                    last = (block, self.palette_index(block) as u16);
-                }
-                last.1
-            };
-            indices = blocks.iter().map(index_of).collect();
-            &indices
-        };
-        dense::transpose(self.simd, indices, size, &mut self.planes);
+        for (n, column) in blocks.chunks_exact(size).enumerate() {
+            let mut y = 0;
+            for run in column.chunk_by(|a, b| a == b) {
+                self.paint_column(n / size, n % size, ((1 << run.len()) - 1) << y, run[0]);
+                y += run.len();
+            }
+        }
     }
 
     /// The block at a local position.

@@ -107,11 +107,11 @@ fn corners_span_the_quad_and_face_outward() {
 
 #[test]
 fn a_volume_reads_back_what_was_written() {
-    for (seed, simd) in (0..12).flat_map(|seed| Simd::available().map(move |simd| (seed, simd))) {
+    for (seed, simd) in (0..20).flat_map(|seed| Simd::available().map(move |simd| (seed, simd))) {
         let mut rng = Rng::with_seed(seed);
         let make = [Volume::new, Volume::padded][seed as usize % 2];
         let mut volume = make(NodePos::default()).with_simd(simd);
-        let (size, kinds) = (volume.size(), [4, 32, 700][seed as usize % 3]);
+        let (size, kinds) = (volume.size(), [4, 16, 32, 700, 32_000][seed as usize % 5]);
         let mut model = clutter(&mut rng, size, kinds);
         volume.load(&model);
         for _ in 0..20 {
@@ -133,6 +133,22 @@ fn a_volume_reads_back_what_was_written() {
                 volume.get(i / size / size, i % size, i / size % size),
                 block,
                 "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn one_block_with_any_id_is_loaded_as_itself() {
+    for id in [15, 16, 31, 32, 127, 128, 255, 256, 257, 32_768, 65_535] {
+        for at in [0, 20_000, 34 * 34 * 34 - 1] {
+            let mut voxels = vec![STONE; 34 * 34 * 34];
+            voxels[at] = BlockId::new(id);
+            let mut volume = Volume::padded(NodePos::default());
+            volume.load(&voxels);
+            assert_eq!(
+                [volume.get(at / 34 / 34, at % 34, at / 34 % 34), volume.get(1, 1, 1)],
+                [voxels[at], STONE]
             );
         }
     }

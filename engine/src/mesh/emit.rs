@@ -1,0 +1,162 @@
+//! Writes the quads that the [`Merger`] has found, eight neighbouring columns at a time.
+//!
+//! Each lane takes the lowest quad of its column. Everything that a quad needs is then at a fixed
+//! offset from that column, so it takes plain vector loads and no gather.
+
+use super::{
+    field::{Field, INNER, Strip, X, Z},
+    lanes::{LANES, Lanes},
+    merge::{Layer, Merger, stack_step},
+    shade::Shade,
+};
+use crate::{Face, Quad};
+
+/// The most quads that can face one way: one for every second voxel.
+const MOST_QUADS: usize = 32 * 32 * 16;
+/// Room for every strip, and a power of two.
+const QUEUE: usize = (INNER / LANES).next_power_of_two();
+
+/// A list of quads with room past its end, so that a whole vector can be written at once.
+#[derive(Default)]
+pub(super) struct Quads {
+    words: Vec<[u32; 2]>,
+    len: usize,
+}
+
+impl Quads {
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub fn as_slice(&self) -> &[Quad] {
+        bytemuck::cast_slice(&self.words[..self.len])
+    }
+
+    /// Makes room for all the quads of one face.
+    pub fn reserve(&mut self) {
+        self.words.resize(self.words.len().max(self.len + MOST_QUADS + LANES), [0; 2]);
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, quad: Quad) {
+        self.words[self.len] = bytemuck::cast(quad);
+        self.len += 1;
+    }
+}
+
+/// One voxel in each of eight columns.
+#[derive(Clone, Copy)]
+struct Voxels<L> {
+    strip: Strip,
+    /// The voxel's bit in its column; zero in a lane that has none.
+    bit: L,
+}
+
+impl<L: Lanes> Voxels<L> {
+    #[inline(always)]
+    fn columns(self, field: &Field, offset: isize) -> L {
+        self.bit.load(field.strip(self.strip, offset))
+    }
+
+    /// −1 where `field` has the voxel's bit at `offset`.
+    #[inline(always)]
+    fn are_in(self, field: &Field, offset: isize) -> L {
+        self.columns(field, offset).and(self.bit).equals(self.bit)
+    }
+
+    /// How many columns in a row have the voxel's bit, going by `step` from `first`.
+    #[inline(always)]
+    fn streak(mut self, field: &Field, first: isize, step: isize) -> L {
+        let (mut going, mut length) = (self.bit, self.bit.splat(0));
+        loop {
+            // Most streaks are short, so a few columns are read before any branch.
+            for n in 0..4 {
+                going = going.and(self.columns(field, first + n * step));
+                length = length.sub(going.equals(self.bit));
+            }
+            if going.is_zero() {
+                return length;
+            }
+            self.strip = self.strip.offset(4 * step);
+        }
+    }
+
+    #[inline(always)]
+    fn block(self, layer: Layer<'_>) -> L {
+        let mut index = self.bit.splat(0);
+        for plane in layer.cells.planes().iter().rev() {
+            index = index.add(index).sub(self.are_in(plane, 0));
+        }
+        index.look_up(layer.cells.palette())
+    }
+
+    /// −1 where the voxel in front of `face`, and `u` and `v` to the side of that, occludes.
+    #[inline(always)]
+    fn is_shaded(self, face: Face, shade: Shade<'_>, u: i32, v: i32) -> L {
+        let mut offset = face.normal().to_array();
+        (offset[face.plane_axes()[0]], offset[face.plane_axes()[1]]) = (u, v);
+        self.are_in(shade.occluders(offset[1]), offset[0] as isize * X + offset[2] as isize * Z)
+    }
+
+    /// The occlusion of the four corners, as a [`Quad`] stores it.
+    #[inline(always)]
+    fn corners(self, face: Face, shade: Shade<'_>) -> L {
+        let mut negated = self.bit.splat(0);
+        for (u, v) in [(1, 1), (-1, 1), (1, -1), (-1, -1)] {
+            let (one, other) =
+                (self.is_shaded(face, shade, u, 0), self.is_shaded(face, shade, 0, v));
+            // Two sides shut a corner in, whatever is between them.
+            let between = self.is_shaded(face, shade, u, v).or(one.and(other));
+            negated = negated.shl::<2>().add(one.add(other).add(between));
+        }
+        negated.splat(0).sub(negated)
+    }
+}
+
+/// Appends the quads of `face`. `zero` is any vector.
+#[inline(always)]
+pub(super) fn emit<L: Lanes>(
+    zero: L,
+    face: Face,
+    merger: &mut Merger,
+    layer: Layer<'_>,
+    quads: &mut Quads,
+) {
+    let Merger { ends, runs, stacks, .. } = merger;
+    let (mut queue, mut next, mut queued) = ([0; QUEUE], 0, 0);
+    for (index, words) in ends.inner(0).as_chunks().0.iter().enumerate() {
+        queue[queued % QUEUE] = index as u8;
+        queued += usize::from(!zero.load(words).is_zero());
+    }
+    let (out, mut len) = (&mut quads.words[..], quads.len);
+    // A strip with more quads goes to the back of the queue, which spares a loop that mispredicts.
+    while next < queued {
+        let strip = Strip::new(queue[next % QUEUE]);
+        let all = zero.load(ends.strip(strip, 0));
+        let rest = all.and(all.sub(zero.splat(1)));
+        *ends.strip_mut(strip) = rest.words();
+        queue[queued % QUEUE] = queue[next % QUEUE];
+        (next, queued) = (next + 1, queued + usize::from(!rest.is_zero()));
+
+        let voxels = Voxels { strip, bit: all.without(rest) };
+        let below = voxels.bit.sub(zero.splat(1));
+        let (top, stack) = (below.bit_length(), voxels.streak(stacks, 0, stack_step(face)));
+        let mut place = zero.load(strip.positions()).add(zero.splat((face as u32) << 25));
+        let [u, v] = if face.axis() == 1 {
+            let run = voxels.streak(runs, -X, -X);
+            place = place.sub(run).add(top.shl::<5>());
+            [stack, run]
+        } else {
+            let bottom = below.without(voxels.columns(runs, 0)).bit_length();
+            place = place.add(bottom.shl::<5>());
+            if face.axis() == 0 { [top.sub(bottom), stack] } else { [stack, top.sub(bottom)] }
+        };
+        let mut look = voxels.block(layer);
+        if let Some(shade) = layer.shade {
+            look = look.or(voxels.corners(face, shade).shl::<16>());
+        }
+        let room = out[len..].first_chunk_mut().expect("room is reserved for every quad");
+        len += voxels.bit.compress(place.add(u.shl::<15>()).add(v.shl::<20>()), look, room);
+    }
+    quads.len = len;
+}
