@@ -87,15 +87,22 @@ impl Noise {
         });
     }
 
-    /// Writes the sum of the first octave and each other whose cells are at least `finest` wide.
+    /// The number of octaves down to cells `finest` wide. The first always counts.
+    pub(crate) fn octaves_to(&self, finest: u32) -> usize {
+        let wide = self.octaves.partition_point(|octave| octave.lattice.cell() >= finest);
+        wide.max(1).min(self.octaves.len())
+    }
+
+    /// Writes the sum of the [`octaves_to`](Self::octaves_to) `finest`.
     pub(crate) fn write_2d(&self, simd: Simd, grid: Grid<2>, finest: u32, out: &mut [f32]) {
-        let Some((first, others)) = self.octaves.split_first() else { return out.fill(0.0) };
+        let octaves = &self.octaves[..self.octaves_to(finest)];
+        let Some((first, others)) = octaves.split_first() else { return out.fill(0.0) };
         simd.run(
             #[inline(always)]
             || {
                 with_strip!(grid.size[1], W => {
                     first.add_2d::<W, true>(grid, out);
-                    for octave in others.iter().take_while(|o| o.lattice.cell() >= finest) {
+                    for octave in others {
                         octave.add_2d::<W, false>(grid, out);
                     }
                 });

@@ -19,7 +19,7 @@ pub(super) struct Climate {
     axis: [f64; 2],
     origin: [f64; 2],
     /// Frays the borders of the zones.
-    fringe: Noise,
+    pub fringe: Noise,
 }
 
 impl Climate {

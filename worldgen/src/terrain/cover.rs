@@ -74,6 +74,11 @@ impl Cover {
         }
     }
 
+    /// The noise that every column needs.
+    pub fn noises(&self) -> [&Noise; 5] {
+        [&self.warmth.fringe, &self.rain.fringe, &self.woods, &self.patches, &self.groves]
+    }
+
     #[inline(always)]
     pub fn weather(&self, tile: &Tile, weather: &mut Weather) {
         self.warmth.write(tile, &mut weather.warmth);

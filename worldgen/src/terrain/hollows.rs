@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use farvox::{Mask, Simd, Volume};
+use farvox::{Level, Mask, Simd, Volume};
 
 use super::relief::Ground;
 use super::tile::{Field, Scratch, Tile, centre};
@@ -61,6 +61,11 @@ impl Hollows {
         }
     }
 
+    /// The noise that every column of `level` needs.
+    pub fn noises(&self, level: Level) -> Option<&Noise> {
+        (level == Level::FULL).then_some(&self.karst)
+    }
+
     /// Writes how many voxels the noise may raise or lower each column, unless none may move.
     #[inline(always)]
     pub fn crags(tile: &Tile, bareness: &Field, crags: &mut Field<u8>) -> bool {
@@ -105,7 +110,9 @@ impl Hollows {
             let across = tunnels[i] / (0.032 + 0.09 * hall);
             let girth = (13.0 + 50.0 * hall) * (2.0 * karst[i] - 1.0 - across * across);
             caves.girth[i] = round(max(girth, -CAVE_ROUGHNESS)) as i8;
-            caves.middle[i] = round(ground.height[i] - clamp(15.0 + depths[i], 0.0, 26.0)) as i16;
+            // A tunnel that nears the surface climbs out steeply, and so has a mouth, not a trench.
+            let depth = clamp(min(17.0 + depths[i], 42.0 + 4.0 * depths[i]), -12.0, 27.0);
+            caves.middle[i] = round(ground.height[i] - depth) as i16;
         }
         true
     }

@@ -17,7 +17,7 @@ mod window;
 use std::fmt;
 use std::sync::Arc;
 
-use farvox::{Area, Blocks, Generator, Simd, Survey};
+use farvox::{Area, Blocks, Generator, Level, Simd, Survey};
 
 use crate::math::reseed;
 pub use spawn::Spawn;
@@ -61,6 +61,15 @@ impl Terrain {
     #[must_use]
     pub fn with_simd(self, simd: Simd) -> Self {
         Self { simd, ..self }
+    }
+
+    /// The octaves of 2D noise that every column of `level` takes, for benchmarks to match.
+    /// Gullies, tablelands, dunes and caves take more, where they are.
+    #[doc(hidden)]
+    pub fn octaves(&self, level: Level) -> usize {
+        let Rules { relief, cover, hollows, .. } = &*self.rules;
+        let noises = relief.noises(level).chain(cover.noises()).chain(hollows.noises(level));
+        noises.map(|noise| noise.octaves_to(tile::finest_cell(level))).sum()
     }
 
     /// Searches the land near the origin for a shore with a view of snowy mountains, and with

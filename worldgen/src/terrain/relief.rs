@@ -1,6 +1,7 @@
 //! The height of the ground: continents, ranges, hills, tablelands, dunes and rivers.
 
 use bytemuck::Zeroable;
+use farvox::Level;
 
 use super::gullies::{Gullies, Slopes};
 use super::tile::{Field, Scratch, Tile};
@@ -71,6 +72,14 @@ impl Relief {
             dunes: noise(9, 128, &[1.0, 0.45]),
             rivers: noise(10, 8192, &[1.0, 0.5, 0.25, 0.14, 0.075, 0.03, 0.008]),
         }
+    }
+
+    /// The noise that every column of `level` needs.
+    pub fn noises(&self, level: Level) -> impl Iterator<Item = &Noise> {
+        let Self { continents, ranges, uplift, massifs, hills, ruggedness, rivers, knolls, .. } =
+            self;
+        let knolls = (level.index() <= LAST_KNOLLED_LEVEL).then_some(knolls);
+        [continents, ranges, uplift, massifs, hills, ruggedness, rivers].into_iter().chain(knolls)
     }
 
     /// Writes `ground`. `aridity` is 0 outside deserts and 1 deep in them.

@@ -25,7 +25,7 @@ const MAPS: i32 = 3;
 /// The x and z of the way to the sun in the morning. Mountains that way show their shaded sides.
 const MORNING_SUN: Vec2 = Vec2::new(0.7, 0.7);
 /// The eye's height above the ground, in blocks.
-const EYE: f32 = 70.0;
+const EYE: f32 = 56.0;
 
 /// A place to start from, and a way to look.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,7 +115,7 @@ impl Map {
             // Neither a hill in front nor a peak past the top of the picture.
             let towering = fan.iter().any(|s| s.snow > 0.52);
             let open = if towering { 0.4 } else { 1.0 - 2.0 * mean(|s| s.obstacle).min(0.4) };
-            let light = 1.0 - 0.3 * (directions[bearing].dot(MORNING_SUN) + 0.2).max(0.0);
+            let light = 1.0 - 0.45 * (directions[bearing].dot(MORNING_SUN) + 0.2).max(0.0);
             let foreground = 0.35 + 0.45 * water.max(0.0) + 0.35 * woods;
             (0.1 + peaks) * foreground * open * light * flight * flight
         };

@@ -82,7 +82,7 @@ impl Tile {
     /// Sets `field` to `noise`, without the octaves that are too fine to show on this level.
     #[inline(always)]
     pub fn noise(&self, noise: &Noise, field: &mut Field) {
-        noise.write_2d(self.simd, self.grid, 2 << self.level.index(), &mut field[..self.len()]);
+        noise.write_2d(self.simd, self.grid, finest_cell(self.level), &mut field[..self.len()]);
     }
 
     /// Whether `test` holds for any sample of `field`.
@@ -94,6 +94,12 @@ impl Tile {
         }
         count > 0
     }
+}
+
+/// The narrowest cells of noise that `level` can show.
+#[inline(always)]
+pub(super) fn finest_cell(level: Level) -> u32 {
+    2 << level.index()
 }
 
 /// The block at the centre of `voxel`, along one axis.
