@@ -3,13 +3,28 @@
 use anyhow::{Result, ensure};
 use sysinfo::System;
 
-/// The machine's memory, or its container's if that is less.
+/// The machine's memory, or what its container or `ulimit -v` allows if that is less.
 pub fn total() -> u64 {
     let Ok(mut system) = System::new() else { return u64::MAX };
     system.refresh_memory();
-    let limits =
-        [Some(system.total_memory()), system.cgroup_limits().map(|group| group.total_memory)];
+    let limits = [
+        Some(system.total_memory()),
+        system.cgroup_limits().map(|group| group.total_memory),
+        address_space(),
+    ];
     limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+}
+
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the call only fills the structure.
+    (unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0).then_some(limit.rlim_cur as _)
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
 }
 
 pub fn require(bytes: u64, room: u64, what: &str, options: &str) -> Result<()> {

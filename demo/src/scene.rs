@@ -105,11 +105,14 @@ pub struct Scene {
 
 fn build_world(options: &Options, land: &Land, pool: &Pool, pace: Pace) -> Result<World> {
     let (radius, levels) = (options.radius(), options.levels());
-    let mut builder =
-        World::builder(land.generator.clone()).radius(radius).levels(levels).slices(options.slices);
+    let mut builder = World::builder(land.generator.clone())
+        .radius(radius)
+        .levels(levels)
+        .slices(options.slices)
+        .mesh_budget(graphics::settings(options).mesh_budget());
     let what = format!("a world of radius {radius} with {levels} levels");
     memory::require(builder.estimated_bytes()?, memory::total(), &what, "--radius or --levels")?;
-    builder = builder.mesh_budget(graphics::settings(options).mesh_budget());
+
     if pace == Pace::Eager {
         builder = builder.update_budget(Duration::from_millis(8));
     }

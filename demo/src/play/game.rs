@@ -58,6 +58,10 @@ fn lower_defaults(options: &mut Options, device: &str) {
         options.radius = Some(3);
         lowered.push("--radius 3");
     }
+    if options.size.is_none() {
+        options.size = Some([768, 432]);
+        lowered.push("--size 768x432");
+    }
     if options.quality.is_none() {
         options.quality = Some(Quality::Low);
         lowered.push("--quality low");
@@ -85,6 +89,8 @@ impl Game {
             if gpu.info().kind == DeviceKind::Software { Pace::Eager } else { Pace::RealTime };
         if pace == Pace::Eager {
             lower_defaults(&mut options, &gpu.info().name);
+            // The size that the window manager grants is read at each frame.
+            let _ = window.request_inner_size(PhysicalSize::<u32>::from(options.size()));
         }
         let mut land = Land::new(&options);
         let mut game = Self {

@@ -77,17 +77,20 @@ fn what_the_machine_lacks_is_named_with_its_remedy() {
         no_layer.env("VK_LAYER_PATH", folder.path("")),
         &["validation layer is missing", "install"],
     );
-    fails(
-        1,
-        &mut folder.command("fly --renderer none --radius 64 --levels 16"),
-        &["GiB", "lower --radius"],
-    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
-fn missing_loader_and_full_disk_are_named() {
+fn missing_loader_full_disk_and_too_little_memory_are_named() {
     let folder = Folder::new();
+    let mut limited = std::process::Command::new("sh");
+    let script = "ulimit -v 2000000; exec \"$0\" fly --renderer none --radius 64 --levels 16";
+    fails(
+        1,
+        limited.args(["-c", script, env!("CARGO_BIN_EXE_farvox")]),
+        &["1.9 GiB", "lower --radius"],
+    );
+
     let tiny = "--renderer none --generator void --radius 1 --levels 0 --seconds 0.01";
     fails(
         1,

@@ -42,8 +42,10 @@ fn depth_image_of_a_plain_is_what_geometry_says_from_the_bottom_row_up() {
     for (i, (bytes, pixel)) in depths.iter().zip(folder.png("a.png").1.iter().rev()).enumerate() {
         let slope = (9.5 - (i / 8) as f32) / 10.0;
         let expected = (10.0 / slope).max(0.0);
+        // What a fiftieth of a pixel makes.
+        let tolerance = expected * 0.002 / slope.abs();
         assert!(
-            (f32::from_le_bytes(*bytes) - expected).abs() <= 0.004 * expected,
+            (f32::from_le_bytes(*bytes) - expected).abs() <= tolerance,
             "{i}: {}",
             f32::from_le_bytes(*bytes)
         );

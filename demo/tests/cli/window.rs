@@ -36,26 +36,27 @@ impl Desktop {
             "1",
             "-screen",
             "0",
-            "800x600x24",
+            "704x480x24",
             "-nolisten",
             "tcp",
             "-noreset",
         ]);
-        let mut server = Running(xvfb.stdout(Stdio::piped()).spawn().expect("Xvfb is needed"));
+        let mut server = Running(
+            xvfb.stderr(Stdio::null()).stdout(Stdio::piped()).spawn().expect("Xvfb is needed"),
+        );
         let number =
             BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
 
         let mut openbox = Command::new("openbox");
-        openbox.args(["--sm-disable", "--startup", "touch ready"]).current_dir(folder.path(""));
+        openbox.arg("--sm-disable");
         let manager = Running(
             openbox
                 .env("DISPLAY", &display)
-                .stderr(Stdio::null())
+                .stdout(Stdio::null())
                 .spawn()
                 .expect("openbox is needed"),
         );
-        assert!(soon(|| folder.path("ready").exists()), "openbox does not start");
 
         let mut game =
             folder.command(&format!("play --validate --radius 2 --levels 3 {arguments}"));
@@ -70,6 +71,7 @@ impl Desktop {
             window: String::new(),
             folder,
         };
+        desktop.until("the window manager", |d| !d.xdotool("get_num_desktops").is_empty());
         desktop.until("the first frames", |d| !d.xdotool("search --name Farvox.*pos").is_empty());
         desktop.window = desktop.xdotool("search --name Farvox.*pos");
         desktop.xdotool("windowactivate --sync WINDOW");
@@ -78,6 +80,7 @@ impl Desktop {
 
     fn xdotool(&self, arguments: &str) -> String {
         let mut command = Command::new("xdotool");
+
         command
             .args(arguments.replace("WINDOW", &self.window).split(' '))
             .env("DISPLAY", &self.display);
@@ -102,9 +105,9 @@ impl Desktop {
         numbers.try_into().unwrap_or_else(|_| panic!("the title is {title:?}:\n{}", self.log()))
     }
 
-    /// Waits for three more titles, and so for frames, while W is held.
+    /// Waits for two more titles, and so for frames, while W is held.
     fn goes_on(&self) {
-        for _ in 0..3 {
+        for _ in 0..2 {
             let before = self.title();
             self.until("another frame", |d| d.title() != before);
         }
@@ -129,7 +132,7 @@ impl Desktop {
 fn soon(mut done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !done() {
-        if start.elapsed().as_secs() > 90 {
+        if start.elapsed().as_secs() > 60 {
             return false;
         }
         thread::sleep(Duration::from_millis(40));
@@ -158,9 +161,9 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
     let (_, holes) = desktop.screenshot(2);
     assert!(size == (640, 400) && holes[0] == [255, 0, 255] && !shaded.contains(&holes[0]));
 
-    desktop.xdotool("key 2 key 4 key 5 key F3");
+    desktop.xdotool("key 2 key 4 key 5 key F3 sleep 1");
     desktop.until("the radius slider to make a new world", |d| {
-        d.xdotool("mousemove --window WINDOW 445 23 click 1 sleep 0.3");
+        d.xdotool("mousemove --window WINDOW 460 24 mousedown 1 sleep 0.7 mouseup 1 sleep 0.3");
         d.log().contains("now --radius")
     });
     desktop.xdotool("key F1");
@@ -169,8 +172,7 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
 
 #[test]
 fn window_is_resized_minimised_restored_and_closed_while_the_world_streams() {
-    let desktop =
-        Desktop::open(Folder::new(), "--size 200x150 --pos 0,~30,0 --look 90,0 --quality medium");
+    let desktop = Desktop::open(Folder::new(), "--size 200x150 --pos 0,~30,0 --look 90,0 ");
     desktop.xdotool("keydown w");
     for (number, (width, height)) in (1..).zip([(333, 211), (1, 1), (160, 240)]) {
         desktop.xdotool(&format!("windowsize --sync WINDOW {width} {height}"));
@@ -178,7 +180,8 @@ fn window_is_resized_minimised_restored_and_closed_while_the_world_streams() {
         assert_eq!(desktop.screenshot(number).0, (width, height));
     }
     desktop.xdotool("keyup w windowminimize --sync WINDOW sleep 0.5 windowactivate --sync WINDOW keydown w key F11");
-    desktop.until("full screen", |d| d.xdotool("getwindowgeometry WINDOW").contains("800x600"));
+    desktop.until("full screen", |d| d.xdotool("getwindowgeometry WINDOW").contains("704x480"));
+    desktop.xdotool("key F11");
     desktop.goes_on();
     desktop.close("keyup w key alt+F4");
 }

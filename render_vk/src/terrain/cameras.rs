@@ -23,7 +23,7 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
     let half_width = half_height * f64::from(size.x / size.y);
     let [right, up, forward] = view.axes();
     // In pixels: enough to outdo the rounding of both edges at a junction.
-    let growth = 0.5_f64.powi(subpixel_bits as i32 - 1).max(1.0 / 32.0);
+    let growth = 3.0 * 0.5_f64.powi(subpixel_bits.min(8) as i32);
     let camera = |rows: [DVec4; 4], pixel: f64| Camera {
         clip: DMat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose().as_mat4(),
         block: view.eye.floor().as_ivec3(),

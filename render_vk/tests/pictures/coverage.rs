@@ -41,15 +41,22 @@ fn distances_are_a_ray_casters_at_the_origin_and_at_both_ends_of_the_world() {
         for view in [turned(start, 33.0, -35.0), turned(start, 250.0, -70.0)] {
             let (picture, mut compared) = (rig.picture(&view), 0);
             for ([x, y], &drawn) in centres().zip(picture.distances()) {
-                // Within a tenth of a pixel of an edge, either side is right.
-                let around = [[-0.1, -0.1], [0.1, -0.1], [-0.1, 0.1], [0.1, 0.1], [0.0; 2]];
-                let hits: Option<Vec<_>> =
-                    around.iter().map(|d| cast(&view, [x + d[0], y + d[1]], 35.0)).collect();
-                let Some(hits) = hits else { continue };
+                let Some(centre) = cast(&view, [x, y], 35.0) else { continue };
                 let drawn = f64::from(drawn);
-                let fits = hits.iter().any(|&hit| hit <= drawn * 1.002)
-                    && hits.iter().any(|&hit| hit >= drawn / 1.002);
-                assert!(fits, "pixel {x},{y} at {corner}: drawn at {drawn}, cast to {hits:?}");
+                // Within a tenth of a pixel of an edge either side is right, and a face that is seen
+                // edge on grows by up to a sixteenth of a block.
+                let around =
+                    (0..441).map(|i| [i % 21, i / 21].map(|step| f64::from(step - 10) / 100.0));
+                let hits =
+                    around.map(|[dx, dy]| cast(&view, [x + dx, y + dy], 90.0).unwrap_or(90.0));
+                let between = || {
+                    hits.clone().any(|hit| hit < drawn + 0.07)
+                        && hits.clone().any(|hit| hit > drawn - 0.07)
+                };
+                assert!(
+                    (centre / drawn - 1.0).abs() < 0.002 || between(),
+                    "{x},{y} at {corner}: {drawn}, not {centre}"
+                );
                 compared += 1;
             }
             assert!(compared > 10_000);

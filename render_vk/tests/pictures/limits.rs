@@ -46,11 +46,11 @@ fn more_draws_than_the_weakest_device_takes_at_once_are_split() {
 fn small_arena_lasts_a_flight_at_coarser_levels_and_without_holes() {
     let (terrain, settings) = (Terrain::new(1), Settings::default().mesh_memory(4 << 20));
     let spawn = terrain.spawn().position();
-    let world = World::builder(terrain).radius(3).levels(7).mesh_budget(settings.mesh_budget());
+    let world = World::builder(terrain).radius(5).levels(7).mesh_budget(settings.mesh_budget());
     let mut rig = Rig::with(world, 2, Gpu::builder(), &settings);
     let mut was_over = false;
     for stop in [0.0, 300.0, 600.0, 100_000.0] {
-        let view = rig.settle(spawn.with_y(1800.0) + DVec3::X * stop, Mode::Holes);
+        let view = rig.settle(spawn + DVec3::new(stop, stop.min(900.0), 0.0), Mode::Holes);
         was_over |= rig.world.stats().over_budget;
         assert!(!pixels(&rig.picture(&turned(view, 0.0, -90.0))).contains(&MAGENTA));
     }

@@ -88,8 +88,8 @@ pub fn timeline(ui: &mut Ui, history: &History, scene: &Scene) {
 }
 
 /// Each level's range from above, around the viewer, with −Z at the top.
-pub fn levels(ui: &mut Ui, scene: &Scene, view: &View, top_level: u32) {
-    let (painter, area) = canvas(ui, 150.0);
+pub fn levels(ui: &mut Ui, scene: &Scene, view: &View) {
+    let (painter, area) = canvas(ui, 140.0);
     // Each level is twice as wide as the last, so distances are drawn by their logarithm.
     let squeeze = |blocks: f64| (blocks / 48.0).asinh();
     let scale =
@@ -101,7 +101,7 @@ pub fn levels(ui: &mut Ui, scene: &Scene, view: &View, top_level: u32) {
     let outline = |range: BlockBox| {
         Rect::from_two_pos(place(range.min().as_dvec3()), place(range.max().as_dvec3()))
     };
-    for level in (0..=top_level as u8).rev().filter_map(Level::new) {
+    for level in (0..=scene.world.top_level().index()).rev().filter_map(Level::new) {
         let [_, r, g, b] =
             LEVEL_COLOURS[usize::from(level.index()) % LEVEL_COLOURS.len()].to_be_bytes();
         let colour = Color32::from_rgb(r, g, b);

@@ -30,6 +30,8 @@ pub struct Overlay {
     pub shows_help: bool,
     pub shows_panels: bool,
     input: egui_winit::State,
+    /// In pixels.
+    cursor: egui::Pos2,
     painter: Painter,
     history: History,
     /// The world's settings while a slider is held.
@@ -60,6 +62,7 @@ impl Overlay {
                 None,
                 Some(4096),
             ),
+            cursor: egui::Pos2::ZERO,
             painter: Painter::new(gpu, format)?,
             history: History::new(),
             draft: None,
@@ -74,10 +77,27 @@ impl Overlay {
 
     /// Returns whether the overlay took the event. It takes no input while the mouse is `looking`.
     pub fn event(&mut self, window: &Window, event: &WindowEvent, looking: bool) -> bool {
-        use WindowEvent::{KeyboardInput, MouseInput, MouseWheel};
-        let is_input =
-            matches!(event, KeyboardInput { .. } | MouseInput { .. } | MouseWheel { .. });
-        !(looking && is_input) && self.input.on_window_event(window, event).consumed
+        let context = self.input.egui_ctx();
+        // egui's own answer is for where the cursor was in the last frame.
+        let layer = context.layer_id_at(self.cursor / context.pixels_per_point());
+        let on_pane = layer.is_some_and(|layer| layer.order != egui::Order::Background);
+        let taken = match event {
+            WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => on_pane,
+            WindowEvent::KeyboardInput { .. } => context.text_edit_focused(),
+            _ => {
+                if let WindowEvent::CursorMoved { position, .. } = event {
+                    self.cursor = egui::pos2(position.x as f32, position.y as f32);
+                }
+                let _ = self.input.on_window_event(window, event);
+                return false;
+            }
+        };
+        let is_release =
+            matches!(event, WindowEvent::MouseInput { state, .. } if !state.is_pressed());
+        if (taken && !looking) || is_release {
+            let _ = self.input.on_window_event(window, event);
+        }
+        taken && !looking
     }
 
     /// Shows `text` for a few seconds, and prints it.
@@ -140,8 +160,12 @@ impl Overlay {
                 ui.set_width(290.0);
                 panels::engine(ui, &self.history, subject);
             });
-            pane("controls", Align2::RIGHT_TOP)
-                .show(context, |ui| held = panels::controls(ui, draft, subject.pilot));
+            pane("controls", Align2::RIGHT_TOP).show(context, |ui| {
+                ui.set_width(204.0);
+                held = panels::controls(ui, draft, subject.pilot);
+                ui.separator();
+                panels::memory(ui, &self.history, subject);
+            });
         }
         if self.shows_help {
             pane("help", Align2::CENTER_CENTER).show(context, panels::help);

@@ -46,7 +46,7 @@ pub fn help(ui: &mut Ui) {
 }
 
 pub fn engine(ui: &mut Ui, history: &History, subject: &Subject) {
-    let Subject { scene, options, .. } = subject;
+    let scene = subject.scene;
     let stats = scene.world.stats();
     charts::frame_times(ui, history);
     Grid::new("stages").min_col_width(50.0).show(ui, |ui| {
@@ -68,13 +68,17 @@ pub fn engine(ui: &mut Ui, history: &History, subject: &Subject) {
     ui.strong(format!("workers, the last {} ms", TIMELINE.as_millis()));
     charts::timeline(ui, history, scene);
     ui.strong(format!("levels, out to {} blocks", scene.world.view_distance()));
-    charts::levels(ui, scene, &subject.pilot.view, options.levels());
+    charts::levels(ui, scene, &subject.pilot.view);
+}
 
+pub fn memory(ui: &mut Ui, history: &History, subject: &Subject) {
+    let (stats, options) = (subject.scene.world.stats(), subject.options);
     let (drawn, calls) =
         history.drawn.map_or((0, 0), |frame| (frame.quads_drawn, frame.draw_calls));
     let full = if stats.over_budget { ", full" } else { "" };
     let rows = [
-        ("quads", format!("{drawn} of {}, in {calls} calls", stats.quads_resident)),
+        ("quads", format!("{drawn} of {}", stats.quads_resident)),
+        ("draws", calls.to_string()),
         ("meshes", mib(stats.mesh_bytes)),
         ("voxels", mib(stats.voxel_bytes)),
         ("arena", format!("{} of {} MiB{full}", mib(subject.arena_bytes), options.mesh_memory)),
@@ -113,5 +117,5 @@ pub fn controls(ui: &mut Ui, draft: &mut Options, pilot: &mut Pilot) -> bool {
     choice(ui, &mut view.culling, CULLINGS);
     ui.checkbox(&mut view.wireframe, "wireframe");
     ui.checkbox(&mut view.frozen_culling, "freeze culling");
-    sliders.iter().any(|slider| slider.dragged() || slider.has_focus())
+    sliders.iter().any(|slider| slider.dragged()) || ui.ctx().text_edit_focused()
 }
