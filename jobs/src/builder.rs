@@ -5,8 +5,9 @@ use std::mem::ManuallyDrop;
 use crate::needs::{Need, needs};
 use crate::sched::{Body, Id, Phase, Record, Seat, State};
 use crate::scope::Guard;
+use crate::slot_map::Tether;
 use crate::sync::Relaxed;
-use crate::{Context, Group, Job, Priority, SpawnError, Spawner};
+use crate::{Context, Group, Handle, Job, Priority, SlotMap, SpawnError, Spawner};
 
 /// A job that is being described. Its closure may borrow for `'env`, and `N` lists the slots that
 /// it needs.
@@ -34,9 +35,8 @@ struct Draft<'a, 'env> {
 impl Draft<'_, '_> {
     #[inline]
     fn launch(&self, flags: u64) {
-        self.seat.count(Phase::Waiting, 1);
-        self.record.seal(State::new(self.id, self.priority as usize, flags), self.edges);
-        self.seat.launch(self.id.index(), self.record);
+        let state = State::new(self.id, self.priority as usize, flags);
+        self.seat.launch(self.id.index(), self.record, state, self.edges);
     }
 }
 
@@ -112,6 +112,11 @@ impl<'env, N> JobBuilder<'_, 'env, N> {
 }
 
 #[inline]
+fn reach<D, V>(_draft: &mut D, map: &SlotMap<V>, near: Option<Handle<V>>) -> Tether<V> {
+    map.tether(near)
+}
+
+#[inline]
 fn submit<'env, R>(
     draft: Result<Draft<'_, 'env>, SpawnError>,
     body: impl Body<R> + 'env,
@@ -131,7 +136,7 @@ fn submit<'env, R>(
 }
 
 needs! {
-    JobBuilder, submit,
+    JobBuilder, Tether, submit,
     /// Submits the job. This never blocks, and never runs a job.
     fn spawn<R>(..) -> Job<R>
 }

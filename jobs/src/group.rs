@@ -128,7 +128,7 @@ impl Group {
         })
     }
 
-    /// Shows `advance` some unended jobs until there are none.
+    /// Shows `advance` the oldest and the latest jobs, the first of them unended, until all have ended.
     ///
     /// A job may add to a roll that was just seen empty and then end, so this stops only after two
     /// passes that find every roll empty, with nothing added between them.
@@ -141,16 +141,14 @@ impl Group {
                 let mut roll = lock(roll);
                 while roll.jobs.pop_front_if(|id| scheduler.has_ended(*id)).is_some() {}
                 while roll.jobs.pop_back_if(|id| scheduler.has_ended(*id)).is_some() {}
-                count += chunk[count..]
-                    .iter_mut()
-                    .zip(roll.jobs.iter().rev())
-                    .map(|(to, id)| *to = *id)
-                    .count();
+                let oldest = roll.jobs.len().min(CHUNK / 2);
+                let latest = oldest.max(roll.jobs.len().saturating_sub(CHUNK / 2));
+                let ends = roll.jobs.range(..oldest).chain(roll.jobs.range(latest..));
+                count += chunk[count..].iter_mut().zip(ends).map(|(to, id)| *to = *id).count();
                 added += roll.added;
             }
             if count > 0 {
                 last_added = None;
-                chunk[..count].reverse();
                 advance(&chunk[..count])?;
             } else if last_added.replace(added) == Some(added) {
                 return Ok(());

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use thiserror::Error;
 
-use crate::sched::{Id, Phase, Record, State, Waiter};
+use crate::sched::{Id, Payload, Phase, Record, State, Waiter};
 use crate::sync::AcqRel;
 use crate::{Priority, Spawner, TimedOut};
 
@@ -157,7 +157,9 @@ impl<R> Drop for Job<R> {
     fn drop(&mut self) {
         let record = self.record();
         let phase = State(record.state.fetch_sub(State::OWNED, AcqRel)).phase();
-        if phase >= Phase::Ran {
+        if phase == Phase::Ran && (self.taken || !Payload::must_drop::<R>()) {
+            self.spawner.scheduler().seat().free(self.id);
+        } else if phase >= Phase::Ran {
             self.spawner.scheduler().seat().release(self.id, record, phase);
         }
     }

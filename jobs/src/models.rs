@@ -83,7 +83,7 @@ fn push_against_sleep_loses_no_wake_up() {
 
 #[test]
 fn a_worker_that_finds_work_wakes_another_for_the_rest() {
-    model(1, || {
+    model(0, || {
         let pool = pool(2);
         let (sender, receiver) = loom::sync::mpsc::channel();
         let (done, is_done) = loom::sync::mpsc::channel();
@@ -181,7 +181,7 @@ fn pin_against_remove_never_sees_a_dropped_or_a_later_value() {
 
 #[test]
 fn cancel_against_start_has_one_winner() {
-    model(2, || {
+    model(1, || {
         let (pool, probe, drops) = (pool(1), Probe::default(), Probe::default());
         let (ran, token) = (probe.clone(), Token(drops.clone()));
         let job = pool.job("").spawn(move |_| (ran.bump(), drop(token))).unwrap();

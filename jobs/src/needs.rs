@@ -1,7 +1,7 @@
 //! The slots that a job needs, and how they are pinned for its run.
 
-use crate::slot_map::Tether;
-use crate::{Handle, Pinned, SlotMap};
+use crate::slot_map::Reach;
+use crate::{Handle, Pinned};
 
 /// Slots that are pinned together and become one argument of a job.
 pub trait Need: Send + 'static {
@@ -14,42 +14,31 @@ pub trait Need: Send + 'static {
     fn lend<'a>(pins: &'a Self::Pins<'_>) -> Self::Ref<'a>;
 }
 
-pub struct One<V>(Tether<V>, Handle<V>);
+pub struct One<M: Reach>(pub(crate) M, pub(crate) Handle<M::Value>);
 
-impl<V> One<V> {
-    #[inline]
-    pub(crate) fn new(map: &SlotMap<V>, handle: Handle<V>) -> Self {
-        Self(map.tether(Some(handle)), handle)
-    }
-}
-
-impl<V: Send + Sync + 'static> Need for One<V> {
-    type Pins<'a> = Pinned<'a, V>;
-    type Ref<'a> = &'a V;
+impl<M: Reach> Need for One<M> {
+    type Pins<'a> = Pinned<'a, M::Value>;
+    type Ref<'a> = &'a M::Value;
 
     #[inline]
-    fn pin(&self) -> Option<Pinned<'_, V>> {
+    fn pin(&self) -> Option<Self::Pins<'_>> {
         self.0.pin(self.1)
     }
 
     #[inline]
-    fn lend<'a>(pin: &'a Pinned<'_, V>) -> &'a V {
+    fn lend<'a>(pin: &'a Self::Pins<'_>) -> Self::Ref<'a> {
         pin
     }
 }
 
-pub struct Many<V, const COUNT: usize>(Tether<V>, [Option<Handle<V>>; COUNT]);
+pub struct Many<M: Reach, const COUNT: usize>(
+    pub(crate) M,
+    pub(crate) [Option<Handle<M::Value>>; COUNT],
+);
 
-impl<V, const COUNT: usize> Many<V, COUNT> {
-    #[inline]
-    pub(crate) fn new(map: &SlotMap<V>, handles: [Option<Handle<V>>; COUNT]) -> Self {
-        Self(map.tether(handles.iter().find_map(|handle| *handle)), handles)
-    }
-}
-
-impl<V: Send + Sync + 'static, const COUNT: usize> Need for Many<V, COUNT> {
-    type Pins<'a> = [Option<Pinned<'a, V>>; COUNT];
-    type Ref<'a> = [Option<&'a V>; COUNT];
+impl<M: Reach, const COUNT: usize> Need for Many<M, COUNT> {
+    type Pins<'a> = [Option<Pinned<'a, M::Value>>; COUNT];
+    type Ref<'a> = [Option<&'a M::Value>; COUNT];
 
     fn pin(&self) -> Option<Self::Pins<'_>> {
         let mut pins = [const { None }; COUNT];
@@ -67,13 +56,14 @@ impl<V: Send + Sync + 'static, const COUNT: usize> Need for Many<V, COUNT> {
 }
 
 /// Gives a builder, a `draft` and its `needs`, its `with`, `with_many` and `spawn`. Each number of
-/// needs has its own `spawn`, so that a closure's arguments need no types.
+/// needs has its own `spawn`, so that a closure's arguments need no types. The builder's module has
+/// a function `reach`, which makes a `$Reach`.
 macro_rules! needs {
-    ($Builder:ident, $submit:ident, $(#[$doc:meta])* fn spawn<$($R:ident)?>(..) -> $Spawned:ty) => {
-        needs!(@spawn [$(#[$doc])*] [$Builder $submit ($($R)?) $Spawned]);
-        needs!(@with [] [$Builder $submit ($($R)?) $Spawned] [] A a B b C c D d E e G g);
+    ($Builder:ident, $Reach:ident, $submit:ident, $(#[$doc:meta])* fn spawn<$($R:ident)?>(..) -> $Spawned:ty) => {
+        needs!(@spawn [$(#[$doc])*] [$Builder $Reach $submit ($($R)?) $Spawned]);
+        needs!(@with [] [$Builder $Reach $submit ($($R)?) $Spawned] [] A a B b C c D d E e G g);
     };
-    (@spawn [$($attribute:tt)*] [$Builder:ident $submit:ident ($($R:ident)?) $Spawned:ty] $($Need:ident $need:ident)*) => {
+    (@spawn [$($attribute:tt)*] [$Builder:ident $Reach:ident $submit:ident ($($R:ident)?) $Spawned:ty] $($Need:ident $need:ident)*) => {
         impl<'env, $($Need: Need),*> $Builder<'_, 'env, ($($Need,)*)> {
             $($attribute)*
             #[inline]
@@ -90,19 +80,19 @@ macro_rules! needs {
         }
     };
     (@with $attributes:tt $builder:tt $done:tt) => {};
-    (@with [$($attribute:tt)*] [$Builder:ident $($rest:tt)*] [$($Need:ident $need:ident)*] $Next:ident $next:ident $($later:ident)*) => {
+    (@with [$($attribute:tt)*] [$Builder:ident $Reach:ident $($rest:tt)*] [$($Need:ident $need:ident)*] $Next:ident $next:ident $($later:ident)*) => {
         impl<'a, 'env, $($Need),*> $Builder<'a, 'env, ($($Need,)*)> {
             /// Pins a slot for the length of the run, and passes the closure a `&V`. If the handle
             /// is stale by then, the job is rejected.
             $($attribute)*
             #[inline]
-            pub fn with<V>(
-                self,
+            pub fn with<V: Send + Sync + 'static>(
+                mut self,
                 map: &$crate::SlotMap<V>,
                 handle: $crate::Handle<V>,
-            ) -> $Builder<'a, 'env, ($($Need,)* $crate::needs::One<V>,)> {
+            ) -> $Builder<'a, 'env, ($($Need,)* $crate::needs::One<$Reach<V>>,)> {
                 let ($($need,)*) = self.needs;
-                let $next = $crate::needs::One::new(map, handle);
+                let $next = $crate::needs::One(reach(&mut self.draft, map, Some(handle)), handle);
                 $Builder { draft: self.draft, needs: ($($need,)* $next,) }
             }
 
@@ -110,18 +100,19 @@ macro_rules! needs {
             /// `None` where `handles` is. If a handle is stale by then, the job is rejected.
             $($attribute)*
             #[inline]
-            pub fn with_many<V, const COUNT: usize>(
-                self,
+            pub fn with_many<V: Send + Sync + 'static, const COUNT: usize>(
+                mut self,
                 map: &$crate::SlotMap<V>,
                 handles: [Option<$crate::Handle<V>>; COUNT],
-            ) -> $Builder<'a, 'env, ($($Need,)* $crate::needs::Many<V, COUNT>,)> {
+            ) -> $Builder<'a, 'env, ($($Need,)* $crate::needs::Many<$Reach<V>, COUNT>,)> {
                 let ($($need,)*) = self.needs;
-                let $next = $crate::needs::Many::new(map, handles);
+                let near = handles.iter().find_map(|handle| *handle);
+                let $next = $crate::needs::Many(reach(&mut self.draft, map, near), handles);
                 $Builder { draft: self.draft, needs: ($($need,)* $next,) }
             }
         }
-        needs!(@spawn [#[doc(hidden)]] [$Builder $($rest)*] $($Need $need)* $Next $next);
-        needs!(@with [#[doc(hidden)]] [$Builder $($rest)*] [$($Need $need)* $Next $next] $($later)*);
+        needs!(@spawn [#[doc(hidden)]] [$Builder $Reach $($rest)*] $($Need $need)* $Next $next);
+        needs!(@with [#[doc(hidden)]] [$Builder $Reach $($rest)*] [$($Need $need)* $Next $next] $($later)*);
     };
 }
 pub(crate) use needs;

@@ -88,21 +88,26 @@ impl Spawner {
     }
 }
 
+/// Whether jobs have to go through [`Seat::observe`], given the pool's flags.
+#[inline]
+pub(crate) fn is_observed(flags: u32) -> bool {
+    profile::ENABLED || flags & Signal::RECORDING != 0
+}
+
 impl Seat<'_> {
     /// Runs a job inside its zone and, if `flags` ask for it, its span.
-    #[inline]
+    #[cold]
+    #[inline(never)]
     pub(crate) fn observe(
-        self,
+        &self,
         flags: u32,
-        name: impl Fn() -> &'static str,
+        name: &'static str,
         run: impl FnOnce() -> Phase,
     ) -> Phase {
-        let _zone = profile::ENABLED.then(|| profile::zone(name()));
-        if flags & Signal::RECORDING == 0 { run() } else { self.record_span(name(), run) }
-    }
-
-    #[cold]
-    fn record_span(self, name: &'static str, run: impl FnOnce() -> Phase) -> Phase {
+        let _zone = profile::zone(name);
+        if flags & Signal::RECORDING == 0 {
+            return run();
+        }
         let start = self.scheduler.started.elapsed();
         let phase = run();
         let span = Span { name, worker: self.worker, start, end: self.scheduler.started.elapsed() };

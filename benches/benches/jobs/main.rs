@@ -27,11 +27,9 @@ type Runner = Box<dyn FnMut(&'static Graph, &'static Work)>;
 /// A name, and a way to start the contender on so many threads in all.
 type Contender = (&'static str, fn(usize) -> Runner);
 
-const OURS: Contender = ("farvox", ours::batched);
+const OURS: &[Contender] = &[("farvox", ours::batched), ("farvox_singly", ours::singly)];
 
-const CONTENDERS: &[Contender] = &[
-    OURS,
-    ("farvox_singly", ours::singly),
+const PEERS: &[Contender] = &[
     ("rayon", peers::rayon),
     ("choir", peers::choir),
     ("bevy_tasks", peers::bevy_tasks),
@@ -85,21 +83,24 @@ fn case(criterion: &mut Criterion, name: &str, graph: Graph, load: Load, contend
 
 fn graphs(criterion: &mut Criterion) {
     keep_the_heap();
-    let shapes: [(_, fn(u32) -> Graph); 4] = [
-        ("independent", shapes::independent),
+    let all = [OURS, PEERS].concat();
+    let shapes = [
+        ("independent", shapes::independent as fn(u32) -> Graph),
         ("chain", shapes::chain),
         ("wavefront", shapes::wavefront),
         ("stencil", shapes::stencil),
     ];
     for (name, shape) in shapes {
-        case(criterion, name, shape(JOBS), Load::Empty, CONTENDERS);
+        case(criterion, name, shape(JOBS), Load::Empty, &all);
     }
-    case(criterion, "stale", shapes::independent(JOBS), Load::Stale, CONTENDERS);
-    case(criterion, "five_stage", shapes::five_stage(), Load::Busy { micros: 20 }, CONTENDERS);
-    let with_threads = [CONTENDERS, &[("threads", peers::fresh_threads)]].concat();
+    case(criterion, "stale", shapes::independent(JOBS), Load::Stale, &all);
+    case(criterion, "five_stage", shapes::five_stage(), Load::Busy { micros: 20 }, &all);
+    // Five jobs are too few to repay a batch.
+    let ours: &[Contender] = &[("farvox", ours::singly), ("farvox_batched", ours::batched)];
+    let with_threads = [ours, PEERS, &[("threads", peers::fresh_threads)]].concat();
     case(criterion, "update", shapes::independent(5), Load::Busy { micros: 1 }, &with_threads);
     for (name, shape) in shapes {
-        case(criterion, &format!("{name}_10x"), shape(10 * JOBS), Load::Empty, &[OURS]);
+        case(criterion, &format!("{name}_10x"), shape(10 * JOBS), Load::Empty, &OURS[..1]);
     }
 }
 

@@ -4,14 +4,18 @@
 //! alone pushes to that queue, and gives up the post only once the queue is empty, so every ready
 //! member has a hand in the group: waiting for the group is waiting for the batch.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use crossbeam_utils::CachePadded;
 
-use super::Plan;
+use super::plan::{Graph, Plan};
+use crate::observe::is_observed;
 use crate::sched::{HAUL, Phase, Signal, drop_quietly, message_of};
 use crate::store::Queue;
-use crate::sync::{Acquire, AtomicU32, AtomicU64, Relaxed, Release, SeqCst, fence, pause};
+use crate::sync::{
+    AcqRel, Acquire, AtomicU32, AtomicU64, Relaxed, Release, SeqCst, fence, lock, pause,
+};
 use crate::{Context, Group, JobBuilder};
 
 /// Looks for ready members before giving up a post: some tens of microseconds in all.
@@ -102,7 +106,7 @@ impl Hand {
         let (plan, mut tally) = (&*self.plan, Tally::default());
         let (queue, signal) =
             (&plan.crew.queues[post as usize], &self.group.spawner().scheduler().signal);
-        let (mut next, mut pushed) = (None, true);
+        let (graph, mut next, mut pushed) = (plan.graph(), None, true);
         loop {
             let Some(member) = next.take().or_else(|| queue.pop().map(|member| member as u32))
             else {
@@ -127,12 +131,13 @@ impl Hand {
                     self.recruit();
                 }
             }
-            let end = self.perform(member, context, flags);
+            let end = self.perform(graph, member, context, flags);
             tally[end as usize] += 1;
-            // The earliest dependent comes last, and is the one to go straight on with.
-            plan.end(member, end, |ready| {
-                if let Some(later) = next.replace(ready) {
-                    queue.push(&[later.into()]);
+            // Members run roughly in the order they were added, in which few have to watch twice.
+            graph.end(member, end, |ready| {
+                let goes_on = ready == member + 1 || next.is_none() && queue.len() == 0;
+                if let Some(queued) = if goes_on { next.replace(ready) } else { Some(ready) } {
+                    queue.push(&[queued.into()]);
                     pushed = true;
                 }
             });
@@ -140,30 +145,46 @@ impl Hand {
     }
 
     #[inline]
-    fn perform(&self, member: u32, context: Option<&Context<'_>>, flags: u32) -> Phase {
-        let plan = &*self.plan;
+    fn perform(
+        &self,
+        graph: Graph<'_>,
+        member: u32,
+        context: Option<&Context<'_>>,
+        flags: u32,
+    ) -> Phase {
         // SAFETY: a member becomes ready once, and whoever readies or dequeues it comes here once.
-        let consume = |context| unsafe { plan.consume(member, context) };
-        let doomed = plan.is_doomed(member);
-        let Some(context) = context.filter(|_| !doomed) else {
-            _ = consume(None).map_err(drop_quietly);
-            return if doomed { Phase::Skipped } else { Phase::Cancelled };
+        let consume = move |graph: Graph<'_>, context| unsafe { graph.consume(member, context) };
+        let run = move |graph, context| {
+            consume(graph, context).unwrap_or_else(|panic| self.note_panic(member, panic))
         };
-        let run = || {
-            consume(Some(context)).unwrap_or_else(|panic| {
-                plan.keep_message(member, message_of(&*panic));
-                drop_quietly(self.group.keep_first(panic));
-                Phase::Panicked
-            })
-        };
-        context.seat.observe(flags, || plan.name_of(member), run)
+        let doomed = graph.is_doomed(member);
+        match context {
+            Some(_) if !doomed && !is_observed(flags) => run(graph, context),
+            Some(Context { seat, .. }) if !doomed => {
+                seat.observe(flags, graph.name_of(member), move || run(self.plan.graph(), context))
+            }
+            _ => {
+                _ = consume(graph, None).map_err(drop_quietly);
+                if doomed { Phase::Skipped } else { Phase::Cancelled }
+            }
+        }
+    }
+
+    #[cold]
+    fn note_panic(&self, member: u32, panic: Box<dyn Any + Send>) -> Phase {
+        self.plan.keep_message(member, message_of(&*panic));
+        drop_quietly(self.group.keep_first(panic));
+        Phase::Panicked
     }
 
     fn report(&self, tally: &mut Tally) {
         let seat = self.group.spawner().scheduler().seat();
         for (phase, count) in (0..).zip(std::mem::take(tally)).filter(|(_, count)| *count > 0) {
             seat.count(Phase::from_bits(phase), count.into());
-            self.plan.crew.unended.fetch_sub(count, Relaxed);
+            // AcqRel: the last to report sees that every pin is gone.
+            if self.plan.crew.unended.fetch_sub(count, AcqRel) == count {
+                lock(&self.plan.maps).clear();
+            }
         }
     }
 

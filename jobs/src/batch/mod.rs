@@ -16,7 +16,9 @@ pub(crate) use plan::Plan;
 use crate::needs::{Need, needs};
 use crate::sched::{Body, Phase};
 use crate::scope::Invariant;
-use crate::{Context, Group, Job, JobBuilder, Outcome, Priority, SpawnError};
+use crate::slot_map::Kept;
+use crate::sync::get_mut;
+use crate::{Context, Group, Handle, Job, JobBuilder, Outcome, Priority, SlotMap, SpawnError};
 
 /// A graph of jobs that is built first and then submitted, which is much the cheapest way to run
 /// many. Dropping a batch drops its closures.
@@ -49,10 +51,7 @@ pub struct Batch<'a, 'env> {
 
 /// Names a job of one [`Batch`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Member {
-    batch: u32,
-    index: u32,
-}
+pub struct Member(u64);
 
 /// The outcomes of a batch. Dropping it lets the batch carry on.
 pub struct Submitted(Arc<Plan>);
@@ -68,7 +67,8 @@ pub struct MemberBuilder<'a, 'env, N = ()> {
 struct Draft<'a, 'env> {
     plan: &'a mut Plan,
     name: &'static str,
-    is_foreign: bool,
+    /// One more than the highest index among the edges; past the plan's end if one is foreign.
+    latest: u64,
     env: Invariant<'env>,
 }
 
@@ -97,7 +97,7 @@ impl<'a, 'env> Batch<'a, 'env> {
     #[inline]
     pub fn job(&mut self, name: &'static str) -> MemberBuilder<'_, 'env> {
         self.plan.begin_edges();
-        let draft = Draft { plan: &mut self.plan, name, is_foreign: false, env: PhantomData };
+        let draft = Draft { plan: &mut self.plan, name, latest: 0, env: PhantomData };
         MemberBuilder { draft, needs: () }
     }
 
@@ -122,27 +122,34 @@ impl<N> MemberBuilder<'_, '_, N> {
         self.after_all([member])
     }
 
-    /// Calls [`after`](Self::after) with each of `members`. It is cheapest to name last the one that
-    /// is likely to end last.
+    /// Calls [`after`](Self::after) with each of `members`.
     #[inline]
     pub fn after_all(mut self, members: impl IntoIterator<Item = Member>) -> Self {
-        self.draft.is_foreign |= !self.draft.plan.add_edges(members);
+        self.draft.latest = self.draft.latest.max(self.draft.plan.add_edges(members));
         self
     }
 }
 
+/// Reaches `map` without a count of its own: the plan keeps the map for all its members.
+#[inline]
+fn reach<V: Send + Sync + 'static>(
+    draft: &mut Draft<'_, '_>,
+    map: &SlotMap<V>,
+    _near: Option<Handle<V>>,
+) -> Kept<V> {
+    // SAFETY: the result goes into a member's closure, and the plan empties `maps` after the last.
+    unsafe { map.kept_by(get_mut(&mut draft.plan.maps)) }
+}
+
 #[inline]
 fn add<'env>(draft: Draft<'_, 'env>, body: impl Body<()> + 'env) -> Result<Member, SpawnError> {
-    if draft.is_foreign {
-        return Err(SpawnError::Foreign);
-    }
     // SAFETY: the plan is dropped with its batch, within `'env`, or else is submitted. Unless `'env`
     // is `'static` its crew then belongs to a scope, which waits for it within `'env`.
-    unsafe { draft.plan.add(draft.name, body) }
+    unsafe { draft.plan.add(draft.name, draft.latest, body) }
 }
 
 needs! {
-    MemberBuilder, add,
+    MemberBuilder, Kept, add,
     /// Adds the job to the batch.
     fn spawn<>(..) -> Member
 }

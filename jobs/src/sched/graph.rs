@@ -4,6 +4,7 @@
 //! ends that one moves the watch on, or finds the job ready. So an edge costs a load, not a count.
 
 use super::{Id, Phase, Record, Scheduler, Seat, Signal, State};
+use crate::observe::is_observed;
 use crate::sync::{AcqRel, Acquire, Relaxed};
 use crate::{Context, Priority};
 
@@ -39,6 +40,7 @@ impl Scheduler {
     #[inline]
     pub fn redeem(&self, id: Id, band: usize) -> Option<Claim<'_>> {
         let record = &self.records[id.index()];
+        record.prefetch_payload();
         let before = record.update(|state| {
             (state.is_of(id) && state.phase() == Phase::Ready).then(|| match state.band() == band {
                 true => state.with_phase(Phase::Running),
@@ -95,7 +97,7 @@ impl<'a> Seat<'a> {
             let band = if doomed { URGENT } else { state.band() };
             after = match run_now(band) {
                 true => state.with_phase(Phase::Running),
-                false => state.with_phase(Phase::Ready).with_band(band).with(State::queued(band)),
+                false => state.ready_in(band),
             };
             Some(after)
         });
@@ -106,9 +108,15 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Sends a newly built job on its way.
+    /// Sends a newly built job on its way, from the waiting `state`.
     #[inline]
-    pub fn launch(self, index: u32, record: &'a Record) {
+    pub fn launch(self, index: u32, record: &'a Record, state: State, edges: u32) {
+        self.count(Phase::Waiting, 1);
+        if edges == 0 {
+            record.seal(state.ready_in(state.band()), 0);
+            return self.enqueue(state.band(), &[state.id(index).0]);
+        }
+        record.seal(state, edges);
         if self.settle(index, record)
             && let Err((id, band)) = self.promote(index, record, |_| false)
         {
@@ -216,9 +224,11 @@ impl<'a> Context<'a> {
             unsafe { job.record.payload(|payload| payload.clear()) };
             return if doomed && !job.cancelled { Phase::Skipped } else { Phase::Cancelled };
         }
-        let name = || job.record.name(job.id).unwrap_or_default();
         // SAFETY: this thread has claimed the job.
-        self.seat
-            .observe(flags, name, || unsafe { job.record.payload(|payload| payload.run(self)) })
+        let run = || unsafe { job.record.payload(|payload| payload.run(self)) };
+        if !is_observed(flags) {
+            return run();
+        }
+        self.seat.observe(flags, job.record.name(job.id).unwrap_or_default(), run)
     }
 }

@@ -15,7 +15,7 @@ use std::time::Instant;
 use crossbeam_utils::CachePadded;
 
 pub(crate) use lane::{HAUL, Lane, Seat};
-pub(crate) use payload::{Body, drop_quietly, message_of};
+pub(crate) use payload::{Body, Payload, drop_quietly, message_of};
 pub(crate) use record::Record;
 pub(crate) use signal::Signal;
 pub(crate) use state::{Id, MAX_RECORDS, Phase, State};

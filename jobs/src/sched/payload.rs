@@ -23,6 +23,7 @@ type Consume = unsafe fn(&mut Payload, Option<&Context<'_>>) -> Phase;
 
 /// Room for one value of any type: inline, in a block that the record keeps for its later jobs, or
 /// failing both in a box.
+#[repr(C)]
 pub(crate) struct Payload {
     /// `None` when there is nothing to drop.
     consume: Option<Consume>,
@@ -85,12 +86,16 @@ impl Payload {
         unsafe { &*self.inline.as_ptr().cast::<Arc<str>>() }.clone()
     }
 
+    /// Whether a payload that holds an `R` has to be cleared.
+    pub const fn must_drop<R>() -> bool {
+        mem::needs_drop::<R>() || !fits::<R, Spare>()
+    }
+
     #[inline]
     pub fn put_result<R>(&mut self, result: R) {
-        let must_drop = mem::needs_drop::<R>() || !fits::<R, Spare>();
         self.write(
             result,
-            must_drop.then_some(|payload, _| {
+            Self::must_drop::<R>().then_some(|payload, _| {
                 // SAFETY: this function is stored only beside an `R`.
                 drop(unsafe { payload.take::<R>() });
                 Phase::Cancelled

@@ -3,7 +3,9 @@
 use super::payload::Payload;
 use super::{Id, State};
 use crate::store::Words;
-use crate::sync::{AcqRel, Acquire, AtomicPtr, AtomicU32, AtomicU64, Relaxed, Release, UnsafeCell};
+use crate::sync::{
+    AcqRel, Acquire, AtomicPtr, AtomicU32, AtomicU64, Relaxed, Release, UnsafeCell, prefetch,
+};
 
 const INLINE_EDGES: usize = 2;
 
@@ -98,6 +100,12 @@ impl Record {
         });
         // Release: whoever reads a later job's edge then sees that the generation has moved on.
         cell.store(dependency.0, Release);
+    }
+
+    /// The payload has a cache line of its own, which can travel alongside the state's.
+    #[inline]
+    pub fn prefetch_payload(&self) {
+        prefetch(std::slice::from_ref(&self.payload), 0);
     }
 
     /// # Safety

@@ -132,6 +132,12 @@ impl State {
         Self(self.0 & !(7 << PHASE_SHIFT) | (phase as u64) << PHASE_SHIFT)
     }
 
+    /// Ready, with an entry in a queue of `band`.
+    #[inline]
+    pub fn ready_in(self, band: usize) -> Self {
+        self.with_phase(Phase::Ready).with_band(band).with(Self::queued(band))
+    }
+
     /// What to add to a running job's word to end it as `end`.
     #[inline]
     pub fn step_to(end: Phase) -> u64 {

@@ -13,13 +13,17 @@ const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
 /// that keep spawning jobs starve nothing.
 const FAIRNESS: usize = 4 * HAUL;
 
+/// After this many small hauls with no idling, a worker is on the heels of a producer, and each job
+/// drags cache lines back and forth. It then lets a few microseconds of jobs gather.
+const HOT_STREAK: u32 = 16;
+
 /// Runs jobs as the worker `index` until the pool closes.
 pub(crate) fn work(spawner: &Spawner, index: usize) {
     let scheduler = spawner.scheduler();
     let (signal, filled) = (&scheduler.signal, || scheduler.filled(Signal::BANDS));
     scheduler.appoint(Some(index));
     let context = Context::new(spawner, true);
-    let mut finder = Finder { seat: context.seat, victim: index, turn: 0 };
+    let mut finder = Finder { seat: context.seat, victim: index, turn: 0, streak: 0 };
     let (mut searching, mut spins) = (false, 0);
     while !signal.is_closed() {
         if let Some(job) = finder.find() {
@@ -32,6 +36,7 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
             (searching, spins) = (true, SPINS);
         } else if spins > 0 {
             spins -= 1;
+            finder.streak = finder.streak.saturating_sub(1);
             pause();
         } else {
             signal.sleep(index, filled);
@@ -47,6 +52,8 @@ struct Finder<'a> {
     /// The lane that was last stolen from.
     victim: usize,
     turn: usize,
+    /// Rises with each small haul, and falls with idling and with a large one.
+    streak: u32,
 }
 
 impl<'a> Finder<'a> {
@@ -77,6 +84,10 @@ impl<'a> Finder<'a> {
     #[inline(never)]
     fn steal(&mut self, band: usize, keep: usize) -> Option<u64> {
         let scheduler = self.seat.scheduler;
+        if self.streak >= HOT_STREAK {
+            self.streak = HOT_STREAK - 1;
+            (0..32).for_each(|_| pause());
+        }
         let mut haul = [0; HAUL];
         for _ in 0..scheduler.lanes.len() {
             self.victim = if self.victim == 0 { scheduler.lanes.len() } else { self.victim } - 1;
@@ -84,12 +95,13 @@ impl<'a> Finder<'a> {
                 continue;
             }
             // Several workers share an outside lane's entries, which keeps them nearly in order.
-            let parts = if self.victim < scheduler.workers { 2 } else { scheduler.workers + 1 };
+            let parts = if self.victim < scheduler.workers { 2 } else { scheduler.workers };
             let taken = scheduler.lanes[self.victim].ready[band].take(parts as u64, &mut haul);
             if taken.len() > keep {
                 self.seat.enqueue(band, &taken[keep..]);
             }
             if let Some(&first) = taken.first() {
+                self.streak = if taken.len() < HAUL { self.streak + 1 } else { 0 };
                 return Some(first);
             }
         }

@@ -1,6 +1,7 @@
 //! The generational slot map.
 
 mod handle;
+mod reach;
 mod slot;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use crossbeam_utils::CachePadded;
 
 pub use handle::Handle;
 use handle::{INDEX_BITS, LAST_GENERATION};
+pub(crate) use reach::{Kept, Reach, Tether};
 pub use slot::Pinned;
 use slot::Slot;
 
@@ -42,10 +44,7 @@ pub struct SlotMap<T> {
     tethers: Arc<[Tether<T>; TETHERS]>,
 }
 
-/// Keeps a map alive for a job. A map has several, so that its jobs do not all count on one cache line.
-pub(crate) struct Tether<T>(Arc<CachePadded<Arc<Table<T>>>>);
-
-struct Table<T> {
+pub(crate) struct Table<T> {
     tag: u16,
     slots: Pages<Slot<T>>,
     lists: CachePadded<Lists>,
@@ -70,6 +69,11 @@ impl<T> Table<T> {
         self.slots.get(handle.index()).filter(|_| handle.tag() == self.tag)
     }
 
+    #[inline]
+    fn pin(&self, handle: Handle<T>) -> Option<Pinned<'_, T>> {
+        self.slot(handle)?.pin(handle.generation())
+    }
+
     fn push(&self, list: &AtomicU32, index: u32) {
         _ = list.fetch_update(Release, Relaxed, |first| {
             self.slots[index].next.store(first, Relaxed);
@@ -85,13 +89,6 @@ impl<T> Table<T> {
         let Some(index) = free.checked_sub(1) else { return self.slots.extend(1).next() };
         *free = self.slots[index].next.load(Relaxed);
         Some(index)
-    }
-}
-
-impl<T> Tether<T> {
-    #[inline]
-    pub fn pin(&self, handle: Handle<T>) -> Option<Pinned<'_, T>> {
-        self.0.slot(handle)?.pin(handle.generation())
     }
 }
 
@@ -118,11 +115,6 @@ impl<T> SlotMap<T> {
         &self.tethers[0].0
     }
 
-    #[inline]
-    pub(crate) fn tether(&self, near: Option<Handle<T>>) -> Tether<T> {
-        Tether(self.tethers[near.map_or(0, Handle::index) as usize / 64 % TETHERS].0.clone())
-    }
-
     /// Stores `value`, at an address that will not change.
     pub fn insert(&self, value: T) -> Result<Handle<T>, MapFull> {
         let table = self.table();
@@ -139,7 +131,7 @@ impl<T> SlotMap<T> {
     /// Borrows a value in one atomic step. Gives `None` if `handle` is stale or from another map.
     #[inline]
     pub fn pin(&self, handle: Handle<T>) -> Option<Pinned<'_, T>> {
-        self.tethers[0].pin(handle)
+        self.table().pin(handle)
     }
 
     /// Whether `handle` names a value of this map that has not been removed.

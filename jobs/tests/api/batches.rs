@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Barrier};
 
-use farvox_jobs::{Outcome, Pool, Priority, SpawnError};
+use farvox_jobs::{Outcome, Pool, Priority, SlotMap, SpawnError};
 
 use crate::support::*;
 
@@ -105,6 +105,26 @@ fn a_member_of_another_batch_is_refused() {
         [next, stranger].map(|member| submitted.outcome(member)),
         [Some(Outcome::Ran), None]
     );
+}
+
+#[test]
+fn a_batch_keeps_its_maps_until_it_ends_and_no_longer() {
+    let (pool, census) = (pool(1), Census::default());
+    let (_gate, group) = (occupy(&pool), pool.group());
+    let mut batch = group.batch("batch");
+    let members = [(); 20].map(|()| {
+        let map = SlotMap::bounded(1);
+        batch
+            .job("member")
+            .with(&map, map.insert(census.token()).unwrap())
+            .spawn(|_, _| ())
+            .unwrap()
+    });
+    let submitted = batch.submit().unwrap();
+    assert_eq!(census.alive(), 20);
+    group.wait();
+    assert!(members.iter().all(|&member| submitted.outcome(member) == Some(Outcome::Ran)));
+    assert_eq!(census.alive(), 0);
 }
 
 #[test]

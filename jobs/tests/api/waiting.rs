@@ -30,6 +30,22 @@ fn a_waiter_helps_with_what_it_waits_for_and_nothing_else() {
 }
 
 #[test]
+fn a_waiter_alone_finishes_a_group_wherever_its_ready_and_ended_jobs_lie() {
+    let pool = pool(1);
+    let (_gate, group) = (occupy(&pool), pool.group());
+    for (before, after) in (0..150).flat_map(|after| [(0, after), (after, 0), (70, after)]) {
+        let root = pool.job("root").spawn(|_| ()).unwrap();
+        let add =
+            |count| (0..count).for_each(|_| drop(group.job("waiting").after(&root).spawn(|_| ())));
+        add(before);
+        group.job("ended").spawn(|_| ()).unwrap().wait();
+        add(after + 1);
+        group.wait();
+        assert!(root.is_finished());
+    }
+}
+
+#[test]
 fn a_wait_times_out_and_the_job_carries_on() {
     let pool = pool(1);
     let (gate, group) = (occupy(&pool), pool.group());
