@@ -103,11 +103,15 @@ impl Gullies {
         strength: &[f32; W],
         [height, along_x, along_z]: [&mut [f32; W]; 3],
     ) {
-        let [mut across_x, mut across_z, mut crest, mut side] = [[0.0; W]; 4];
+        let [mut across_x, mut across_z, mut sides, mut crest, mut side] = [[0.0; W]; 5];
+        let steep = self.sides;
         for l in 0..W {
-            // On level ground there is no downhill, so the waves flatten out.
-            let scale = 1.0 / (along_x[l] * along_x[l] + along_z[l] * along_z[l] + 0.02).sqrt();
+            // Where the ground levels off, downhill swings round quickly. The waves stretch and
+            // fade there, or they would bunch into needles.
+            let slope = along_x[l] * along_x[l] + along_z[l] * along_z[l];
+            let scale = 1.0 / (slope + 0.05).sqrt();
             (across_x[l], across_z[l]) = (along_z[l] * scale, -along_x[l] * scale);
+            sides[l] = strength[l] * steep * (0.15 + slope * scale * scale);
         }
         let x_weights = [(1.0 - x.fade) * (2.0 * UNIT), x.fade * (2.0 * UNIT)];
         for l in 0..W {
@@ -126,13 +130,12 @@ impl Gullies {
             crest[l] = wave(phases, 0, weights);
             side[l] = wave(phases, 1 << 30, weights);
         }
-        let (steep, depth) = (self.sides, self.cell() as f32 / 4.0);
+        let depth = self.cell() as f32 / 4.0;
         for l in 0..W {
             // Waves out of step cancel; this gives them back most of their height.
             let gain = 1.0 / (crest[l].abs() + side[l].abs() + 0.25);
-            let sides = strength[l] * steep;
-            height[l] += crest[l] * gain * sides * depth;
-            side[l] = clamp(side[l] * gain * 1.8, -1.0, 1.0) * sides * 0.8;
+            height[l] += crest[l] * gain * sides[l] * depth;
+            side[l] = clamp(side[l] * gain * 1.6, -1.0, 1.0) * sides[l] * 0.8;
         }
         for l in 0..W {
             along_x[l] += side[l] * across_x[l];

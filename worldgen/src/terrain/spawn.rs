@@ -19,7 +19,7 @@ const FLIGHT: i32 = 110;
 /// The directions that are tried.
 const BEARINGS: usize = 24;
 /// A view that scores this well ends the search.
-const GOOD: f32 = 0.75;
+const GOOD: f32 = 0.8;
 /// The most maps that are searched.
 const MAPS: i32 = 3;
 /// The x and z of the way to the sun in the morning. Mountains that way show their shaded sides.
@@ -55,9 +55,10 @@ impl Spawn {
 /// What one ray across the map meets.
 #[derive(Clone, Copy, Default)]
 struct Sight {
-    /// The tangent of the angle up to the highest snow that is not hidden.
+    /// The tangent of the angle up to the skyline, and how much of that is snow.
+    skyline: f32,
     snow: f32,
-    /// The same for the highest ground within a kilometre.
+    /// The same tangent for the highest ground within a kilometre.
     obstacle: f32,
     /// The shares of the foreground that are water and woods.
     water: f32,
@@ -77,20 +78,20 @@ impl Map {
 
     fn look(&self, from: IVec2, direction: Vec2) -> Sight {
         const NEAR: i32 = 9;
-        let (mut sight, mut skyline) = (Sight::default(), 0.0);
+        let mut sight = Sight::default();
         for distance in (1..=NEAR).chain((NEAR + 2..SIGHT).step_by(2)) {
             let at = (from.as_vec2() + 0.5 + direction * distance as f32).as_ivec2();
             let (top, block) = (self.top(at), self.0.block[Self::index(at)]);
             let rise = (f32::from(top) - EYE / VOXEL) / distance as f32;
-            if rise > skyline {
-                skyline = rise;
-                sight.snow = if block == SNOW && top > 5 { rise } else { sight.snow };
+            if rise > sight.skyline {
+                sight.snow += if block == SNOW { rise - sight.skyline } else { 0.0 };
+                sight.skyline = rise;
             }
             if distance <= NEAR {
                 let wooded = block >= OAK_LEAVES;
                 sight.water += f32::from(top < 0) / NEAR as f32;
                 sight.woods += f32::from(wooded) / NEAR as f32;
-                sight.obstacle = skyline;
+                sight.obstacle = sight.skyline;
             }
         }
         sight
@@ -109,11 +110,12 @@ impl Map {
                 sights[(bearing as isize + turn).rem_euclid(BEARINGS as isize) as usize]
             });
             let mean = |of: fn(&Sight) -> f32| fan.iter().map(of).sum::<f32>() / fan.len() as f32;
-            let peaks = 0.7 * mean(|s| s.snow.min(0.33) / 0.33) + fan[2].snow.min(0.36);
+            let grandeur = 0.4 + 0.6 * (mean(|s| s.skyline) / 0.27).min(1.0);
+            let peaks = grandeur * mean(|s| (s.snow / 0.06).min(1.0));
             let water = 1.0 - (mean(|s| s.water) - 0.4).abs() / 0.4;
             let woods = (mean(|s| s.woods) / 0.25).min(1.0);
             // Neither a hill in front nor a peak past the top of the picture.
-            let towering = fan.iter().any(|s| s.snow > 0.52);
+            let towering = fan.iter().any(|s| s.skyline > 0.45);
             let open = if towering { 0.4 } else { 1.0 - 2.0 * mean(|s| s.obstacle).min(0.4) };
             let light = 1.0 - 0.45 * (directions[bearing].dot(MORNING_SUN) + 0.2).max(0.0);
             let foreground = 0.35 + 0.45 * water.max(0.0) + 0.35 * woods;

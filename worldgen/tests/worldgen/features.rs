@@ -63,6 +63,18 @@ fn there_are_caves_and_overhangs_under_some_columns_and_every_trunk_stands_on_th
 }
 
 #[test]
+fn crests_do_not_break_into_needles() {
+    let (terrain, mut rng, mut needles) = (Terrain::new(1), Rng::with_seed(2), 0);
+    for _ in 0..3000 {
+        let stack = Stack::new(&terrain, level(4), somewhere(&mut rng, 20_000));
+        let tops: Vec<i32> = square().map(|at| stack.top(at * 16).0).collect();
+        let juts = |three: &&[i32]| three[1] - three[0].max(three[2]) >= 64;
+        needles += tops.chunks(32).flat_map(|row| row.windows(3)).filter(juts).count();
+    }
+    assert!(needles < 50, "{needles} columns stand 64 blocks above both their neighbours");
+}
+
+#[test]
 fn the_land_does_not_repeat() {
     let terrain = Terrain::new(1);
     let heights = |terrain: &Terrain, block: IVec2| {
