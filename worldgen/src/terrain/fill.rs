@@ -19,8 +19,8 @@ pub(super) fn soil_depth(level: Level) -> i16 {
 const TURF: u64 = set([GRASS, LUSH_GRASS, MEADOW_GRASS, DRY_GRASS, STEPPE_GRASS, ALPINE_GRASS]);
 const LOOSE: u64 = set([SAND, SILT]);
 const BEDDED: u64 = set([SANDSTONE, RED_SAND]);
-/// The blocks that are rock already.
-const ROCK: u64 = set([STONE, SLATE, SANDSTONE]);
+/// The blocks that cover walls too.
+const CLINGING: u64 = set([STONE, SLATE, SANDSTONE, SNOW]);
 
 /// A block that tops fewer columns than this is faster to paint by the column than by the mask.
 const FEW: u16 = 64;
@@ -88,7 +88,7 @@ pub(super) fn paint_ground(window: &Window, solid: &Mask, volume: &mut Volume, m
     let mut cover = [0; COLUMNS];
     for i in 0..COLUMNS {
         let block = window.block[i];
-        let wall = (window.skin[i] > WALL) & (window.crag[i] == 0) & !within(ROCK, block);
+        let wall = (window.skin[i] > WALL) & (window.crag[i] == 0) & !within(CLINGING, block);
         let lowest = bottom(i).wrapping_sub(pick(within(LOOSE, block), depth, 0));
         let lowest = pick(wall, window.top[i].wrapping_sub(1), lowest);
         cover[i] = pick(within(set([STONE, SANDSTONE]), block), 0, solid[i] & !ruler.below(lowest));

@@ -109,7 +109,7 @@ fn the_terrain_is_the_one_that_saved_worlds_were_made_on() {
                     .for_each(|(at, id)| add(u64::from(id.index()) << 32 ^ u64::from(at.y as u32)));
             }
         }
-        assert_eq!((Terrain::VERSION, hash), (1, 0x4552_7c60_8c8e_7776), "on {simd:?}");
+        assert_eq!((Terrain::VERSION, hash), (1, 0x2cc0_5984_8c8e_7776), "on {simd:?}");
     }
 }
 
