@@ -112,7 +112,13 @@ impl NodePos {
         self.ancestor(Level(self.level.0 + 1))
     }
 
+    /// The child at the node's lowest corner; a chunk has none.
+    pub(crate) fn first_child(self) -> Option<Self> {
+        Some(Self::new(Level(self.level.0.checked_sub(1)?), self.coords * 2))
+    }
+
     /// Bits 0, 1 and 2 of a child's index say whether it is the upper half along x, y and z.
+    #[inline]
     pub(crate) fn children(self) -> [Self; 8] {
         let first = Self::new(Level(self.level.0 - 1), self.coords * 2);
         std::array::from_fn(|i| first.offset((IVec3::splat(i as i32) >> IVec3::new(0, 1, 2)) & 1))

@@ -75,3 +75,10 @@ pub(crate) struct Look {
     /// The caps that are drawn.
     pub caps: FaceSet,
 }
+
+impl Look {
+    /// For a node that has content and no mesh: whether it is solid.
+    pub fn blank(&self) -> Option<bool> {
+        (self.ready && self.mesh.is_none()).then_some(self.solid.is_some())
+    }
+}

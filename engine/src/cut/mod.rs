@@ -17,7 +17,7 @@ pub(crate) use meshes::{Meshes, Room};
 
 use crate::{
     BlockId, FaceSet, Level, NodePos,
-    stream::{Levels, NodeShell, Work},
+    stream::{Berth, Levels, NodeShell, Work},
 };
 
 type Nodes = Levels<NodeShell>;
@@ -89,10 +89,15 @@ impl Cut {
         while node.level() != self.top {
             node = node.parent();
             let Some(shell) = nodes.get(node) else { return };
-            if shell.known.place == Place::Drawn && children_complete(nodes, node) {
-                self.hide(nodes, node);
-                split(nodes, node);
-                return self.mend(nodes, node);
+            if shell.known.place == Place::Drawn {
+                if let Some(family) = complete_family(nodes, node)
+                    && !swap_blanks(nodes, node, family)
+                {
+                    self.hide(nodes, node);
+                    split(nodes, node);
+                    self.mend(nodes, node);
+                }
+                return;
             } else if shell.known.ready {
                 return;
             }
@@ -107,11 +112,14 @@ impl Cut {
             while heir.level() != self.top && (heir == node || !look_mut(nodes, heir).ready) {
                 heir = heir.parent();
             }
-            self.hide(nodes, heir);
-            if heir != node {
-                look_mut(nodes, heir).place = Place::Drawn;
+            let merges = heir != node;
+            if !(merges
+                && family(nodes, heir).is_some_and(|family| swap_blanks(nodes, heir, family)))
+            {
+                self.hide(nodes, heir);
+                look_mut(nodes, heir).place = if merges { Place::Drawn } else { Place::Hidden };
+                self.mend(nodes, heir);
             }
-            self.mend(nodes, heir);
         }
         // Hiding a solid node has freed its mesh already.
         if let Some(mesh) = mesh.and_then(|_| look_mut(nodes, node).mesh.take()) {
@@ -122,6 +130,7 @@ impl Cut {
     /// Hides `node` and everything that is drawn in its place.
     fn hide(&mut self, nodes: &mut Nodes, node: NodePos) {
         let look = look_mut(nodes, node);
+        look.caps = FaceSet::EMPTY;
         match std::mem::take(&mut look.place) {
             Place::Hidden => {}
             Place::Drawn => self.draw(node, look),
@@ -148,21 +157,65 @@ impl Cut {
     }
 }
 
+#[inline]
 fn look_mut(nodes: &mut Nodes, node: NodePos) -> &mut Look {
     &mut nodes.get_mut(node).expect("the nodes of the cut and their ancestors are in range").known
 }
 
-fn children_complete(nodes: &Nodes, node: NodePos) -> bool {
-    let complete = |child| {
-        nodes.get(child).is_some_and(|shell| shell.known.ready || children_complete(nodes, child))
+/// The level of a node's children, and where their shells are.
+type Family = (Level, [Berth; 8]);
+
+#[inline]
+fn family(nodes: &Nodes, node: NodePos) -> Option<Family> {
+    let first = node.first_child()?;
+    Some((first.level(), nodes[first.level()].family(first.coords())?))
+}
+
+/// The children of `node`, if each is complete.
+#[inline]
+fn complete_family(nodes: &Nodes, node: NodePos) -> Option<Family> {
+    let (level, berths) = family(nodes, node)?;
+    let complete = |n: usize| {
+        nodes[level][berths[n]].known.ready || has_complete_family(nodes, node.children()[n])
     };
-    // Columns are filled from the bottom, so the last child is the likeliest to be missing.
-    node.level() != Level::FULL && node.children().into_iter().rev().all(complete)
+    (0..8).rev().all(complete).then_some((level, berths))
+}
+
+fn has_complete_family(nodes: &Nodes, node: NodePos) -> bool {
+    complete_family(nodes, node).is_some()
+}
+
+/// Splits a drawn node or merges a split one, if it and its children are all sky or all buried rock.
+///
+/// Most are, and no cap changes: sky has none and hides nothing, and rock that has no mesh is opaque
+/// all round with nothing but opaque voxels beyond.
+fn swap_blanks(nodes: &mut Nodes, node: NodePos, (level, berths): Family) -> bool {
+    let Look { place, .. } = *look_mut(nodes, node);
+    let Some(solid) = look_mut(nodes, node).blank() else { return false };
+    let stays_whole = |n: usize| {
+        let child = &nodes[level][berths[n]].known;
+        let whole = match place {
+            Place::Drawn => !has_complete_family(nodes, node.children()[n]),
+            _ => child.place == Place::Drawn,
+        };
+        child.blank() == Some(solid) && whole
+    };
+    if !(0..8).all(stays_whole) {
+        return false;
+    }
+    let (parent, children) = if place == Place::Drawn {
+        (Place::Split, Place::Drawn)
+    } else {
+        (Place::Drawn, Place::Hidden)
+    };
+    look_mut(nodes, node).place = parent;
+    berths.into_iter().for_each(|berth| nodes[level][berth].known.place = children);
+    true
 }
 
 /// Puts a complete node in the cut, as finely as its descendants allow.
 fn descend(nodes: &mut Nodes, node: NodePos) {
-    if children_complete(nodes, node) {
+    if has_complete_family(nodes, node) {
         split(nodes, node);
     } else {
         look_mut(nodes, node).place = Place::Drawn;

@@ -12,11 +12,8 @@ impl Cut {
     pub(super) fn mend(&mut self, nodes: &mut Nodes, node: NodePos) {
         self.draw_all(nodes, node);
         for face in Face::ALL {
-            if let Some((beyond, look)) = self.in_cut(nodes, node.neighbour(face)) {
-                // Most neighbours are empty sky.
-                if look.place == Place::Split || look.capped_sides.contains(face.opposite()) {
-                    self.mend_side(nodes, beyond, face.opposite());
-                }
+            if let Some((beyond, _)) = self.in_cut(nodes, node.neighbour(face)) {
+                self.mend_side(nodes, beyond, face.opposite());
             }
         }
     }
@@ -57,16 +54,17 @@ impl Cut {
                 let agrees = beyond.level() == node.level()
                     && other.place == Place::Drawn
                     && !(look.stand_in || other.stand_in);
-                !agrees && !is_opaque(nodes, beyond, face.opposite())
+                !agrees && !is_opaque(nodes, beyond, other, face.opposite())
             })
     }
 
     /// `node` if it is drawn or split, or else the ancestor that is drawn in its place.
-    fn in_cut(&self, nodes: &Nodes, mut node: NodePos) -> Option<(NodePos, Look)> {
+    #[inline]
+    fn in_cut<'a>(&self, nodes: &'a Nodes, mut node: NodePos) -> Option<(NodePos, &'a Look)> {
         loop {
             match nodes.get(node) {
                 Some(shell) if shell.known.place != Place::Hidden => {
-                    return Some((node, shell.known));
+                    return Some((node, &shell.known));
                 }
                 _ if node.level() == self.top => return None,
                 _ => node = node.parent(),
@@ -76,11 +74,11 @@ impl Cut {
 }
 
 /// Whether what is drawn in the place of `node` is opaque all over one side.
-fn is_opaque(nodes: &Nodes, node: NodePos, face: Face) -> bool {
-    nodes.get(node).is_some_and(|shell| match shell.known.place {
-        Place::Split => {
-            node.children_on(face).into_iter().all(|child| is_opaque(nodes, child, face))
-        }
-        _ => shell.known.opaque_sides.contains(face),
-    })
+fn is_opaque(nodes: &Nodes, node: NodePos, look: &Look, face: Face) -> bool {
+    if look.place != Place::Split {
+        return look.opaque_sides.contains(face);
+    }
+    let opaque =
+        |child| nodes.get(child).is_some_and(|shell| is_opaque(nodes, child, &shell.known, face));
+    node.children_on(face).into_iter().all(opaque)
 }

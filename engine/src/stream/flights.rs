@@ -27,8 +27,8 @@ struct Flight {
     job: Job<Done>,
     target: Target,
     priority: Priority,
-    /// How the job ended, while the world cannot take that yet.
-    held: Option<Result<Output, Outcome>>,
+    /// The job's output, while the world has no room for it.
+    held: Option<Box<Output>>,
     running_since: Option<Instant>,
     stalled: bool,
 }
@@ -105,7 +105,7 @@ impl Flights {
             let ended = matches!(news, News::Ended(_));
             match hear(id, flight.target, news) {
                 Heard::Later(output) => {
-                    flight.held = Some(Ok(output));
+                    flight.held = Some(Box::new(output));
                     return true;
                 }
                 Heard::Stop => going = false,
@@ -131,8 +131,8 @@ pub(crate) enum Heard {
 
 impl Flight {
     fn news(&mut self, now: Instant, stats: &mut StageStats) -> Option<News> {
-        if let Some(end) = self.held.take() {
-            return Some(News::Ended(end));
+        if let Some(output) = self.held.take() {
+            return Some(News::Ended(Ok(*output)));
         }
         let Some(outcome) = self.job.outcome() else {
             let since = self.job.is_running().then(|| *self.running_since.get_or_insert(now))?;

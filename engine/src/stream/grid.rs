@@ -22,6 +22,10 @@ const VACANT: Head = Head { at: IVec2::MAX, bottom: 0, len: 0, open: false };
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Seat(u32);
 
+/// The storage of one shell, until its column moves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Berth(usize);
+
 pub(crate) struct Grid<S> {
     width: u32,
     /// 2^64 ÷ `width`, rounded up: a remainder then costs two multiplications.
@@ -89,20 +93,33 @@ impl<S: Copy + Default> Grid<S> {
     }
 
     #[inline]
-    fn index(&self, at: IVec3) -> Option<usize> {
+    fn berth(&self, at: IVec3) -> Option<Berth> {
         let seat = self.seat(at.xz())?.0 as usize;
         let row = at.y.wrapping_sub(self.heads[seat].bottom) as u32 as usize;
-        (row < self.heads[seat].len.into()).then(|| seat * self.height + row)
+        (row < self.heads[seat].len.into()).then(|| Berth(seat * self.height + row))
     }
 
     #[inline]
     pub fn get(&self, at: IVec3) -> Option<&S> {
-        self.index(at).map(|index| &self.shells[index])
+        self.berth(at).map(|berth| &self[berth])
     }
 
     #[inline]
     pub fn get_mut(&mut self, at: IVec3) -> Option<&mut S> {
-        self.index(at).map(|index| &mut self.shells[index])
+        self.berth(at).map(|berth| &mut self[berth])
+    }
+
+    /// Where the shells of the 2×2×2 cells from `min` on are stored, if all are there. Bits 0, 1 and
+    /// 2 of a place in the array are its offsets along x, y and z.
+    #[inline]
+    pub fn family(&self, min: IVec3) -> Option<[Berth; 8]> {
+        let mut family = [Berth(0); 8];
+        for (n, offset) in [(5, [1, 0, 1]), (4, [0, 0, 1]), (1, [1, 0, 0]), (0, [0, 0, 0])] {
+            // Ranges hold whole families, so the cell above one is there if that one is.
+            let Berth(lower) = self.berth(min + IVec3::from(offset))?;
+            (family[n], family[n + 2]) = (Berth(lower), Berth(lower + 1));
+        }
+        Some(family)
     }
 
     /// The cells that a column holds now.
@@ -194,5 +211,21 @@ impl<S: Copy + Default> Grid<S> {
         }
         self.heads[seat.0 as usize] = Head { open: old.open, ..new };
         self.set_open(seat, new.len > 0);
+    }
+}
+
+impl<S> std::ops::Index<Berth> for Grid<S> {
+    type Output = S;
+
+    #[inline]
+    fn index(&self, berth: Berth) -> &S {
+        &self.shells[berth.0]
+    }
+}
+
+impl<S> std::ops::IndexMut<Berth> for Grid<S> {
+    #[inline]
+    fn index_mut(&mut self, berth: Berth) -> &mut S {
+        &mut self.shells[berth.0]
     }
 }

@@ -12,7 +12,7 @@ mod step;
 
 pub(crate) use dispatch::{Dispatch, Halt};
 pub(crate) use flights::{FlightId, Flights, Heard, News, STALL, Target};
-pub(crate) use grid::{Grid, Seat};
+pub(crate) use grid::{Berth, Grid, Seat};
 pub(crate) use harvest::Harvest;
 pub(crate) use order::Order;
 pub(crate) use range::{REGION_SHIFT, Ranges, Span};

@@ -36,7 +36,7 @@ impl WorldBuilder {
             radius: 8,
             levels: 8,
             slices: 8,
-            update_budget: Duration::from_micros(600),
+            update_budget: Duration::from_micros(750),
             upload_budget: 4 << 20,
             mesh_budget: 1 << 30,
         }
@@ -58,7 +58,7 @@ impl WorldBuilder {
         Self { slices, ..self }
     }
 
-    /// The time after which an update starts no more work. The default is 0.6 ms.
+    /// The time after which an update starts no more work. The default is 0.75 ms.
     ///
     /// Every update runs one slice, takes a few results and submits a few jobs, whatever the budget.
     pub fn update_budget(self, update_budget: Duration) -> Self {
