@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use anyhow::Result;
 use farvox::{Simd, Stage};
-use farvox_render_vk::{FrameStats, Gpu, GpuPass, Renderer};
+use farvox_render_vk::{FrameStats, Gpu, GpuPass, Renderer, View};
 use serde::Serialize;
 
 use crate::{
@@ -35,6 +35,8 @@ pub struct Record {
     pub drawn: Vec<FrameStats>,
     /// The seconds and the blocks flown.
     pub flight: Option<(f64, f64)>,
+    /// The camera in the last frame.
+    pub view: Option<View>,
 }
 
 pub fn ms(time: Duration) -> f64 {
@@ -75,6 +77,8 @@ pub struct Report {
     seconds: Option<f64>,
     blocks_flown: Option<f64>,
     view_distance_blocks: u32,
+    pos: Option<[f64; 3]>,
+    look: Option<[f64; 2]>,
     first_horizon_ms: Option<f64>,
     settle_ms: Option<f64>,
     settle_busy_share: Option<f64>,
@@ -126,6 +130,8 @@ impl Report {
             seconds: record.flight.map(|(seconds, _)| seconds),
             blocks_flown: record.flight.map(|(_, blocks)| blocks),
             view_distance_blocks: scene.world.view_distance(),
+            pos: record.view.map(|view| view.eye.into()),
+            look: record.view.map(|view| [view.yaw, view.pitch]),
             first_horizon_ms: scene.milestones.first_horizon.map(ms),
             settle_ms: settled.map(|(time, _)| ms(time)),
             settle_busy_share: settled.map(|(time, busy)| ms(busy) / ms(time) / threads as f64),

@@ -23,7 +23,7 @@ pub fn run(options: &Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
     let mut scene = Scene::new(options, land, Pace::Eager)?;
     scene.stream_until(World::is_idle, view.eye, Some(&mut renderer))?;
 
-    let mut record = Record::default();
+    let mut record = Record { view: Some(view), ..Record::default() };
     for _ in progress::bar("drawing", FRAMES).wrap_iter(0..FRAMES) {
         record.samples.push(scene.frame(view, options.size(), Some(&mut renderer))?);
         renderer.finish()?;

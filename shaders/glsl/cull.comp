@@ -92,12 +92,29 @@ uint facing(vec3 low, vec3 high) {
     return bits.x | bits.y | bits.z;
 }
 
+// How many of a group's quads to draw. Seen from the ground, most nodes reach both above and below
+// the eye, and only their lower top faces can be seen.
+uint quads_of(uint node, uint group) {
+    uint start = nodes[node].starts[group], end = nodes[node].starts[group + 1u];
+    if (group != GROUP_TOPS || now.pass >= PASS_SHADOW || !has(FLAG_FRUSTUM)) return end - start;
+    int eye = frame.cameras[CAMERA_CULLING].block.y - nodes[node].origin.y >> (nodes[node].state & 255u);
+    for (uint below = start; below < end && eye < 32;) {
+        uint middle = (below + end) / 2u;
+        if (int(Quads(nodes[node].address).quads[middle].x >> 5 & 31u) < eye) {
+            below = middle + 1u;
+        } else {
+            end = middle;
+        }
+    }
+    return end - start;
+}
+
 // One node's commands are consecutive, so the order within a node never changes.
 void emit(uint node, uint list, uint groups) {
     uint quads = 0u;
     for (uint rest = groups; rest != 0u; rest &= rest - 1u) {
         uint group = findLSB(rest);
-        uint count = nodes[node].starts[group + 1u] - nodes[node].starts[group];
+        uint count = quads_of(node, group);
         quads += count;
         if (count == 0u) groups ^= 1u << group;
     }
@@ -107,8 +124,7 @@ void emit(uint node, uint list, uint groups) {
     uint at = frame.list_starts[list] + atomicAdd(counters[first + list], bitCount(groups));
     for (; groups != 0u; groups &= groups - 1u) {
         uint group = findLSB(groups);
-        uint start = nodes[node].starts[group];
-        commands[at++] = Command((nodes[node].starts[group + 1u] - start) * 6u, 1u, 0u, start * 4u, node);
+        commands[at++] = Command(quads_of(node, group) * 6u, 1u, 0u, nodes[node].starts[group] * 4u, node);
     }
 }
 

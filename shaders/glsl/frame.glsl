@@ -1,5 +1,8 @@
 // What every shader is told about the frame. `render_vk/src/terrain/layout.rs` writes it.
 
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+
 struct Camera {
     // From blocks relative to the eye.
     mat4 clip;

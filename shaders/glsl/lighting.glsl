@@ -120,7 +120,8 @@ Surface on_slope(Surface s, ivec2 pixel) {
 }
 
 vec3 lit(Surface s, vec3 colour) {
-    float open = 1.0 - 0.72 * s.occlusion;
+    // A face seen from behind is the inside of a tree's crown.
+    float open = (1.0 - 0.62 * s.occlusion) * (1.0 - 0.5 * s.occlusion) * (s.from_behind ? 0.45 : 1.0);
     float turned = max(dot(s.normal, frame.to_light), 0.0);
     if (turned > 0.0) turned *= sunlit(s);
     // The sky lights from above, and the sunlit ground from below and from the side.

@@ -15,6 +15,10 @@ layout(binding = BINDING_NODES, std430) readonly buffer Nodes {
     Node nodes[];
 };
 
+layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Quads {
+    uvec2 quads[];
+};
+
 // Integers first, so that floats only ever hold distances from the eye.
 vec3 from_eye(uint camera, ivec3 origin, uint level, ivec3 voxel) {
     ivec3 block = origin - frame.cameras[camera].block + (voxel << level);

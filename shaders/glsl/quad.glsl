@@ -1,14 +1,7 @@
 // Reads the corner of a quad that this vertex is. The format is that of `farvox::Quad`.
 
-#extension GL_EXT_buffer_reference : require
-#extension GL_EXT_buffer_reference_uvec2 : require
-
 #include "frame.glsl"
 #include "nodes.glsl"
-
-layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Quads {
-    uvec2 quads[];
-};
 
 struct Corner {
     uvec2 quad;

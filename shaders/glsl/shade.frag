@@ -72,7 +72,7 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
 // A film-like curve. It is applied mostly to the brightest channel, which keeps hues.
 vec3 tone_map(vec3 colour) {
     vec4 c = vec4(colour, max(max(colour.r, colour.g), max(colour.b, 1e-6)));
-    vec4 curved = c * (c + 0.3) / (c * (c + 0.52) + 0.42);
+    vec4 curved = 1.06 * c * (c + 0.3) / (c * (c + 0.5) + 0.41);
     return mix(curved.rgb, colour * (curved.a / c.a), 0.3);
 }
 

@@ -9,8 +9,9 @@ vec3 air(vec3 ray) {
     float up = max(ray.y, 0.0), to_sun = dot(ray, frame.to_sun) * 0.5 + 0.5;
     float low = exp(-up * 7.0);
     vec3 colour = mix(frame.zenith, frame.horizon, 0.72 * low + 0.28 * (1.0 - up) * (1.0 - up));
-    float wide = to_sun * to_sun * to_sun;
-    return colour + frame.glow * (wide * (0.06 + 0.6 * low) + 0.45 * pow(max(to_sun, 0.0), 60.0));
+    float glow = to_sun * to_sun * to_sun * (0.05 + 0.7 * low) + 0.5 * pow(max(to_sun, 0.0), 40.0);
+    // The glow takes the place of the blue, which would turn it pink.
+    return colour * exp(-glow * (frame.glow.r - frame.glow.b) * vec3(0.3, 0.3, 1.1)) + frame.glow * glow;
 }
 
 vec3 under_clouds(vec3 behind, vec3 ray) {
@@ -38,6 +39,8 @@ float disc(vec3 ray, vec3 centre, float radius) {
 vec3 sky(vec3 ray) {
     vec3 lights = disc(ray, frame.to_sun, 0.02) * (8.0 * frame.glow + 6.0 * frame.light)
         + disc(ray, -frame.to_sun, 0.022) * frame.night * vec3(1.5, 1.6, 1.8);
+    float from_sun = distance(ray, frame.to_sun);
+    lights += (frame.glow + frame.light) * (1.0 - frame.night) * 0.8 * exp(-from_sun * 22.0);
     if (frame.night > 0.0) {
         vec3 at = ray * 160.0;
         float star = max(hash(ivec3(floor(at))) - 0.985, 0.0) * 90.0;

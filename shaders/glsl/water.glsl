@@ -22,7 +22,9 @@ vec3 rippled(Surface s) {
 bool behind_land(vec3 point, float from, out vec2 pixel) {
     vec4 p = frame.cameras[CAMERA_VIEW].clip * vec4(point, 1);
     pixel = (p.xy / p.w * 0.5 + 0.5) * frame.size;
-    if (any(greaterThanEqual(abs(p.xy), vec2(p.w)))) return false;
+    if (abs(p.y) >= p.w) return false;
+    // Just past the side of the picture, the land is much as it is at the side.
+    pixel.x = clamp(pixel.x, 0.5, frame.size.x - 0.5);
     float depth = texelFetch(solid_depth, min(ivec2(pixel), ivec2(frame.size) - 1), 0).r;
     return depth * p.w > frame.near && depth * from < frame.near;
 }
@@ -53,9 +55,9 @@ vec3 mirrored(Surface s, vec3 ray) {
     ivec2 at = min(ivec2(pixel), ivec2(frame.size) - 1);
     Surface land = unpack_surface(texelFetch(solid_words, at, 0).r, texelFetch(solid_depth, at, 0).r, ray_through(pixel));
     vec3 seen = through_air(lit(land, albedo(land).rgb), land.position / land.range, land.range);
-    vec2 border = min(pixel, frame.size - pixel) / frame.size;
+    float below_top = clamp(pixel.y / frame.size.y * 20.0, 0.0, 1.0);
     float passed_behind = smoothstep(0.3, 0.8, distance(land.position, s.position + ray * far) / far);
-    return mix(colour, seen, clamp(min(border.x, border.y) * 25.0, 0.0, 1.0) * (1.0 - passed_behind));
+    return mix(colour, seen, below_top * (1.0 - passed_behind));
 }
 
 float fresnel(float facing) {
@@ -81,5 +83,6 @@ vec3 liquid_from_above(Surface s, vec3 ray, vec3 behind, float range) {
 vec3 liquid_from_below(Surface s, vec3 ray, vec3 behind) {
     vec3 normal = normalize(s.normal + 4.0 * (rippled(s) - s.normal));
     float window = smoothstep(0.3, 0.75, dot(-ray, normal));
-    return mix(through_liquid(behind, s.block, 25.0, 1.0), behind, window);
+    vec3 mirror = through_liquid(vec3(0), s.block, 1e3, 1.6 + 9.0 * dot(-ray, normal));
+    return mix(mirror, behind, window);
 }

@@ -64,6 +64,8 @@ shared! {
     /// Lists of commands.
     LISTS = 4;
 
+    /// A mesh's opaque faces that point up, which the renderer stores from the lowest to the highest.
+    GROUP_TOPS = 3;
     /// The first of a mesh's six caps, which follow its six opaque groups.
     GROUP_CAPS = 6;
     /// A mesh's cut-out faces.

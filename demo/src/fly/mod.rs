@@ -105,6 +105,7 @@ fn fly(
         }
         bar.set_position((at * 1e3) as u64);
     }
+    record.view = Some(view);
     record.flight = Some((start.elapsed().as_secs_f64(), path.flown()));
     if let Some(renderer) = renderer {
         renderer.finish()?;

@@ -98,10 +98,8 @@ fn missing_loader_full_disk_and_too_little_memory_are_named() {
         &["cannot write", "space"],
     );
     fs::write(folder.path("libvulkan.so.1"), "").unwrap();
-    fails(
-        1,
-        folder.command("info").env("LD_LIBRARY_PATH", folder.path("")),
-        &["loader", "libvulkan1"],
-    );
-    ends_with(0, folder.command(&format!("fly {tiny}")).env("LD_LIBRARY_PATH", folder.path("")));
+    let others = std::env::var("LD_LIBRARY_PATH").unwrap_or_default();
+    let libraries = format!("{}:{others}", folder.path("").display());
+    fails(1, folder.command("info").env("LD_LIBRARY_PATH", &libraries), &["loader", "libvulkan1"]);
+    ends_with(0, folder.command(&format!("fly {tiny}")).env("LD_LIBRARY_PATH", &libraries));
 }

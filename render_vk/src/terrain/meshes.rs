@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 
 use ash::vk;
 use bytemuck::Zeroable;
-use farvox::{Changes, Face, FaceSet, Group, Mesh, NODE_SIZE, Upload};
+use farvox::{Changes, Face, FaceSet, Group, Mesh, NODE_SIZE, Quad, Upload};
 use farvox_shaders::constants::{
     GROUP_CAPS, GROUP_CUTOUT, GROUP_LIQUID, GROUP_TRANSLUCENT, GROUPS, LISTS,
 };
@@ -79,6 +79,23 @@ impl Entry {
             [low, high].map(|corner| corner.extend(0).to_array().map(|x| x as u8));
         // Spares the culling shader the many buried nodes.
         node.shown = u8::from(node.commands() != [0; 4]);
+    }
+}
+
+/// Copies the quads, with the top faces sorted by height so that culling can cut them at the eye's.
+fn with_tops_in_order(mesh: &Mesh, out: &mut Vec<Quad>) {
+    out.clear();
+    out.extend_from_slice(mesh.quads());
+    let tops = Group::Opaque(Face::PosY);
+    let mut places = [0; NODE_SIZE as usize];
+    mesh.group(tops).iter().for_each(|quad| places[quad.voxel().y as usize] += 1);
+    places
+        .iter_mut()
+        .fold(mesh.range(tops).start, |start, count| start + mem::replace(count, start));
+    for &quad in mesh.group(tops) {
+        let place = &mut places[quad.voxel().y as usize];
+        out[*place] = quad;
+        *place += 1;
     }
 }
 
@@ -225,12 +242,14 @@ impl Meshes {
             }
         };
         let mut to_table = Vec::with_capacity(self.dirty.len());
+        let mut ordered = Vec::new();
         let mut to_pages = BTreeMap::<u32, Vec<_>>::new();
         for &index in &self.dirty {
             let entry = &mut self.entries[index];
             if let Quads::Waiting(mesh) = &entry.quads {
                 let run = self.arena.take(device, mesh.bytes() as u32, frame)?;
-                let copy = stage(bytemuck::cast_slice(mesh.quads()), run.start.into());
+                with_tops_in_order(mesh, &mut ordered);
+                let copy = stage(bytemuck::cast_slice(&ordered), run.start.into());
                 to_pages.entry(run.page).or_default().push(copy);
                 self.waiting_bytes -= copy.size;
                 (entry.node.address, entry.quads) = (self.arena.address(run), Quads::Resident(run));
