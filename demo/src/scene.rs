@@ -20,6 +20,9 @@ use crate::{
     report::Sample,
 };
 
+/// How far the eye is kept from the faces of blocks.
+const EYE_RADIUS: f64 = 0.05;
+
 /// Whether an update keeps to the world's own budget, or may take long because no frame waits.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
@@ -202,10 +205,23 @@ impl Scene {
 
     /// `view` as it should be drawn after the last update.
     pub fn framed(&mut self, mut view: View) -> View {
-        let block = self.land.probe.block(self.eye.floor().as_ivec3());
+        let cell = self.eye.floor();
+        let block = self.land.probe.block(cell.as_ivec3());
+        // Whole-number positions lie on block faces, and from a face one sees through it.
+        let mut corners = (0..8).map(|i| {
+            DVec3::new(f64::from(i & 1), f64::from(i >> 1 & 1), f64::from(i >> 2)) * 2.0 - 1.0
+        });
+        let touches = corners.any(|way| {
+            self.land.probe.block((self.eye + way * EYE_RADIUS).floor().as_ivec3()) != block
+        });
+        let eye = if touches {
+            self.eye.clamp(cell + EYE_RADIUS, cell + 1.0 - EYE_RADIUS)
+        } else {
+            self.eye
+        };
         let is_liquid =
             self.land.blocks.get(block).is_some_and(|block| block.kind() == BlockKind::Liquid);
-        (view.eye, view.submerged) = (self.eye, is_liquid.then_some(block));
+        (view.eye, view.submerged) = (eye, is_liquid.then_some(block));
         view.range = self.world.view_distance().into();
         view
     }

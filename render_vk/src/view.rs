@@ -79,7 +79,7 @@ pub struct View {
 impl View {
     /// The distance of the near plane. The depth at a distance `d` along the camera's axis is
     /// `NEAR / d`, so nearer is greater and there is no far plane.
-    pub const NEAR: f32 = 0.04;
+    pub const NEAR: f32 = 0.01;
 
     /// A level view from `eye` toward −Z, at ten in the morning.
     pub fn new(eye: DVec3) -> Self {

@@ -24,11 +24,22 @@ pub fn as_defaults(mut command: Command, path: &Path) -> Result<Command> {
         Usage(format!("{}, line {line}: {why}", path.display()))
     };
     let table = DeTable::parse(&text).map_err(|error| {
+        let at = error.span().map_or(0, |span| span.start);
+        let line = text.lines().nth(text.bytes().take(at).filter(|&byte| byte == b'\n').count());
+        // A word processor's spaces and quotes look like the plain ones.
+        if let Some(odd) =
+            line.and_then(|line| line.chars().find(|c| "\u{A0}\u{200B}‘’“”−".contains(*c)))
+        {
+            return mistake(
+                at,
+                format!("it holds U+{:04X}; type plain spaces, quotes and signs", u32::from(odd)),
+            );
+        }
         let why = format!(
             "{}; write each setting once, as `radius = 8` or `view = \"levels\"`",
             error.message()
         );
-        mistake(error.span().map_or(0, |span| span.start), why)
+        mistake(at, why)
     })?;
 
     let all =
@@ -124,7 +135,7 @@ fn as_argument(arg: &Arg, value: &DeValue, folder: &Path) -> Result<String, Stri
             let choices = Vec::from_iter(
                 arg.get_possible_values().iter().map(|one| one.get_name().to_owned()),
             );
-            format!("give one of {}", choices.join(", "))
+            format!("{text:?} is not one of {}", choices.join(", "))
         })),
     }
 }

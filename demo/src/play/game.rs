@@ -254,7 +254,12 @@ impl Game {
         }
 
         let view = self.scene.framed(self.pilot.view);
-        self.overlay.note(interval, &sample, self.renderer.take_stats().last(), &self.scene);
+        self.overlay.history.note(
+            interval,
+            &sample,
+            self.renderer.take_stats().last(),
+            &self.scene,
+        );
         let arena_bytes = self.renderer.arena_bytes();
         let subject = Subject {
             scene: &self.scene,

@@ -44,6 +44,7 @@ fn mistake_is_reported_with_its_line_and_what_was_meant() {
         ("view = levels", "view = \"levels\""),
         ("validate = \"yes\"", "true or false"),
         ("pos = [1, 2]", "X,Y,Z"),
+        ("radius\u{A0}= 4", "U+00A0"),
         ("[world]", "top level"),
         ("mesh-memory = 8", "once"),
         ("mesh_memory = 8", "twice"),

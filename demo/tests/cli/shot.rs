@@ -54,6 +54,13 @@ fn depth_image_of_a_plain_is_what_geometry_says_from_the_bottom_row_up() {
 }
 
 #[test]
+fn camera_that_lies_on_the_ground_does_not_see_through_it() {
+    let folder = Folder::new();
+    folder.succeeds("shot --generator flat --radius 1 --levels 1 --pos 0,0,0 --look 0,-60 --size 32x32 --view holes --out a.png");
+    assert!(!folder.png("a.png").1.contains(&[255, 0, 255]));
+}
+
+#[test]
 fn textures_come_from_a_folder_and_the_more_exact_name_wins() {
     let folder = Folder::new();
     fs::create_dir(folder.path("t")).unwrap();

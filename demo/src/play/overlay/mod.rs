@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use egui::{Align2, ClippedPrimitive, Color32, Context, ViewportId, Visuals};
-use farvox_render_vk::{FrameStats, Gpu, Mode, ash::vk};
+use farvox_render_vk::{Gpu, Mode, ash::vk};
 use winit::{event::WindowEvent, window::Window};
 
 use self::{history::History, painter::Painter};
 use super::pilot::Pilot;
-use crate::{cli::Options, report::Sample, scene::Scene};
+use crate::{cli::Options, scene::Scene};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
 
@@ -33,7 +33,7 @@ pub struct Overlay {
     /// In pixels.
     cursor: egui::Pos2,
     painter: Painter,
-    history: History,
+    pub history: History,
     /// The world's settings while a slider is held.
     draft: Option<Options>,
     message: (String, Instant),
@@ -114,16 +114,6 @@ impl Overlay {
             Some(error) => eprintln!("the old shaders stay: {error}"),
             None => self.tell("the shaders are reloaded".into()),
         }
-    }
-
-    pub fn note(
-        &mut self,
-        interval: Duration,
-        sample: &Sample,
-        drawn: Option<FrameStats>,
-        scene: &Scene,
-    ) {
-        self.history.note(interval, sample, drawn, scene);
     }
 
     /// Lays out this frame's overlay. Returns the world's settings if they have been changed.
