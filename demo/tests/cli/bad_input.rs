@@ -1,18 +1,20 @@
 //! Each mistake ends with its cause and its remedy.
 
-use std::fs;
+use std::{fs, thread};
 
 use crate::run::*;
 
 #[test]
 fn every_number_refuses_nan_zero_and_huge_values() {
     let folder = Folder::new();
-    let check = |option: &str, value: &str| {
-        fails(
-            2,
-            &mut folder.command(&format!("fly --renderer none {option} {value}")),
-            &[option, "give "],
-        );
+    let check = |option: &str, values: &[&str]| {
+        let command = |value| folder.command(&format!("fly --renderer none {option} {value}"));
+        // Side by side, since a build with Tracy is slow to start.
+        thread::scope(|scope| {
+            for mut command in values.iter().map(command) {
+                scope.spawn(move || fails(2, &mut command, &[option, "give "]));
+            }
+        });
     };
     let positive = [
         "--radius",
@@ -26,17 +28,15 @@ fn every_number_refuses_nan_zero_and_huge_values() {
         "--every",
     ];
     for option in positive.into_iter().chain(["--seed", "--levels", "--time"]) {
-        ["NaN", "inf", "-1", "1e300", "99999999999999999999999", "many"]
-            .iter()
-            .for_each(|value| check(option, value));
+        check(option, &["NaN", "inf", "-1", "1e300", "99999999999999999999999", "many"]);
     }
-    positive.iter().for_each(|option| check(option, "0"));
+    positive.iter().for_each(|option| check(option, &["0"]));
     for (option, values) in [
         ("--size", &["0x0", "64x0", "100000x100000", "64", "NaNx4"][..]),
         ("--pos", &["NaN,0,0", "0,~inf,0", "1073741825,0,0", "0,0,-1e30", "1,2", "~1,2,3"]),
         ("--look", &["NaN,0", "0,91", "1e99,0", "5"]),
     ] {
-        values.iter().for_each(|value| check(option, value));
+        check(option, values);
     }
     fails(2, &mut folder.command("shot --out a.png --view sideways"), &["shaded, levels, holes"]);
     fails(2, &mut folder.command("fly --renderer none --frames f"), &["--frames"]);

@@ -86,14 +86,15 @@ impl Entry {
 fn with_tops_in_order(mesh: &Mesh, out: &mut Vec<Quad>) {
     out.clear();
     out.extend_from_slice(mesh.quads());
+    let height = |quad: Quad| (bytemuck::cast::<_, [u32; 2]>(quad)[0] >> 5 & 31) as usize;
     let tops = Group::Opaque(Face::PosY);
     let mut places = [0; NODE_SIZE as usize];
-    mesh.group(tops).iter().for_each(|quad| places[quad.voxel().y as usize] += 1);
+    mesh.group(tops).iter().for_each(|quad| places[height(*quad)] += 1);
     places
         .iter_mut()
         .fold(mesh.range(tops).start, |start, count| start + mem::replace(count, start));
     for &quad in mesh.group(tops) {
-        let place = &mut places[quad.voxel().y as usize];
+        let place = &mut places[height(quad)];
         out[*place] = quad;
         *place += 1;
     }
