@@ -64,6 +64,6 @@ vec3 through_air(vec3 colour, vec3 ray, float range) {
     // A haze that soon reaches its limit sets near ridges apart without drowning far ones.
     depth += vec3(0.045, 0.065, 0.11) * (1.0 - exp(-range / 2500.0));
     colour = mix(air(vec3(ray.x, min(ray.y, 0.1), ray.z)) * 0.9, colour, exp(-depth));
-    float edge = smoothstep(0.78, 0.98, range / frame.range);
+    float edge = smoothstep(mix(0.55, 0.78, min(frame.range / 20000.0, 1.0)), 0.98, range / frame.range);
     return edge > 0.0 ? mix(colour, sky(ray), edge) : colour;
 }

@@ -78,5 +78,6 @@ pub fn svg(record: &Record) -> Result<String> {
     }
     page.present()?;
     drop(page);
-    Ok(text)
+    // ImageMagick fills any line that states its opacity.
+Ok(text.replace(" opacity=\"1\"", ""))
 }
