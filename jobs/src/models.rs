@@ -11,23 +11,46 @@ use loom::thread;
 
 use crate::sched::{Id, Scheduler};
 use crate::store::Queue;
-use crate::{Outcome, Pool, Priority, SlotMap, SpawnError, Spawner};
+use crate::{Context, Job, JobId, Outcome, Pool, Priority, SlotMap, SpawnError, Spawner};
 
-/// Explores every schedule with at most so many preemptions, unless `LOOM_MAX_PREEMPTIONS` is set.
-fn model(preemptions: usize, body: impl Fn() + Send + Sync + 'static) {
-    let mut builder = loom::model::Builder::new();
-    builder.preemption_bound.get_or_insert(preemptions);
-    builder.max_branches = 20_000;
-    let body = Arc::new(body);
-    builder.check(move || {
-        let body = body.clone();
-        spawn(move || body()).join().unwrap();
-    });
+/// Explores the schedules with at most so many preemptions, unless `LOOM_MAX_PREEMPTIONS` is set.
+///
+/// Loom prunes by each atomic's last access alone, and so can miss the schedules in which a new thread
+/// gets far ahead. Each model is therefore explored from both sides.
+fn model(preemptions: usize, body: fn(Start)) {
+    for start in [Start::ParentFirst, Start::ChildFirst] {
+        let mut builder = loom::model::Builder::new();
+        builder.preemption_bound.get_or_insert(preemptions);
+        builder.max_branches = 20_000;
+        builder.check(move || Start::ParentFirst.spawn(move || body(start)).join().unwrap());
+    }
 }
 
-/// Loom's default stack is too small for a scheduler.
-fn spawn<R: Send + 'static>(body: impl FnOnce() -> R + Send + 'static) -> thread::JoinHandle<R> {
-    thread::Builder::new().stack_size(1 << 15).spawn(body).unwrap()
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    ParentFirst,
+    ChildFirst,
+}
+
+impl Start {
+    fn let_go<T>(self, started: T) -> T {
+        (self == Self::ChildFirst).then(thread::yield_now);
+        started
+    }
+
+    fn spawn<R: Send + 'static>(
+        self,
+        body: impl FnOnce() -> R + Send + 'static,
+    ) -> thread::JoinHandle<R> {
+        // Loom's default stack is too small for a scheduler.
+        self.let_go(thread::Builder::new().stack_size(1 << 15).spawn(body).unwrap())
+    }
+
+    fn pool(self, workers: usize) -> Pool {
+        let pool = Pool::builder().workers(workers).capacity(4).build().unwrap();
+        (1..workers).for_each(|_| self.let_go(()));
+        self.let_go(pool)
+    }
 }
 
 /// Plain memory: loom fails the model if two accesses to it are not ordered.
@@ -61,10 +84,6 @@ impl Drop for Token {
     }
 }
 
-fn pool(workers: usize) -> Pool {
-    Pool::builder().workers(workers).capacity(4).build().unwrap()
-}
-
 /// A scheduler whose jobs are run only by those who wait for them.
 fn unmanned(capacity: u32) -> Spawner {
     Spawner::new(Scheduler::new(1, capacity))
@@ -72,8 +91,8 @@ fn unmanned(capacity: u32) -> Spawner {
 
 #[test]
 fn push_against_sleep_loses_no_wake_up() {
-    model(2, || {
-        let (pool, ran) = (pool(1), Arc::new(Notify::new()));
+    model(2, |start| {
+        let (pool, ran) = (start.pool(1), Arc::new(Notify::new()));
         let notify = ran.clone();
         pool.job("").spawn(move |_| notify.notify()).unwrap();
         ran.wait();
@@ -83,8 +102,8 @@ fn push_against_sleep_loses_no_wake_up() {
 
 #[test]
 fn a_worker_that_finds_work_wakes_another_for_the_rest() {
-    model(0, || {
-        let pool = pool(2);
+    model(0, |start| {
+        let pool = start.pool(2);
         let (sender, receiver) = loom::sync::mpsc::channel();
         let (done, is_done) = loom::sync::mpsc::channel();
         pool.job("").spawn(move |_| done.send(receiver.recv().unwrap())).unwrap();
@@ -96,61 +115,77 @@ fn a_worker_that_finds_work_wakes_another_for_the_rest() {
 
 #[test]
 fn finish_against_wait_wakes_the_waiter_and_shows_the_result() {
-    model(4, || {
+    model(4, |start| {
         let (promise, job) = unmanned(4).promise("").unwrap();
-        let finisher = spawn(move || promise.complete(7));
+        let finisher = start.spawn(move || promise.complete(7));
         assert_eq!(job.join(), Ok(7));
         assert!(finisher.join().unwrap());
     });
 }
 
+/// Runs `job` if it is ready and goes on to a dependent, as a worker does.
+fn run(spawner: &Spawner, job: JobId) {
+    if let Some(claim) = spawner.scheduler().claim(job.id, |_| true) {
+        Context::new(spawner, true).run(claim);
+    }
+}
+
 #[test]
 fn adding_an_edge_against_finishing_runs_the_dependent_once_and_after() {
-    model(3, || {
+    model(5, |start| {
         let (spawner, probe) = (unmanned(4), Probe::default());
-        let (promise, first) = spawner.promise("").unwrap();
         let written = probe.clone();
-        let finisher = spawn(move || promise.complete(written.bump()));
+        let first = spawner.job("").spawn(move |_| written.bump()).unwrap();
+        let (worker, id) = (spawner.clone(), first.id());
+        let finisher = start.spawn(move || {
+            worker.scheduler().appoint(Some(0));
+            run(&worker, id);
+        });
         let second = spawner.job("").after(&first).spawn(move |_| probe.bump()).unwrap();
         drop(first);
-        assert_eq!(second.join(), Ok(1));
+        run(&spawner, second.id());
         finisher.join().unwrap();
+        assert_eq!(second.outcome(), Some(Outcome::Ran));
+        assert_eq!(second.join(), Ok(1));
     });
 }
 
 #[test]
 fn two_dependencies_that_end_together_ready_their_dependent_once() {
-    model(2, || {
-        let (spawner, probe) = (unmanned(4), Probe::default());
-        let (early, first) = spawner.promise("").unwrap();
-        let (late, second) = spawner.promise("").unwrap();
-        let written = probe.clone();
-        let job =
-            spawner.job("").after(&first).after(&second).spawn(move |_| probe.bump()).unwrap();
-        drop(first);
-        let finisher = spawn(move || {
-            early.complete(written.bump());
-            // Reuses the first record, which the dependent may not have looked at yet.
-            [(); 2].map(|()| {
-                spawner.promise::<()>("").map(|(promise, _)| promise.complete(())).unwrap()
-            })
+    model(5, |start| {
+        let (spawner, probes) = (unmanned(4), [(); 2].map(|()| Probe::default()));
+        let jobs =
+            probes.clone().map(|probe| spawner.job("").spawn(move |_| probe.bump()).unwrap());
+        let job = spawner
+            .job("")
+            .after_all(&jobs)
+            .spawn(move |_| probes.map(|probe| probe.bump()))
+            .unwrap();
+        let (worker, [first, second]) = (spawner.clone(), jobs.each_ref().map(Job::id));
+        let [_, _kept] = jobs.map(|job| Some(job).filter(|job| job.id() == second));
+        let finisher = start.spawn(move || {
+            worker.scheduler().appoint(Some(0));
+            run(&worker, first);
+            // Reuses the record, which the dependent may not have looked at yet.
+            std::mem::forget(worker.job(""));
         });
-        late.complete(());
-        assert_eq!(job.join(), Ok(1));
+        run(&spawner, second);
         finisher.join().unwrap();
+        assert_eq!(job.outcome(), Some(Outcome::Ran));
+        assert_eq!(job.join(), Ok([1, 1]));
     });
 }
 
 #[test]
 fn a_failure_reaches_a_late_edge_and_every_record_is_freed() {
-    model(3, || {
+    model(3, |start| {
         let spawner = unmanned(2);
         let map = SlotMap::bounded(1);
         let handle = map.insert(()).unwrap();
         map.remove(handle);
         let group = spawner.group();
         let first = group.job("").with(&map, handle).spawn(|_, _| ()).unwrap();
-        let runner = spawn(move || group.wait());
+        let runner = start.spawn(move || group.wait());
         let second = spawner.job("").after(&first).spawn(|_| ()).unwrap();
         drop(first);
         assert_eq!(second.join(), Err(Outcome::Skipped));
@@ -162,11 +197,11 @@ fn a_failure_reaches_a_late_edge_and_every_record_is_freed() {
 
 #[test]
 fn pin_against_remove_never_sees_a_dropped_or_a_later_value() {
-    model(5, || {
+    model(5, |start| {
         let (map, probe) = (SlotMap::bounded(1), Probe::default());
         let handle = map.insert(Token(probe.clone())).unwrap();
         let shared = map.clone();
-        let reader = spawn(move || shared.pin(handle).map(|token| token.0.get()));
+        let reader = start.spawn(move || shared.pin(handle).map(|token| token.0.get()));
         assert!(map.remove(handle));
         if map.collect() == 1 {
             let later = Probe::default();
@@ -181,8 +216,8 @@ fn pin_against_remove_never_sees_a_dropped_or_a_later_value() {
 
 #[test]
 fn cancel_against_start_has_one_winner() {
-    model(1, || {
-        let (pool, probe, drops) = (pool(1), Probe::default(), Probe::default());
+    model(1, |start| {
+        let (pool, probe, drops) = (start.pool(1), Probe::default(), Probe::default());
         let (ran, token) = (probe.clone(), Token(drops.clone()));
         let job = pool.job("").spawn(move |_| (ran.bump(), drop(token))).unwrap();
         let cancelled = job.cancel();
@@ -196,12 +231,12 @@ fn cancel_against_start_has_one_winner() {
 
 #[test]
 fn cancel_against_completion_hands_the_record_to_one_thread() {
-    model(4, || {
+    model(4, |start| {
         let (spawner, probe) = (unmanned(4), Probe::default());
         let (group, read) = (spawner.group(), probe.clone());
         let (sender, receiver) = loom::sync::mpsc::channel();
         let job = group.job("").spawn(move |_| sender.send(read.get())).unwrap();
-        let runner = spawn(move || group.wait());
+        let runner = start.spawn(move || group.wait());
         let cancelled = job.cancel();
         drop(job);
         runner.join().unwrap();
@@ -211,8 +246,8 @@ fn cancel_against_completion_hands_the_record_to_one_thread() {
 
 #[test]
 fn a_job_that_moves_between_bands_still_runs_once() {
-    model(1, || {
-        let (pool, ran) = (pool(1), Arc::new(Notify::new()));
+    model(1, |start| {
+        let (pool, ran) = (start.pool(1), Arc::new(Notify::new()));
         let notify = ran.clone();
         let job = pool.job("").spawn(move |_| notify.notify()).unwrap();
         job.set_priority(Priority::Low);
@@ -224,11 +259,11 @@ fn a_job_that_moves_between_bands_still_runs_once() {
 
 #[test]
 fn steal_against_pop_takes_each_entry_once_while_the_ring_wraps_and_grows() {
-    model(3, || {
+    model(3, |start| {
         let queue = Arc::new(Queue::default());
         let probes = [(); 5].map(|()| Probe::default());
         let (victim, seen) = (queue.clone(), probes.clone());
-        let thief = spawn(move || {
+        let thief = start.spawn(move || {
             let taken = victim.take(1, &mut [0; 2]).to_vec();
             taken.iter().for_each(|&entry| assert_eq!(seen[entry as usize].get(), 1));
             taken
@@ -248,11 +283,11 @@ fn steal_against_pop_takes_each_entry_once_while_the_ring_wraps_and_grows() {
 
 #[test]
 fn spawn_against_dropping_the_pool_strands_no_job() {
-    model(1, || {
-        let (pool, drops) = (pool(1), Probe::default());
+    model(1, |start| {
+        let (pool, drops) = (start.pool(1), Probe::default());
         let (spawner, token) = (pool.spawner(), Token(drops.clone()));
         let keep = spawner.clone();
-        let other = spawn(move || spawner.job("").spawn(move |_| drop(token)));
+        let other = start.spawn(move || spawner.job("").spawn(move |_| drop(token)));
         drop(pool);
         let job = other.join().unwrap();
         assert!(job.map_or_else(|error| error == SpawnError::Closed, |job| job.is_finished()));
@@ -262,7 +297,7 @@ fn spawn_against_dropping_the_pool_strands_no_job() {
 
 #[test]
 fn a_crew_of_two_runs_each_member_once_and_in_order() {
-    model(2, || {
+    model(2, |start| {
         let group = unmanned(4).group();
         let probes = [(); 2].map(|()| Probe::default());
         let mut batch = group.batch("");
@@ -276,7 +311,7 @@ fn a_crew_of_two_runs_each_member_once_and_in_order() {
             .unwrap();
         let _submitted = batch.submit().unwrap();
         let shared = group.clone();
-        let other = spawn(move || shared.wait());
+        let other = start.spawn(move || shared.wait());
         group.wait();
         assert_eq!(probes.map(|probe| probe.get()), [2, 2]);
         other.join().unwrap();
@@ -285,7 +320,7 @@ fn a_crew_of_two_runs_each_member_once_and_in_order() {
 
 #[test]
 fn a_record_whose_generation_would_wrap_is_retired() {
-    model(0, || {
+    model(0, |_| {
         let spawner = unmanned(1);
         let seat = spawner.scheduler().seat();
         let first = spawner.job("").spawn(|_| ()).unwrap();
