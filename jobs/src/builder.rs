@@ -101,6 +101,10 @@ impl<'env, N> JobBuilder<'_, 'env, N> {
             }
             let dependency = job.record();
             if dependency.state().phase() != Phase::Ran {
+                if draft.edges.max(dependency.holds.load(Relaxed)) >= Record::DOOMED - 1 {
+                    self.draft = Err(SpawnError::TooLarge);
+                    break;
+                }
                 // The borrowed handle keeps the record, and dropping it publishes this count.
                 dependency.holds.fetch_add(1, Relaxed);
                 draft.record.set_edge(draft.edges, job.id);

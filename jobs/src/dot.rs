@@ -17,7 +17,8 @@ struct Node {
 impl Spawner {
     /// The jobs that have not ended and the edges between them, in Graphviz's DOT language.
     ///
-    /// It stops nothing, so each job is shown as it was at some moment during the call.
+    /// It stops nothing, so each job is shown as it was at some moment during the call. A batch shows
+    /// as the jobs that are running it.
     ///
     /// ```
     /// # let pool = farvox_jobs::Pool::builder().build()?;

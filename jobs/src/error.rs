@@ -35,9 +35,9 @@ pub enum SpawnError {
         /// The pool's capacity.
         capacity: usize,
     },
-    /// A batch has 2³¹ edges, or 16 GiB of closures.
-    #[error("the batch is full; submit it and begin another")]
-    BatchFull,
+    /// A job or a batch has 2³¹ edges, or a batch has 16 GiB of closures.
+    #[error("the job or batch has too many edges or closures; split it")]
+    TooLarge,
     /// A dependency is from another pool or another batch.
     #[error("a dependency is from another pool or batch; across pools, depend on a promise")]
     Foreign,

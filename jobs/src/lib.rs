@@ -22,6 +22,15 @@
 //! assert_eq!(late.wait(), Outcome::Rejected);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | add a job to the running graph | [`Spawner::job`], which gives a [`Job`] |
+//! | run a large graph that is known beforehand | [`Group::batch`] |
+//! | wait for or cancel many jobs | [`Group`] |
+//! | borrow from the stack | [`Spawner::scope`], [`Spawner::for_each`], [`Spawner::parallel_for`] |
+//! | depend on I/O or on another pool | [`Spawner::promise`] |
+//! | see what is going on | [`Spawner::counters`], [`Spawner::to_dot`], [`Spawner::record_timeline`], [`profile`] |
 
 mod batch;
 mod builder;

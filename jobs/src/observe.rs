@@ -9,7 +9,8 @@ use crate::{Spawner, profile};
 /// Spans that a lane keeps before it drops its oldest.
 const KEPT_SPANS: usize = 1 << 14;
 
-/// What a pool has done since it was built.
+/// What a pool has done since it was built. A batch counts its members, and also the few jobs that
+/// run them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {

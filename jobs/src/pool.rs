@@ -53,7 +53,8 @@ impl PoolBuilder {
         Self { workers: Some(workers), ..self }
     }
 
-    /// The most jobs that can exist at once, counting ended ones that still have a handle. The
+    /// The most jobs that can exist at once, counting ended ones that still have a handle but not
+    /// the members of batches. The
     /// default is 4,194,304. Memory is taken only as it is needed, 128 bytes a job.
     pub fn capacity(self, capacity: usize) -> Self {
         Self { capacity, ..self }

@@ -46,10 +46,10 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// Calls `f` with at least a megabyte of stack, taken from the heap if the thread's own is low.
+/// Calls `f` with at least half a megabyte of stack, taken from the heap if the thread's own is low.
 #[inline]
 pub(crate) fn with_stack<R>(f: impl FnOnce() -> R) -> R {
-    if cfg!(test) { f() } else { stacker::maybe_grow(1 << 20, 8 << 20, f) }
+    if cfg!(test) { f() } else { stacker::maybe_grow(512 << 10, 8 << 20, f) }
 }
 
 /// [`std::cell::UnsafeCell`] with the interface of loom's.

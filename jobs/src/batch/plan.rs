@@ -159,7 +159,7 @@ impl Plan {
             return Err(if latest > index.into() {
                 SpawnError::Foreign
             } else {
-                SpawnError::BatchFull
+                SpawnError::TooLarge
             });
         }
         // SAFETY: there is room, and the words may hold anything.

@@ -192,6 +192,12 @@ impl<'a> Seat<'a> {
         if before.is_ok_and(needs_entry) {
             self.enqueue(band, &[id.0]);
         }
+        // A cancelled job has its outcome now, however long it takes to end.
+        let is_awaited =
+            |state: State| state.phase() == Phase::Waiting || state.has(State::AWAITED);
+        if flags != 0 && before.is_ok_and(is_awaited) {
+            self.scheduler.wake_waiters();
+        }
         before.is_ok()
     }
 

@@ -60,6 +60,19 @@ fn a_wait_times_out_and_the_job_carries_on() {
 }
 
 #[test]
+fn cancelling_a_job_frees_its_waiter_though_its_dependency_never_ends() {
+    let pool = pool(1);
+    let (_promise, promised) = pool.promise::<()>("never kept").unwrap();
+    let job = pool.job("stuck").after(&promised).spawn(|_| ()).unwrap();
+    std::thread::scope(|threads| {
+        let waiters = [threads.spawn(|| job.wait()), threads.spawn(|| outcome(&job))];
+        std::thread::sleep(Duration::from_millis(10));
+        assert!(job.cancel());
+        assert!(waiters.into_iter().all(|waiter| waiter.join().unwrap() == Outcome::Cancelled));
+    });
+}
+
+#[test]
 fn cancelling_a_group_spares_other_jobs_and_later_ones() {
     let pool = pool(1);
     let (gate, group) = (occupy(&pool), pool.group());
