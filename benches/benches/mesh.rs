@@ -4,7 +4,7 @@
 
 use std::hint::black_box;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use farvox::{
     Area, Block, BlockId, Blocks, Generator, Group, Level, Mesh, Mesher, NodePos, Probe, Simd,
     Volume, glam::IVec3,
@@ -175,5 +175,8 @@ fn mesh(criterion: &mut Criterion) {
     case(criterion, "checkerboard", &checkerboard());
 }
 
-criterion_group!(benches, mesh);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().nresamples(2000).configure_from_args();
+    mesh(&mut criterion);
+    criterion.final_summary();
+}

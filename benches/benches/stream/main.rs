@@ -1,0 +1,56 @@
+//! Streams the default view of the full terrain: `settle` loads it from nothing, and `step` then
+//! moves the anchor 100 chunks along +X. No contender draws.
+//!
+//! Every contender gets as many workers as there are cores, and is checked to mesh the same nodes.
+
+mod ours;
+mod plan;
+mod stock;
+mod thread_per_stage;
+
+use std::{cell::LazyCell, time::Duration};
+
+use criterion::{Criterion, SamplingMode};
+use farvox_jobs::Pool;
+
+use plan::Plan;
+
+const STEPS: usize = 100;
+
+/// What a contender did in the timed rounds.
+struct Run {
+    time: Duration,
+    /// Nodes with faces.
+    meshed: usize,
+}
+
+fn stream(criterion: &mut Criterion) {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let plan = LazyCell::new(|| Plan::new(STEPS));
+    let pool = LazyCell::new(|| Pool::builder().workers(threads).build().expect("the pool starts"));
+    let stock = LazyCell::new(|| stock::Stock::new(&plan, threads));
+    for (case, rounds) in [("settle", 0..1), ("step", 1..1 + STEPS)] {
+        let mut group = criterion.benchmark_group(format!("stream/{case}"));
+        group.sample_size(10).sampling_mode(SamplingMode::Flat);
+        let expected = LazyCell::new(|| plan.nodes_with_faces(rounds.clone()));
+        let contenders: [(_, &dyn Fn() -> Run); 3] = [
+            ("farvox", &|| ours::run(&plan, &pool, rounds.clone())),
+            ("thread_per_stage", &|| thread_per_stage::run(&plan, rounds.clone())),
+            ("stock", &|| stock.run(rounds.clone())),
+        ];
+        for (name, run) in contenders {
+            group.bench_function(name, |bench| {
+                bench.iter_custom(|iterations| {
+                    let runs = (0..iterations).map(|_| run());
+                    runs.inspect(|run| assert_eq!(run.meshed, *expected)).map(|run| run.time).sum()
+                });
+            });
+        }
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default().nresamples(2000).configure_from_args();
+    stream(&mut criterion);
+    criterion.final_summary();
+}

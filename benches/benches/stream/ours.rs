@@ -1,0 +1,54 @@
+//! A `World`. It alone also keeps shells and a cut, and reports changes.
+
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
+
+use farvox::World;
+use farvox_jobs::Pool;
+
+use crate::{
+    Run,
+    plan::{Plan, has_faces},
+};
+
+/// The time between updates, during which the workers have the cores.
+const FRAME: Duration = Duration::from_millis(2);
+/// The viewer takes its next step when fewer jobs than this are pending for each worker.
+const LOW_WATER: usize = 256;
+/// A chunk stays in range for 16 steps, so with a wait for the world this often, none is passed over.
+const CATCH_UP: usize = 12;
+
+pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>) -> Run {
+    let world = || {
+        let builder = World::builder(plan.terrain.clone()).update_budget(Duration::from_millis(4));
+        builder.build(pool).expect("the defaults hold")
+    };
+    let settled = (rounds.start > 0).then(|| {
+        let mut world = world();
+        fly(&mut world, plan, pool, 0..rounds.start);
+        world
+    });
+    let started = Instant::now();
+    let mut world = settled.unwrap_or_else(world);
+    let meshed = fly(&mut world, plan, pool, rounds);
+    Run { time: started.elapsed(), meshed }
+}
+
+fn fly(world: &mut World, plan: &Plan, pool: &Pool, mut rounds: Range<usize>) -> usize {
+    let (mut viewer, mut meshed) = (plan.viewer(rounds.start), 0);
+    let has_room = |world: &World| world.stats().jobs_pending < LOW_WATER * pool.workers();
+    loop {
+        if has_room(world) && (rounds.start % CATCH_UP != 0 || rounds.start == 0 || world.is_idle())
+        {
+            viewer = rounds.next().map_or(viewer, |round| plan.viewer(round));
+        }
+        meshed +=
+            world.update(viewer).uploads().iter().filter(|upload| has_faces(&upload.mesh)).count();
+        if rounds.is_empty() && world.is_idle() {
+            return meshed;
+        }
+        std::thread::sleep(if has_room(world) { FRAME / 8 } else { FRAME });
+    }
+}

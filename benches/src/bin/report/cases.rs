@@ -1,0 +1,86 @@
+//! Reads Criterion's results.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+pub struct Case {
+    pub suite: String,
+    pub name: String,
+    /// Each contender's median, in nanoseconds for one element.
+    pub times: BTreeMap<String, f64>,
+}
+
+pub fn is_ours(contender: &str) -> bool {
+    contender.starts_with("farvox")
+}
+
+impl Case {
+    /// How many times faster than its fastest peer `farvox` is.
+    pub fn lead(&self) -> Option<f64> {
+        let peers = self.times.iter().filter(|(name, _)| !is_ours(name));
+        Some(peers.map(|(_, &time)| time).reduce(f64::min)? / self.times.get("farvox")?)
+    }
+}
+
+pub fn read(folder: &Path) -> Result<Vec<Case>> {
+    let mut cases = BTreeMap::<String, BTreeMap<String, f64>>::new();
+    let folders = |path: &Path| -> Result<Vec<_>> {
+        let entries =
+            fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect())
+    };
+    for group in folders(folder)? {
+        for results in
+            folders(&group)?.into_iter().map(|path| path.join("new")).filter(|path| path.is_dir())
+        {
+            let json = |name| -> Result<Value> {
+                Ok(serde_json::from_slice(&fs::read(results.join(name))?)?)
+            };
+            let (benchmark, estimates) = (json("benchmark.json")?, json("estimates.json")?);
+            let text =
+                |key| benchmark[key].as_str().map(str::to_owned).context("a benchmark has no id");
+            let median = estimates["median"]["point_estimate"]
+                .as_f64()
+                .context("a benchmark has no median")?;
+            let elements = benchmark["throughput"]["Elements"].as_f64().unwrap_or(1.0);
+            cases
+                .entry(text("group_id")?)
+                .or_default()
+                .insert(text("function_id")?, median / elements);
+        }
+    }
+    let case = |(id, times): (String, _)| {
+        let (suite, name) = id.split_once('/')?;
+        Some(Case { suite: suite.into(), name: name.into(), times })
+    };
+    Ok(cases.into_iter().filter_map(case).collect())
+}
+
+/// Three significant digits and a unit.
+pub fn duration(nanoseconds: f64) -> String {
+    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
+    let (scale, unit) =
+        units.into_iter().find(|&(scale, _)| nanoseconds >= scale).unwrap_or((1.0, "ns"));
+    let value = nanoseconds / scale;
+    format!("{value:.*} {unit}", (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize)
+}
+
+pub fn table(cases: &[&Case]) -> String {
+    let mut contenders: Vec<_> = cases.iter().flat_map(|case| case.times.keys()).collect();
+    contenders.sort_by_key(|name| (!is_ours(name), *name));
+    contenders.dedup();
+    let head = ["Case", "Lead"]
+        .map(String::from)
+        .into_iter()
+        .chain(contenders.iter().map(|name| format!("`{name}`")));
+    let row = |case: &&Case| {
+        let lead = case.lead().map_or(String::new(), |lead| format!("**{lead:.2}×**"));
+        let times = contenders
+            .iter()
+            .map(|&name| case.times.get(name).copied().map_or(String::new(), duration));
+        [format!("`{}`", case.name), lead].into_iter().chain(times).collect()
+    };
+    crate::table(head.collect(), cases.iter().map(row).collect())
+}
