@@ -62,7 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let io = std::thread::spawn(move || reads.into_iter().all(|read| read()));
     for ((title, ..), job) in open.iter().zip(wanted) {
         match job.join() {
-            Ok(count) => println!("{title}: {count} times"),
+            Ok(count) => println!("{title}: found {count}"),
             Err(outcome) => println!("{title}: {outcome}"),
         }
     }
