@@ -2,7 +2,7 @@
 //! every block opaque, and is checked to cover the same number of faces. Ours also works out corner
 //! occlusion and caps, which the peers do not.
 
-use std::hint::black_box;
+use std::{hint::black_box, time::Duration};
 
 use criterion::{Criterion, Throughput};
 use farvox::{
@@ -176,7 +176,11 @@ fn mesh(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let mut criterion = Criterion::default().nresamples(2000).configure_from_args();
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+        .nresamples(2000)
+        .configure_from_args();
     mesh(&mut criterion);
     criterion.final_summary();
 }

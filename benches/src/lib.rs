@@ -1,4 +1,4 @@
-//! What the `mesh` and `stream` benchmarks share.
+//! What the benchmarks share.
 
 use block_mesh::{
     GreedyQuadsBuffer, MergeVoxel, RIGHT_HANDED_Y_UP_CONFIG, Voxel, VoxelVisibility, greedy_quads,
@@ -63,5 +63,16 @@ impl BlockMesh {
         let faces = &RIGHT_HANDED_Y_UP_CONFIG.faces;
         greedy_quads(voxels, &ConstShape3u32::<34, 34, 34>, [0; 3], [33; 3], faces, &mut self.0);
         &self.0.quads
+    }
+}
+
+/// Stops glibc from handing memory back between runs, which slows the contenders that allocate most.
+pub fn keep_the_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these calls only set thresholds of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
     }
 }

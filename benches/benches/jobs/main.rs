@@ -51,17 +51,6 @@ fn threads() -> usize {
     })
 }
 
-/// Stops glibc from handing memory back between runs, which slows the peers that allocate each job.
-fn keep_the_heap() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: these calls only set thresholds of the allocator.
-    unsafe {
-        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
-    }
-}
-
 fn case(criterion: &mut Criterion, name: &str, graph: Graph, load: Load, contenders: &[Contender]) {
     let graph: &Graph = Box::leak(Box::new(graph));
     let work = LazyCell::new(|| &*Box::leak(Box::new(Work::new(graph, load))));
@@ -82,7 +71,7 @@ fn case(criterion: &mut Criterion, name: &str, graph: Graph, load: Load, contend
 }
 
 fn graphs(criterion: &mut Criterion) {
-    keep_the_heap();
+    farvox_benches::keep_the_heap();
     let all = [OURS, PEERS].concat();
     let shapes = [
         ("independent", shapes::independent as fn(u32) -> Graph),

@@ -47,10 +47,20 @@ fn stream(criterion: &mut Criterion) {
             });
         }
     }
+    let mut group = criterion.benchmark_group("stream/drop");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat).bench_function("farvox", |bench| {
+        bench.iter_custom(|iterations| {
+            (0..iterations).map(|_| ours::drop_under_load(&plan, threads)).sum()
+        });
+    });
 }
 
 fn main() {
-    let mut criterion = Criterion::default().nresamples(2000).configure_from_args();
+    farvox_benches::keep_the_heap();
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .nresamples(2000)
+        .configure_from_args();
     stream(&mut criterion);
     criterion.final_summary();
 }

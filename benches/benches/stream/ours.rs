@@ -52,3 +52,17 @@ fn fly(world: &mut World, plan: &Plan, pool: &Pool, mut rounds: Range<usize>) ->
         std::thread::sleep(if has_room(world) { FRAME / 8 } else { FRAME });
     }
 }
+
+/// The time to drop a world that has as many jobs as it may, and then its pool.
+pub fn drop_under_load(plan: &Plan, threads: usize) -> Duration {
+    let pool = Pool::builder().workers(threads).build().expect("the pool starts");
+    let builder = World::builder(plan.terrain.clone()).update_budget(Duration::MAX);
+    let mut world = builder.build(&pool).expect("the defaults hold");
+    fly(&mut world, plan, &pool, 0..1);
+    world.update(plan.viewer(10_000));
+    assert!(world.stats().jobs_pending >= LOW_WATER * threads);
+    let started = Instant::now();
+    drop(world);
+    drop(pool);
+    started.elapsed()
+}
