@@ -79,5 +79,5 @@ pub fn svg(record: &Record) -> Result<String> {
     page.present()?;
     drop(page);
     // ImageMagick fills any line that states its opacity.
-Ok(text.replace(" opacity=\"1\"", ""))
+    Ok(text.replace(" opacity=\"1\"", ""))
 }
