@@ -98,7 +98,7 @@ run_demo() {
     fi
     say "There is no display, so this flies a short route offscreen."
     mkdir -p "$out"
-    "$farvox" fly --seconds 5 --size 640x360 --report "$out/report.json"
+    "$farvox" fly --seconds 5 --size 320x180 --quality low --report "$out/report.json"
     cat "$out/report.json"
     "$farvox" shot --out "$out/picture.png"
     printf '\nPicture: %s\n' "$out/picture.png"
