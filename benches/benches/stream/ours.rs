@@ -40,8 +40,8 @@ fn fly(world: &mut World, plan: &Plan, pool: &Pool, mut rounds: Range<usize>) ->
     let (mut viewer, mut meshed) = (plan.viewer(rounds.start), 0);
     let has_room = |world: &World| world.stats().jobs_pending < LOW_WATER * pool.workers();
     loop {
-        if has_room(world) && (rounds.start % CATCH_UP != 0 || rounds.start == 0 || world.is_idle())
-        {
+        let waits = rounds.start > 0 && rounds.start.is_multiple_of(CATCH_UP) && !world.is_idle();
+        if has_room(world) && !waits {
             viewer = rounds.next().map_or(viewer, |round| plan.viewer(round));
         }
         meshed +=

@@ -5,3 +5,4 @@ mod culling;
 mod limits;
 mod look;
 mod rig;
+mod seams;
