@@ -19,7 +19,7 @@ struct Request {
 
 unsafe extern "C" {
     fn peer_start(kind: u32, threads: u32) -> *mut c_void;
-    fn peer_run(peer: *mut c_void, request: &Request);
+    fn peer_run(peer: *mut c_void, request: &Request, times: u64);
     fn peer_stop(peer: *mut c_void);
 }
 
@@ -41,10 +41,10 @@ unsafe extern "C" fn run(work: *const c_void, job: u32) {
 pub fn start<const KIND: u32>(threads: usize) -> Runner {
     // SAFETY: it takes plain numbers.
     let peer = Peer(unsafe { peer_start(KIND, threads as u32) });
-    Box::new(move |graph, work| {
+    Box::new(move |graph, work, times| {
         let (peer, work) = (&peer, std::ptr::from_ref(work).cast());
         let (starts, edges) = (graph.starts.as_ptr(), graph.edges.as_ptr());
         // SAFETY: the peer is running, and the lists are as long as `jobs` and `starts` say.
-        unsafe { peer_run(peer.0, &Request { jobs: graph.len(), starts, edges, work, run }) }
+        unsafe { peer_run(peer.0, &Request { jobs: graph.len(), starts, edges, work, run }, times) }
     })
 }

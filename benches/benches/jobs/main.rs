@@ -12,7 +12,7 @@ mod shapes;
 mod work;
 
 use std::cell::LazyCell;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
 
@@ -21,8 +21,14 @@ use work::{Load, Work};
 
 const JOBS: u32 = 100_000;
 
-/// Builds a graph, runs it, and returns when all of it has run.
-type Runner = Box<dyn FnMut(&'static Graph, &'static Work)>;
+/// Builds a graph and runs it to its end, so many times over. A pool that outside threads cannot help
+/// runs that whole loop on one of its own.
+type Runner = Box<dyn FnMut(&'static Graph, &'static Work, u64)>;
+
+/// A runner whose loop is on the calling thread.
+fn on_caller(mut once: impl FnMut(&'static Graph, &'static Work) + 'static) -> Runner {
+    Box::new(move |graph, work, times| (0..times).for_each(|_| once(graph, work)))
+}
 
 /// A name, and a way to start the contender on so many threads in all.
 type Contender = (&'static str, fn(usize) -> Runner);
@@ -41,6 +47,8 @@ const PEERS: &[Contender] = &[
     ("onetbb_flow", cpp::start::<2>),
     #[cfg(feature = "cpp-peers")]
     ("onetbb_tasks", cpp::start::<3>),
+    #[cfg(feature = "cpp-peers")]
+    ("onetbb_light", cpp::start::<4>),
 ];
 
 fn threads() -> usize {
@@ -60,12 +68,17 @@ fn case(criterion: &mut Criterion, name: &str, graph: Graph, load: Load, contend
         // Only the contender that is being timed has threads.
         let mut runner = LazyCell::new(|| {
             let mut runner = start(threads());
-            work.check(contender, || runner(graph, *work));
+            let at_once = if *contender == "threads" { usize::MAX } else { threads() };
+            work.check(contender, at_once, || runner(graph, *work, 1));
             runner
         });
         group.bench_function(*contender, |bencher| {
             let (runner, work) = (&mut *runner, *work);
-            bencher.iter(|| runner(graph, work));
+            bencher.iter_custom(|times| {
+                let start = Instant::now();
+                runner(graph, work, times);
+                start.elapsed()
+            });
         });
     }
 }

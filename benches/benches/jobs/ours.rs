@@ -2,7 +2,7 @@
 
 use farvox_jobs::{Job, Member, Pool};
 
-use crate::Runner;
+use crate::{Runner, on_caller};
 
 fn pool(threads: usize) -> Pool {
     Pool::builder().workers(threads - 1).build().unwrap()
@@ -13,7 +13,7 @@ pub fn batched(threads: usize) -> Runner {
     let pool = pool(threads);
     let group = pool.group();
     let mut members = Vec::<Member>::new();
-    Box::new(move |graph, work| {
+    on_caller(move |graph, work| {
         let _alive = &pool;
         let mut batch = group.batch("graph");
         members.clear();
@@ -38,7 +38,7 @@ pub fn singly(threads: usize) -> Runner {
     let pool = pool(threads);
     let group = pool.group();
     let mut jobs = Vec::<Job<()>>::new();
-    Box::new(move |graph, work| {
+    on_caller(move |graph, work| {
         let _alive = &pool;
         for job in graph.jobs() {
             let dependencies = graph.dependencies(job).iter().map(|&job| &jobs[job as usize]);

@@ -1,8 +1,10 @@
-// Taskflow and oneTBB, each in the two ways that it can run a graph. cpp.rs is the other side.
+// Taskflow and oneTBB, in each way that they can run a graph. cpp.rs is the other side.
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -27,98 +29,143 @@ struct Request {
     }
 
     auto body(uint32_t job) const {
-        return [this, job] { run(work, job); };
+        return [this, job]() noexcept { run(work, job); };
     }
 };
 
 struct Peer {
     virtual ~Peer() = default;
     virtual void run(const Request &request) = 0;
+    // Calls `loop` on a thread that helps while it waits.
+    virtual void enter(const std::function<void()> &loop) = 0;
 };
 
-struct TaskflowGraph : Peer {
+// Only its own threads run tasks, so one of them builds the graphs.
+struct Taskflow : Peer {
     tf::Executor executor;
+
+    explicit Taskflow(uint32_t threads) : executor(threads) {}
+
+    void enter(const std::function<void()> &loop) override { executor.async([&] { loop(); }).get(); }
+};
+
+struct TaskflowGraph : Taskflow {
+    using Taskflow::Taskflow;
+    tf::Taskflow graph;
     std::vector<tf::Task> tasks;
 
-    explicit TaskflowGraph(uint32_t threads) : executor(threads) {}
-
     void run(const Request &request) override {
-        tf::Taskflow graph;
-        tasks.clear();
         for (uint32_t job = 0; job < request.jobs; ++job) {
             tasks.push_back(graph.emplace(request.body(job)));
             for (uint32_t dependency : request.dependencies(job)) tasks[dependency].precede(tasks[job]);
         }
-        executor.run(graph).wait();
+        executor.corun(graph);
+        tasks.clear();
+        graph.clear();
     }
 };
 
-// The graph is built by one of the workers, so that no third thread is at work.
-struct TaskflowAsync : Peer {
-    tf::Executor executor;
+struct TaskflowAsync : Taskflow {
+    using Taskflow::Taskflow;
     std::vector<tf::AsyncTask> tasks, before;
 
-    explicit TaskflowAsync(uint32_t threads) : executor(threads) {}
-
-    void build(const Request &request) {
+    void run(const Request &request) override {
+        tf::TaskGroup group = executor.task_group();
         const bool has_edges = request.starts[request.jobs] > 0;
         for (uint32_t job = 0; job < request.jobs; ++job) {
             if (!has_edges) {
-                executor.silent_async(request.body(job));
+                group.silent_async(request.body(job));
                 continue;
             }
             for (uint32_t dependency : request.dependencies(job)) before.push_back(tasks[dependency]);
-            tasks.push_back(executor.silent_dependent_async(request.body(job), before.begin(), before.end()));
+            tasks.push_back(group.silent_dependent_async(request.body(job), before.begin(), before.end()));
             before.clear();
         }
-    }
-
-    void run(const Request &request) override {
-        executor.silent_async([&] { build(request); });
-        executor.wait_for_all();
+        group.corun();
         tasks.clear();
     }
 };
 
 // The calling thread is one of the arena's.
 struct Tbb : Peer {
+    using Message = tbb::flow::continue_msg;
     tbb::global_control limit;
     tbb::task_arena arena;
 
     explicit Tbb(uint32_t threads)
         : limit(tbb::global_control::max_allowed_parallelism, threads), arena(threads) {}
+
+    void enter(const std::function<void()> &loop) override { arena.execute(loop); }
 };
 
 struct TbbFlow : Tbb {
     using Tbb::Tbb;
-    using Message = tbb::flow::continue_msg;
 
     void run(const Request &request) override {
-        arena.execute([&] {
-            tbb::flow::graph graph;
-            std::deque<tbb::flow::continue_node<Message>> nodes;
-            for (uint32_t job = 0; job < request.jobs; ++job) {
-                nodes.emplace_back(graph, [body = request.body(job)](const Message &) { body(); });
-                for (uint32_t dependency : request.dependencies(job)) make_edge(nodes[dependency], nodes[job]);
-            }
-            for (uint32_t job = 0; job < request.jobs; ++job)
-                if (request.dependencies(job).empty()) nodes[job].try_put({});
-            graph.wait_for_all();
-        });
+        tbb::flow::graph graph;
+        std::deque<tbb::flow::continue_node<Message>> nodes;
+        for (uint32_t job = 0; job < request.jobs; ++job) {
+            nodes.emplace_back(graph, [body = request.body(job)](const Message &) { body(); });
+            for (uint32_t dependency : request.dependencies(job)) make_edge(nodes[dependency], nodes[job]);
+        }
+        for (uint32_t job = 0; job < request.jobs; ++job)
+            if (request.dependencies(job).empty()) nodes[job].try_put({});
+        graph.wait_for_all();
     }
 };
 
-// A task group under flat lists of dependents and a counter for each job.
+// A lightweight node runs inside the call that readies it. So that a chain cannot overflow the stack,
+// a node that could lie MAX_DEPTH calls deep is an ordinary one.
+struct TbbLight : Tbb {
+    using Tbb::Tbb;
+    static constexpr uint32_t MAX_DEPTH = 64;
+
+    struct Node {
+        tbb::flow::receiver<Message> *in;
+        tbb::flow::sender<Message> *out;
+        uint32_t depth;
+    };
+    std::vector<Node> nodes;
+
+    void run(const Request &request) override {
+        tbb::flow::graph graph;
+        std::deque<tbb::flow::continue_node<Message>> ordinary;
+        std::deque<tbb::flow::continue_node<Message, tbb::flow::lightweight>> light;
+        nodes.clear();
+        for (uint32_t job = 0; job < request.jobs; ++job) {
+            uint32_t depth = 0;
+            for (uint32_t dependency : request.dependencies(job)) depth = std::max(depth, nodes[dependency].depth + 1);
+            auto add = [&](auto &store) {
+                auto &node = store.emplace_back(graph, [body = request.body(job)](const Message &) noexcept { body(); });
+                nodes.push_back({&node, &node, depth % MAX_DEPTH});
+            };
+            depth < MAX_DEPTH ? add(light) : add(ordinary);
+            for (uint32_t dependency : request.dependencies(job)) tbb::flow::make_edge(*nodes[dependency].out, *nodes[job].in);
+        }
+        for (uint32_t job = 0; job < request.jobs; ++job)
+            if (request.dependencies(job).empty()) nodes[job].in->try_put({});
+        graph.wait_for_all();
+    }
+};
+
+// A task group under flat lists of dependents and a counter for each job. A task goes on in a loop to
+// one job that it makes ready, and spawns the others.
 struct TbbTasks : Tbb {
     using Tbb::Tbb;
+    static constexpr uint32_t NONE = UINT32_MAX;
     std::vector<uint32_t> starts, dependents, waiting;
 
-    void spawn(tbb::task_group &group, const Request &request, uint32_t job) {
-        group.run([this, &group, &request, job] {
-            request.body(job)();
-            for (uint32_t at = starts[job]; at < starts[job + 1]; ++at)
-                if (std::atomic_ref(waiting[dependents[at]]).fetch_sub(1, std::memory_order_acq_rel) == 1)
-                    spawn(group, request, dependents[at]);
+    void spawn(tbb::task_group &group, const Request &request, uint32_t first) {
+        group.run([this, &group, &request, first] {
+            for (uint32_t job = first, next; job != NONE; job = next) {
+                request.body(job)();
+                next = NONE;
+                for (uint32_t at = starts[job]; at < starts[job + 1]; ++at) {
+                    if (std::atomic_ref(waiting[dependents[at]]).fetch_sub(1, std::memory_order_acq_rel) != 1) continue;
+                    if (next == NONE) next = dependents[at];
+                    else spawn(group, request, dependents[at]);
+                }
+            }
         });
     }
 
@@ -132,12 +179,10 @@ struct TbbTasks : Tbb {
             waiting[job] = request.dependencies(job).size();
             for (uint32_t dependency : request.dependencies(job)) dependents[starts[dependency + 1]++] = job;
         }
-        arena.execute([&] {
-            tbb::task_group group;
-            for (uint32_t job = 0; job < request.jobs; ++job)
-                if (request.dependencies(job).empty()) spawn(group, request, job);
-            group.wait();
-        });
+        tbb::task_group group;
+        for (uint32_t job = 0; job < request.jobs; ++job)
+            if (request.dependencies(job).empty()) spawn(group, request, job);
+        group.wait();
     }
 };
 
@@ -149,11 +194,17 @@ extern "C" void *peer_start(uint32_t kind, uint32_t threads) {
     case 0: peer = new TaskflowGraph(threads); break;
     case 1: peer = new TaskflowAsync(threads); break;
     case 2: peer = new TbbFlow(threads); break;
-    default: peer = new TbbTasks(threads);
+    case 3: peer = new TbbTasks(threads); break;
+    default: peer = new TbbLight(threads);
     }
     return peer;
 }
 
-extern "C" void peer_run(void *peer, const Request *request) { static_cast<Peer *>(peer)->run(*request); }
+extern "C" void peer_run(void *peer, const Request *request, uint64_t times) {
+    Peer &self = *static_cast<Peer *>(peer);
+    self.enter([&] {
+        for (uint64_t time = 0; time < times; ++time) self.run(*request);
+    });
+}
 
 extern "C" void peer_stop(void *peer) { delete static_cast<Peer *>(peer); }

@@ -2,8 +2,9 @@
 
 use std::hint::black_box;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use farvox_jobs::{Handle, SlotMap};
 
@@ -28,6 +29,8 @@ pub struct Work {
     checking: AtomicBool,
     runs: Vec<AtomicU32>,
     early: AtomicBool,
+    running: AtomicUsize,
+    most_running: AtomicUsize,
     /// Under [`Load::Stale`], the same values for us and for the peers.
     pub slots: SlotMap<u32>,
     pub handles: Vec<Handle<u32>>,
@@ -50,8 +53,20 @@ impl Work {
         values.filter(|&job| !is_kept(job)).for_each(|job| _ = slots.remove(handles[job as usize]));
         slots.collect();
         let runs = graph.jobs().map(|_| AtomicU32::new(0)).collect();
-        let (checking, early) = Default::default();
-        Self { graph, load, checking, runs, early, slots, handles, weak, _kept: kept }
+        let (checking, early, running, most_running) = Default::default();
+        Self {
+            graph,
+            load,
+            checking,
+            runs,
+            early,
+            running,
+            most_running,
+            slots,
+            handles,
+            weak,
+            _kept: kept,
+        }
     }
 
     /// The body of every peer's jobs, and of ours when they name no slot.
@@ -78,15 +93,24 @@ impl Work {
     fn note(&self, job: u32) {
         let unrun = |dependency: &u32| self.runs[*dependency as usize].load(SeqCst) == 0;
         self.early.fetch_or(self.graph.dependencies(job).iter().any(unrun), SeqCst);
+        self.most_running.fetch_max(self.running.fetch_add(1, SeqCst) + 1, SeqCst);
+        // The first jobs linger, so that a thread too many shows even where cores are few.
+        if job < 64 {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        self.running.fetch_sub(1, SeqCst);
         self.runs[job as usize].fetch_add(1, SeqCst);
     }
 
-    /// Panics unless `run` runs each live job once, after its dependencies, and no other.
-    pub fn check(&self, contender: &str, run: impl FnOnce()) {
+    /// Panics unless `run` runs each live job once, after its dependencies, and no other, with at most
+    /// `at_once` running together.
+    pub fn check(&self, contender: &str, at_once: usize, run: impl FnOnce()) {
         self.checking.store(true, SeqCst);
         run();
         self.checking.store(false, SeqCst);
         assert!(!self.early.load(SeqCst), "{contender} ran a job before its dependency");
+        let most = self.most_running.swap(0, SeqCst);
+        assert!(most <= at_once, "{contender} ran {most} jobs at once, on {at_once} threads");
         for (job, runs) in (0..).zip(&self.runs) {
             let expected = u32::from(self.load != Load::Stale || is_kept(job));
             assert_eq!(runs.swap(0, SeqCst), expected, "runs of job {job} under {contender}");
