@@ -19,18 +19,21 @@ fn unwritable(path: &Path) -> String {
 pub fn check_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let mut seen = Vec::new();
     for path in paths {
-        let tried = match fs::metadata(path) {
+        let found = match fs::metadata(path) {
             // Opening a pipe and closing it would end its reader.
             Ok(found) if !found.is_file() && !found.is_dir() => continue,
-            Ok(_) => OpenOptions::new().write(true).open(path).map(drop),
-            Err(_) => File::create_new(path).map(drop).and_then(|()| fs::remove_file(path)),
+            Ok(_) => OpenOptions::new().write(true).open(path).and_then(|_| fs::canonicalize(path)),
+            Err(_) => File::create_new(path).map(drop).and_then(|()| {
+                let found = fs::canonicalize(path);
+                fs::remove_file(path).and(found)
+            }),
         };
-        tried.with_context(|| unwritable(path))?;
+        let found = found.with_context(|| unwritable(path))?;
         ensure!(
-            !seen.contains(&path),
+            !seen.contains(&found),
             Usage(format!("two outputs are both {}; rename one", path.display()))
         );
-        seen.push(path);
+        seen.push(found);
     }
     Ok(())
 }

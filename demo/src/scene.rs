@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use cpu_time::ThreadTime;
-use farvox::{BlockKind, Blocks, Generator, Probe, Stage, WORLD_LIMIT, World};
+use farvox::{BlockKind, Blocks, Fault, Generator, Probe, Stage, WORLD_LIMIT, World};
 use farvox_jobs::Pool;
 use farvox_render_vk::{Renderer, View};
 use farvox_worldgen::{Flat, Terrain, Void};
@@ -151,8 +151,11 @@ impl Scene {
         let render_cpu =
             renderer.map(|renderer| renderer.apply(changes).map(|()| cpu.elapsed())).transpose()?;
 
-        if let Some(fault) = self.world.take_faults().first() {
-            bail!("the world could not be streamed: {fault}");
+        for fault in self.world.take_faults() {
+            match fault {
+                Fault::Panicked { .. } | Fault::Stalled { .. } => eprintln!("warning: {fault}"),
+                _ => bail!("the world could not be streamed: {fault}"),
+            }
         }
         let (stats, age) = (self.world.stats(), self.created.elapsed());
         if self.world.has_horizon() {

@@ -103,3 +103,10 @@ fn missing_loader_full_disk_and_too_little_memory_are_named() {
     fails(1, folder.command("info").env("LD_LIBRARY_PATH", &libraries), &["loader", "libvulkan1"]);
     ends_with(0, folder.command(&format!("fly {tiny}")).env("LD_LIBRARY_PATH", &libraries));
 }
+
+#[test]
+fn two_spellings_of_one_output_are_refused() {
+    let folder = Folder::new();
+    fails(2, &mut folder.command("shot --out x.png --depth ./x.png"), &["two outputs", "x.png"]);
+    assert!(!folder.path("x.png").exists());
+}

@@ -68,3 +68,23 @@ fn cold_flight_saves_every_other_frame_without_a_hole_and_plots_itself() {
             .all(|part| svg.contains(part))
     );
 }
+
+#[test]
+fn cold_flights_on_the_other_routes_have_no_hole() {
+    for route in ["circle", "zigzag", "climb"] {
+        let folder = Folder::new();
+        let camera = "--size 96x54 --view holes --pos -900,~30,-4000 --look 40,-62 --seed 2";
+        folder.succeeds(&format!(
+            "fly --radius 2 --levels 7 {camera} --route {route} --speed 1200 --cold --seconds 1 --frames f --every 1"
+        ));
+        let frames: Vec<_> =
+            fs::read_dir(folder.path("f")).unwrap().map(|frame| frame.unwrap().path()).collect();
+        assert!(!frames.is_empty());
+        for frame in frames {
+            assert!(
+                !folder.png(frame.to_str().unwrap()).1.contains(&[255, 0, 255]),
+                "{route} {frame:?}"
+            );
+        }
+    }
+}

@@ -17,10 +17,14 @@ pub(crate) fn lag(anchor: NodePos, viewer: DVec3) -> u32 {
     anchor.coords().chebyshev_distance(chunk_at(viewer).coords())
 }
 
+/// Whether to jump: most of what a walk would load on the way would be out of range when it ends.
+pub(crate) fn is_far(anchor: NodePos, viewer: DVec3, radius: i32) -> bool {
+    lag(anchor, viewer) > (radius as u32 / 2).max(2)
+}
+
 /// Where the anchor goes next: nowhere, one chunk along any of the axes, or right to the viewer.
 pub(crate) fn follow(anchor: NodePos, viewer: DVec3, radius: i32) -> NodePos {
-    // Past this, most of what a walk would load on the way is out of range when it ends.
-    if lag(anchor, viewer) > (radius as u32 / 2).max(2) {
+    if is_far(anchor, viewer, radius) {
         return chunk_at(viewer);
     }
     let local = viewer - anchor.min_block().as_dvec3();

@@ -12,6 +12,9 @@ use crate::{
 /// A job that runs for this long is reported as stalled.
 pub(crate) const STALL: Duration = Duration::from_secs(2);
 
+/// More time than this between two looks does not count: the whole process may have been paused.
+const LONGEST_GAP: Duration = Duration::from_millis(250);
+
 /// Names a flight until it lands, so a shell that holds the id is the one that it was started for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FlightId(u16);
@@ -29,8 +32,8 @@ struct Flight {
     priority: Priority,
     /// The job's output, while the world has no room for it.
     held: Option<Box<Output>>,
-    running_since: Option<Instant>,
-    stalled: bool,
+    /// How long the job has been seen to run.
+    running: Duration,
 }
 
 /// What a look at a flight found.
@@ -47,6 +50,7 @@ pub(crate) struct Flights {
     free: Vec<FlightId>,
     /// Oldest first.
     active: Vec<FlightId>,
+    polled: Option<Instant>,
     pub stats: [StageStats; Stage::ALL.len()],
 }
 
@@ -56,6 +60,7 @@ impl Flights {
             seats: (0..limit).map(|_| None).collect(),
             free: (0..limit).rev().map(FlightId).collect(),
             active: Vec::with_capacity(limit.into()),
+            polled: None,
             stats: Default::default(),
         }
     }
@@ -70,8 +75,7 @@ impl Flights {
 
     pub fn start(&mut self, job: Job<Done>, target: Target, priority: Priority) -> FlightId {
         let id = self.free.pop().expect("a job is submitted only while there is room");
-        let flight =
-            Flight { job, target, priority, held: None, running_since: None, stalled: false };
+        let flight = Flight { job, target, priority, held: None, running: Duration::ZERO };
         self.seats[usize::from(id.0)] = Some(flight);
         self.active.push(id);
         self.stats[target.stage as usize].pending += 1;
@@ -93,6 +97,8 @@ impl Flights {
 
     /// Looks at the flights, oldest first, until `hear` says to stop.
     pub fn poll(&mut self, now: Instant, mut hear: impl FnMut(FlightId, Target, News) -> Heard) {
+        let gap =
+            self.polled.replace(now).map_or(Duration::ZERO, |last| now - last).min(LONGEST_GAP);
         let mut going = true;
         self.active.retain(|&id| {
             if !going {
@@ -101,7 +107,7 @@ impl Flights {
             let seat = &mut self.seats[usize::from(id.0)];
             let flight = seat.as_mut().expect("an active flight has a seat");
             let stats = &mut self.stats[flight.target.stage as usize];
-            let Some(news) = flight.news(now, stats) else { return true };
+            let Some(news) = flight.news(gap, stats) else { return true };
             let ended = matches!(news, News::Ended(_));
             match hear(id, flight.target, news) {
                 Heard::Later(output) => {
@@ -130,14 +136,14 @@ pub(crate) enum Heard {
 }
 
 impl Flight {
-    fn news(&mut self, now: Instant, stats: &mut StageStats) -> Option<News> {
+    fn news(&mut self, gap: Duration, stats: &mut StageStats) -> Option<News> {
         if let Some(output) = self.held.take() {
             return Some(News::Ended(Ok(*output)));
         }
         let Some(outcome) = self.job.outcome() else {
-            let since = self.job.is_running().then(|| *self.running_since.get_or_insert(now))?;
-            return (now - since >= STALL)
-                .then(|| News::Stalled { first: !std::mem::replace(&mut self.stalled, true) });
+            let before = self.running;
+            self.running += if self.job.is_running() { gap } else { Duration::ZERO };
+            return (self.running >= STALL).then_some(News::Stalled { first: before < STALL });
         };
         let done = self.job.take();
         if let Some(done) = &done {

@@ -161,12 +161,16 @@ impl<S: Copy + Default> Grid<S> {
     }
 
     /// Aims the grid at `span`, and lists the columns that have to be [moved](Self::move_column).
+    /// `moves` is the list from the last call, which need not have been finished.
     pub fn aim(&mut self, span: Span, moves: &mut Vec<Seat>) {
-        moves.clear();
-        if std::mem::replace(&mut self.span, span) != span {
-            moves.extend(self.seats().filter(|&seat| {
-                Head { open: false, ..self.heads[seat.0 as usize] } != self.target(seat)
-            }));
+        let unchanged = std::mem::replace(&mut self.span, span) == span;
+        let misplaced =
+            |&seat: &Seat| Head { open: false, ..self.heads[seat.0 as usize] } != self.target(seat);
+        if unchanged {
+            moves.retain(misplaced);
+        } else {
+            moves.clear();
+            moves.extend(self.seats().filter(misplaced));
         }
     }
 

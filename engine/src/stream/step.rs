@@ -16,6 +16,7 @@ pub(crate) struct Step {
     chunks: Vec<Seat>,
     slices: usize,
     done: usize,
+    jump: bool,
 }
 
 impl Step {
@@ -28,8 +29,8 @@ impl Step {
         self.done == self.slices
     }
 
+    /// Begins a step, in place of what is left of the last.
     pub fn begin(&mut self, shells: &mut Shells, ranges: Ranges, slices: usize, jump: bool) {
-        debug_assert!(self.is_done());
         shells.chunks.aim(ranges.chunks(), &mut self.chunks);
         let mut columns = self.chunks.len();
         for (level, surveys, nodes) in &mut self.levels {
@@ -38,18 +39,28 @@ impl Step {
             columns += nodes.len();
         }
         self.slices = if jump { slices.max(columns / JUMP_COLUMNS) } else { slices };
-        self.done = 0;
+        (self.done, self.jump) = (0, jump);
     }
 
-    /// Moves an equal share of the columns of every stage.
+    /// Moves an equal share of the columns of every stage. A jump moves the whole top level first,
+    /// so that the horizon does not wait for the rest.
     pub fn slice(&mut self, shells: &mut Shells, cut: &mut Cut) {
-        let (done, slices) = (self.done, self.slices);
-        let share = |seats: &[Seat]| seats.len() * done / slices..seats.len() * (done + 1) / slices;
+        let share = |seats: &[Seat], slices: usize| {
+            let [from, to] =
+                [self.done, self.done + 1].map(|done| seats.len() * done.min(slices) / slices);
+            from..to
+        };
         let Shells { surveys, chunks, nodes, slots } = shells;
-        move_columns(chunks, &self.chunks[share(&self.chunks)], &slots.chunks);
-        for &(level, ref survey_seats, ref node_seats) in &self.levels {
-            move_columns(&mut surveys[level], &survey_seats[share(survey_seats)], &slots.surveys);
-            for &seat in &node_seats[share(node_seats)] {
+        move_columns(chunks, &self.chunks[share(&self.chunks, self.slices)], &slots.chunks);
+        for (n, &(level, ref survey_seats, ref node_seats)) in self.levels.iter().rev().enumerate()
+        {
+            let slices = if self.jump && n == 0 { 1 } else { self.slices };
+            move_columns(
+                &mut surveys[level],
+                &survey_seats[share(survey_seats, slices)],
+                &slots.surveys,
+            );
+            for &seat in &node_seats[share(node_seats, slices)] {
                 for at in nodes[level].leaving(seat) {
                     cut.remove(nodes, NodePos::new(level, at));
                 }

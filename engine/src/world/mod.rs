@@ -16,7 +16,7 @@ use farvox_jobs::{Job, Priority, Spawner, plot, profile};
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use crate::{
-    BlockKind, Changes, Generator, NodePos, WORLD_LIMIT,
+    BlockKind, Changes, Generator, Level, NodePos, WORLD_LIMIT,
     clock::Clock,
     cut::{self, Cut, Meshes},
     stages::Pipeline,
@@ -151,7 +151,11 @@ impl World {
     fn follow(&mut self, viewer: DVec3, clock: &mut Clock) {
         let _zone = profile::zone("slices");
         loop {
-            if self.step.is_done() {
+            // A jump takes many updates, and the horizon must not be left behind meanwhile.
+            let top = self.ranges.top;
+            let outrun = anchor::is_far(self.ranges.anchor, viewer, self.ranges.radius)
+                && anchor::chunk_at(viewer).ancestor(top).coords() != self.ranges.centre(top);
+            if self.step.is_done() || outrun {
                 let next = self.next_ranges(viewer);
                 if next == self.ranges {
                     return;
@@ -184,7 +188,7 @@ impl World {
 
     /// Meshes grow with the area that they cover, so with the square of the radius.
     fn has_room_to_refine(&self) -> bool {
-        let width = f64::from(self.ranges.mesh_radius(crate::Level::FULL) + 1);
+        let width = f64::from(self.ranges.mesh_radius(Level::FULL) + 1);
         let loaded = self.flights.len() == 0 && !self.shells.nodes.has_open();
         loaded && self.cut.meshes.fullness() * ((width + 1.0) / width).powi(2) < 0.85
     }

@@ -4,6 +4,7 @@ use std::sync::{
     Arc, RwLock,
     atomic::{AtomicBool, Ordering::SeqCst},
 };
+use std::time::Duration;
 
 use farvox::{
     Area, Blocks, Fault, Generator, Level, NodePos, Stage, Survey, World,
@@ -192,4 +193,17 @@ fn a_block_that_is_not_in_the_table_is_a_fault_and_not_a_crash() {
         faults[0].to_string().contains("is not in the generator's table")
             && rig.world.has_horizon()
     );
+}
+
+#[test]
+fn a_pause_between_updates_is_not_a_stall() {
+    let (pool, gate) = (pool(2), Arc::new(RwLock::new(())));
+    let (land, inside) = gated(Call::Fill(NodePos::default()), &gate);
+    let _closed = gate.write().unwrap();
+    let mut rig = Rig::new(small(land, 1, 0).update_budget(Duration::MAX), &pool);
+    rig.run(VIEWER, |_| inside.load(SeqCst));
+    rig.update(VIEWER);
+    std::thread::sleep(Duration::from_millis(2_100));
+    rig.update(VIEWER);
+    assert_eq!(rig.world.take_faults(), []);
 }

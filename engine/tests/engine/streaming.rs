@@ -195,3 +195,33 @@ fn a_probe_reads_what_the_generator_makes() {
         assert_eq!(probe.top(at.x, at.z), top);
     }
 }
+
+#[test]
+fn the_top_level_keeps_up_with_a_jump_in_every_frame_and_the_rest_follows() {
+    let (pool, mut rng) = (pool(2), Rng::with_seed(9));
+    let builder = || small(Hostile::new(), 1, 3);
+    let mut rig = Rig::new(builder().update_budget(Duration::ZERO), &pool);
+    let mut viewer = DVec3::ZERO;
+    rig.settle(viewer);
+    for frame in 0..200 {
+        // Hops come now in every frame, now with a step half done, and some go straight back.
+        if frame < 30 || rng.u8(..4) == 0 {
+            viewer = DVec3::new(f64::from(rng.i32(-1..2)), 0.0, f64::from(rng.i32(-1..2))) * 300.0;
+        }
+        rig.update(viewer);
+        rig.assert_tiled();
+        let top = NodePos::containing(level(3), viewer.as_ivec3());
+        assert_eq!(NodePos::containing(level(3), rig.world.anchor().min_block()), top);
+        assert!(rig.world.shells(Stage::LodMesh).contains(&top));
+    }
+    assert_same_picture(
+        &rig.settle(viewer).picture(),
+        &Rig::new(builder(), &pool).settle(viewer).picture(),
+    );
+    for stage in Stage::ALL {
+        assert!(
+            HashSet::from_iter(rig.world.shells(stage))
+                == in_range(stage, rig.world.anchor(), 1, 3)
+        );
+    }
+}
