@@ -123,6 +123,18 @@ fn finish_against_wait_wakes_the_waiter_and_shows_the_result() {
     });
 }
 
+#[test]
+fn breaking_a_promise_against_wait_leaves_no_waiter_asleep_on_a_ready_job() {
+    model(3, |start| {
+        let spawner = unmanned(4);
+        let (promise, promised) = spawner.promise::<()>("").unwrap();
+        let job = spawner.job("").after(&promised).spawn(|_| ()).unwrap();
+        let breaker = start.spawn(move || drop(promise));
+        assert_eq!(job.wait(), Outcome::Skipped);
+        breaker.join().unwrap();
+    });
+}
+
 /// Runs `job` if it is ready and goes on to a dependent, as a worker does.
 fn run(spawner: &Spawner, job: JobId) {
     if let Some(claim) = spawner.scheduler().claim(job.id, |_| true) {

@@ -43,11 +43,14 @@ impl<'a> Waiter<'a> {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    fn can_run(&self, state: State) -> bool {
+        self.helps && state.phase() == Phase::Ready && state.band() != State::PROMISED
+    }
+
     /// Runs the job `id` if it is ready, and says whether it did.
     #[inline]
     pub fn help(&self, id: Id) -> bool {
-        let allowed =
-            |state: State| self.helps && state.band() != State::PROMISED && !self.is_late();
+        let allowed = |state| self.can_run(state) && !self.is_late();
         let Some(job) = self.context.seat.scheduler.claim(id, allowed) else { return false };
         with_stack(|| self.context.run(job));
         self.context.spawner().drain_if_closed();
@@ -102,7 +105,9 @@ impl<'a> Waiter<'a> {
         let (sleepers, woken) = &*self.context.seat.scheduler.waiters;
         // Held from before the flag is set until asleep, and a waker takes it before it notifies.
         let mut sleepers = lock(sleepers);
-        let flag = |state: State| (!state.is_past(id)).then(|| state.with(State::AWAITED));
+        let flag = |state: State| {
+            (!state.is_past(id) && !self.can_run(state)).then(|| state.with(State::AWAITED))
+        };
         if distracted() || record.update(flag).is_err() {
             return;
         }
