@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_utils::CachePadded;
+use smallvec::SmallVec;
 
 use crate::batch::Plan;
 use crate::sched::{Id, Seat, Waiter, message_of};
@@ -124,8 +125,15 @@ impl Group {
             if waiter.helps && !hungry.swap(true, Relaxed) {
                 return Ok(());
             }
-            waiter.wait(ids[0], || waiter.helps && !hungry.load(Relaxed))
+            waiter.wait(ids[0], || self.members(), || waiter.helps && !hungry.load(Relaxed))
         })
+    }
+
+    /// Every job that has not ended, and some that have.
+    fn members(&self) -> SmallVec<[Id; 16]> {
+        let mut members = SmallVec::new();
+        self.0.rolls.iter().for_each(|roll| members.extend(lock(roll).jobs.iter().copied()));
+        members
     }
 
     /// Shows `advance` the oldest and the latest jobs, the first of them unended, until all have ended.

@@ -140,7 +140,8 @@ impl<R> Job<R> {
 
     fn wait_within(&self, timeout: Option<Duration>) -> Result<Outcome, TimedOut> {
         if !self.is_finished() {
-            _ = Waiter::new(&self.spawner, timeout).wait(self.id, || self.is_finished());
+            let waiter = Waiter::new(&self.spawner, timeout);
+            _ = waiter.wait(self.id, || [self.id], || self.is_finished());
         }
         self.outcome().ok_or(TimedOut)
     }

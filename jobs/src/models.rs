@@ -135,6 +135,20 @@ fn breaking_a_promise_against_wait_leaves_no_waiter_asleep_on_a_ready_job() {
     });
 }
 
+#[test]
+fn readying_against_wait_wakes_a_waiter_that_is_held_up_elsewhere() {
+    model(3, |start| {
+        let spawner = unmanned(4);
+        let (outer, outer_job) = spawner.promise::<()>("").unwrap();
+        let (inner, inner_job) = spawner.promise::<()>("").unwrap();
+        let keeper = spawner.job("").after(&outer_job).spawn(move |_| inner.complete(())).unwrap();
+        let job = spawner.job("").after(&keeper).after(&inner_job).spawn(|_| ()).unwrap();
+        let other = start.spawn(move || outer.complete(()));
+        assert_eq!(job.wait(), Outcome::Ran);
+        other.join().unwrap();
+    });
+}
+
 /// Runs `job` if it is ready and goes on to a dependent, as a worker does.
 fn run(spawner: &Spawner, job: JobId) {
     if let Some(claim) = spawner.scheduler().claim(job.id, |_| true) {

@@ -104,7 +104,12 @@ impl<'a> Seat<'a> {
         let id = after.id(index);
         match after.phase() {
             Phase::Running => Ok(Claim { id, record, cancelled: after.has(State::CANCELLED) }),
-            _ => Err((id, after.band())),
+            _ => {
+                if after.has(State::AWAITED) {
+                    self.scheduler.wake_waiters();
+                }
+                Err((id, after.band()))
+            }
         }
     }
 

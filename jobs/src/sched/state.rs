@@ -72,7 +72,7 @@ impl State {
     pub const OWNED: u64 = 1 << 35;
     /// Cancelled before it started.
     pub const CANCELLED: u64 = 1 << 36;
-    /// A thread sleeps until the job ends.
+    /// A thread sleeps until the job is ready or ends.
     pub const AWAITED: u64 = 1 << 37;
     /// The band of a promise. No queue has it, so no worker takes the job.
     pub const PROMISED: usize = Priority::COUNT;

@@ -1,16 +1,20 @@
 //! Waiting for jobs, and helping with nothing but those and what they depend on.
 
+use std::collections::HashSet;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
 
 use super::{Id, Phase, Record, Scheduler, State};
-use crate::sync::{Acquire, lock, pause, thread, with_stack};
+use crate::sync::{Acquire, MutexGuard, lock, pause, thread, with_stack};
 use crate::{Context, Spawner, TimedOut};
 
 /// Looks at a running job before sleeping on it: some tens of microseconds in all.
 const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
+
+/// How long a helper sleeps on a running job before it suspects that job of waiting for other work.
+const NAP: Duration = Duration::from_millis(100);
 
 pub(crate) struct Waiter<'a> {
     context: Context<'a>,
@@ -62,9 +66,17 @@ impl<'a> Waiter<'a> {
     ///
     /// It follows watches down from `target` to a job that is ready, and runs it; or to one that is
     /// running elsewhere, and sleeps on that. Either way the next step up can then be taken.
-    pub fn wait(&self, target: Id, distracted: impl Fn() -> bool) -> Result<(), TimedOut> {
+    ///
+    /// If that way ends at a promise or a slow job, it turns to all else that the `wanted` jobs need.
+    /// `target` is one of them.
+    pub fn wait<W: AsRef<[Id]>>(
+        &self,
+        target: Id,
+        wanted: impl Fn() -> W,
+        distracted: impl Fn() -> bool,
+    ) -> Result<(), TimedOut> {
         let mut path = SmallVec::<[Id; 16]>::from_slice(&[target]);
-        let mut spins = SPINS;
+        let (mut spins, mut slow) = (SPINS, None);
         while let Some(&id) = path.last() {
             let record = &self.context.seat.scheduler.records[id.index()];
             let state = record.state();
@@ -84,8 +96,14 @@ impl<'a> Waiter<'a> {
             } else if spins > 0 {
                 spins -= 1;
                 pause();
+            } else if !self.helps {
+                self.sleep_on(id, record, None, &distracted);
+            } else if state.band() != State::PROMISED && slow != Some(id) {
+                slow = self.sleep_on(id, record, Some(NAP), &distracted).then_some(id);
+            } else if id == target && wanted().as_ref() == [id] {
+                self.sleep_on(id, record, None, &distracted);
             } else {
-                self.sleep_on(id, record, &distracted);
+                self.help_widely(id, wanted().as_ref(), &distracted);
             }
         }
         Ok(())
@@ -100,20 +118,65 @@ impl<'a> Waiter<'a> {
         unended.then_some(dependency)
     }
 
-    /// Sleeps until the job `id` ends, the deadline passes, or for no reason.
-    fn sleep_on(&self, id: Id, record: &Record, distracted: impl Fn() -> bool) {
-        let (sleepers, woken) = &*self.context.seat.scheduler.waiters;
-        // Held from before the flag is set until asleep, and a waker takes it before it notifies.
-        let mut sleepers = lock(sleepers);
+    /// Sleeps until the job `id` ends, the deadline passes, or for no reason. Says whether it slept
+    /// for a whole `nap`.
+    fn sleep_on(
+        &self,
+        id: Id,
+        record: &Record,
+        nap: Option<Duration>,
+        distracted: impl Fn() -> bool,
+    ) -> bool {
+        let sleepers = lock(&self.context.seat.scheduler.waiters.0);
         let flag = |state: State| {
             (!state.is_past(id) && !self.can_run(state)).then(|| state.with(State::AWAITED))
         };
         if distracted() || record.update(flag).is_err() {
-            return;
+            return false;
         }
+        let start = Instant::now();
+        self.sleep(sleepers, nap);
+        nap.is_some_and(|nap| start.elapsed() >= nap)
+    }
+
+    /// Runs what it can of `wanted` and of all that they depend on. If none of those is ready, it
+    /// sleeps until one is or ends, unless `obstacle` has ended.
+    #[cold]
+    fn help_widely(&self, obstacle: Id, wanted: &[Id], distracted: impl Fn() -> bool) {
+        let scheduler = self.context.seat.scheduler;
+        let sleepers = lock(&scheduler.waiters.0);
+        let (mut seen, mut order, mut any_ready) = (HashSet::new(), Vec::new(), false);
+        // A job is met again, as `true`, after its dependencies. So one pass runs a whole chain.
+        let mut stack: Vec<_> = wanted.iter().chain([&obstacle]).map(|&id| (id, false)).collect();
+        while let Some((id, is_expanded)) = stack.pop() {
+            if is_expanded {
+                order.push(id);
+                continue;
+            }
+            let record = &scheduler.records[id.index()];
+            let flag = |state: State| (!state.is_past(id)).then(|| state.with(State::AWAITED));
+            let Some(Ok(state)) = seen.insert(id).then(|| record.update(flag)) else { continue };
+            any_ready |= self.can_run(state);
+            stack.push((id, true));
+            if state.phase() == Phase::Waiting {
+                let edges = (0..record.edge_count.load(Acquire)).map_while(|at| record.edge(at));
+                stack.extend(edges.take_while(|_| record.state().is_of(id)).map(|id| (id, false)));
+            }
+        }
+        if any_ready {
+            drop(sleepers);
+            order.into_iter().for_each(|id| _ = self.help(id));
+        } else if !distracted() && !scheduler.has_ended(obstacle) {
+            self.sleep(sleepers, None);
+        }
+    }
+
+    /// `sleepers` is held from before any flag is set, and a waker takes it before it notifies.
+    fn sleep(&self, mut sleepers: MutexGuard<'_, usize>, nap: Option<Duration>) {
+        let woken = &self.context.seat.scheduler.waiters.1;
         *sleepers += 1;
         let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        sleepers = match left {
+        sleepers = match left.into_iter().chain(nap).min() {
             Some(left) => {
                 woken.wait_timeout(sleepers, left).unwrap_or_else(PoisonError::into_inner).0
             }

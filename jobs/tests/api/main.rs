@@ -3,6 +3,7 @@
 mod batches;
 mod faults;
 mod graph;
+mod hangs;
 mod observing;
 mod random;
 mod slots;

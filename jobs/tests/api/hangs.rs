@@ -1,0 +1,69 @@
+//! Waits that only the waiter can bring to an end.
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use farvox_jobs::{Outcome, Spawner};
+
+use crate::support::*;
+
+fn on_the_only_worker(body: fn(&Spawner)) {
+    let pool = pool(1);
+    let job = pool.job("test").spawn(move |cx| body(cx.spawner())).unwrap();
+    assert_eq!(job.wait_timeout(2 * PATIENCE), Ok(Outcome::Ran));
+}
+
+#[test]
+fn a_waiter_behind_a_promise_runs_the_other_dependencies() {
+    on_the_only_worker(|spawner| {
+        let (promise, promised) = spawner.promise("promised").unwrap();
+        let mut last = spawner.job("link").spawn(|_| ()).unwrap();
+        for _ in 0..50_000 {
+            last = spawner.job("link").after(&last).spawn(|_| ()).unwrap();
+        }
+        let keeper = spawner.job("keeper").after(&last).spawn(|_| promise.complete(())).unwrap();
+        let stranger = spawner.job("stranger").spawn(|_| ()).unwrap();
+        let job = spawner.job("wanted").after(&keeper).after(&promised).spawn(|_| ()).unwrap();
+        assert_eq!(outcome(&job), Outcome::Ran);
+        assert!(!stranger.is_finished());
+    });
+}
+
+#[test]
+fn a_waiter_behind_a_blocked_job_runs_the_other_dependencies() {
+    on_the_only_worker(|spawner| {
+        let (sender, receiver) = mpsc::channel();
+        let blocked = spawner.job("blocked").spawn(move |_| receiver.recv_timeout(PATIENCE));
+        let blocked = blocked.unwrap();
+        let opener = spawner.job("opener").spawn(move |_| sender.send(())).unwrap();
+        let job = spawner.job("wanted").after(&opener).after(&blocked).spawn(|_| ()).unwrap();
+        std::thread::scope(|threads| {
+            threads.spawn(|| blocked.wait());
+            eventually(|| blocked.is_running());
+            assert_eq!(outcome(&job), Outcome::Ran);
+        });
+        assert_eq!(blocked.join(), Ok(Ok(())));
+    });
+}
+
+#[test]
+fn a_groups_waiter_wakes_for_whichever_member_becomes_ready() {
+    on_the_only_worker(|spawner| {
+        for padding in [0, 100] {
+            let group = spawner.group();
+            let (inner, inner_job) = spawner.promise("inner").unwrap();
+            let (outer, outer_job) = spawner.promise("outer").unwrap();
+            let pad = || {
+                (0..=padding).for_each(|_| _ = group.job("held").after(&inner_job).spawn(|_| ()))
+            };
+            pad();
+            group.job("keeper").after(&outer_job).spawn(|_| inner.complete(())).unwrap();
+            pad();
+            std::thread::spawn(|| {
+                std::thread::sleep(Duration::from_millis(20));
+                outer.complete(())
+            });
+            assert_eq!(group.wait_timeout(PATIENCE), Ok(()));
+        }
+    });
+}
