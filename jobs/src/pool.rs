@@ -9,7 +9,8 @@ use crate::{BuildError, Spawner, profile};
 
 /// A fixed set of worker threads. It has all the methods of its [`Spawner`].
 ///
-/// Dropping it cancels every job that has not started, and waits for those that are running.
+/// Dropping it cancels every job that has not started, and waits for those that are running. Dropped
+/// inside one of its own jobs, it does not wait.
 ///
 /// ```
 /// let pool = farvox_jobs::Pool::builder().workers(2).build()?;
@@ -117,7 +118,7 @@ impl Drop for Pool {
         }
         self.spawner.drain_if_closed();
         // A job that drops its own pool can wait neither for itself nor for workers that wait for it.
-        if scheduler.seat().worker.is_none() {
+        if !scheduler.is_on_this_thread() {
             self.threads.drain(..).for_each(|thread| _ = thread.join());
         }
     }

@@ -1,6 +1,7 @@
 //! The scheduler behind the public types. `docs/jobs.md` gives its protocols and why they hold.
 
 mod graph;
+mod helping;
 mod lane;
 mod payload;
 mod record;

@@ -56,7 +56,7 @@ impl<'a> Waiter<'a> {
     pub fn help(&self, id: Id) -> bool {
         let allowed = |state| self.can_run(state) && !self.is_late();
         let Some(job) = self.context.seat.scheduler.claim(id, allowed) else { return false };
-        with_stack(|| self.context.run(job));
+        self.context.seat.scheduler.as_helper(|| with_stack(|| self.context.run(job)));
         self.context.spawner().drain_if_closed();
         true
     }

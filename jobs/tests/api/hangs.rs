@@ -67,3 +67,27 @@ fn a_groups_waiter_wakes_for_whichever_member_becomes_ready() {
         }
     });
 }
+
+#[test]
+fn a_job_that_a_waiter_runs_can_drop_its_pool_while_a_worker_waits_for_it() {
+    for is_nested in [false, true] {
+        let (own, other) = (pool(1), pool(1));
+        let (_gate, spawner, other) = (occupy(&other), own.spawner(), other.spawner());
+        let (sender, receiver) = mpsc::channel::<()>();
+        let group = spawner.group();
+        let awaited = group.clone();
+        let waiter = spawner.job("waiter").spawn(move |_| {
+            _ = receiver.recv();
+            awaited.wait_timeout(PATIENCE)
+        });
+        let waiter = waiter.unwrap();
+        eventually(|| waiter.is_running());
+        let end = move || drop((sender, own));
+        let dropper = group.job("dropper").spawn(move |_| match is_nested {
+            true => other.job("inner").spawn(|_| end()).unwrap().join().unwrap(),
+            false => end(),
+        });
+        assert_eq!(dropper.unwrap().join(), Ok(()));
+        assert_eq!(waiter.join(), Ok(Ok(())));
+    }
+}
