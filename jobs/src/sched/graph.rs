@@ -137,7 +137,10 @@ impl<'a> Seat<'a> {
         self.count(end, 1);
         // Release publishes the job's work; Acquire shows its watchers. No more can join them.
         let before = State(job.record.state.fetch_add(State::step_to(end), AcqRel));
-        if !before.has(State::OWNED) {
+        let is_unwanted = !before.has(State::OWNED);
+        // SAFETY: the job has no handle, so this thread is the last to let go of it.
+        let must_drop = is_unwanted && unsafe { job.record.payload(|it| it.needs_clearing()) };
+        if is_unwanted && !must_drop {
             self.release(job.id, job.record, end);
         }
         if before.has(State::AWAITED) {
@@ -157,13 +160,17 @@ impl<'a> Seat<'a> {
             let (index, record) = (link - 1, &records[link - 1]);
             link = record.next.load(Relaxed);
             if self.settle(index, record) {
-                let free = go_on && successor.is_none();
+                let free = go_on && !must_drop && successor.is_none();
                 let run_now = |band| free && !Signal::outranks(signal.flags(), band);
                 match self.promote(index, record, run_now) {
                     Ok(claim) => successor = Some(claim),
                     Err((id, band)) => self.enqueue(band, &[id.0]),
                 }
             }
+        }
+        // Last, and with no job claimed: a destructor may take long, or wait for a dependent.
+        if must_drop {
+            self.release(job.id, job.record, end);
         }
         successor
     }

@@ -134,6 +134,11 @@ impl Payload {
         )
     }
 
+    #[inline]
+    pub fn needs_clearing(&self) -> bool {
+        self.consume.is_some()
+    }
+
     /// Drops what the payload holds, containing a panic.
     #[inline]
     pub fn clear(&mut self) {

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use farvox_jobs::{Outcome, Spawner};
+use farvox_jobs::{Group, Outcome, Spawner, TimedOut};
 
 use crate::support::*;
 
@@ -89,5 +89,28 @@ fn a_job_that_a_waiter_runs_can_drop_its_pool_while_a_worker_waits_for_it() {
         });
         assert_eq!(dropper.unwrap().join(), Ok(()));
         assert_eq!(waiter.join(), Ok(Ok(())));
+    }
+}
+
+#[test]
+fn the_drop_of_an_unwanted_result_can_wait_for_a_dependent() {
+    struct Waits(Group, mpsc::Sender<Result<(), TimedOut>>);
+
+    impl Drop for Waits {
+        fn drop(&mut self) {
+            _ = self.1.send(self.0.wait_timeout(PATIENCE));
+        }
+    }
+
+    for workers in [1, 2] {
+        let pool = pool(workers);
+        let (group, (sender, receiver)) = (pool.group(), mpsc::channel());
+        let (promise, head) = pool.promise("head").unwrap();
+        let result = Waits(group.clone(), sender);
+        let first = pool.job("first").after(&head).spawn(|_| result).unwrap();
+        group.job("dependent").after(&first).spawn(|_| ()).unwrap();
+        drop(first);
+        promise.complete(());
+        assert_eq!(receiver.recv(), Ok(Ok(())));
     }
 }
