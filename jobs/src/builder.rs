@@ -131,12 +131,13 @@ fn submit<'env, R>(
     // of a scope, which waits for it within `'env`.
     unsafe { draft.record.payload(|payload| payload.put_body(body)) };
     draft.launch(State::OWNED);
-    if let Some(group) = draft.group {
-        group.enrol(draft.seat, draft.id);
-    }
+    let spawner = match draft.group {
+        Some(group) => group.enrol(draft.seat, draft.id),
+        None => draft.spawner.clone(),
+    };
     draft.spawner.drain_if_closed();
     // SAFETY: it was just marked as owned, and `body` gives an `R`.
-    Ok(unsafe { Job::new(draft.spawner, draft.id) })
+    Ok(unsafe { Job::new(spawner, draft.id) })
 }
 
 needs! {

@@ -54,6 +54,8 @@ struct Roll {
     jobs: VecDeque<Id>,
     /// How many were ever added.
     added: u64,
+    /// For the handles of this lane's jobs, so that lanes share no reference count.
+    spawner: Option<Spawner>,
 }
 
 impl Spawner {
@@ -169,19 +171,22 @@ impl Group {
         &self.0.spawner
     }
 
-    pub(crate) fn enrol(&self, seat: Seat<'_>, id: Id) {
+    /// Adds a job, and gives the spawner for its handle.
+    pub(crate) fn enrol(&self, seat: Seat<'_>, id: Id) -> Spawner {
         let mut roll = lock(&self.0.rolls[seat.lane_index]);
-        let Roll { jobs, added } = &mut *roll;
+        let Roll { jobs, added, spawner } = &mut *roll;
         if jobs.len() == jobs.capacity() {
             jobs.retain(|&id| !seat.scheduler.has_ended(id));
             jobs.reserve(jobs.len());
         }
         jobs.push_back(id);
         *added += 1;
+        let spawner = spawner.get_or_insert_with(|| self.spawner().apart()).clone();
         drop(roll);
         if self.0.hungry.load(Relaxed) && self.0.hungry.swap(false, Relaxed) {
             seat.scheduler.wake_waiters();
         }
+        spawner
     }
 
     #[inline]

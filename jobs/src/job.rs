@@ -67,8 +67,8 @@ impl<R> Job<R> {
     /// # Safety
     /// The job `id` is marked as owned, has no other handle, and its result is an `R`.
     #[inline]
-    pub(crate) unsafe fn new(spawner: &Spawner, id: Id) -> Self {
-        Self { spawner: spawner.clone(), id, taken: false, result: PhantomData }
+    pub(crate) unsafe fn new(spawner: Spawner, id: Id) -> Self {
+        Self { spawner, id, taken: false, result: PhantomData }
     }
 
     #[inline]

@@ -361,3 +361,18 @@ fn a_record_whose_generation_would_wrap_is_retired() {
         assert_eq!(spawner.job("").spawn(|_| ()).err(), Some(SpawnError::Full { capacity: 1 }));
     });
 }
+
+#[test]
+fn the_handles_of_a_groups_jobs_share_a_count_only_within_a_lane() {
+    model(0, |_| {
+        let spawner = unmanned(4);
+        let group = spawner.group();
+        let [outside, again, inside] = [None, None, Some(0)].map(|worker| {
+            spawner.scheduler().appoint(worker);
+            group.job("").spawn(|_| ()).unwrap()
+        });
+        assert!(outside.spawner.shares_a_count_with(&again.spawner));
+        assert!(!outside.spawner.shares_a_count_with(&inside.spawner));
+        group.wait();
+    });
+}

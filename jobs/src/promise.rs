@@ -38,7 +38,7 @@ impl Spawner {
         seat.count(Phase::Waiting, 1);
         record.seal(State::new(id, State::PROMISED, State::OWNED).with_phase(Phase::Ready), 0);
         // SAFETY: it was just marked as owned, and only `complete` gives it a result.
-        let job = unsafe { Job::new(self, id) };
+        let job = unsafe { Job::new(self.clone(), id) };
         // Pairs with the fence in `close`: either the closing pool finds the promise, or this does.
         fence(SeqCst);
         if seat.scheduler.signal.is_closed() {

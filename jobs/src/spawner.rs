@@ -21,6 +21,17 @@ impl Spawner {
         Self { scheduler: Arc::new(CachePadded::new(scheduler)) }
     }
 
+    /// A spawner for the same pool, whose clones count on another cache line.
+    #[cold]
+    pub(crate) fn apart(&self) -> Self {
+        Self::new(Arc::clone(&**self.scheduler))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn shares_a_count_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.scheduler, &other.scheduler)
+    }
+
     #[inline]
     pub(crate) fn scheduler(&self) -> &Scheduler {
         &self.scheduler
