@@ -106,6 +106,10 @@ impl Group {
     }
 
     /// Cancels each job of the group that has not started, those in batches included.
+    ///
+    /// A cancelled job has its outcome at once, but ends only after its dependencies. Until then it
+    /// holds up [`wait`](Self::wait) and its own dependents, so first cancel or drop any
+    /// [`Promise`](crate::Promise) that it is behind and that will not be kept.
     pub fn cancel(&self) {
         self.0.cancellations.fetch_add(1, Relaxed);
         let seat = self.spawner().scheduler().seat();

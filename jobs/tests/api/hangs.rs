@@ -114,3 +114,17 @@ fn the_drop_of_an_unwanted_result_can_wait_for_a_dependent() {
         assert_eq!(receiver.recv(), Ok(Ok(())));
     }
 }
+
+#[test]
+fn a_cancelled_job_holds_up_its_group_until_its_promise_is_cancelled_too() {
+    let pool = pool(1);
+    let (group, (_promise, promised)) = (pool.group(), pool.promise::<()>("unkept").unwrap());
+    let job = group.job("behind").after(&promised).spawn(|_| ()).unwrap();
+    let dependent = pool.job("dependent").after(&job).spawn(|_| ()).unwrap();
+    group.cancel();
+    assert_eq!(job.outcome(), Some(Outcome::Cancelled));
+    assert_eq!(group.wait_timeout(Duration::from_millis(10)), Err(TimedOut));
+    assert!(promised.cancel());
+    assert_eq!(group.wait_timeout(PATIENCE), Ok(()));
+    assert_eq!(outcome(&dependent), Outcome::Skipped);
+}
