@@ -14,7 +14,8 @@ use crate::{Context, Spawner, TimedOut};
 const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
 
 /// How long a helper sleeps on a running job before it suspects that job of waiting for other work.
-const NAP: Duration = Duration::from_millis(100);
+/// A model must not depend on the clock.
+const NAP: Duration = if cfg!(test) { Duration::MAX } else { Duration::from_millis(100) };
 
 pub(crate) struct Waiter<'a> {
     context: Context<'a>,
@@ -98,8 +99,10 @@ impl<'a> Waiter<'a> {
                 pause();
             } else if !self.helps {
                 self.sleep_on(id, record, None, &distracted);
-            } else if state.band() != State::PROMISED && slow != Some(id) {
-                slow = self.sleep_on(id, record, Some(NAP), &distracted).then_some(id);
+            } else if state.band() != State::PROMISED
+                && let Some(nap) = nap_left(&mut slow, id)
+            {
+                self.sleep_on(id, record, Some(nap), &distracted);
             } else if id == target && wanted().as_ref() == [id] {
                 self.sleep_on(id, record, None, &distracted);
             } else {
@@ -118,25 +121,21 @@ impl<'a> Waiter<'a> {
         unended.then_some(dependency)
     }
 
-    /// Sleeps until the job `id` ends, the deadline passes, or for no reason. Says whether it slept
-    /// for a whole `nap`.
+    /// Sleeps until the job `id` ends, the deadline passes, `nap` is over, or for no reason.
     fn sleep_on(
         &self,
         id: Id,
         record: &Record,
         nap: Option<Duration>,
         distracted: impl Fn() -> bool,
-    ) -> bool {
+    ) {
         let sleepers = lock(&self.context.seat.scheduler.waiters.0);
         let flag = |state: State| {
             (!state.is_past(id) && !self.can_run(state)).then(|| state.with(State::AWAITED))
         };
-        if distracted() || record.update(flag).is_err() {
-            return false;
+        if !distracted() && record.update(flag).is_ok() {
+            self.sleep(sleepers, nap);
         }
-        let start = Instant::now();
-        self.sleep(sleepers, nap);
-        nap.is_some_and(|nap| start.elapsed() >= nap)
     }
 
     /// Runs what it can of `wanted` and of all that they depend on. If none of those is ready, it
@@ -184,4 +183,10 @@ impl<'a> Waiter<'a> {
         };
         *sleepers -= 1;
     }
+}
+
+/// What remains of the [`NAP`] on the job `id`. `slow` keeps its start, as sleepers often wake early.
+fn nap_left(slow: &mut Option<(Id, Instant)>, id: Id) -> Option<Duration> {
+    slow.take_if(|(other, _)| *other != id);
+    NAP.checked_sub(slow.get_or_insert_with(|| (id, Instant::now())).1.elapsed())
 }
