@@ -14,6 +14,20 @@ pub fn builder(options: &Options, log: &ValidationLog) -> GpuBuilder {
     if options.validate { builder.validate(log) } else { builder }
 }
 
+/// Leaves half of a GPU's memory for images and other programs, so that the view gets coarser before
+/// that memory runs out.
+pub fn fit_mesh_memory(options: &mut Options, gpu: &Gpu) {
+    let (info, wanted) = (gpu.info(), u64::from(options.mesh_memory));
+    let half = (info.memory_bytes >> 21).max(4);
+    if info.kind != DeviceKind::Software && wanted > half {
+        eprintln!(
+            "note: --mesh-memory is lowered to {half}, which is half the memory of {}",
+            info.name
+        );
+        options.mesh_memory = half as u32;
+    }
+}
+
 pub fn settings(options: &Options) -> Settings {
     Settings::default().mesh_memory(u64::from(options.mesh_memory) << 20)
 }

@@ -20,15 +20,15 @@ use cli::{Cli, Command, Usage};
 use farvox_render_vk::ValidationLog;
 
 fn run() -> Result<()> {
-    let Cli { command, options } = Cli::read()?;
+    let Cli { command, mut options } = Cli::read()?;
     farvox_jobs::profile::start();
     farvox_jobs::profile::name_thread("frame");
     let log = ValidationLog::default();
     let gpu = graphics::builder(&options, &log);
     let result = match command.unwrap_or(Command::Play) {
         Command::Play => play::run(options, gpu),
-        Command::Shot(shot) => shot::run(&options, &shot, &gpu),
-        Command::Fly(flight) => fly::run(&options, &flight, &gpu),
+        Command::Shot(shot) => shot::run(&mut options, &shot, &gpu),
+        Command::Fly(flight) => fly::run(&mut options, &flight, &gpu),
         Command::Info => info::run(&gpu),
     };
     // Read last, once the device has closed, so that leaks are among them.

@@ -14,11 +14,12 @@ use crate::{
 /// The first frame finds what is in view and the second what is visible; the third draws just that.
 const FRAMES: u64 = 3;
 
-pub fn run(options: &Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
+pub fn run(options: &mut Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
     files::check_writable([&shot.out].into_iter().chain(&shot.depth).chain(&shot.report))?;
     let mut land = Land::new(options);
     let view = land.view(options)?;
     let gpu = gpu.build()?;
+    graphics::fit_mesh_memory(options, &gpu);
     let mut renderer = graphics::renderer(options, &gpu, &land.blocks)?;
     let mut scene = Scene::new(options, land, Pace::Eager)?;
     scene.stream_until(World::is_idle, view.eye, Some(&mut renderer))?;

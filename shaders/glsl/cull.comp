@@ -151,7 +151,7 @@ void main() {
         bool test_depth = now.pass == PASS_LATE && has(FLAG_OCCLUSION);
         bool seen = visible(camera, low - pad, high + pad, test_depth);
         if (test_depth) was_visible[node] = uint(seen);
-        if (!seen || (sun && !shades_view(low, high))) return;
+        if (!seen || (sun && has(FLAG_FRUSTUM) && !shades_view(low, high))) return;
     }
 
     uint opaque = faces | (faces & state >> 8) << GROUP_CAPS;

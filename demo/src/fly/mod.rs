@@ -20,7 +20,7 @@ use crate::{
     scene::{Land, Pace, Scene},
 };
 
-pub fn run(options: &Options, flight: &Flight, gpu: &GpuBuilder) -> Result<()> {
+pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<()> {
     let draws = flight.renderer == Backend::Vulkan;
     if let Some(folder) = &flight.frames {
         ensure!(draws, Usage("--renderer none draws no frames; leave out --frames, or it".into()));
@@ -34,6 +34,7 @@ pub fn run(options: &Options, flight: &Flight, gpu: &GpuBuilder) -> Result<()> {
     let mut land = Land::new(options);
     let view = land.view(options)?;
     let gpu = draws.then(|| gpu.build()).transpose()?;
+    gpu.iter().for_each(|gpu| graphics::fit_mesh_memory(options, gpu));
     let mut renderer =
         gpu.as_ref().map(|gpu| graphics::renderer(options, gpu, &land.blocks)).transpose()?;
     let path = Path::new(flight.route, view.eye, |point| land.ground(point));

@@ -92,6 +92,7 @@ impl Game {
             // The size that the window manager grants is read at each frame.
             let _ = window.request_inner_size(PhysicalSize::<u32>::from(options.size()));
         }
+        graphics::fit_mesh_memory(&mut options, &gpu);
         let mut land = Land::new(&options);
         let mut game = Self {
             pilot: Pilot::new(land.view(&options)?),

@@ -18,7 +18,7 @@ fn shot_is_valid_runs_every_stage_and_does_not_depend_on_workers_or_slices() {
     for stage in ["region", "chunk_data", "chunk_mesh", "lod_heightmap", "lod_mesh"] {
         assert!(report["stages"][stage]["ran"].as_u64().unwrap() > 0, "{stage}");
     }
-    assert!((1..=32).contains(&report["draw_calls"].as_u64().unwrap()));
+    assert!((1..=14).contains(&report["draw_calls"].as_u64().unwrap()));
     assert!(
         (1..report["quads_resident"].as_u64().unwrap() / 2)
             .contains(&report["quads_drawn"].as_u64().unwrap())
@@ -85,4 +85,15 @@ fn info_lists_the_devices_and_the_instruction_set() {
     for part in [farvox::Simd::detect().name(), "device 0: ", "indirect count: no", "in use: "] {
         assert!(text.contains(part), "{text}");
     }
+}
+
+#[test]
+fn from_the_ground_at_most_a_tenth_of_the_quads_are_drawn() {
+    let folder = Folder::new();
+    folder.succeeds(
+        "shot --view holes --size 640x360 --pos 0,~2,0 --look 90,0 --out a.png --report r.json",
+    );
+    let [drawn, resident] =
+        ["quads_drawn", "quads_resident"].map(|name| folder.report()[name].as_u64().unwrap());
+    assert!(drawn > 0 && drawn * 10 <= resident, "{drawn} of {resident}");
 }

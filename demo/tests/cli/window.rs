@@ -41,6 +41,7 @@ impl Desktop {
             "tcp",
             "-noreset",
         ]);
+        xvfb.arg("-fbdir").arg(folder.path(""));
         let mut server = Running(
             xvfb.stderr(Stdio::null()).stdout(Stdio::piped()).spawn().expect("Xvfb is needed"),
         );
@@ -121,6 +122,13 @@ impl Desktop {
         self.folder.png(&name)
     }
 
+    /// How many pixels of the whole screen pass `test`. Xvfb keeps them in a file of the XWD format.
+    fn count_on_screen(&self, test: impl Fn([u8; 3]) -> bool) -> usize {
+        let file = self.folder.read("Xvfb_screen0");
+        let pixels = file[file.len() - 704 * 480 * 4..].as_chunks().0;
+        pixels.iter().filter(|&&[blue, green, red, _]| test([red, green, blue])).count()
+    }
+
     fn close(mut self, keys: &str) {
         self.xdotool(keys);
         assert!(soon(|| self.game.0.try_wait().unwrap().is_some()), "it does not close");
@@ -167,6 +175,33 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
         d.log().contains("now --radius")
     });
     desktop.xdotool("key F1");
+    desktop.close("key F10");
+}
+
+#[test]
+fn the_screen_shows_what_a_screenshot_has_and_then_the_overlay() {
+    let camera = "--size 640x400 --pos 0,20,0 --look 0,-20";
+    let desktop = Desktop::open(Folder::new(), &format!("--generator flat --view holes {camera}"));
+    let mut number = 0;
+    let shown = soon(|| {
+        number += 1;
+        let (_, pixels) = desktop.screenshot(number);
+        let (sky, ground) = (pixels[0], pixels[pixels.len() - 1]);
+        // The mouse's cursor covers a few hundred pixels of the screen.
+        let same = |colour| {
+            let count = pixels.iter().filter(|&&pixel| pixel == colour).count();
+            count > 10_000
+                && desktop.count_on_screen(|pixel| pixel == colour).abs_diff(count) < 1_000
+        };
+        sky != ground && same(sky) && same(ground)
+    });
+    assert!(shown, "the screen differs from every screenshot");
+
+    let dark =
+        |desktop: &Desktop| desktop.count_on_screen(|pixel| pixel.iter().all(|&value| value < 60));
+    let before = dark(&desktop);
+    desktop.xdotool("key 1 key F3");
+    desktop.until("the overlay's dark panels", |d| dark(d) > before + 20_000);
     desktop.close("key F10");
 }
 

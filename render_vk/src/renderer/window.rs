@@ -89,31 +89,31 @@ impl Window {
         if size.contains(&0) {
             return Ok(None);
         }
-        if self.stale || self.swapchain.as_ref().is_none_or(|swapchain| swapchain.made_for != size)
-        {
-            self.rebuild(size)?;
-        }
-        let Some(swapchain) = &self.swapchain else { return Ok(None) };
-        // SAFETY: the frame that last waited for the semaphore has finished.
-        match unsafe {
-            self.api.acquire_next_image(
-                *swapchain.raw,
-                ACQUIRE_TIMEOUT_NS,
-                acquired,
-                Default::default(),
-            )
-        } {
-            Ok((index, suboptimal)) => {
-                self.stale = suboptimal;
-                Ok(Some((index, &swapchain.images[index as usize], swapchain.extent)))
+        // A swapchain that turns out to be out of date is rebuilt at once, so that resizing is smooth.
+        for _ in 0..2 {
+            if self.stale
+                || self.swapchain.as_ref().is_none_or(|swapchain| swapchain.made_for != size)
+            {
+                self.rebuild(size)?;
             }
-            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => Ok(None),
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
-                self.stale = true;
-                Ok(None)
+            let Some(raw) = self.swapchain.as_ref().map(|swapchain| *swapchain.raw) else { break };
+            // SAFETY: the frame that last waited for the semaphore has finished.
+            match unsafe {
+                self.api.acquire_next_image(raw, ACQUIRE_TIMEOUT_NS, acquired, Default::default())
+            } {
+                Ok((index, suboptimal)) => {
+                    self.stale = suboptimal;
+                    let swapchain = self.swapchain.as_ref();
+                    return Ok(
+                        swapchain.map(|chain| (index, &chain.images[index as usize], chain.extent))
+                    );
+                }
+                Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => break,
+                Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.stale = true,
+                Err(error) => return Err(error.into()),
             }
-            Err(error) => Err(error.into()),
         }
+        Ok(None)
     }
 
     /// Shows the image that was acquired, once its `drawn` semaphore is signalled.

@@ -15,6 +15,8 @@ fn culling_changes_no_pixel_in_the_first_frame_after_a_turn_or_a_jump() {
     let mut view = rig.settle(spawn, Mode::Levels);
     let mut rng = fastrand::Rng::with_seed(1);
     for turn in 0..12 {
+        // Every fourth turn has the long shadows of a low sun.
+        (view.mode, view.hour) = (if turn % 4 == 3 { Mode::Shaded } else { Mode::Levels }, 17.2);
         view = turned(view, rng.f64() * 360.0, rng.f64() * 50.0 - 40.0);
         view.eye = rig.update(
             spawn + DVec3::new(rng.f64(), rng.f64() * 0.2, rng.f64()) * f64::from(turn % 3 * 300),
@@ -28,7 +30,7 @@ fn culling_changes_no_pixel_in_the_first_frame_after_a_turn_or_a_jump() {
             );
         for (picture, stats) in [&first, &second, &frustum] {
             assert_eq!(differing(picture, &all.0), 0, "turn {turn}");
-            assert!(stats.quads_drawn < all.1.quads_drawn && stats.draw_calls <= 32);
+            assert!(stats.quads_drawn < all.1.quads_drawn && stats.draw_calls <= 14);
         }
     }
 }

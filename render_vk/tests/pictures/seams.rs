@@ -31,7 +31,7 @@ fn tunnels_that_the_coarser_level_lacks_end_in_a_wall() {
     // A coarse voxel takes the block at its even corner, which is never in a tunnel.
     let in_tunnel = |block: IVec3| (block & 15).cmpeq(IVec3::splat(5)).bitmask().count_ones() >= 2;
     let rock = Model(move |block| if in_tunnel(block) { AIR } else { STONE });
-    let mut rig = Rig::new(World::builder(rock).radius(1).levels(1));
+    let mut rig = Rig::new(World::builder(rock).radius(1).levels(2));
     let mut view = rig.settle(DVec3::splat(5.5), Mode::Holes);
     view.fov = 5.0;
     for (yaw, pitch) in

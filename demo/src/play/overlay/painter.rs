@@ -1,7 +1,9 @@
 //! Draws egui's output with Vulkan.
 
+use std::{collections::HashMap, sync::Arc};
+
 use anyhow::Result;
-use egui::{ClippedPrimitive, TextureId, TexturesDelta};
+use egui::{ClippedPrimitive, ColorImage, ImageData, TextureId, TexturesDelta, epaint::ImageDelta};
 use egui_ash_renderer::{
     DynamicRendering, Options, RenderMode, Renderer, allocator::DefaultAllocator,
 };
@@ -13,6 +15,7 @@ pub struct Painter {
     pool: vk::CommandPool,
     /// Textures that the last frame was the last to use.
     spent: Vec<TextureId>,
+    images: HashMap<TextureId, Arc<ColorImage>>,
     gpu: Gpu,
 }
 
@@ -39,7 +42,7 @@ impl Painter {
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family());
         // SAFETY: the family is that of the device's queue.
         let pool = unsafe { device.create_command_pool(&info, None) }?;
-        Ok(Self { renderer, pool, spent: Vec::new(), gpu: gpu.clone() })
+        Ok(Self { renderer, pool, spent: Vec::new(), images: HashMap::new(), gpu: gpu.clone() })
     }
 
     pub fn update_textures(&mut self, mut delta: TexturesDelta) -> Result<()> {
@@ -48,12 +51,20 @@ impl Painter {
             // Frames in flight read them. It is rare: only a new glyph changes a texture.
             self.gpu.wait_idle()?;
         }
-        self.spent.drain(..).try_for_each(|id| self.renderer.free_texture(id))?;
+        for id in self.spent.drain(..) {
+            self.images.remove(&id);
+            self.renderer.free_texture(id)?;
+        }
         self.spent.extend(free);
         for (id, changes) in set {
             for change in changes {
+                let image = self.images.entry(id).or_default();
+                patch(image, &change);
+                // egui-ash-renderer patches an image from the undefined layout, which lets a driver
+                // discard the rest of it, so it is only ever given whole images.
+                let whole = ImageDelta::full(image.clone(), change.options);
                 self.gpu
-                    .with_queue(|queue| self.renderer.set_texture(queue, self.pool, id, &change))?;
+                    .with_queue(|queue| self.renderer.set_texture(queue, self.pool, id, &whole))?;
             }
         }
         Ok(())
@@ -70,11 +81,40 @@ impl Painter {
     }
 }
 
+fn patch(image: &mut Arc<ColorImage>, change: &ImageDelta) {
+    let ImageData::Color(part) = &change.image;
+    let Some([x, y]) = change.pos else { return *image = part.clone() };
+    let (width, pixels) = (image.width(), &mut Arc::make_mut(image).pixels);
+    for (row, colours) in (y..).zip(part.pixels.chunks(part.width().max(1))) {
+        pixels[row * width + x..][..colours.len()].copy_from_slice(colours);
+    }
+}
+
 impl Drop for Painter {
     fn drop(&mut self) {
         // A lost device has finished too.
         let _ = self.gpu.wait_idle();
         // SAFETY: the device is idle.
         unsafe { self.gpu.raw().2.destroy_command_pool(self.pool, None) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::Color32;
+
+    use super::*;
+
+    #[test]
+    fn a_patch_changes_its_rectangle_and_keeps_the_rest() {
+        let (mut image, options) = (Arc::default(), Default::default());
+        patch(&mut image, &ImageDelta::full(ColorImage::filled([4, 3], Color32::RED), options));
+        patch(
+            &mut image,
+            &ImageDelta::partial([2, 1], ColorImage::filled([1, 2], Color32::BLUE), options),
+        );
+        let expected =
+            (0..12).map(|n| if [6, 10].contains(&n) { Color32::BLUE } else { Color32::RED });
+        assert!(image.pixels.iter().copied().eq(expected));
     }
 }
