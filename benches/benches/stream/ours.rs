@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use farvox::World;
+use farvox::{Stage, World};
 use farvox_jobs::Pool;
 
 use crate::{
@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// The time between updates, during which the workers have the cores.
-const FRAME: Duration = Duration::from_millis(2);
+const FRAME: Duration = Duration::from_millis(1);
 /// The viewer takes its next step when fewer jobs than this are pending for each worker.
-const LOW_WATER: usize = 256;
-/// A chunk stays in range for 16 steps, so with a wait for the world this often, none is passed over.
-const CATCH_UP: usize = 12;
+const LOW_WATER: usize = 128;
+/// And when fewer surveys than this are: each stands for jobs that cannot be submitted yet.
+const SURVEYS: usize = 16;
 
 pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>) -> Run {
     let world = || {
@@ -38,10 +38,14 @@ pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>) -> Run {
 
 fn fly(world: &mut World, plan: &Plan, pool: &Pool, mut rounds: Range<usize>) -> usize {
     let (mut viewer, mut meshed) = (plan.viewer(rounds.start), 0);
-    let has_room = |world: &World| world.stats().jobs_pending < LOW_WATER * pool.workers();
+    let has_room = |world: &World| {
+        let stats = world.stats();
+        let surveys =
+            stats.stage(Stage::Region).pending * 16 + stats.stage(Stage::LodHeightmap).pending;
+        stats.jobs_pending < LOW_WATER * pool.workers() && surveys < SURVEYS * pool.workers()
+    };
     loop {
-        let waits = rounds.start > 0 && rounds.start.is_multiple_of(CATCH_UP) && !world.is_idle();
-        if has_room(world) && !waits {
+        if has_room(world) {
             viewer = rounds.next().map_or(viewer, |round| plan.viewer(round));
         }
         meshed +=
@@ -49,7 +53,7 @@ fn fly(world: &mut World, plan: &Plan, pool: &Pool, mut rounds: Range<usize>) ->
         if rounds.is_empty() && world.is_idle() {
             return meshed;
         }
-        std::thread::sleep(if has_room(world) { FRAME / 8 } else { FRAME });
+        std::thread::sleep(if has_room(world) { FRAME / 4 } else { FRAME });
     }
 }
 

@@ -100,6 +100,7 @@ pub(super) struct Cells {
     sets: [Set; CLASSES],
     /// Which sets are in use; the others hold stale bits.
     present: [bool; CLASSES],
+    own: [bool; CLASSES],
     /// Block ids, with an entry for every index that the planes can spell, and at least 16.
     palette: Vec<u32>,
     /// The palette indices of the node's own voxels. Only the first `depth` are in use.
@@ -116,6 +117,12 @@ impl Cells {
     #[inline(always)]
     pub fn set(&self, class: Class) -> Option<&Set> {
         self.present[class as usize].then_some(&self.sets[class as usize])
+    }
+
+    /// The same, unless the node's own palette has none: then they are all in the padding.
+    #[inline(always)]
+    pub fn own_set(&self, class: Class) -> Option<&Set> {
+        self.set(class).filter(|_| self.own[class as usize])
     }
 
     #[inline(always)]
@@ -145,13 +152,7 @@ impl Cells {
     #[inline(always)]
     pub fn read_volume(&mut self, volume: &Volume, blocks: &Blocks) {
         const RUN: usize = 16;
-        self.start(
-            &volume.palette,
-            volume.planes.len(),
-            [&volume.palette[..]],
-            volume.level(),
-            blocks,
-        );
+        self.start(&volume.palette, volume.planes.len(), [], volume.level(), blocks);
         self.members[0].list(&volume.palette, volume.level(), blocks);
         for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
             for first in (0..PADDED * PADDED).step_by(RUN) {
@@ -227,7 +228,7 @@ impl Cells {
         &mut self,
         own: &[BlockId],
         depth: usize,
-        palettes: impl IntoIterator<Item = &'a [BlockId]>,
+        others: impl IntoIterator<Item = &'a [BlockId]>,
         level: Level,
         blocks: &Blocks,
     ) {
@@ -238,11 +239,15 @@ impl Cells {
         if self.planes.len() < depth {
             self.planes.resize_with(depth, Field::default);
         }
-        self.present = [true, false, false, false];
-        let kinds = palettes.into_iter().flatten().map(|&block| blocks.kind(block));
-        for class in kinds.filter_map(|kind| Class::of(kind, level)) {
-            self.present[class as usize] = true;
-        }
+        let note = |present: &mut [bool; CLASSES], palette: &[BlockId]| {
+            for class in palette.iter().filter_map(|&block| Class::of(blocks.kind(block), level)) {
+                present[class as usize] = true;
+            }
+        };
+        self.own = [true, false, false, false];
+        note(&mut self.own, own);
+        self.present = self.own;
+        others.into_iter().for_each(|palette| note(&mut self.present, palette));
     }
 
     #[inline(always)]

@@ -109,12 +109,14 @@ impl Mesher {
         }
         let opaque_sides =
             Face::ALL.into_iter().filter(|&face| out.cap(face, cells, solids)).collect();
-        out.group(Group::Cutout, cutout.map(|voxels| Layer { voxels, hiders: solids, ..layer }));
+        out.group(
+            Group::Cutout,
+            cells.own_set(Class::Cutout).map(|voxels| Layer { voxels, hiders: solids, ..layer }),
+        );
 
-        let (translucent, liquid) = (cells.set(Class::Translucent), cells.set(Class::Liquid));
-        for (group, voxels, more) in
-            [(Group::Translucent, translucent, None), (Group::Liquid, liquid, translucent)]
-        {
+        let liquid = (Group::Liquid, Class::Liquid, cells.set(Class::Translucent));
+        for (group, class, more) in [(Group::Translucent, Class::Translucent, None), liquid] {
+            let voxels = cells.own_set(class);
             let hiders = union(simd, hiders, opaque, voxels, more);
             out.group(group, voxels.map(|voxels| Layer { cells, voxels, hiders, shade: None }));
         }

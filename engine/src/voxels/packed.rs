@@ -17,19 +17,39 @@ impl Voxels {
     /// Packs a volume that has no padding, leaving out the planes that are the same all over.
     pub fn pack(volume: &Volume) -> Self {
         debug_assert_eq!(volume.size(), SIZE);
-        let mut planes = Vec::with_capacity(volume.planes.len());
-        let (mut fixed_bits, mut fixed_values) = (0, 0);
+        volume.simd.run(
+            #[inline(always)]
+            || Self::pack_planes(volume),
+        )
+    }
+
+    #[inline(always)]
+    fn pack_planes(volume: &Volume) -> Self {
+        let (mut fixed_bits, mut fixed_values) = (0_usize, 0);
         for (n, wide) in volume.planes.iter().enumerate() {
-            let plane: Plane = std::array::from_fn(|x| std::array::from_fn(|z| wide[x][z] as u32));
-            let words = plane.as_flattened().iter();
-            let (any, all) = words.fold((0, !0), |(any, all), word| (any | word, all & word));
-            if any == 0 || all == !0 {
+            let (mut any, mut all) = (0, !0);
+            for row in &wide[..SIZE] {
+                for &word in &row[..SIZE] {
+                    (any, all) = (any | word, all & word);
+                }
+            }
+            if any as u32 == 0 || all as u32 == !0 {
                 fixed_bits |= 1 << n;
-                fixed_values |= usize::from(any != 0) << n;
-            } else {
-                planes.push(plane);
+                fixed_values |= usize::from(any as u32 != 0) << n;
             }
         }
+        let mut words =
+            Vec::with_capacity((volume.planes.len() - fixed_bits.count_ones() as usize) * SIZE);
+        for (n, wide) in volume.planes.iter().enumerate() {
+            for row in &wide[..if fixed_bits >> n & 1 == 0 { SIZE } else { 0 }] {
+                let mut narrow = [0; SIZE];
+                for z in 0..SIZE {
+                    narrow[z] = row[z] as u32;
+                }
+                words.push(narrow);
+            }
+        }
+        let planes: Vec<Plane> = bytemuck::cast_vec(words);
         // The indices that agree with the dropped planes, in order, count up in the bits that remain.
         let entries = volume.palette.iter().enumerate();
         let palette = entries.filter(|(index, _)| index & fixed_bits == fixed_values);
