@@ -2,7 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Error, Face};
+use crate::{Error, Face, Level};
+
+/// The most bytes in a block's name.
+const LONGEST_NAME: usize = 255;
 
 /// A block's place in its [`Blocks`] table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -38,27 +41,45 @@ pub enum BlockKind {
     Translucent,
     /// Water and the like.
     Liquid,
+    /// Two upright sheets with holes, crossed on the voxel's diagonals: grass, flowers, crops. It
+    /// hides and shades nothing, and counts as air above level 0.
+    Plant,
 }
 
 impl BlockKind {
     /// The kind that a voxel of `level` is drawn as.
-    pub(crate) fn on(self, level: crate::Level) -> Self {
-        if self == Self::Cutout && level != crate::Level::FULL { Self::Opaque } else { self }
+    pub(crate) fn on(self, level: Level) -> Self {
+        match self {
+            Self::Cutout if level != Level::FULL => Self::Opaque,
+            Self::Plant if level != Level::FULL => Self::Empty,
+            kind => kind,
+        }
     }
 }
 
-/// The description of one block.
-#[derive(Clone, Debug, PartialEq)]
+/// The description of one block. Textures are a renderer's matter, and are given to it.
+///
+/// ```
+/// use farvox::{Block, BlockKind};
+///
+/// let poppy = Block::new("poppy", [200, 40, 30]).with_kind(BlockKind::Plant);
+/// assert!(poppy.is_vegetation() && !poppy.is_solid());
+/// ```
+#[derive(Clone, Debug, Eq)]
 pub struct Block {
     name: String,
     kind: BlockKind,
     colours: [[u8; 3]; 6],
+    /// These two follow the kind until they are set.
+    solid: Option<bool>,
+    vegetation: Option<bool>,
 }
 
 impl Block {
-    /// An opaque block with one sRGB colour on every face.
+    /// An opaque block with one sRGB colour on every face. [`Blocks::add`] checks the name.
     pub fn new(name: impl Into<String>, colour: [u8; 3]) -> Self {
-        Self { name: name.into(), kind: BlockKind::Opaque, colours: [colour; 6] }
+        let (name, kind) = (name.into(), BlockKind::Opaque);
+        Self { name, kind, colours: [colour; 6], solid: None, vegetation: None }
     }
 
     /// Sets the kind.
@@ -72,6 +93,20 @@ impl Block {
     #[must_use]
     pub fn with_face_colour(mut self, face: Face, colour: [u8; 3]) -> Self {
         self.colours[face.index()] = colour;
+        self
+    }
+
+    /// Sets whether it [is solid](Self::is_solid), whatever its kind.
+    #[must_use]
+    pub fn with_solid(mut self, solid: bool) -> Self {
+        self.solid = Some(solid);
+        self
+    }
+
+    /// Sets whether it [is vegetation](Self::is_vegetation), whatever its kind.
+    #[must_use]
+    pub fn with_vegetation(mut self, vegetation: bool) -> Self {
+        self.vegetation = Some(vegetation);
         self
     }
 
@@ -89,6 +124,25 @@ impl Block {
     pub fn colour(&self, face: Face) -> [u8; 3] {
         self.colours[face.index()]
     }
+
+    /// Whether it stops what moves. By default opaque, cut-out and translucent blocks do.
+    pub fn is_solid(&self) -> bool {
+        use BlockKind::{Cutout, Opaque, Translucent};
+        self.solid.unwrap_or(matches!(self.kind, Opaque | Cutout | Translucent))
+    }
+
+    /// Whether it is part of a plant, as logs and leaves are, and so is not ground. By default only
+    /// a [`BlockKind::Plant`] is.
+    pub fn is_vegetation(&self) -> bool {
+        self.vegetation.unwrap_or(self.kind == BlockKind::Plant)
+    }
+}
+
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        let traits = |b: &Self| (b.kind, b.colours, b.is_solid(), b.is_vegetation());
+        self.name == other.name && traits(self) == traits(other)
+    }
 }
 
 /// A table of up to 65,535 blocks besides `air`.
@@ -101,7 +155,7 @@ impl Block {
 /// assert_eq!(blocks.find("water"), Some(water));
 /// # Ok::<(), farvox::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Blocks {
     blocks: Vec<Block>,
     by_name: std::collections::HashMap<String, BlockId>,
@@ -117,8 +171,17 @@ impl Blocks {
     /// Appends `block`. Ids are given out in order, from 1.
     ///
     /// # Errors
-    /// The name is taken, or the table is full.
+    /// - [`Error::BadBlockName`]: the name is empty, is longer than 255 bytes, or holds white space
+    ///   or a control character. Any other text will do, such as `mod:name` or `草`.
+    /// - [`Error::DuplicateBlock`]: the name is taken.
+    /// - [`Error::TooManyBlocks`]: the table is full.
     pub fn add(&mut self, block: Block) -> Result<BlockId, Error> {
+        if !(1..=LONGEST_NAME).contains(&block.name.len())
+            || block.name.contains(|c: char| c.is_whitespace() || c.is_control())
+        {
+            let name = block.name.chars().take(LONGEST_NAME + 1).collect();
+            return Err(Error::BadBlockName { name });
+        }
         if self.by_name.contains_key(&block.name) {
             return Err(Error::DuplicateBlock { name: block.name });
         }
@@ -160,5 +223,46 @@ impl Blocks {
 impl Default for Blocks {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_names_that_are_one_word_of_a_line_are_taken() {
+        let mut blocks = Blocks::new();
+        let mut add = |name: &str| blocks.add(Block::new(name, [0; 3]));
+        for name in ["", "a b", "a\n", "\ta", "a\u{a0}b", "a\0", "\u{1b}[0m", &"é".repeat(128)] {
+            assert!(matches!(add(name), Err(Error::BadBlockName { .. })), "{name:?}");
+        }
+        for name in ["minecraft:oak_log", "草", "a'b\"c;--", &"a".repeat(255)] {
+            add(name).unwrap();
+            assert!(matches!(add(name), Err(Error::DuplicateBlock { .. })), "{name:?}");
+        }
+        assert_eq!(blocks.iter().len(), 5);
+    }
+
+    #[test]
+    fn table_takes_65535_blocks_and_no_more() {
+        let mut blocks = Blocks::new();
+        for n in 1..=u16::MAX {
+            assert_eq!(blocks.add(Block::new(n.to_string(), [0; 3])), Ok(BlockId::new(n)));
+        }
+        assert_eq!(blocks.add(Block::new("more", [0; 3])), Err(Error::TooManyBlocks));
+        assert_eq!(blocks.find("more"), None);
+    }
+
+    #[test]
+    fn order_of_the_settings_does_not_matter() {
+        let block = || Block::new("reed", [0; 3]);
+        let reed = block().with_solid(true).with_kind(BlockKind::Plant);
+        assert!(reed.is_solid());
+        assert_eq!(
+            reed,
+            block().with_kind(BlockKind::Plant).with_vegetation(true).with_solid(true)
+        );
+        assert_ne!(reed, block().with_kind(BlockKind::Plant));
     }
 }

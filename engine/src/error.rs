@@ -17,6 +17,15 @@ pub enum Error {
         /// Its highest value.
         max: u64,
     },
+    /// A block's name could not stand as one word in a line of text.
+    #[error(
+        "{name:?} cannot name a block; use 1 to 255 bytes, with no spaces or control characters"
+    )]
+    #[non_exhaustive]
+    BadBlockName {
+        /// The name, cut short if it is long.
+        name: String,
+    },
     /// Two blocks have the same name.
     #[error("there is already a block named {name:?}; give this one another name")]
     #[non_exhaustive]

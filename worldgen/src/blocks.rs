@@ -46,6 +46,12 @@ table! {
     ASPEN_LEAVES "aspen_leaves" Cutout 0xa88630,
     ACACIA_LEAVES "acacia_leaves" Cutout 0x5a6c2c,
     CHERRY_LEAVES "cherry_leaves" Cutout 0xcc94a6,
+    PLANKS "planks" Opaque 0xb08a54,
+    BRICKS "bricks" Opaque 0x9c5442,
+    STONE_BRICKS "stone_bricks" Opaque 0x8a8882,
+    TALL_GRASS "tall_grass" Plant 0x68923c,
+    RED_FLOWER "red_flower" Plant 0xd23228,
+    YELLOW_FLOWER "yellow_flower" Plant 0xf0c828,
 }
 
 /// The blocks of [`Terrain`](crate::Terrain), [`Flat`](crate::Flat) and [`Void`](crate::Void).
@@ -57,7 +63,11 @@ pub fn blocks() -> Blocks {
     let mut blocks = Blocks::new();
     for &(name, kind, colour) in TABLE {
         let [_, rgb @ ..] = colour.to_be_bytes();
-        blocks.add(Block::new(name, rgb).with_kind(kind)).expect("the table's names are distinct");
+        let grows = matches!(kind, BlockKind::Cutout | BlockKind::Plant)
+            || name.ends_with("_log")
+            || name == "cactus";
+        let block = Block::new(name, rgb).with_kind(kind).with_vegetation(grows);
+        blocks.add(block).expect("the table's names are distinct");
     }
     blocks
 }

@@ -23,7 +23,7 @@ impl Content {
             BlockKind::Empty => Some(Self::Empty),
             BlockKind::Opaque => buried().then_some(Self::Solid(block)),
             BlockKind::Translucent | BlockKind::Liquid => buried().then_some(Self::Empty),
-            BlockKind::Cutout => None,
+            BlockKind::Cutout | BlockKind::Plant => None,
         }
     }
 

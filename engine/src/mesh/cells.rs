@@ -22,7 +22,7 @@ const CLASSES: usize = 4;
 impl Class {
     fn of(kind: BlockKind, level: Level) -> Option<Self> {
         match kind.on(level) {
-            BlockKind::Empty => None,
+            BlockKind::Empty | BlockKind::Plant => None,
             BlockKind::Opaque => Some(Self::Opaque),
             BlockKind::Cutout => Some(Self::Cutout),
             BlockKind::Translucent => Some(Self::Translucent),
