@@ -73,13 +73,14 @@ pub struct Block {
     /// These two follow the kind until they are set.
     solid: Option<bool>,
     vegetation: Option<bool>,
+    sea_level: Option<i32>,
 }
 
 impl Block {
     /// An opaque block with one sRGB colour on every face. [`Blocks::add`] checks the name.
     pub fn new(name: impl Into<String>, colour: [u8; 3]) -> Self {
         let (name, kind) = (name.into(), BlockKind::Opaque);
-        Self { name, kind, colours: [colour; 6], solid: None, vegetation: None }
+        Self { name, kind, colours: [colour; 6], solid: None, vegetation: None, sea_level: None }
     }
 
     /// Sets the kind.
@@ -110,6 +111,16 @@ impl Block {
         self
     }
 
+    /// For a liquid: sets the height of the surface of its seas, one above their top block.
+    ///
+    /// A coarse voxel is full or empty, so a surface would step up or down from level to level.
+    /// One that lies less than a voxel from `y` is meshed at `y`. A sea at 0 needs none of this.
+    #[must_use]
+    pub fn with_sea_level(mut self, y: i32) -> Self {
+        self.sea_level = Some(y);
+        self
+    }
+
     /// The name, which is unique in its table.
     pub fn name(&self) -> &str {
         &self.name
@@ -136,11 +147,16 @@ impl Block {
     pub fn is_vegetation(&self) -> bool {
         self.vegetation.unwrap_or(self.kind == BlockKind::Plant)
     }
+
+    /// The [sea level](Self::with_sea_level), if one was set.
+    pub fn sea_level(&self) -> Option<i32> {
+        self.sea_level
+    }
 }
 
 impl PartialEq for Block {
     fn eq(&self, other: &Self) -> bool {
-        let traits = |b: &Self| (b.kind, b.colours, b.is_solid(), b.is_vegetation());
+        let traits = |b: &Self| (b.kind, b.colours, b.is_solid(), b.is_vegetation(), b.sea_level);
         self.name == other.name && traits(self) == traits(other)
     }
 }

@@ -96,8 +96,10 @@ fn the_terrain_is_the_one_that_saved_worlds_were_made_on() {
     for simd in Simd::available() {
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;
         let mut add = |value: u64| hash = (hash ^ value).wrapping_mul(0x100_0000_01b3);
+        // The terrain uses these; more may be appended.
         blocks()
             .iter()
+            .take(32)
             .flat_map(|(_, block)| block.name().bytes())
             .for_each(|byte| add(byte.into()));
         for n in 0..340_i32 {
