@@ -26,6 +26,9 @@ pub enum Error {
         /// The name, cut short if it is long.
         name: String,
     },
+    /// A saved world could not be opened, read or written.
+    #[error(transparent)]
+    Save(#[from] crate::SaveError),
     /// Two blocks have the same name.
     #[error("there is already a block named {name:?}; give this one another name")]
     #[non_exhaustive]

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec3Swizzles};
 
-use crate::{BlockId, Blocks, Level, NODE_SIZE, NodePos, Volume};
+use crate::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume};
 
 /// A source of voxels, at every level.
 ///
@@ -45,6 +45,12 @@ pub trait Generator: Send + Sync + 'static {
 
     /// Surveys `area`, which is at most 128 voxels wide.
     fn survey(&self, area: Area) -> Box<dyn Survey>;
+
+    /// Names this land, so that a saved world is never laid over another. The default is the name
+    /// `unnamed`, which tells no two generators apart: give your own if you save worlds.
+    fn identity(&self) -> Identity {
+        Identity::new("unnamed")
+    }
 }
 
 impl<G: Generator + ?Sized> Generator for std::sync::Arc<G> {
@@ -54,6 +60,10 @@ impl<G: Generator + ?Sized> Generator for std::sync::Arc<G> {
 
     fn survey(&self, area: Area) -> Box<dyn Survey> {
         (**self).survey(area)
+    }
+
+    fn identity(&self) -> Identity {
+        (**self).identity()
     }
 }
 

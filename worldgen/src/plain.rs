@@ -1,6 +1,6 @@
 //! The two generators that have no relief.
 
-use farvox::{Area, Blocks, Bounds, Generator, Mask, NODE_SIZE, Survey, Volume};
+use farvox::{Area, Blocks, Bounds, Generator, Identity, Mask, NODE_SIZE, Survey, Volume};
 
 use crate::blocks::{GRASS, STONE, blocks, id};
 
@@ -20,6 +20,10 @@ impl Generator for Flat {
     fn survey(&self, _: Area) -> Box<dyn Survey> {
         Box::new(FlatSurvey)
     }
+
+    fn identity(&self) -> Identity {
+        Identity::new("flat")
+    }
 }
 
 impl Generator for Void {
@@ -29,6 +33,10 @@ impl Generator for Void {
 
     fn survey(&self, _: Area) -> Box<dyn Survey> {
         Box::new(VoidSurvey)
+    }
+
+    fn identity(&self) -> Identity {
+        Identity::new("void")
     }
 }
 

@@ -17,7 +17,7 @@ mod window;
 use std::fmt;
 use std::sync::Arc;
 
-use farvox::{Area, Blocks, Generator, Level, Simd, Survey};
+use farvox::{Area, Blocks, Generator, Identity, Level, Simd, Survey};
 
 use crate::math::reseed;
 pub use spawn::Spawn;
@@ -86,6 +86,10 @@ impl Generator for Terrain {
 
     fn survey(&self, area: Area) -> Box<dyn Survey> {
         Box::new(survey::TerrainSurvey::new(Arc::clone(&self.rules), self.simd, area))
+    }
+
+    fn identity(&self) -> Identity {
+        Identity::new("terrain").with_version(Self::VERSION).with_seed(self.seed)
     }
 }
 

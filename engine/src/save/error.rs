@@ -1,0 +1,75 @@
+//! What can go wrong with a saved world.
+
+use std::fmt::Display;
+use std::io;
+use std::sync::Arc;
+
+use crate::NodePos;
+
+/// A saved world could not be opened, read or written. The message names the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct SaveError {
+    kind: SaveErrorKind,
+    node: Option<NodePos>,
+    message: Arc<str>,
+}
+
+/// The cause of a [`SaveError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SaveErrorKind {
+    /// The storage failed, as a full disk does. Unsaved edits stay in memory and are tried again.
+    Io,
+    /// There is no such world.
+    NotFound,
+    /// A new world would replace a file.
+    AlreadyExists,
+    /// Another writer has the world open.
+    Locked,
+    /// The file is something else.
+    NotAWorld,
+    /// A later version of Farvox wrote the world.
+    NewerFormat,
+    /// The world was made with another generator, version or seed.
+    OtherGenerator,
+    /// The world was opened only for reading.
+    ReadOnly,
+    /// A writer has changed the world, and could not keep this reader's snapshot. Open it again.
+    Outdated,
+    /// Part of the world is missing, altered or out of date.
+    Damaged,
+    /// Something is larger than the format allows.
+    TooLarge,
+}
+
+impl SaveError {
+    pub(super) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
+        Self { kind, node: None, message: message.to_string().into() }
+    }
+
+    pub(super) fn damaged(part: impl Display, flaw: impl Display) -> Self {
+        Self::new(SaveErrorKind::Damaged, format_args!("the world is damaged: {part} {flaw}"))
+    }
+
+    pub(super) fn at(self, node: Option<NodePos>) -> Self {
+        Self { node, ..self }
+    }
+
+    /// The failure of a storage to do `action`, unless it already is a `SaveError`.
+    pub(super) fn io(action: impl Display, error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(|error| {
+            Self::new(SaveErrorKind::Io, format_args!("could not {action}: {error}"))
+        })
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> SaveErrorKind {
+        self.kind
+    }
+
+    /// The node that cannot be read, if the error is about one.
+    pub fn node(&self) -> Option<NodePos> {
+        self.node
+    }
+}

@@ -1,0 +1,62 @@
+//! Where the bytes of a saved world go.
+
+use std::collections::BTreeMap;
+use std::io;
+
+/// A map from keys to values that a world is saved in, for [`Save::with_storage`](crate::Save::with_storage).
+///
+/// A storage only keeps bytes: the engine compresses, checksums and indexes them. Its methods may
+/// block, and neither [`World::update`](crate::World::update) nor a worker calls them. Keys have at
+/// most 300 bytes.
+///
+/// An error of kind [`InvalidData`](io::ErrorKind::InvalidData) says that the entry is damaged for
+/// good. Any other is taken to be passing.
+pub trait Storage: Send + 'static {
+    /// The value of `key`, if it has one.
+    ///
+    /// # Errors
+    /// The value cannot be read.
+    fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>>;
+
+    /// Whether any key starts with `prefix`. It is called only to rebuild a damaged index.
+    ///
+    /// # Errors
+    /// The keys cannot be read.
+    fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool>;
+
+    /// Sets each key to its value, or removes it if it has none. The batch lands whole or not at
+    /// all, and is durable once this returns.
+    ///
+    /// # Errors
+    /// The batch could not be written. The same batch is then tried again.
+    fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()>;
+
+    /// Describes any damage to the storage's own structure. By default it finds none.
+    ///
+    /// # Errors
+    /// The storage cannot be read.
+    fn check(&mut self) -> io::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+}
+
+/// Keeps a world in memory.
+impl Storage for BTreeMap<Vec<u8>, Vec<u8>> {
+    fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        Ok(BTreeMap::get(self, key).cloned())
+    }
+
+    fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
+        Ok(self.range(prefix.to_vec()..).next().is_some_and(|(key, _)| key.starts_with(prefix)))
+    }
+
+    fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
+        for (key, value) in batch {
+            match value {
+                Some(value) => self.insert(key.clone(), value.clone()),
+                None => self.remove(key),
+            };
+        }
+        Ok(())
+    }
+}
