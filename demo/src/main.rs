@@ -11,6 +11,9 @@ mod progress;
 mod report;
 mod scene;
 mod shot;
+#[allow(dead_code)]
+mod source;
+mod start;
 mod textures;
 
 use std::process::ExitCode;

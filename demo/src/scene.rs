@@ -6,18 +6,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use cpu_time::ThreadTime;
 use farvox::{BlockKind, Blocks, Fault, Generator, Probe, Stage, WORLD_LIMIT, World};
 use farvox_jobs::Pool;
 use farvox_render_vk::{Renderer, View};
-use farvox_worldgen::{Flat, Terrain, Void};
 use glam::DVec3;
 
 use crate::{
-    cli::{GeneratorName, Height, Look, Options, Usage},
+    cli::{Look, Options},
     graphics, memory, progress,
     report::Sample,
+    source::{Access, Source},
+    start::Start,
 };
 
 /// How far the eye is kept from the faces of blocks.
@@ -34,17 +35,20 @@ pub enum Pace {
 pub struct Land {
     generator: Arc<dyn Generator>,
     probe: Probe,
+    start: Option<Start>,
     pub blocks: Blocks,
 }
 
 impl Land {
-    pub fn new(options: &Options) -> Self {
-        let generator: Arc<dyn Generator> = match options.generator {
-            GeneratorName::Terrain => Arc::new(Terrain::new(options.seed)),
-            GeneratorName::Flat => Arc::new(Flat),
-            GeneratorName::Void => Arc::new(Void),
-        };
-        Self { probe: Probe::new(generator.clone()), blocks: generator.blocks(), generator }
+    pub fn new(options: &Options) -> Result<Self> {
+        let source = Source::open(options, Access::Read)?;
+        let (start, generator) = (source.start()?, source.generator);
+        Ok(Self {
+            probe: Probe::new(generator.clone()),
+            blocks: generator.blocks(),
+            generator,
+            start,
+        })
     }
 
     /// The height of the top of the highest block that is not air, over or under `point`.
@@ -55,24 +59,9 @@ impl Land {
 
     /// The view that the options start with.
     pub fn view(&mut self, options: &Options) -> Result<View> {
-        let level = Look { yaw: 0.0, pitch: -10.0 };
-        let (eye, look) = match (options.pos, options.generator) {
-            (Some(pos), _) => {
-                let column = DVec3::new(pos.x, 0.0, pos.z);
-                let y = match pos.y {
-                    Height::Absolute(y) => y,
-                    Height::AboveGround(above) => above + self.ground(column).unwrap_or(0.0),
-                };
-                let complaint =
-                    format!("--pos is at y = {y}, outside the world; keep within ±{WORLD_LIMIT}");
-                ensure!(y.abs() <= f64::from(WORLD_LIMIT), Usage(complaint));
-                (column.with_y(y), level)
-            }
-            (None, GeneratorName::Terrain) => {
-                let spawn = Terrain::new(options.seed).spawn();
-                (spawn.position(), Look { yaw: spawn.yaw().into(), pitch: spawn.pitch().into() })
-            }
-            (None, _) => (DVec3::new(0.5, 8.0, 0.5), level),
+        let Start { pos: eye, look } = match options.pos {
+            Some(pos) => Start { pos: pos.point(&mut self.probe)?, look: Look::AHEAD },
+            None => self.start.unwrap_or_else(|| Start::spawn(&self.generator.identity())),
         };
         let (mut view, look) = (View::new(eye), options.look.unwrap_or(look));
         (view.yaw, view.pitch, view.fov, view.hour) =
@@ -124,11 +113,7 @@ fn build_world(options: &Options, land: &Land, pool: &Pool, pace: Pace) -> Resul
 
 impl Scene {
     pub fn new(options: &Options, land: Land, pace: Pace) -> Result<Self> {
-        let pool = options
-            .threads
-            .iter()
-            .fold(Pool::builder(), |pool, &n| pool.workers(n as usize))
-            .build()?;
+        let pool = options.pool()?;
         let created = Instant::now();
         let world = build_world(options, &land, &pool, pace)?;
         Ok(Self { world, pool, land, milestones: Milestones::default(), created, eye: DVec3::ZERO })

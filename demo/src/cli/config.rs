@@ -9,8 +9,8 @@ use toml::de::{DeTable, DeValue};
 use super::Usage;
 
 const MOST_BYTES: u64 = 1 << 20;
-/// The options that name one run's files are not settings.
-const NOT_SETTINGS: [&str; 6] = ["config", "out", "depth", "report", "plot", "frames"];
+/// The options that name one run's files or actions are not settings.
+const NOT_SETTINGS: [&str; 7] = ["config", "repair", "out", "depth", "report", "plot", "frames"];
 
 /// Makes the file's values the defaults of `command`'s options, so that flags win.
 pub fn as_defaults(mut command: Command, path: &Path) -> Result<Command> {
@@ -44,7 +44,8 @@ pub fn as_defaults(mut command: Command, path: &Path) -> Result<Command> {
 
     let all =
         command.get_arguments().chain(command.get_subcommands().flat_map(Command::get_arguments));
-    let settings = Vec::from_iter(all.filter(|arg| !NOT_SETTINGS.contains(&name(arg))).cloned());
+    let is_setting = |arg: &&Arg| !arg.is_positional() && !NOT_SETTINGS.contains(&name(arg));
+    let settings = Vec::from_iter(all.filter(is_setting).cloned());
     let mut entries = Vec::from_iter(table.get_ref());
     entries.sort_by_key(|(key, _)| key.span().start);
     let mut seen = Vec::new();

@@ -3,10 +3,11 @@
 mod config;
 mod values;
 
-use std::{fmt, path::PathBuf};
+use std::{env, ffi::OsString, fmt, path::PathBuf};
 
 use anyhow::Result;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
 pub use values::{Height, Look, Position};
@@ -34,7 +35,23 @@ pub struct Cli {
     pub options: Options,
 }
 
+/// Puts a space before a list such as `-5,~2,-9`, which would otherwise be taken for flags. Letting
+/// a command's list of positions have hyphens would make it swallow the options after it.
+fn shield(word: OsString) -> OsString {
+    let is_list = |text: &&str| {
+        text.starts_with('-')
+            && text.contains(',')
+            && text.chars().all(|c| c.is_ascii_digit() || "-+.,~e ".contains(c))
+    };
+    word.to_str().filter(is_list).map(|text| format!(" {text}").into()).unwrap_or(word)
+}
+
 impl Cli {
+    /// The commands, each of which takes every setting.
+    pub fn grammar() -> clap::Command {
+        Self::command().mut_args(|arg| arg.global(true))
+    }
+
     /// Reads the arguments, and the file that `--config` names.
     pub fn read() -> Result<Self> {
         let parse = |command: clap::Command| {
@@ -44,13 +61,14 @@ impl Cli {
                 let takes_value = arg.get_action().takes_values();
                 arg.allow_hyphen_values(is_list).allow_negative_numbers(takes_value)
             };
-            let command = command.mut_args(|arg| signed(arg).global(true));
-            let matches = command.mut_subcommands(|sub| sub.mut_args(signed)).get_matches();
+            let command = command.mut_args(signed);
+            let command = command.mut_subcommands(|sub| sub.mut_args(signed));
+            let matches = command.get_matches_from(env::args_os().map(shield));
             Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
         };
-        let cli = parse(Self::command());
+        let cli = parse(Self::grammar());
         match &cli.options.config {
-            Some(path) => Ok(parse(config::as_defaults(Self::command(), path)?)),
+            Some(path) => Ok(parse(config::as_defaults(Self::grammar(), path)?)),
             None => Ok(cli),
         }
     }
@@ -82,12 +100,15 @@ pub struct Options {
     /// Read settings from a TOML file; flags win
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The terrain's seed
-    #[arg(long, value_name = "N", default_value = "1", value_parser = whole(0..=u64::MAX))]
-    pub seed: u64,
-    /// What the world is made by
-    #[arg(long, value_enum, default_value = "terrain")]
-    pub generator: GeneratorName,
+    /// The saved world, which remembers its generator and its seed
+    #[arg(long, value_name = "FILE")]
+    pub world: Option<PathBuf>,
+    /// The terrain's seed [default: the world's, or 1]
+    #[arg(long, value_name = "N", value_parser = whole(0..=u64::MAX))]
+    pub seed: Option<u64>,
+    /// What the world is made by [default: the world's, or terrain]
+    #[arg(long, value_enum)]
+    pub generator: Option<GeneratorName>,
     /// Nodes kept around the anchor on each level [default: 8]
     #[arg(long, value_name = "R", value_parser = whole(1..=64_u32))]
     pub radius: Option<u32>,
@@ -103,7 +124,7 @@ pub struct Options {
     /// MiB that meshes may take; at the limit the view gets coarser
     #[arg(long, value_name = "MIB", default_value = "1024", value_parser = whole(4..=65_536_u32))]
     pub mesh_memory: u32,
-    /// The camera; ~N for Y is N above the highest block [default: a scenic spawn]
+    /// The camera; ~N for Y is N above the highest block [default: the world's start]
     #[arg(long, value_name = "X,Y,Z")]
     pub pos: Option<Position>,
     /// Degrees; yaw 0 faces −Z, yaw 90 faces +X, pitch −90 is straight down
@@ -146,6 +167,18 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn pool(&self) -> Result<Pool> {
+        let builder =
+            self.threads.iter().fold(Pool::builder(), |pool, &n| pool.workers(n as usize));
+        Ok(builder.build()?)
+    }
+
+    /// For the commands that make no sense without a file.
+    #[allow(dead_code)]
+    pub fn require_world(&self) -> Result<&PathBuf, Usage> {
+        self.world.as_ref().ok_or(Usage("name the world's file with --world FILE".into()))
+    }
+
     pub fn radius(&self) -> u32 {
         self.radius.unwrap_or(8)
     }
@@ -159,11 +192,17 @@ impl Options {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum GeneratorName {
     Terrain,
     Flat,
     Void,
+}
+
+impl GeneratorName {
+    pub fn of(identity: &Identity) -> Option<Self> {
+        Self::from_str(identity.name(), false).ok()
+    }
 }
 
 #[derive(Args)]

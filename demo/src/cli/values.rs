@@ -3,7 +3,10 @@
 use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use farvox::WORLD_LIMIT;
+use farvox::{Probe, WORLD_LIMIT};
+use glam::{DVec3, IVec3};
+
+use super::Usage;
 
 fn within<T: FromStr + PartialOrd + Display>(
     text: &str,
@@ -60,13 +63,40 @@ pub struct Position {
     pub z: f64,
 }
 
+impl Position {
+    /// The point, with `~N` counted from the top of the highest block there, or from 0 if none is.
+    pub fn point(self, probe: &mut Probe) -> anyhow::Result<DVec3> {
+        let y = match self.y {
+            Height::Absolute(y) => y,
+            Height::AboveGround(above) => {
+                let top = probe.top(self.x.floor() as i32, self.z.floor() as i32);
+                above + top.map_or(0.0, |y| f64::from(y) + 1.0)
+            }
+        };
+        anyhow::ensure!(
+            y.abs() <= f64::from(WORLD_LIMIT),
+            Usage(format!("that is at y = {y}, outside the world; keep within ±{WORLD_LIMIT}"))
+        );
+        Ok(DVec3::new(self.x, y, self.z))
+    }
+
+    /// The block that the point is in.
+    #[allow(dead_code)]
+    pub fn block(self, probe: &mut Probe) -> anyhow::Result<IVec3> {
+        Ok(self.point(probe)?.floor().as_ivec3())
+    }
+}
+
+fn coordinate(text: &str) -> Result<f64, String> {
+    let limit = f64::from(WORLD_LIMIT);
+    within(text, "coordinates inside the world,", &(-limit..=limit))
+}
+
 impl FromStr for Position {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let [x, y, z] = parts(text, &[','], "X,Y,Z, such as -5,~2,-9")?;
-        let limit = f64::from(WORLD_LIMIT);
-        let coordinate = |text| within(text, "coordinates inside the world,", &(-limit..=limit));
         let y = match y.trim().strip_prefix('~') {
             Some("") => Height::AboveGround(0.0),
             Some(above) => Height::AboveGround(coordinate(above)?),
@@ -80,6 +110,10 @@ impl FromStr for Position {
 pub struct Look {
     pub yaw: f64,
     pub pitch: f64,
+}
+
+impl Look {
+    pub const AHEAD: Self = Self { yaw: 0.0, pitch: -10.0 };
 }
 
 impl FromStr for Look {

@@ -31,7 +31,7 @@ pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<(
     }
     files::check_writable(flight.report.iter().chain(&flight.plot))?;
 
-    let mut land = Land::new(options);
+    let mut land = Land::new(options)?;
     let view = land.view(options)?;
     let gpu = draws.then(|| gpu.build()).transpose()?;
     gpu.iter().for_each(|gpu| graphics::fit_mesh_memory(options, gpu));

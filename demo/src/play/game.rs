@@ -93,7 +93,7 @@ impl Game {
             let _ = window.request_inner_size(PhysicalSize::<u32>::from(options.size()));
         }
         graphics::fit_mesh_memory(&mut options, &gpu);
-        let mut land = Land::new(&options);
+        let mut land = Land::new(&options)?;
         let mut game = Self {
             pilot: Pilot::new(land.view(&options)?),
             renderer: graphics::renderer(&options, &gpu, &land.blocks)?,

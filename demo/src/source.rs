@@ -1,0 +1,98 @@
+//! Where a world comes from: its generator and its file.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result, bail, ensure};
+use farvox::{Generator, Identity, Save};
+use farvox_worldgen::{Flat, Terrain, Void};
+
+use crate::{
+    cli::{GeneratorName, Options},
+    start::Start,
+};
+
+/// What a command does to `--world`.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Read,
+    Write,
+    /// Writes it. If it is not there, it appears once an editor or a world opens it.
+    Create,
+}
+
+pub struct Source {
+    pub generator: Arc<dyn Generator>,
+    pub save: Option<Save>,
+}
+
+impl Source {
+    /// Opens `--world`, if it is given. A world that has been saved decides its own generator.
+    pub fn open(options: &Options, access: Access) -> Result<Self> {
+        let open = |path: &PathBuf| match access {
+            Access::Read => Save::open_read_only(path),
+            Access::Write => Save::open(path),
+            Access::Create => Save::open_or_create(path),
+        };
+        let save = options.world.as_ref().map(open).transpose()?;
+        let generator = match save.as_ref().and_then(|save| Some((save.identity()?, save))) {
+            Some((identity, save)) => {
+                let file = options.world.clone().unwrap_or_default();
+                agree(options, identity)
+                    .and_then(|()| generator_of(identity, save))
+                    .with_context(|| format!("cannot open {}", file.display()))?
+            }
+            None => built_in(
+                options.generator.unwrap_or(GeneratorName::Terrain),
+                options.seed.unwrap_or(1),
+            ),
+        };
+        Ok(Self { generator, save })
+    }
+
+    /// Whether `--world` names a world that has yet to be made.
+    pub fn is_new(&self) -> bool {
+        self.save.as_ref().is_some_and(|save| save.identity().is_none())
+    }
+
+    /// Where the camera starts without `--pos`, if the file says.
+    pub fn start(&self) -> Result<Option<Start>> {
+        let Some(save) = &self.save else { return Ok(None) };
+        let bytes = save.attachment(Start::NAME)?;
+        bytes.map(|bytes| Start::from_bytes(&bytes)).transpose()
+    }
+}
+
+fn built_in(name: GeneratorName, seed: u64) -> Arc<dyn Generator> {
+    match name {
+        GeneratorName::Terrain => Arc::new(Terrain::new(seed)),
+        GeneratorName::Flat => Arc::new(Flat),
+        GeneratorName::Void => Arc::new(Void),
+    }
+}
+
+fn generator_of(identity: &Identity, _save: &Save) -> Result<Arc<dyn Generator>> {
+    match GeneratorName::of(identity) {
+        Some(name) => Ok(built_in(name, identity.seed())),
+        None => bail!(
+            "its generator is {:?}, which this program lacks; open it with the program that made it",
+            identity.name()
+        ),
+    }
+}
+
+/// Refuses a `--generator` or a `--seed` that would make another world than the saved one.
+fn agree(options: &Options, saved: &Identity) -> Result<()> {
+    let name = GeneratorName::of(saved);
+    ensure!(
+        options.generator.is_none_or(|wanted| Some(wanted) == name),
+        "its generator is {}; leave out --generator, or choose another file",
+        saved.name()
+    );
+    let seed_of = |seed| name.map_or(seed, |name| built_in(name, seed).identity().seed());
+    ensure!(
+        options.seed.is_none_or(|wanted| seed_of(wanted) == saved.seed()),
+        "its seed is {}; leave out --seed, or choose another file",
+        saved.seed()
+    );
+    Ok(())
+}
