@@ -14,12 +14,16 @@
 #![allow(clippy::needless_range_loop)]
 
 mod blocks;
+mod fields;
+mod ground;
 mod math;
 mod noise;
 mod plain;
+mod sampling;
 mod terrain;
 
 pub use blocks::blocks;
+pub use fields::{HeightField, Layers, Spot, VoxelField};
 pub use noise::{Grid, Noise};
 pub use plain::{Flat, Void};
 pub use terrain::{Spawn, Terrain};

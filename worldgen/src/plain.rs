@@ -1,8 +1,9 @@
 //! The two generators that have no relief.
 
-use farvox::{Area, Blocks, Bounds, Generator, Identity, Mask, NODE_SIZE, Survey, Volume};
+use farvox::{Area, Blocks, Bounds, Generator, Identity, Survey, Volume};
 
 use crate::blocks::{GRASS, STONE, blocks, id};
+use crate::ground::paint_layer;
 
 /// An endless plain: `grass` at y = −1, `stone` below and `air` above, on every level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,14 +49,8 @@ impl Survey for FlatSurvey {
     }
 
     fn fill(&self, volume: &mut Volume) {
-        const WIDTH: usize = NODE_SIZE as usize + 2;
-        for (block, heights) in [(STONE, i32::MIN..-1), (GRASS, -1..0)] {
-            let bits = volume.column_bits(heights);
-            if bits != 0 {
-                let mask: Mask = [[bits; WIDTH]; WIDTH];
-                volume.paint(id(block), &mask);
-            }
-        }
+        paint_layer(volume, i32::MIN..-1, id(STONE));
+        paint_layer(volume, -1..0, id(GRASS));
     }
 }
 

@@ -12,6 +12,7 @@ use super::hollows::{NO_CAVE, cave_heights};
 use super::window::{COLUMNS, WIDTH, Window};
 use super::{Rules, fill};
 use crate::blocks::{STONE, id};
+use crate::ground::{corner_within, widened};
 use crate::math::pick;
 
 /// Each list has an entry for every column, with z running fastest. The last three are empty if
@@ -36,7 +37,7 @@ pub(super) struct TerrainSurvey {
 impl TerrainSurvey {
     pub fn new(rules: Arc<Rules>, simd: Simd, area: Area) -> Self {
         let margin = forest::margin(area.level()).max(1);
-        let wide = Area::new(area.level(), area.min() - margin as i32, area.size() + 2 * margin);
+        let wide = widened(area, margin);
         let columns = Columns::new(&rules, simd, wide);
         let inner =
             Square { first: margin * wide.size() + margin, size: area.size(), stride: wide.size() };
@@ -71,16 +72,8 @@ impl TerrainSurvey {
 
     /// Where `area` is in the lists, and its corner counted from the survey's.
     fn locate(&self, area: Area) -> (Square, IVec2) {
-        let (corner, stride) = (area.min().wrapping_sub(self.area.min()), self.area.size());
-        assert!(
-            area.level() == self.area.level()
-                && corner.min_element() >= 0
-                && corner.max_element() as usize + area.size() <= stride,
-            "{area:?} is not within the surveyed {:?}",
-            self.area
-        );
-        let first = corner.x as usize * stride + corner.y as usize;
-        (Square { first, size: area.size(), stride }, corner)
+        let ([x, z], stride) = (corner_within(area, self.area), self.area.size());
+        (Square { first: x * stride + z, size: area.size(), stride }, area.min() - self.area.min())
     }
 
     /// The heights within which `square` is neither stone nor open.

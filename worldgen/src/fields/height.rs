@@ -1,0 +1,132 @@
+//! Land from a function of x and z.
+
+use std::fmt;
+use std::sync::Arc;
+
+use farvox::glam::{DVec2, IVec3};
+use farvox::{Area, BlockId, Blocks, Bounds, Generator, Identity, Survey, Volume, WORLD_LIMIT};
+use noise::NoiseFn;
+
+use super::{Layers, Spot};
+use crate::ground::{Ground, columns, paint_layer, widened};
+use crate::sampling::{ground_top, sampled_block};
+
+/// Land with the height that a function gives, on every level.
+///
+/// The function is called once for each voxel column, on the pool's workers, with the x and z of a
+/// block. It must give the same height each time. The ground's top face lies at that height,
+/// rounded; NaN counts as 0.
+///
+/// ```
+/// use farvox::Probe;
+/// use farvox_worldgen::HeightField;
+///
+/// let ramp = HeightField::new(|x, _z| 10.0 + x / 2.0);
+/// assert_eq!(Probe::new(ramp).top(40, 0), Some(29));
+/// ```
+#[derive(Clone)]
+pub struct HeightField {
+    height: Arc<dyn Fn(f64, f64) -> f64 + Send + Sync>,
+    layers: Arc<Layers>,
+    identity: Identity,
+}
+
+impl HeightField {
+    /// The land of `height(x, z)`, in blocks, with the default [`Layers`].
+    pub fn new(height: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Self {
+        let identity = Identity::new("height-field");
+        Self { height: Arc::new(height), layers: Arc::default(), identity }
+    }
+
+    /// The land of any noise of the `noise` crate. One unit of its input is `width` blocks, and one
+    /// unit of its output is `height` blocks.
+    ///
+    /// ```
+    /// use noise::{Fbm, Perlin};
+    ///
+    /// let hills = farvox_worldgen::HeightField::from_noise(Fbm::<Perlin>::new(7), 900.0, 200.0);
+    /// ```
+    pub fn from_noise(
+        noise: impl NoiseFn<f64, 2> + Send + Sync + 'static,
+        width: f64,
+        height: f64,
+    ) -> Self {
+        Self::new(move |x, z| height * noise.get([x / width, z / width]))
+    }
+
+    /// Sets the blocks that the land is made of.
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers: Arc::new(layers), ..self }
+    }
+
+    /// Names the land, for saved worlds, which open only with the identity that they were made
+    /// with. The default is the name `height-field`, which tells no two functions apart.
+    #[must_use]
+    pub fn with_identity(self, identity: Identity) -> Self {
+        Self { identity, ..self }
+    }
+}
+
+impl Generator for HeightField {
+    fn blocks(&self) -> Blocks {
+        self.layers.blocks.clone()
+    }
+
+    fn survey(&self, area: Area) -> Box<dyn Survey> {
+        let (level, wide, limit) = (area.level(), widened(area, 1), f64::from(WORLD_LIMIT));
+        let stride = wide.size();
+        let block = |i: usize| {
+            let (x, z) = (wide.min().x + (i / stride) as i32, wide.min().y + (i % stride) as i32);
+            [x, z].map(|voxel| sampled_block(level, voxel))
+        };
+        let heights: Vec<f64> = columns(wide, wide)
+            .map(|(_, _, i)| {
+                let [x, z] = block(i);
+                let height = (self.height)(x.into(), z.into());
+                if height.is_nan() { 0.0 } else { height.clamp(-limit, limit) }
+            })
+            .collect();
+        let rounded = |i: usize| heights[i].round() as i32;
+        let tops: Vec<i32> = (0..heights.len()).map(|i| ground_top(level, rounded(i))).collect();
+
+        let surface = |i: usize| {
+            let ([x, z], across) = (block(i), |step: usize| heights[i + step] - heights[i - step]);
+            let rise = DVec2::new(across(stride), across(1)).length();
+            let slope = rise / f64::from(2 * level.voxel_size());
+            (self.layers.surface)(Spot { position: IVec3::new(x, rounded(i) - 1, z), slope })
+        };
+        let ground = Ground::new(area, wide, self.layers.rock, &tops, surface);
+        Box::new(HeightSurvey { ground, layers: Arc::clone(&self.layers) })
+    }
+
+    fn identity(&self) -> Identity {
+        self.identity.clone()
+    }
+}
+
+impl fmt::Debug for HeightField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HeightField").field("layers", &self.layers).finish_non_exhaustive()
+    }
+}
+
+struct HeightSurvey {
+    ground: Ground,
+    layers: Arc<Layers>,
+}
+
+impl Survey for HeightSurvey {
+    fn bounds(&self, column: Area) -> Bounds {
+        self.ground.bounds(column, if self.layers.sea == BlockId::AIR { i32::MIN } else { 0 })
+    }
+
+    fn fill(&self, volume: &mut Volume) {
+        paint_layer(volume, i32::MIN..0, self.layers.sea);
+        self.ground.paint(volume, |surface| self.layers.soil_under(surface));
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.ground.bytes()
+    }
+}

@@ -1,0 +1,123 @@
+//! Land that is one height and one top block for each voxel column, and how it fills a volume.
+
+use farvox::{Area, BlockId, Bounds, Level, NODE_SIZE, Volume};
+
+/// Blocks of soil under the top block. They are never seen above level 0, and are left out there.
+pub(crate) const SOIL_DEPTH: i32 = 3;
+/// The most voxels of a bare side that the top block covers. Below them a wall shows its rock.
+const DEEPEST_SKIN: i32 = 6;
+
+/// Each list has an entry for every column, with z running fastest.
+pub(crate) struct Ground {
+    area: Area,
+    rock: BlockId,
+    /// The first voxel above the ground.
+    tops: Box<[i32]>,
+    surfaces: Box<[BlockId]>,
+    /// How many voxels deep the surface goes.
+    skins: Box<[u8]>,
+}
+
+/// `area` with `margin` more voxels on each side.
+pub(crate) fn widened(area: Area, margin: usize) -> Area {
+    Area::new(area.level(), area.min() - margin as i32, area.size() + 2 * margin)
+}
+
+/// The x and z of each column of `part`, and its index in a list of the columns of `whole`.
+///
+/// # Panics
+/// `part` is not within `whole`.
+pub(crate) fn columns(part: Area, whole: Area) -> impl Iterator<Item = (usize, usize, usize)> {
+    let corner = corner_within(part, whole);
+    (0..part.size()).flat_map(move |x| {
+        (0..part.size()).map(move |z| (x, z, (corner[0] + x) * whole.size() + corner[1] + z))
+    })
+}
+
+/// The corner of `part`, counted from that of `whole`.
+///
+/// # Panics
+/// `part` is not within `whole`.
+pub(crate) fn corner_within(part: Area, whole: Area) -> [usize; 2] {
+    let corner = part.min().wrapping_sub(whole.min());
+    assert!(
+        part.level() == whole.level()
+            && corner.min_element() >= 0
+            && corner.max_element() as usize + part.size() <= whole.size(),
+        "{part:?} is not within the surveyed {whole:?}",
+    );
+    corner.as_usizevec2().to_array()
+}
+
+/// Writes `block` to the voxels of `volume` that lie at `heights`.
+pub(crate) fn paint_layer(volume: &mut Volume, heights: std::ops::Range<i32>, block: BlockId) {
+    const WIDTH: usize = NODE_SIZE as usize + 2;
+    let bits = volume.column_bits(heights);
+    if bits != 0 {
+        volume.paint(block, &[[bits; WIDTH]; WIDTH]);
+    }
+}
+
+impl Ground {
+    /// The ground of `area`. `tops` lists the columns of `wide`, which has a margin around `area`,
+    /// and `surface` is given an index into that list.
+    pub fn new(
+        area: Area,
+        wide: Area,
+        rock: BlockId,
+        tops: &[i32],
+        mut surface: impl FnMut(usize) -> BlockId,
+    ) -> Self {
+        let (len, stride) = (area.size().pow(2), wide.size());
+        let (mut own_tops, mut surfaces) = (Vec::with_capacity(len), Vec::with_capacity(len));
+        let mut skins = Vec::with_capacity(len);
+        columns(area, wide).for_each(|(_, _, i)| {
+            let lowest = tops[i - 1].min(tops[i + 1]).min(tops[i - stride]).min(tops[i + stride]);
+            // One more, as a column also shows its side where it meets a level that rounds lower.
+            let bare = tops[i].saturating_sub(lowest).clamp(0, DEEPEST_SKIN - 1) + 1;
+            skins.push(if area.level() == Level::FULL { 1 } else { bare as u8 });
+            own_tops.push(tops[i]);
+            surfaces.push(surface(i));
+        });
+        Self { area, rock, tops: own_tops.into(), surfaces: surfaces.into(), skins: skins.into() }
+    }
+
+    fn soil_depth(&self) -> i32 {
+        if self.area.level() == Level::FULL { SOIL_DEPTH } else { 0 }
+    }
+
+    /// The bounds of `column`, in which other things reach up to the voxel `others_end`.
+    pub fn bounds(&self, column: Area, others_end: i32) -> Bounds {
+        let (low, high) = columns(column, self.area).fold((i32::MAX, others_end), |(a, b), at| {
+            (a.min(self.tops[at.2] - i32::from(self.skins[at.2])), b.max(self.tops[at.2]))
+        });
+        Bounds::UNKNOWN.solid_below(low - self.soil_depth(), self.rock).air_from(high)
+    }
+
+    /// Paints the ground over what `volume` holds. `soil` says what lies under each top block.
+    pub fn paint(&self, volume: &mut Volume, soil: impl Fn(BlockId) -> BlockId) {
+        const WIDTH: usize = NODE_SIZE as usize + 2;
+        let mut solid = [[0; WIDTH]; WIDTH];
+        columns(volume.area(), self.area)
+            .for_each(|(x, z, i)| solid[x][z] = volume.column_bits(i32::MIN..self.tops[i]));
+        volume.paint(self.rock, &solid);
+
+        columns(volume.area(), self.area).for_each(|(x, z, i)| {
+            let (top, surface) = (self.tops[i], self.surfaces[i]);
+            let bottom = top - i32::from(self.skins[i]);
+            for (heights, block) in
+                [(bottom..top, surface), (bottom - self.soil_depth()..bottom, soil(surface))]
+            {
+                let bits = volume.column_bits(heights);
+                if bits != 0 && block != self.rock {
+                    volume.paint_column(x, z, bits, block);
+                }
+            }
+        });
+    }
+
+    /// The memory of the lists.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.tops) + size_of_val(&*self.surfaces) + self.skins.len()
+    }
+}
