@@ -34,8 +34,9 @@ pub fn load(folder: &Path, blocks: &Blocks, mut settings: Settings) -> Result<Se
         if let Some(block) = stem.strip_suffix(ending).and_then(|name| blocks.find(name)) {
             let texture = read(path)
                 .with_context(|| format!("cannot use {} as a texture", path.display()))?;
-            settings =
-                faces.iter().fold(settings, |all, &face| all.texture(block, face, texture.clone()));
+            settings = faces
+                .iter()
+                .fold(settings, |all, &face| all.face_texture(block, face, texture.clone()));
             used += 1;
         }
     }

@@ -33,6 +33,9 @@ pub enum Error {
     /// The window cannot be drawn to.
     #[error("the window cannot be drawn to ({0}); check that the display is still there")]
     Window(String),
+    /// There is no window to present to.
+    #[error("this GPU has no window; open it with `build_for_window`, or draw offscreen")]
+    NoWindow,
     /// The driver gave up on the device.
     #[error(
         "the GPU was lost (its driver was reset, or a frame took too long); start again, with a lower quality or radius if it recurs"
@@ -66,6 +69,9 @@ pub enum Error {
     /// The pixels do not make a [`Texture`](crate::Texture).
     #[error("a texture must be square, with a side of 1, 2, 4 ... 256 pixels and 4 bytes a pixel")]
     BadTexture,
+    /// A texture is for a block that the table lacks.
+    #[error("there is a texture for block {}, which is not in the table of blocks", .0.index())]
+    UnknownBlock(farvox::BlockId),
     /// A number in a [`View`](crate::View) is not finite, or is outside its range.
     #[error("the view's {0}")]
     BadView(&'static str),

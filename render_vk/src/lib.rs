@@ -1,7 +1,8 @@
 //! Draws a Farvox world with Vulkan 1.3.
 //!
-//! A [`Renderer`] runs the frame loop, offscreen or into a [`Window`]. The drawing itself is a
-//! [`TerrainPass`], which only records commands, for an application that has a frame of its own.
+//! A [`Renderer`] runs the frame loop, offscreen or into a window. The drawing itself is a
+//! [`TerrainPass`], which only records commands, for an application that has a frame of its own
+//! and perhaps [a device of its own](Gpu::adopt).
 //!
 //! ```
 //! use farvox::{Blocks, Changes};
@@ -27,8 +28,8 @@ mod view;
 pub use ash;
 pub use error::Error;
 pub use gpu::{DeviceInfo, DeviceKind, Gpu, GpuBuilder, ValidationLog};
-pub use renderer::{Picture, Renderer, Window};
-pub use settings::Settings;
-pub use terrain::{FRAMES_IN_FLIGHT, FrameStats, GpuPass, TargetFormat, TerrainPass};
+pub use renderer::{Picture, Renderer};
+pub use settings::{FRAMES_IN_FLIGHT, Settings};
+pub use terrain::{FrameStats, GpuPass, TargetFormat, TerrainPass};
 pub use textures::Texture;
 pub use view::{Culling, Mode, Quality, View};

@@ -6,16 +6,20 @@ use farvox::{BlockId, Face};
 
 use crate::Texture;
 
+/// The default of [`Settings::frames_in_flight`].
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
 /// The settings of a [`TerrainPass`](crate::TerrainPass) or a [`Renderer`](crate::Renderer).
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub(crate) mesh_memory: u64,
+    pub(crate) frames_in_flight: usize,
     pub(crate) textures: HashMap<(BlockId, Face), Texture>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { mesh_memory: 1 << 30, textures: HashMap::new() }
+        Self { mesh_memory: 1 << 30, frames_in_flight: FRAMES_IN_FLIGHT, textures: HashMap::new() }
     }
 }
 
@@ -27,9 +31,24 @@ impl Settings {
         self
     }
 
-    /// Gives one face of a block a texture, in place of its colour and its built-in pattern.
+    /// Sets how many frames may be recorded or running at once, from 1 to 8.
     #[must_use]
-    pub fn texture(mut self, block: BlockId, face: Face, texture: Texture) -> Self {
+    pub fn frames_in_flight(mut self, frames: usize) -> Self {
+        self.frames_in_flight = frames;
+        self
+    }
+
+    /// Gives a block a texture, in place of its colour and its built-in pattern.
+    #[must_use]
+    pub fn texture(mut self, block: BlockId, texture: Texture) -> Self {
+        self.textures.extend(Face::ALL.map(|face| ((block, face), texture.clone())));
+        self
+    }
+
+    /// Gives one face of a block a texture of its own. A plant's two sheets are its faces
+    /// [`PosX`](Face::PosX) and [`PosZ`](Face::PosZ).
+    #[must_use]
+    pub fn face_texture(mut self, block: BlockId, face: Face, texture: Texture) -> Self {
         self.textures.insert((block, face), texture);
         self
     }

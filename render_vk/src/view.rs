@@ -1,12 +1,12 @@
 //! What one frame shows, and how.
 
 use farvox::{BlockId, WORLD_LIMIT};
-use glam::DVec3;
+use glam::{DMat4, DVec3, DVec4, Mat4};
 
 use crate::error::{Error, Result};
 
 /// What the picture shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Mode {
     /// The lit world.
@@ -19,7 +19,7 @@ pub enum Mode {
 }
 
 /// Which nodes are left undrawn. It changes no pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Culling {
     /// None.
@@ -32,7 +32,7 @@ pub enum Culling {
 }
 
 /// How much work goes into the look.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Quality {
     /// No shadows, and water mirrors only the sky.
@@ -106,6 +106,31 @@ impl View {
         let right = DVec3::new(yaw.cos(), 0.0, yaw.sin());
         let forward = DVec3::Y.cross(right) * pitch.cos() + DVec3::Y * pitch.sin();
         [right, right.cross(forward), forward]
+    }
+
+    /// The matrix from a position *less the [`eye`](Self::eye)* to Vulkan's clip space, for a picture
+    /// of `size`. What is drawn with it has the terrain's [depth](Self::NEAR). Subtract the eye in
+    /// `f64`, which keeps things steady far from the origin.
+    ///
+    /// ```
+    /// use farvox::glam::DVec3;
+    /// use farvox_render_vk::View;
+    ///
+    /// let view = View::new(DVec3::new(1e9, 0.0, 0.0));
+    /// let ahead = DVec3::new(1e9, 0.0, -2.0) - view.eye;
+    /// let point = view.projection([640, 360]).project_point3(ahead.as_vec3());
+    /// assert_eq!(point.to_array(), [0.0, 0.0, View::NEAR / 2.0]);
+    /// ```
+    pub fn projection(&self, size: [u32; 2]) -> Mat4 {
+        let ([right, up, forward], [x, y]) = (self.axes(), self.half_extent(size[0], size[1]));
+        let [x, y, w] = [right / x, -up / y, forward].map(|row| row.extend(0.0));
+        DMat4::from_cols(x, y, DVec4::W * f64::from(Self::NEAR), w).transpose().as_mat4()
+    }
+
+    /// Half the width and the height of what a picture shows one block ahead.
+    pub(crate) fn half_extent(&self, width: u32, height: u32) -> [f64; 2] {
+        let half_height = (self.fov / 2.0).to_radians().tan();
+        [half_height * f64::from(width) / f64::from(height), half_height]
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -1,19 +1,33 @@
 //! GLSL to SPIR-V, through shaderc.
 
+use std::fmt;
+
 use shaderc::{
     CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv,
 };
 
 use crate::{Shader, Shaders, Sources, constants};
 
+/// Why the GLSL does not compile: the compiler's message, with the file and the line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompileError(String);
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for CompileError {}
+
 impl Sources {
     /// Compiles every shader.
     ///
     /// # Errors
-    /// The compiler's message, with the file and the line.
-    pub fn compile(&self) -> Result<Shaders, String> {
-        let compiler = Compiler::new().map_err(|error| error.to_string())?;
-        let compile = |&shader| self.compile_one(&compiler, shader);
+    /// A file is missing, or has a mistake.
+    pub fn compile(&self) -> Result<Shaders, CompileError> {
+        let compiler = Compiler::new().map_err(|error| CompileError(error.to_string()))?;
+        let compile = |&shader| self.compile_one(&compiler, shader).map_err(CompileError);
         Shader::ALL.iter().map(compile).collect::<Result<_, _>>().map(Shaders)
     }
 

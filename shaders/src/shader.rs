@@ -51,7 +51,7 @@ shaders! {
     Compose: "compose.frag" from "compose.frag";
 }
 
-/// The SPIR-V of every [`Shader`].
+/// The SPIR-V of every shader.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shaders(pub(crate) Vec<Vec<u32>>);
 
@@ -65,6 +65,7 @@ impl Shaders {
     }
 
     /// The SPIR-V of `shader`, whose entry point is `main`.
+    #[doc(hidden)]
     pub fn spirv(&self, shader: Shader) -> &[u32] {
         &self.0[shader as usize]
     }

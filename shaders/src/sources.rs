@@ -33,7 +33,8 @@ impl Sources {
         Ok(Self { files })
     }
 
-    /// A hash (FNV-1a) of the files and of the [`constants`], which is recorded with the SPIR-V.
+    /// A hash (FNV-1a) of the files and of the constants, which is recorded with the SPIR-V.
+    #[doc(hidden)]
     pub fn hash(&self) -> u64 {
         let constants = constants::ALL.iter().map(|(name, value)| format!("{name}\0{value}\0"));
         let files = self.files.iter().map(|(name, text)| format!("{name}\0{text}\0"));

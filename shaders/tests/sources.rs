@@ -24,6 +24,6 @@ fn glsl_compiles_and_a_mistake_is_reported_with_its_file_and_line() {
     fs::write(format!("{folder}/cull.comp"), "void main() {\n    nonsense;\n}\n").unwrap();
     let broken = Sources::read(folder).unwrap();
     assert_ne!(broken.hash(), sound.hash());
-    let message = broken.compile().unwrap_err();
+    let message = broken.compile().unwrap_err().to_string();
     assert!(message.contains("cull.comp:2") && message.contains("nonsense"), "{message}");
 }

@@ -35,7 +35,6 @@ pub struct Game {
     // The renderer waits for the device as it drops, so it comes before the overlay.
     renderer: Renderer,
     overlay: Overlay,
-    target: farvox_render_vk::Window,
     window: Arc<Window>,
     scene: Scene,
     pilot: Pilot,
@@ -84,7 +83,7 @@ impl Game {
         let window = event_loop
             .create_window(Window::default_attributes().with_title("Farvox").with_inner_size(size));
         let window = Arc::new(window.context("cannot open a window; `farvox shot` needs none")?);
-        let (gpu, target) = gpu.build_for_window(window.clone())?;
+        let gpu = gpu.build_for_window(window.clone())?;
         let pace =
             if gpu.info().kind == DeviceKind::Software { Pace::Eager } else { Pace::RealTime };
         if pace == Pace::Eager {
@@ -97,11 +96,10 @@ impl Game {
         let mut game = Self {
             pilot: Pilot::new(land.view(&options)?),
             renderer: graphics::renderer(&options, &gpu, &land.blocks)?,
-            overlay: Overlay::new(&gpu, &window, target.format())?,
+            overlay: Overlay::new(&gpu, &window, gpu.window_format().expect("it has a window"))?,
             scene: Scene::new(&options, land, pace)?,
             #[cfg(feature = "shaderc")]
             watcher: super::reload::Watcher::new(options.shaders.clone())?,
-            target,
             window,
             options,
             pace,
@@ -271,7 +269,7 @@ impl Game {
         let wanted = self.overlay.lay_out(&self.window, subject)?;
         self.window.pre_present_notify();
         let mut painted = Ok(());
-        let shown = self.renderer.present(&mut self.target, &view, size, |commands, extent| {
+        let shown = self.renderer.present_with(&view, size, |commands, extent| {
             painted = self.overlay.paint(commands, extent);
         })?;
         painted?;

@@ -33,7 +33,7 @@ impl Watcher {
         self.looked = Instant::now();
         // A file may be missing for a moment while an editor replaces it.
         self.seen = Sources::read(&self.folder).ok().filter(|sources| *sources != self.seen)?;
-        Some(self.seen.compile().and_then(|shaders| {
+        Some(self.seen.compile().map_err(|error| error.to_string()).and_then(|shaders| {
             // SAFETY: whoever builds with this feature and edits the GLSL answers for it, as for
             // the rest of the source.
             unsafe { renderer.set_shaders(shaders) }.map_err(|error| error.to_string())

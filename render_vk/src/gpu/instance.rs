@@ -20,7 +20,8 @@ pub(crate) struct Instance {
     pub(crate) raw: ash::Instance,
     messenger: vk::DebugUtilsMessengerEXT,
     _log: Option<ValidationLog>,
-    entry: ash::Entry,
+    /// The loader, unless the instance is an application's, which destroys it itself.
+    entry: Option<ash::Entry>,
 }
 
 pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
@@ -89,23 +90,33 @@ impl Instance {
                     ),
                     other => other.into(),
                 })?;
-        let mut instance = Self { raw, messenger: Default::default(), _log: log.cloned(), entry };
+        let debug = ext::debug_utils::Instance::new(&entry, &raw);
+        let mut instance =
+            Self { raw, messenger: Default::default(), _log: log.cloned(), entry: Some(entry) };
         if let Some(log) = log {
-            let debug = ext::debug_utils::Instance::new(&instance.entry, &instance.raw);
             // SAFETY: the extension is on, and the instance keeps the log.
             instance.messenger =
                 unsafe { debug.create_debug_utils_messenger(&log.messenger_info(), None) }?;
         }
         Ok(Arc::new(instance))
     }
+
+    pub(super) fn adopted(raw: ash::Instance) -> Arc<Self> {
+        Arc::new(Self { raw, messenger: Default::default(), _log: None, entry: None })
+    }
+
+    pub(super) fn is_adopted(&self) -> bool {
+        self.entry.is_none()
+    }
 }
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let Some(entry) = &self.entry else { return };
         // SAFETY: devices and surfaces hold an `Arc` of the instance, so none is left.
         unsafe {
             if self.messenger != Default::default() {
-                ext::debug_utils::Instance::new(&self.entry, &self.raw)
+                ext::debug_utils::Instance::new(entry, &self.raw)
                     .destroy_debug_utils_messenger(self.messenger, None);
             }
             self.raw.destroy_instance(None);
@@ -118,23 +129,23 @@ pub(crate) struct Surface {
     pub(crate) raw: vk::SurfaceKHR,
     pub(crate) api: khr::surface::Instance,
     pub(super) instance: Arc<Instance>,
-    _window: Arc<dyn Any>,
+    _window: Arc<dyn Any + Send + Sync>,
 }
 
 impl Surface {
     pub(super) fn new<W>(log: Option<&ValidationLog>, window: Arc<W>) -> Result<Self>
     where
-        W: HasDisplayHandle + HasWindowHandle + 'static,
+        W: HasDisplayHandle + HasWindowHandle + Send + Sync + 'static,
     {
         let no_handle = |error: raw_window_handle::HandleError| Error::Window(error.to_string());
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
         let instance = Instance::new(log, ash_window::enumerate_required_extensions(display)?)?;
+        let entry = instance.entry.as_ref().expect("the instance was just made");
         // SAFETY: the instance has the display's extensions, and the surface keeps the window alive.
-        let raw = unsafe {
-            ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)
-        }?;
-        let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
+        let raw =
+            unsafe { ash_window::create_surface(entry, &instance.raw, display, handle, None) }?;
+        let api = khr::surface::Instance::new(entry, &instance.raw);
         Ok(Self { raw, api, instance, _window: window })
     }
 }

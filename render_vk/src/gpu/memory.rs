@@ -129,7 +129,7 @@ pub(super) fn whole(format: vk::Format) -> vk::ImageSubresourceRange {
 
 /// # Safety
 /// `image` is one of the device's, has memory and this format, and outlives the view.
-pub(crate) unsafe fn view_of(
+pub(super) unsafe fn view_of(
     device: &Arc<Device>,
     image: vk::Image,
     format: vk::Format,

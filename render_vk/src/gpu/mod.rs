@@ -1,125 +1,57 @@
 //! The device, and the objects that live on it.
 
+mod builder;
 mod commands;
+mod info;
 mod instance;
 mod memory;
 mod owned;
 mod select;
 mod validation;
+mod window;
 
 use std::{
+    fmt,
     mem::ManuallyDrop,
     ops::Deref,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use ash::vk;
-pub(crate) use commands::{Commands, Use};
 use gpu_allocator::{
     AllocationSizes,
     vulkan::{Allocator, AllocatorCreateDesc},
 };
-pub(crate) use instance::{Instance, Surface};
-pub(crate) use memory::{Buffer, Image, Place, view_of};
-pub(crate) use owned::Owned;
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-pub(crate) use select::Capabilities;
-pub use select::{DeviceInfo, DeviceKind};
-pub use validation::ValidationLog;
 
-use crate::{
-    Window,
-    error::{Error, Result},
+pub use self::{
+    builder::GpuBuilder,
+    info::{DeviceInfo, DeviceKind},
+    validation::ValidationLog,
 };
+pub(crate) use self::{
+    commands::{Commands, Use},
+    info::Capabilities,
+    memory::{Buffer, Image, Place},
+    owned::Owned,
+};
+use self::{
+    instance::{Instance, Surface},
+    window::Window,
+};
+use crate::error::{Error, Result};
 
-/// Chooses and opens a [`Gpu`].
-#[derive(Clone, Debug, Default)]
-pub struct GpuBuilder {
-    wanted: Option<String>,
-    validation: Option<ValidationLog>,
-    min_limits: bool,
+/// A panic while one of these locks is held leaves nothing half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl GpuBuilder {
-    /// Takes the device with this index, or with this in its name, rather than the best one.
-    #[must_use]
-    pub fn device(mut self, index_or_name: impl Into<String>) -> Self {
-        self.wanted = Some(index_or_name.into());
-        self
-    }
-
-    /// Turns on the validation layer, with its synchronisation checks, and sends its messages to `log`.
-    #[must_use]
-    pub fn validate(mut self, log: &ValidationLog) -> Self {
-        self.validation = Some(log.clone());
-        self
-    }
-
-    /// Whether to use no more of the device than Vulkan guarantees.
-    #[must_use]
-    pub fn min_limits(mut self, on: bool) -> Self {
-        self.min_limits = on;
-        self
-    }
-
-    /// Describes every device, in the order of their indices.
-    ///
-    /// # Errors
-    /// The loader, a driver or the validation layer is missing.
-    pub fn devices(&self) -> Result<Vec<DeviceInfo>> {
-        let instance = Instance::new(self.validation.as_ref(), &[])?;
-        select::survey(&instance, None, self.min_limits)
-    }
-
-    /// Opens the device for drawing offscreen.
-    ///
-    /// # Errors
-    /// The loader, a suitable device or the validation layer is missing.
-    pub fn build(&self) -> Result<Gpu> {
-        self.open(Instance::new(self.validation.as_ref(), &[])?, None)
-    }
-
-    /// Opens a device that can draw to `window`.
-    ///
-    /// # Errors
-    /// Those of [`build`](Self::build), or no device can draw to the window.
-    pub fn build_for_window<W>(&self, window: Arc<W>) -> Result<(Gpu, Window)>
-    where
-        W: HasDisplayHandle + HasWindowHandle + 'static,
-    {
-        let surface = Surface::new(self.validation.as_ref(), window)?;
-        let gpu = self.open(surface.instance.clone(), Some(&surface))?;
-        let window = Window::new(&gpu, surface)?;
-        Ok((gpu, window))
-    }
-
-    fn open(&self, instance: Arc<Instance>, surface: Option<&Surface>) -> Result<Gpu> {
-        let devices = select::survey(&instance, surface, self.min_limits)?;
-        let info = select::choose(devices, self.wanted.as_deref())?;
-        let raw = select::create_device(&instance, &info, surface.is_some())?;
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: raw.clone(),
-            physical_device: info.physical,
-            debug_settings: Default::default(),
-            buffer_device_address: true,
-            allocation_sizes: AllocationSizes::new(64 << 20, 16 << 20),
-        })
-        .map_err(|error| {
-            // SAFETY: nothing has been made from the device.
-            unsafe { raw.destroy_device(None) };
-            Error::NoDevice(error.to_string())
-        })?;
-        // SAFETY: the device was created with one queue of this family.
-        let queue = Mutex::new(unsafe { raw.get_device_queue(info.queue_family, 0) });
-        let allocator = ManuallyDrop::new(Mutex::new(allocator));
-        Ok(Gpu(Arc::new(Device { raw, allocator, queue, info, instance })))
-    }
-}
-
-/// An open device. Clones share it, and it closes after the last thing that uses it.
+/// An open device, and the window that it draws to if it has one. Clones share them, and they close
+/// after the last thing that uses them.
 #[derive(Clone)]
-pub struct Gpu(pub(crate) Arc<Device>);
+pub struct Gpu {
+    window: Option<(vk::Format, Arc<Mutex<Window>>)>,
+    pub(crate) device: Arc<Device>,
+}
 
 impl Gpu {
     /// Starts with the best device, unvalidated.
@@ -127,32 +59,69 @@ impl Gpu {
         GpuBuilder::default()
     }
 
+    /// Uses an application's own device, which stays the application's to destroy.
+    ///
+    /// A [`TerrainPass`](crate::TerrainPass) submits nothing. It only waits for `queue`, when its
+    /// arena is full.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`]: the device is unsuitable, or the family lacks graphics or compute.
+    ///
+    /// # Safety
+    /// - `instance` was made for Vulkan 1.3 or later, and `device` from its `physical`, with
+    ///   [`DeviceInfo::enable_features`] and [`DeviceInfo::extensions`].
+    /// - `queue` is one of the device's, of `queue_family`. If several threads use it, each does
+    ///   so within [`with_queue`](Self::with_queue).
+    /// - They outlive this `Gpu`, its clones and all that is made from them.
+    pub unsafe fn adopt(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        device: &ash::Device,
+        queue_family: u32,
+        queue: vk::Queue,
+    ) -> Result<Self> {
+        let info = info::describe(instance, physical, Some(queue_family), None, false)?;
+        info.require()?;
+        let device = Device::new(Instance::adopted(instance.clone()), info, device.clone(), queue)?;
+        Ok(Self { window: None, device })
+    }
+
     /// What the device is.
     pub fn info(&self) -> &DeviceInfo {
-        &self.0.info
+        &self.device.info
     }
 
     /// The Vulkan instance and devices, for an application's own drawing.
     pub fn raw(&self) -> (&ash::Instance, vk::PhysicalDevice, &ash::Device) {
-        (&self.0.instance.raw, self.0.info.physical, &self.0.raw)
+        (&self.device.instance.raw, self.device.info.physical, &self.device.raw)
     }
 
-    /// The one queue's family.
-    pub fn queue_family(&self) -> u32 {
-        self.0.info.queue_family
+    /// The format of the window's images, if there is a window.
+    pub fn window_format(&self) -> Option<vk::Format> {
+        self.window.as_ref().map(|&(format, _)| format)
     }
 
     /// Lends out the one queue, which does graphics and compute.
     pub fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
-        self.0.with_queue(work)
+        self.device.with_queue(work)
     }
 
-    /// Waits until the device has finished all that was submitted.
+    /// Waits until the queue has finished all that was submitted.
     ///
     /// # Errors
-    /// The device is lost.
+    /// [`Error::DeviceLost`].
     pub fn wait_idle(&self) -> Result<()> {
-        self.0.wait_idle()
+        self.device.wait_idle()
+    }
+
+    pub(crate) fn window(&self) -> Result<MutexGuard<'_, Window>> {
+        self.window.as_ref().map(|(_, window)| lock(window)).ok_or(Error::NoWindow)
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gpu").field("name", &self.info().name).finish_non_exhaustive()
     }
 }
 
@@ -161,20 +130,39 @@ pub(crate) struct Device {
     allocator: ManuallyDrop<Mutex<Allocator>>,
     queue: Mutex<vk::Queue>,
     pub(crate) info: DeviceInfo,
-    pub(crate) instance: Arc<Instance>,
+    instance: Arc<Instance>,
 }
 
 impl Device {
+    fn new(
+        instance: Arc<Instance>,
+        info: DeviceInfo,
+        raw: ash::Device,
+        queue: vk::Queue,
+    ) -> Result<Arc<Self>> {
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: info.physical,
+            debug_settings: Default::default(),
+            buffer_device_address: true,
+            allocation_sizes: AllocationSizes::new(64 << 20, 16 << 20),
+        })
+        .map_err(|error| Error::NoDevice(error.to_string()))?;
+        let allocator = ManuallyDrop::new(Mutex::new(allocator));
+        Ok(Arc::new(Self { raw, allocator, queue: Mutex::new(queue), info, instance }))
+    }
+
     pub(crate) fn capabilities(&self) -> &Capabilities {
         &self.info.capabilities
     }
 
     pub(crate) fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
-        work(*self.queue.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
+        work(*lock(&self.queue))
     }
 
     fn with_allocator<T>(&self, work: impl FnOnce(&mut Allocator) -> T) -> T {
-        work(&mut self.allocator.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
+        work(&mut lock(&self.allocator))
     }
 
     pub(crate) fn wait_idle(&self) -> Result<()> {
@@ -197,7 +185,9 @@ impl Drop for Device {
         // allocator is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_device(None);
+            if !self.instance.is_adopted() {
+                self.raw.destroy_device(None);
+            }
         }
     }
 }

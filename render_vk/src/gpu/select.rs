@@ -1,73 +1,9 @@
-//! What each device can do, and which one to use.
+//! Chooses a device, and opens it.
 
 use ash::{khr, vk};
 
-use super::{Instance, Surface, instance::lists};
+use super::{DeviceInfo, Instance, Surface, info::describe};
 use crate::error::{Error, Result};
-
-/// What sort of device it is. The better sorts compare lower.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum DeviceKind {
-    /// A GPU with memory of its own.
-    Discrete,
-    /// A GPU that shares the CPU's memory.
-    Integrated,
-    /// A virtual GPU, or one that does not say.
-    Other,
-    /// A driver that draws on the CPU.
-    Software,
-}
-
-/// The limits that the renderer keeps to.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Capabilities {
-    pub(crate) indirect_count: bool,
-    pub(crate) max_draws: u32,
-    pub(crate) max_storage_bytes: u32,
-    pub(crate) max_image_side: u32,
-    pub(crate) max_image_layers: u32,
-    pub(crate) subpixel_bits: u32,
-    /// Nanoseconds for each tick, and the bits of a timestamp that count.
-    pub(crate) timestamps: Option<(f32, u32)>,
-}
-
-/// The description of a device.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DeviceInfo {
-    /// Its name.
-    pub name: String,
-    /// Its sort.
-    pub kind: DeviceKind,
-    /// The major and minor version of Vulkan that it has.
-    pub version: (u32, u32),
-    /// The size of its largest device-local heap.
-    pub memory_bytes: u64,
-    /// What it lacks. It is suitable if this is empty.
-    pub missing: Vec<&'static str>,
-    pub(crate) capabilities: Capabilities,
-    pub(crate) physical: vk::PhysicalDevice,
-    pub(crate) queue_family: u32,
-    portability_subset: bool,
-}
-
-impl DeviceInfo {
-    /// Whether the device can read the number of draws from a buffer.
-    pub fn has_indirect_count(&self) -> bool {
-        self.capabilities.indirect_count
-    }
-
-    /// Whether the device can time its passes.
-    pub fn has_timestamps(&self) -> bool {
-        self.capabilities.timestamps.is_some()
-    }
-
-    /// The most pixels along a side of a picture.
-    pub fn max_picture_side(&self) -> u32 {
-        self.capabilities.max_image_side
-    }
-}
 
 pub(super) fn survey(
     instance: &Instance,
@@ -82,98 +18,10 @@ pub(super) fn survey(
     if devices.is_empty() {
         return Err(Error::NoDevice("the drivers found no device".into()));
     }
-    devices.into_iter().map(|device| describe(&instance.raw, device, surface, min_limits)).collect()
-}
-
-fn describe(
-    instance: &ash::Instance,
-    physical: vk::PhysicalDevice,
-    surface: Option<&Surface>,
-    min_limits: bool,
-) -> Result<DeviceInfo> {
-    // SAFETY: queries of one of the instance's devices.
-    let (properties, memory, families, extensions, depth) = unsafe {
-        (
-            instance.get_physical_device_properties(physical),
-            instance.get_physical_device_memory_properties(physical),
-            instance.get_physical_device_queue_family_properties(physical),
-            instance.enumerate_device_extension_properties(physical)?,
-            instance.get_physical_device_format_properties(physical, vk::Format::D32_SFLOAT),
-        )
-    };
-    let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
-    let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
-    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut v12).push_next(&mut v13);
-    let is_new = properties.api_version >= vk::API_VERSION_1_3;
-    if is_new {
-        // SAFETY: a device of this version knows these structures.
-        unsafe { instance.get_physical_device_features2(physical, &mut all) };
-    }
-    let v10 = all.features;
-
-    let family = (0..families.len() as u32).find(|&index| {
-        families[index as usize]
-            .queue_flags
-            .contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-            && surface.is_none_or(|surface| {
-                // SAFETY: the surface and the device belong to the same instance.
-                unsafe {
-                    surface.api.get_physical_device_surface_support(physical, index, surface.raw)
-                }
-                .unwrap_or(false)
-            })
-    });
-    let depth_uses =
-        vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT | vk::FormatFeatureFlags::SAMPLED_IMAGE;
-    let needs = [
-        ("multiDrawIndirect", v10.multi_draw_indirect != 0),
-        ("drawIndirectFirstInstance", v10.draw_indirect_first_instance != 0),
-        ("bufferDeviceAddress", v12.buffer_device_address != 0),
-        ("dynamicRendering", v13.dynamic_rendering != 0),
-        ("synchronization2", v13.synchronization2 != 0),
-        ("32-bit float depth", depth.optimal_tiling_features.contains(depth_uses)),
-        ("a queue that can draw and show the picture", family.is_some()),
-        ("swapchains", surface.is_none() || lists(&extensions, khr::swapchain::NAME)),
-    ];
-    let missing = match is_new {
-        true => needs.into_iter().filter(|(_, has)| !has).map(|(name, _)| name).collect(),
-        false => vec!["Vulkan 1.3"],
-    };
-
-    let limits = properties.limits;
-    let timestamp_bits = family.map_or(0, |index| families[index as usize].timestamp_valid_bits);
-    let clamp = |limit: u32, guaranteed| if min_limits { limit.min(guaranteed) } else { limit };
-    let heaps = memory.memory_heaps_as_slice().iter();
-    let local_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-    Ok(DeviceInfo {
-        name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
-        kind: match properties.device_type {
-            vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
-            vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
-            vk::PhysicalDeviceType::CPU => DeviceKind::Software,
-            _ => DeviceKind::Other,
-        },
-        version: (
-            vk::api_version_major(properties.api_version),
-            vk::api_version_minor(properties.api_version),
-        ),
-        memory_bytes: local_heaps.map(|heap| heap.size).max().unwrap_or(0),
-        missing,
-        capabilities: Capabilities {
-            indirect_count: v12.draw_indirect_count != 0 && !min_limits,
-            max_draws: clamp(limits.max_draw_indirect_count, 65_535),
-            max_storage_bytes: clamp(limits.max_storage_buffer_range, 128 << 20),
-            max_image_side: (limits.max_image_dimension2_d)
-                .min(limits.max_framebuffer_width.min(limits.max_framebuffer_height)),
-            max_image_layers: clamp(limits.max_image_array_layers, 256),
-            subpixel_bits: limits.sub_pixel_precision_bits,
-            timestamps: (timestamp_bits > 0 && !min_limits)
-                .then_some((limits.timestamp_period, timestamp_bits)),
-        },
-        physical,
-        queue_family: family.unwrap_or(0),
-        portability_subset: lists(&extensions, khr::portability_subset::NAME),
-    })
+    devices
+        .into_iter()
+        .map(|device| describe(&instance.raw, device, None, surface, min_limits))
+        .collect()
 }
 
 pub(super) fn choose(devices: Vec<DeviceInfo>, wanted: Option<&str>) -> Result<DeviceInfo> {
@@ -186,10 +34,7 @@ pub(super) fn choose(devices: Vec<DeviceInfo>, wanted: Option<&str>) -> Result<D
     };
     let candidates = devices.iter().enumerate().filter(|&(index, device)| matches(index, device));
     match candidates.map(|(_, device)| device).min_by_key(|d| (!d.missing.is_empty(), d.kind)) {
-        Some(best) if best.missing.is_empty() => Ok(best.clone()),
-        Some(best) => {
-            Err(Error::NoDevice(format!("{} lacks {}", best.name, best.missing.join(", "))))
-        }
+        Some(best) => best.require().map(|()| best.clone()),
         None => {
             let found: Vec<_> =
                 devices.iter().enumerate().map(|(i, d)| format!("{i} {}", d.name)).collect();
@@ -206,24 +51,13 @@ pub(super) fn create_device(
     info: &DeviceInfo,
     presents: bool,
 ) -> Result<ash::Device> {
-    let extensions = [
-        (khr::swapchain::NAME, presents),
-        (khr::portability_subset::NAME, info.portability_subset),
-    ];
-    let extensions: Vec<_> =
-        extensions.iter().filter(|(_, on)| *on).map(|(name, _)| name.as_ptr()).collect();
+    let extensions = info.extensions().chain(presents.then_some(khr::swapchain::NAME));
+    let extensions = Vec::from_iter(extensions.map(|name| name.as_ptr()));
     let queues = [vk::DeviceQueueCreateInfo::default()
         .queue_family_index(info.queue_family)
         .queue_priorities(&[1.0])];
-    let v10 = vk::PhysicalDeviceFeatures::default()
-        .multi_draw_indirect(true)
-        .draw_indirect_first_instance(true);
-    let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
-        .buffer_device_address(true)
-        .draw_indirect_count(info.capabilities.indirect_count);
-    let mut v13 = vk::PhysicalDeviceVulkan13Features::default()
-        .dynamic_rendering(true)
-        .synchronization2(true);
+    let (mut v10, mut v12, mut v13) = Default::default();
+    info.enable_features(&mut v10, &mut v12, &mut v13);
     let mut create = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&extensions)

@@ -16,7 +16,7 @@ pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
 impl ValidationLog {
     /// The messages so far.
     pub fn messages(&self) -> Vec<String> {
-        self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone()
+        super::lock(&self.0).clone()
     }
 
     /// Whoever makes a messenger of this must keep a clone of the log for as long.

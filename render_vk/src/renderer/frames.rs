@@ -5,7 +5,6 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::{
-    FRAMES_IN_FLIGHT,
     error::{Error, Result},
     gpu::{Commands, Device, Owned},
 };
@@ -25,7 +24,7 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
+    pub(super) fn new(device: &Arc<Device>, count: usize) -> Result<Self> {
         let pool = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(device.info.queue_family);
@@ -43,11 +42,7 @@ impl Frames {
                 acquired: Owned::semaphore(device)?,
             })
         };
-        Ok(Self {
-            frames: (0..FRAMES_IN_FLIGHT).map(frame).collect::<Result<_>>()?,
-            next: 0,
-            failure: None,
-        })
+        Ok(Self { frames: (0..count).map(frame).collect::<Result<_>>()?, next: 0, failure: None })
     }
 
     /// Waits until the next frame can be recorded. Returns a semaphore for it to acquire an image with.
@@ -93,7 +88,7 @@ impl Frames {
         };
         let result: Result<()> = record_and_submit();
         self.failure = result.clone().err();
-        self.next = (self.next + 1) % FRAMES_IN_FLIGHT;
+        self.next = (self.next + 1) % self.frames.len();
         result
     }
 }

@@ -2,20 +2,19 @@
 
 mod frames;
 mod offscreen;
-mod window;
 
-use std::sync::Arc;
+use std::fmt;
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 use farvox::{Blocks, Changes};
 use farvox_shaders::Shaders;
 
+pub use self::offscreen::Picture;
 use self::{frames::Frames, offscreen::Offscreen};
-pub use self::{offscreen::Picture, window::Window};
 use crate::{
     FrameStats, Gpu, Settings, TargetFormat, TerrainPass, View,
     error::{Error, Result},
-    gpu::{Buffer, Device, Place, Use},
+    gpu::{Buffer, Place, Use},
     terrain::Shape,
 };
 
@@ -29,7 +28,7 @@ pub struct Renderer {
     pass: TerrainPass,
     frames: Frames,
     offscreen: Option<Offscreen>,
-    device: Arc<Device>,
+    gpu: Gpu,
 }
 
 impl Renderer {
@@ -39,13 +38,14 @@ impl Renderer {
     /// Those of [`TerrainPass::new`].
     pub fn new(gpu: &Gpu, blocks: &Blocks, settings: &Settings) -> Result<Self> {
         let pass = TerrainPass::new(gpu, blocks, settings)?;
-        Ok(Self { pass, frames: Frames::new(&gpu.0)?, offscreen: None, device: gpu.0.clone() })
+        let frames = Frames::new(&gpu.device, settings.frames_in_flight)?;
+        Ok(Self { pass, frames, offscreen: None, gpu: gpu.clone() })
     }
 
     /// Takes in one update's changes. Call it for every update, whether a frame follows or not.
     ///
     /// # Errors
-    /// The arena is full, or the device is lost or out of memory.
+    /// Those of [`TerrainPass::upload`].
     pub fn apply(&mut self, changes: &Changes) -> Result<()> {
         self.pass.apply(changes);
         if self.pass.waiting_bytes() > MOST_WAITING_BYTES { self.flush() } else { Ok(()) }
@@ -57,7 +57,8 @@ impl Renderer {
     /// Those of [`apply`](Self::apply).
     pub fn flush(&mut self) -> Result<()> {
         // SAFETY: `Frames` keeps the promises of `TerrainPass`.
-        self.frames.run(&self.device, None, |commands| unsafe { self.pass.upload(commands.raw) })
+        self.frames
+            .run(&self.gpu.device, None, |commands| unsafe { self.pass.upload(commands.raw) })
     }
 
     /// Frees every mesh, to make way for another world of the same blocks.
@@ -68,26 +69,26 @@ impl Renderer {
     /// Waits until the device is ready for another frame, which drawing would otherwise do.
     ///
     /// # Errors
-    /// The device is lost.
+    /// [`Error::DeviceLost`].
     pub fn wait(&self) -> Result<()> {
-        self.frames.wait(&self.device).map(drop)
+        self.frames.wait(&self.gpu.device).map(drop)
     }
 
     /// Starts drawing `view` offscreen, for [`capture`](Self::capture) to read.
     ///
     /// # Errors
-    /// Those of [`apply`](Self::apply), or `view` or `size` is out of range.
+    /// Those of [`TerrainPass::prepare`].
     pub fn draw(&mut self, view: &View, size: [u32; 2]) -> Result<()> {
         view.check()?;
-        let extent = Shape::new(view, size, self.device.capabilities())?.target;
+        let extent = Shape::new(view, size, self.gpu.device.capabilities())?.target;
         let target = match &mut self.offscreen {
             Some(target) if target.colour.extent == extent => target,
             old => {
-                self.device.wait_idle()?;
-                old.insert(Offscreen::new(&self.device, extent)?)
+                self.gpu.device.wait_idle()?;
+                old.insert(Offscreen::new(&self.gpu.device, extent)?)
             }
         };
-        self.frames.run(&self.device, None, |commands| {
+        self.frames.run(&self.gpu.device, None, |commands| {
             // SAFETY: `Frames` keeps the promises of `TerrainPass`.
             unsafe { self.pass.prepare(commands.raw, view, size, Offscreen::FORMAT) }?;
             let images = [&target.colour, &target.depth];
@@ -105,13 +106,13 @@ impl Renderer {
     /// Waits for the last frame that was drawn offscreen, and reads it back.
     ///
     /// # Errors
-    /// There is none, or the device is lost or out of memory.
+    /// [`Error::NothingDrawn`], or those of [`apply`](Self::apply).
     pub fn capture(&mut self) -> Result<Picture> {
         let target = self.offscreen.as_ref().ok_or(Error::NothingDrawn)?;
         let extent = target.colour.extent;
         let bytes = 4 * u64::from(extent.width) * u64::from(extent.height);
-        let mut readback = Buffer::transfer(&self.device, 2 * bytes, Place::GpuToCpu)?;
-        self.frames.run(&self.device, None, |commands| {
+        let mut readback = Buffer::transfer(&self.gpu.device, 2 * bytes, Place::GpuToCpu)?;
+        self.frames.run(&self.gpu.device, None, |commands| {
             // SAFETY: `Frames` keeps the promises of `TerrainPass`. This keeps the two in step.
             unsafe { self.pass.upload(commands.raw) }?;
             commands.read_image(&target.colour, &readback, 0);
@@ -123,30 +124,35 @@ impl Renderer {
         Ok(Picture::new(extent, readback.bytes_mut()))
     }
 
-    /// Draws `view` to `window`, whose inside is `size` pixels, and lets `overlay` record more into
-    /// the same rendering scope. Returns `false`, having drawn nothing, if the window has no image
-    /// to give just now.
+    /// Draws `view` to the [`Gpu`]'s window, whose inside is `size` pixels. Returns `false`, having
+    /// drawn nothing, if the window has no image to give just now, as when it is minimised.
     ///
     /// # Errors
-    /// Those of [`draw`](Self::draw), or the window is gone or belongs to another [`Gpu`].
-    pub fn present(
+    /// Those of [`draw`](Self::draw), [`Error::NoWindow`] or [`Error::Window`].
+    pub fn present(&mut self, view: &View, size: [u32; 2]) -> Result<bool> {
+        self.present_with(view, size, |_, _| ())
+    }
+
+    /// As [`present`](Self::present), and lets `overlay` record more into the same rendering scope.
+    /// That has one colour attachment of the [`Gpu::window_format`], and no depth.
+    ///
+    /// # Errors
+    /// Those of [`present`](Self::present).
+    pub fn present_with(
         &mut self,
-        window: &mut Window,
         view: &View,
         size: [u32; 2],
         overlay: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
     ) -> Result<bool> {
         view.check()?;
-        if !Arc::ptr_eq(&window.device, &self.device) {
-            return Err(Error::Window("it belongs to another device".into()));
-        }
+        let mut window = self.gpu.window()?;
         let format = window.format();
         let Some((index, target, extent)) =
-            window.acquire(size, self.frames.wait(&self.device)?)?
+            window.acquire(size, self.frames.wait(&self.gpu.device)?)?
         else {
             return Ok(false);
         };
-        self.frames.run(&self.device, Some(*target.drawn), |commands| {
+        self.frames.run(&self.gpu.device, Some(*target.drawn), |commands| {
             let size = [extent.width, extent.height];
             // SAFETY: `Frames` keeps the promises of `TerrainPass`.
             unsafe { self.pass.prepare(commands.raw, view, size, TargetFormat::new(format)) }?;
@@ -165,9 +171,9 @@ impl Renderer {
     /// Waits for every frame so far, after which [`take_stats`](Self::take_stats) has them all.
     ///
     /// # Errors
-    /// The device is lost.
+    /// [`Error::DeviceLost`].
     pub fn finish(&mut self) -> Result<()> {
-        self.device.wait_idle()?;
+        self.gpu.device.wait_idle()?;
         // SAFETY: the device is idle.
         unsafe { self.pass.finish() };
         Ok(())
@@ -196,9 +202,15 @@ impl Renderer {
     }
 }
 
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer").field("pass", &self.pass).finish_non_exhaustive()
+    }
+}
+
 impl Drop for Renderer {
     fn drop(&mut self) {
         // A lost device has finished too.
-        let _ = self.device.wait_idle();
+        let _ = self.gpu.device.wait_idle();
     }
 }

@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{
-    FRAMES_IN_FLIGHT,
-    ranges::{Ranges, Run},
-};
+use super::ranges::{Ranges, Run};
 use crate::{
+    Settings,
     error::{Error, Result},
     gpu::{Buffer, Device, Place},
 };
@@ -20,11 +18,13 @@ pub(super) struct Arena {
     pages: Vec<(Buffer, u64)>,
     ranges: Ranges,
     budget: u64,
+    frames_in_flight: u64,
 }
 
 impl Arena {
-    pub(super) fn new(budget: u64) -> Self {
-        Self { pages: Vec::new(), ranges: Ranges::default(), budget }
+    pub(super) fn new(settings: &Settings) -> Self {
+        let (budget, frames_in_flight) = (settings.mesh_memory, settings.frames_in_flight as u64);
+        Self { pages: Vec::new(), ranges: Ranges::default(), budget, frames_in_flight }
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -33,7 +33,7 @@ impl Arena {
 
     /// Finds room for the frame numbered `frame` to write `len` bytes.
     pub(super) fn take(&mut self, device: &Arc<Device>, len: u32, frame: u64) -> Result<Run> {
-        self.ranges.reclaim((frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
+        self.ranges.reclaim((frame + 1).saturating_sub(self.frames_in_flight));
         if let Some(run) = self.ranges.take(len) {
             return Ok(run);
         }

@@ -5,7 +5,6 @@ use std::{slice, sync::Arc};
 use ash::vk::{self, DescriptorType as Type, ShaderStageFlags as Stages};
 use farvox_shaders::constants::*;
 
-use super::FRAMES_IN_FLIGHT;
 use crate::{
     error::Result,
     gpu::{Buffer, Device, Image, Owned},
@@ -43,7 +42,7 @@ pub(super) struct Bindings {
 }
 
 impl Bindings {
-    pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
+    pub(super) fn new(device: &Arc<Device>, sets: u32) -> Result<Self> {
         let bindings = Vec::from_iter((0..BINDINGS).map(|binding| {
             let (ty, stages) = describe(binding);
             vk::DescriptorSetLayoutBinding::default()
@@ -52,7 +51,6 @@ impl Bindings {
                 .descriptor_count(1)
                 .stage_flags(stages)
         }));
-        let sets = FRAMES_IN_FLIGHT as u32;
         let sizes = Vec::from_iter(
             bindings
                 .iter()

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use farvox_shaders::constants::*;
-use glam::{DMat4, DVec3, DVec4, Vec2};
+use glam::{DMat4, DVec3, DVec4, Mat4, Vec2};
 
 use super::{
     daylight::Daylight,
@@ -19,13 +19,12 @@ const CASCADE_DEPTH: f64 = 28_000.0;
 /// The uniforms that follow from the view alone.
 pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniforms {
     let size = Vec2::new(shape.samples().width as f32, shape.samples().height as f32);
-    let half_height = (view.fov / 2.0).to_radians().tan();
-    let half_width = half_height * f64::from(size.x / size.y);
+    let [half_width, half_height] = view.half_extent(shape.target.width, shape.target.height);
     let [right, up, forward] = view.axes();
     // In pixels: enough to outdo the rounding of both edges at a junction.
     let growth = 3.0 * 0.5_f64.powi(subpixel_bits.min(8) as i32);
-    let camera = |rows: [DVec4; 4], pixel: f64| Camera {
-        clip: DMat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose().as_mat4(),
+    let camera = |clip: Mat4, pixel: f64| Camera {
+        clip,
         block: view.eye.floor().as_ivec3(),
         fraction: (view.eye - view.eye.floor()).as_vec3(),
         // No less than a few steps of a float, however narrow the view.
@@ -33,14 +32,8 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
         pixel: pixel as f32,
     };
 
-    let near = DVec4::W * f64::from(View::NEAR);
-    let rows = [
-        (right / half_width).extend(0.0),
-        (-up / half_height).extend(0.0),
-        near,
-        forward.extend(0.0),
-    ];
-    let mut cameras = [camera(rows, 2.0 * half_height / f64::from(size.y)); CAMERAS as usize];
+    let clip = view.projection([shape.target.width, shape.target.height]);
+    let mut cameras = [camera(clip, 2.0 * half_height / f64::from(size.y)); CAMERAS as usize];
 
     let daylight = Daylight::at(view.hour);
     let to_light = daylight.to_light;
@@ -54,7 +47,8 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
             axis.extend(view.eye.dot(axis) - snapped) / radius
         };
         let depth = to_light.extend(CASCADE_DEPTH) / (2.0 * CASCADE_DEPTH);
-        *cascade = camera([row(across), row(to_light.cross(across)), depth, DVec4::W], texel);
+        let rows = DMat4::from_cols(row(across), row(to_light.cross(across)), depth, DVec4::W);
+        *cascade = camera(rows.transpose().as_mat4(), texel);
     }
 
     let [light, ambient, zenith, horizon, glow] = daylight.palette;

@@ -12,6 +12,7 @@ use glam::UVec3;
 
 use super::{arena::Arena, layout::Node, ranges::Run, slot::Slot};
 use crate::{
+    Settings,
     error::{Result, within_limit},
     gpu::{Buffer, Commands, Device},
 };
@@ -101,13 +102,13 @@ fn with_tops_in_order(mesh: &Mesh, out: &mut Vec<Quad>) {
 }
 
 impl Meshes {
-    pub(super) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
+    pub(super) fn new(device: &Arc<Device>, settings: &Settings) -> Result<Self> {
         Ok(Self {
             entries: Vec::new(),
             dirty: Vec::new(),
             waiting_bytes: 0,
             bounds: [0; _],
-            arena: Arena::new(budget),
+            arena: Arena::new(settings),
             table: Buffer::storage(device, NODE_BYTES)?,
             visible: Buffer::storage(device, 4)?,
             capacity: 0,

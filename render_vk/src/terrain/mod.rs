@@ -7,6 +7,7 @@ mod daylight;
 mod layout;
 mod meshes;
 mod pipelines;
+mod plan;
 mod ranges;
 mod record;
 mod slot;
@@ -14,21 +15,15 @@ mod statics;
 mod stats;
 mod targets;
 
-use std::{collections::VecDeque, mem, sync::Arc};
+use std::{collections::VecDeque, fmt, mem, sync::Arc};
 
 use ash::vk;
 use farvox::{Blocks, Changes};
-use farvox_shaders::{Shaders, constants::*};
+use farvox_shaders::Shaders;
 
 use self::{
-    bindings::Bindings,
-    layout::{COMMAND_BYTES, COUNTER_BYTES, Camera, Uniforms},
-    meshes::Meshes,
-    pipelines::Pipelines,
-    record::Recorder,
-    slot::Slot,
-    statics::Statics,
-    targets::Targets,
+    bindings::Bindings, layout::Camera, meshes::Meshes, pipelines::Pipelines, slot::Slot,
+    statics::Statics, targets::Targets,
 };
 pub use self::{
     pipelines::TargetFormat,
@@ -37,23 +32,27 @@ pub use self::{
 pub(crate) use targets::{DEPTH, Shape};
 
 use crate::{
-    Culling, Gpu, Settings, View,
+    Gpu, Settings, View,
     error::{Error, Result, within_limit},
-    gpu::{Buffer, Commands, Device, Place, Use},
+    gpu::{Buffer, Commands, Device, Use},
 };
 
-/// How many frames may be recorded or running at once.
-pub const FRAMES_IN_FLIGHT: usize = 2;
-
 /// Records the drawing of a world into command buffers that someone else submits.
+///
+/// For each picture: [`apply`](Self::apply) the world's changes, [`prepare`](Self::prepare), begin
+/// rendering to your colour and depth, [`compose`](Self::compose), and then draw your own things
+/// with [`View::projection`] and the depth test `GREATER`. The example `own_device` does all that.
+///
+/// The pass changes the command buffer's pipelines, descriptor sets, push constants, index buffer,
+/// viewport and scissor.
 ///
 /// Each call of [`prepare`](Self::prepare) or [`upload`](Self::upload) is a *frame*, and its caller
 /// promises this:
 ///
 /// - The command buffer is a primary one of the pass's device, and is recording outside any
 ///   rendering scope.
-/// - Every earlier frame has been submitted, in order, to the [`Gpu`]'s queue, and all but the last
-///   [`FRAMES_IN_FLIGHT`]` - 1` of them have finished.
+/// - Every earlier frame has been submitted, in order, to the [`Gpu`]'s queue, and fewer than
+///   [`Settings::frames_in_flight`] of them have not finished.
 /// - The pass is dropped only when all have finished.
 ///
 /// After a frame has failed, every later one fails the same way.
@@ -80,31 +79,24 @@ pub struct TerrainPass {
     zones: stats::Zones,
 }
 
-fn draws_buffer(device: &Arc<Device>, commands: u64) -> Result<Buffer> {
-    let most = (u64::from(device.capabilities().max_storage_bytes) - COUNTER_BYTES) / COMMAND_BYTES;
-    within_limit("the number of draws", commands, most)?;
-    let bytes = COUNTER_BYTES + commands.next_power_of_two().min(most) * COMMAND_BYTES;
-    let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER;
-    Buffer::new(device, bytes, usage, Place::GpuOnly)
-}
-
 impl TerrainPass {
     /// A pass for a world that is made of `blocks`, with no meshes yet.
     ///
     /// # Errors
-    /// The device is out of memory, or allows fewer textures than `settings` has.
+    /// - [`Error::UnknownBlock`]: `settings` has a texture for a block that is not in `blocks`.
+    /// - [`Error::Limit`]: it has too many textures, or too many or too few frames in flight.
+    /// - [`Error::OutOfMemory`].
     pub fn new(gpu: &Gpu, blocks: &Blocks, settings: &Settings) -> Result<Self> {
-        let device = &gpu.0;
-        let bindings = Bindings::new(device)?;
+        let (device, frames) = (&gpu.device, settings.frames_in_flight);
+        within_limit("the number of frames in flight", frames as u64, 8)?;
+        let bindings = Bindings::new(device, frames as u32)?;
         Ok(Self {
             device: device.clone(),
-            meshes: Meshes::new(device, settings.mesh_memory)?,
+            meshes: Meshes::new(device, settings)?,
             statics: Statics::new(device, blocks, settings)?,
             targets: None,
-            draws: draws_buffer(device, 1024)?,
-            slots: (0..FRAMES_IN_FLIGHT)
-                .map(|_| Slot::new(device, &bindings))
-                .collect::<Result<_>>()?,
+            draws: plan::draws_buffer(device, 1024)?,
+            slots: (0..frames).map(|_| Slot::new(device, &bindings)).collect::<Result<_>>()?,
             pipelines: Pipelines::new(device, *bindings.layout, Shaders::committed())?,
             next_pipelines: None,
             bindings,
@@ -159,7 +151,8 @@ impl TerrainPass {
     /// Records a frame that only uploads, to keep what is waiting small while nothing is drawn.
     ///
     /// # Errors
-    /// The arena is full, or the device is lost or out of memory.
+    /// [`Error::ArenaFull`], [`Error::OutOfMemory`] or [`Error::DeviceLost`]; [`Error::Limit`] if there
+    /// are more meshes than the device can list.
     ///
     /// # Safety
     /// See [`TerrainPass`].
@@ -172,8 +165,8 @@ impl TerrainPass {
     /// [`compose`](Self::compose) then puts that into a target of `format`.
     ///
     /// # Errors
-    /// Those of [`upload`](Self::upload). Or `view` or `size` is out of range, and then nothing is
-    /// recorded and no frame is counted.
+    /// Those of [`upload`](Self::upload). Or [`Error::BadView`], or [`Error::Limit`] for `size`,
+    /// and then nothing is recorded and no frame is counted.
     ///
     /// # Safety
     /// See [`TerrainPass`].
@@ -201,7 +194,7 @@ impl TerrainPass {
         };
         // SAFETY: the caller's promise.
         let commands = unsafe { Commands::new(&self.device, commands) };
-        let slot = &self.slots[(self.frames - 1) as usize % FRAMES_IN_FLIGHT];
+        let slot = &self.slots[(self.frames - 1) as usize % self.slots.len()];
         commands.viewport(targets.shape.target.into());
         self.cover(commands, slot, pipeline);
         slot.timer.end(commands, GpuPass::Compose);
@@ -212,11 +205,12 @@ impl TerrainPass {
     /// # Safety
     /// All of them have finished.
     pub unsafe fn finish(&mut self) {
-        (0..FRAMES_IN_FLIGHT).for_each(|i| self.finish_slot((self.slot() + i) % FRAMES_IN_FLIGHT));
+        let count = self.slots.len();
+        (0..count).for_each(|i| self.finish_slot((self.slot() + i) % count));
     }
 
     fn slot(&self) -> usize {
-        self.frames as usize % FRAMES_IN_FLIGHT
+        self.frames as usize % self.slots.len()
     }
 
     fn finish_slot(&mut self, slot: usize) {
@@ -261,94 +255,13 @@ impl TerrainPass {
         self.failure = result.clone().err();
         result
     }
+}
 
-    fn draw(
-        &mut self,
-        commands: Commands,
-        view: &View,
-        shape: Shape,
-        format: TargetFormat,
-    ) -> Result<()> {
-        let index = self.slot();
-        let compose = self.pipelines.compose(format)?;
-        let targets = match self.targets.take_if(|targets| targets.shape == shape) {
-            Some(targets) => targets,
-            None => {
-                self.slots[index].keep(self.targets.take());
-                self.culled_for = self.culled_for.map(|(camera, _)| (camera, false));
-                Targets::new(&self.device, shape)?
-            }
-        };
-        let mut uniforms = cameras::uniforms(view, shape, self.device.capabilities().subpixel_bits);
-        let new_pyramid = self.choose_culling(view, &mut uniforms);
-        uniforms.flags |= if format.is_srgb() { 0 } else { FLAG_ENCODE_SRGB };
-        uniforms.node_count = self.meshes.len();
-        uniforms.pyramid_levels = targets.pyramid_levels.len() as u32;
-        uniforms.pyramid[..targets.pyramid_levels.len()].copy_from_slice(&targets.pyramid_levels);
-        self.targets = Some(targets);
-        self.lay_out_lists(&mut uniforms)?;
-        self.slots[index].uniforms.bytes_mut().copy_from_slice(bytemuck::bytes_of(&uniforms));
-
-        let (slot, targets) =
-            (&self.slots[index], self.targets.as_ref().expect("they were just set"));
-        self.bind(slot, targets);
-        let recorder = Recorder {
-            commands,
-            pass: self,
-            slot,
-            targets,
-            uniforms: &uniforms,
-            draw_calls: 0.into(),
-        };
-        self.slots[index].draw_calls = Some(recorder.frame(new_pyramid));
-        self.to_compose = Some(compose);
-        Ok(())
-    }
-
-    /// Sets the culling camera and flags. Returns whether the camera is new, and so needs a pyramid.
-    fn choose_culling(&mut self, view: &View, uniforms: &mut Uniforms) -> bool {
-        let by_depth = view.culling == Culling::Occlusion;
-        let frozen = self.culled_for.filter(|_| view.frozen_culling);
-        let (camera, has_pyramid) =
-            *self.culled_for.insert(frozen.unwrap_or((uniforms.cameras[0], by_depth)));
-        uniforms.cameras[CAMERA_CULLING as usize] = camera;
-        uniforms.flags |= if view.culling == Culling::None { 0 } else { FLAG_FRUSTUM };
-        uniforms.flags |= if by_depth && has_pyramid { FLAG_OCCLUSION } else { 0 };
-        frozen.is_none()
-    }
-
-    fn lay_out_lists(&mut self, uniforms: &mut Uniforms) -> Result<()> {
-        let mut total = 0;
-        for (start, bound) in uniforms.list_starts.iter_mut().zip(self.meshes.bounds) {
-            *start = total;
-            total += bound;
-        }
-        if COUNTER_BYTES + u64::from(total) * COMMAND_BYTES > self.draws.size() {
-            let old = mem::replace(&mut self.draws, draws_buffer(&self.device, total.into())?);
-            let index = self.slot();
-            self.slots[index].keep(old);
-        }
-        Ok(())
-    }
-
-    fn bind(&self, slot: &Slot, targets: &Targets) {
-        let buffers = [
-            (BINDING_FRAME, &slot.uniforms),
-            (BINDING_NODES, &self.meshes.table),
-            (BINDING_VISIBLE, &self.meshes.visible),
-            (BINDING_DRAWS, &self.draws),
-            (BINDING_PYRAMID, &targets.pyramid),
-            (BINDING_MATERIALS, &self.statics.materials),
-        ];
-        let mut images = vec![
-            (BINDING_TEXTURES, &self.statics.textures),
-            (BINDING_SHADOW, &targets.shadow),
-            (BINDING_PICTURE, &targets.picture),
-        ];
-        for (i, layer) in (0..).zip(&targets.layers) {
-            images.extend([(BINDING_WORDS + i, &layer.words), (BINDING_DEPTHS + i, &layer.depth)]);
-        }
-        // SAFETY: the slot's last frame has finished.
-        unsafe { self.bindings.write(&self.device, slot.set, &buffers, &images) };
+impl fmt::Debug for TerrainPass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TerrainPass")
+            .field("frames", &self.frames)
+            .field("arena_bytes", &self.arena_bytes())
+            .finish_non_exhaustive()
     }
 }

@@ -96,7 +96,7 @@ fn under_water_the_distance_turns_blue() {
 fn texture_is_upright_tiles_a_merged_quad_and_fades_to_its_mean() {
     let (yellow, blue) = ([255, 255, 0, 255], [0, 0, 255, 255]);
     let texture = Texture::new(2, [yellow, yellow, blue, blue].as_flattened()).unwrap();
-    let settings = Settings::default().texture(STONE, Face::PosZ, texture);
+    let settings = Settings::default().face_texture(STONE, Face::PosZ, texture);
     let mut rig =
         Rig::with(small(|p| if p.z < 0 { STONE } else { AIR }), 2, Gpu::builder(), &settings);
     let mut view = rig.settle(DVec3::new(8.0, 8.0, 3.0), Mode::Shaded);

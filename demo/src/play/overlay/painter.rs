@@ -39,7 +39,8 @@ impl Painter {
             RenderMode::DynamicRendering(target),
             options,
         )?;
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family());
+        let info =
+            vk::CommandPoolCreateInfo::default().queue_family_index(gpu.info().queue_family());
         // SAFETY: the family is that of the device's queue.
         let pool = unsafe { device.create_command_pool(&info, None) }?;
         Ok(Self { renderer, pool, spent: Vec::new(), images: HashMap::new(), gpu: gpu.clone() })

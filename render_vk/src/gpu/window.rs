@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 
+use super::{Device, Owned, Surface, memory::view_of};
 use crate::{
-    Gpu, TargetFormat,
+    TargetFormat,
     error::{Error, Result},
-    gpu::{Device, Owned, Surface, view_of},
 };
 
 /// A hidden window may give no image for as long as it is hidden.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
 
-pub(super) struct Backbuffer {
-    pub(super) view: Owned<vk::ImageView>,
-    pub(super) image: vk::Image,
+pub(crate) struct Backbuffer {
+    pub(crate) view: Owned<vk::ImageView>,
+    pub(crate) image: vk::Image,
     /// One for each image: only getting the image again shows that its presentation is over.
-    pub(super) drawn: Owned<vk::Semaphore>,
+    pub(crate) drawn: Owned<vk::Semaphore>,
 }
 
 struct Swapchain {
@@ -28,14 +28,12 @@ struct Swapchain {
     made_for: [u32; 2],
 }
 
-/// What a [`Renderer`](crate::Renderer) presents to. It comes from
-/// [`GpuBuilder::build_for_window`](crate::GpuBuilder::build_for_window).
-pub struct Window {
+pub(crate) struct Window {
     swapchain: Option<Swapchain>,
     stale: bool,
     format: vk::SurfaceFormatKHR,
     api: khr::swapchain::Device,
-    pub(super) device: Arc<Device>,
+    device: Arc<Device>,
     surface: Surface,
 }
 
@@ -58,8 +56,7 @@ fn fit(
 }
 
 impl Window {
-    pub(crate) fn new(gpu: &Gpu, surface: Surface) -> Result<Self> {
-        let device = gpu.0.clone();
+    pub(super) fn new(device: Arc<Device>, surface: Surface) -> Result<Self> {
         // SAFETY: the device was chosen for this surface.
         let formats = unsafe {
             surface.api.get_physical_device_surface_formats(device.info.physical, surface.raw)
@@ -75,13 +72,12 @@ impl Window {
         Ok(Self { swapchain: None, stale: false, format, api, device, surface })
     }
 
-    /// The format of the window's images.
-    pub fn format(&self) -> vk::Format {
+    pub(crate) fn format(&self) -> vk::Format {
         self.format.format
     }
 
     /// The next image, if there is one now. It is ready when `acquired` is signalled.
-    pub(super) fn acquire(
+    pub(crate) fn acquire(
         &mut self,
         size: [u32; 2],
         acquired: vk::Semaphore,
@@ -117,7 +113,7 @@ impl Window {
     }
 
     /// Shows the image that was acquired, once its `drawn` semaphore is signalled.
-    pub(super) fn show(&mut self, index: u32) -> Result<()> {
+    pub(crate) fn show(&mut self, index: u32) -> Result<()> {
         let Some(swapchain) = &self.swapchain else { return Ok(()) };
         let (waits, swapchains, indices) =
             ([*swapchain.images[index as usize].drawn], [*swapchain.raw], [index]);
