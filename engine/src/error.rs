@@ -39,4 +39,61 @@ pub enum Error {
     /// The table of blocks is full.
     #[error("a world holds at most 65,535 kinds of block besides air")]
     TooManyBlocks,
+    /// An edit has a block that is not in the table.
+    #[error("block {} is not in this world's table of blocks; add it first", block.index())]
+    #[non_exhaustive]
+    UnknownBlock {
+        /// Its id.
+        block: crate::BlockId,
+    },
+    /// An edit reaches past the [`WORLD_LIMIT`](crate::WORLD_LIMIT).
+    #[error(
+        "the edit reaches {},{},{} or beyond, outside the world; keep within {} of 0 on each axis",
+        position.x, position.y, position.z, crate::WORLD_LIMIT
+    )]
+    #[non_exhaustive]
+    OutsideWorld {
+        /// A corner of the edit, held to what an `i32` can be.
+        position: glam::IVec3,
+    },
+    /// An edit reaches too many chunks.
+    #[error("the edit reaches {chunks} chunks, and the limit is {limit}; split it")]
+    #[non_exhaustive]
+    EditTooLarge {
+        /// How many it reaches, held to what a `u64` can be.
+        chunks: u64,
+        /// How many it may.
+        limit: u64,
+    },
+    /// A sphere's radius is negative or not a number.
+    #[error("a sphere cannot have a radius of {radius}; choose 0 or more")]
+    #[non_exhaustive]
+    BadRadius {
+        /// The radius.
+        radius: f64,
+    },
+    /// An undo was given to another world or editor than the one that made its edit.
+    #[error("the undo is for an edit of another world, or of an earlier opening of this one")]
+    ForeignUndo,
+    /// The function of an edit, or the generator, panicked.
+    #[error("the generator or an edit's function panicked: {message}")]
+    #[non_exhaustive]
+    Panicked {
+        /// What it said.
+        message: String,
+    },
+    /// A node above level 0 is not what the level below makes it.
+    #[error("{node} does not agree with the level below; repair the world")]
+    #[non_exhaustive]
+    StaleLod {
+        /// The node.
+        node: crate::NodePos,
+    },
+    /// The operating system refused a thread.
+    #[error("a thread could not be started: {cause}")]
+    #[non_exhaustive]
+    Thread {
+        /// What it said.
+        cause: String,
+    },
 }

@@ -1,79 +1,188 @@
-//! Reads a generator directly.
+//! Reads blocks anywhere, on the calling thread.
 
-use glam::{IVec3, Vec3Swizzles};
+use std::{fmt, sync::Arc};
+
+use glam::IVec3;
 
 use crate::{
-    Area, BlockId, BlockKind, Blocks, Bounds, Generator, Level, NODE_SIZE, NodePos, Survey, Volume,
+    Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos,
     WORLD_LIMIT,
+    edit::{Desk, Land, guarded},
+    voxels::Voxels,
 };
 
-/// Chunks that [`Probe::top`] searches where the generator gives no bounds: 8,192 blocks.
+/// Generated chunks that are searched where the bounds leave more open: 8,192 blocks.
 const DEEPEST_SEARCH: i32 = 256;
+/// Generated land that a probe keeps.
+const LAND_BYTES: usize = 1 << 20;
 
-/// Reads blocks straight from a generator, on the calling thread, with no world.
+/// Reads blocks wherever they are, loaded or not, on the calling thread.
 ///
-/// It keeps the last column and the last chunk that it generated. Positions are held within a chunk
-/// of the [`WORLD_LIMIT`].
+/// The probe of an [`Editor`](crate::Editor) or a world sees its edits: each read waits until all
+/// that were accepted before it are applied, and may wait for the disk. One from [`new`](Self::new)
+/// reads only a generator. Positions are held within a chunk of the [`WORLD_LIMIT`].
+///
+/// Each way to read has a twin that gives an error in place of a panic, for worlds that are saved.
 pub struct Probe {
-    generator: Box<dyn Generator>,
-    blocks: Blocks,
-    column: Option<(Area, Box<dyn Survey>, Bounds)>,
-    chunk: Option<Volume>,
+    land: Land,
+    desk: Option<Arc<Desk>>,
+    blocks: Arc<Blocks>,
+    /// The last chunk that was read, which has the edits up to `version`.
+    chunk: Option<(NodePos, Arc<Voxels>)>,
+    version: EditId,
 }
 
 impl Probe {
-    /// A probe of `generator`.
+    /// A probe of `generator`, with no edits.
     pub fn new(generator: impl Generator) -> Self {
-        Self {
-            blocks: generator.blocks(),
-            generator: Box::new(generator),
-            column: None,
-            chunk: None,
-        }
+        let blocks = Arc::new(generator.blocks());
+        let land = Land::new(Arc::new(generator), blocks.clone(), LAND_BYTES);
+        Self { land, desk: None, blocks, chunk: None, version: EditId::NONE }
+    }
+
+    pub(crate) fn of(desk: Arc<Desk>) -> Self {
+        let (land, blocks) = (desk.land.apart(LAND_BYTES), Arc::default());
+        Self { land, desk: Some(desk), blocks, chunk: None, version: EditId::NONE }
     }
 
     /// The block at `position`.
+    ///
+    /// # Panics
+    /// Where [`try_block`](Self::try_block) gives an error.
     pub fn block(&mut self, position: IVec3) -> BlockId {
-        let position = within_reach(position);
-        let chunk = NodePos::containing(Level::FULL, position);
-        if let Some(block) = self.survey(chunk).1.uniform(position.y..position.y + 1) {
-            return block;
-        }
-        let volume =
-            self.chunk.take().filter(|volume| volume.node() == chunk).unwrap_or_else(|| {
-                let mut volume = Volume::new(chunk);
-                self.survey(chunk).0.fill(&mut volume);
-                volume
-            });
-        let local = (position - chunk.min_block()).as_usizevec3();
-        self.chunk.insert(volume).get(local.x, local.y, local.z)
+        sure(self.try_block(position))
     }
 
     /// The y of the highest block at `x`, `z` that is not air, if there is one.
     ///
-    /// It searches 8,192 blocks down from the generator's upper bound, or from y = 4,096 if it has none.
+    /// Edits are found at any height. Of generated land that the bounds leave open it searches
+    /// 8,192 blocks, down from the upper bound, or from y = 4,096 if there is none.
+    ///
+    /// # Panics
+    /// Where [`try_top`](Self::try_top) gives an error.
     pub fn top(&mut self, x: i32, z: i32) -> Option<i32> {
-        let chunk = NodePos::containing(Level::FULL, within_reach(IVec3::new(x, 0, z)));
-        let depth = DEEPEST_SEARCH * NODE_SIZE;
-        let ceiling = match self.survey(chunk).1.open().end {
-            i32::MAX => depth / 2,
-            ceiling => ceiling.min(WORLD_LIMIT),
-        };
-        (ceiling.saturating_sub(depth).max(-WORLD_LIMIT)..ceiling).rev().find(|&y| {
-            let block = self.block(IVec3::new(x, y, z));
-            self.blocks.get(block).is_some_and(|block| block.kind() != BlockKind::Empty)
+        sure(self.try_top(x, z))
+    }
+
+    /// The y just above the highest block at `x`, `z` that [is solid](Block::is_solid) and not
+    /// [vegetation](Block::is_vegetation), if there is one. It searches as [`top`](Self::top) does.
+    ///
+    /// # Panics
+    /// Where [`try_ground`](Self::try_ground) gives an error.
+    pub fn ground(&mut self, x: i32, z: i32) -> Option<i32> {
+        sure(self.try_ground(x, z))
+    }
+
+    /// Like [`block`](Self::block).
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the chunk is damaged or cannot be read; [`Error::Panicked`] if the
+    /// generator panics.
+    pub fn try_block(&mut self, position: IVec3) -> Result<BlockId, Error> {
+        self.catch_up();
+        let position = within_reach(position);
+        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
+        guarded(|| {
+            Ok(self.voxels(NodePos::containing(Level::FULL, position))?.get(at.x, at.y, at.z))
         })
     }
 
-    fn survey(&mut self, chunk: NodePos) -> (&dyn Survey, Bounds) {
-        self.column.take_if(|(area, ..)| area.min() != chunk.min_voxel().xz());
-        let (_, survey, bounds) = self.column.get_or_insert_with(|| {
-            let area = Area::under(chunk);
-            let survey = self.generator.survey(area);
-            let bounds = survey.bounds(area);
-            (area, survey, bounds)
-        });
-        (&**survey, *bounds)
+    /// Like [`top`](Self::top).
+    ///
+    /// # Errors
+    /// As for [`try_block`](Self::try_block), for each chunk down to the answer.
+    pub fn try_top(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
+        guarded(|| self.highest(x, z, |block| block.kind() != BlockKind::Empty))
+    }
+
+    /// Like [`ground`](Self::ground).
+    ///
+    /// # Errors
+    /// As for [`try_block`](Self::try_block), for each chunk down to the answer.
+    pub fn try_ground(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
+        let is_ground = |block: &Block| block.is_solid() && !block.is_vegetation();
+        Ok(guarded(|| self.highest(x, z, is_ground))?.map(|y| y + 1))
+    }
+
+    fn highest(
+        &mut self,
+        x: i32,
+        z: i32,
+        test: impl Fn(&Block) -> bool,
+    ) -> Result<Option<i32>, Error> {
+        self.catch_up();
+        let position = within_reach(IVec3::new(x, 0, z));
+        let (column, at) = (NodePos::containing(Level::FULL, position), position & (NODE_SIZE - 1));
+        let (blocks, bounds) = (self.blocks.clone(), self.land.bounds(column));
+        let wanted = |id: &BlockId| blocks.get(*id).is_some_and(&test);
+
+        // The heights of the chunks that may hold the answer: generated ones, and edited ones.
+        let (floor, sky) = (-WORLD_LIMIT / NODE_SIZE, WORLD_LIMIT / NODE_SIZE);
+        let chunk_of = |y: i32| y.div_euclid(NODE_SIZE).clamp(floor - 1, sky);
+        let top = match bounds.open().end {
+            i32::MAX => (DEEPEST_SEARCH / 2 - 1).max(chunk_of(bounds.open().start)),
+            end => chunk_of(end.saturating_sub(1)),
+        };
+        let rock = chunk_of(bounds.open().start).min(top);
+        let bottom = match top - rock {
+            DEEPEST_SEARCH.. => top - DEEPEST_SEARCH + 1,
+            _ if wanted(&bounds.rock()) => floor,
+            _ => rock,
+        };
+        let mut generated = (bottom.max(floor)..=top).rev().peekable();
+        let mut edited = Vec::new();
+        if let Some(desk) = &self.desk {
+            let [min, max] = [column.coords().with_y(floor), (column.coords() + 1).with_y(sky + 1)];
+            edited.extend(
+                desk.archive.nodes_in(Level::FULL, min, max)?.iter().map(|it| it.coords().y),
+            );
+            edited.sort_unstable();
+        }
+        while let Some(y) = generated.peek().max(edited.last()).copied() {
+            generated.next_if_eq(&y);
+            edited.pop_if(|edited| *edited == y);
+            let voxels = self.voxels(column.offset(IVec3::Y * y))?.view();
+            if let Some(n) = voxels.column(at.x as usize, at.z as usize).iter().rposition(wanted) {
+                return Ok(Some(y * NODE_SIZE + n as i32));
+            }
+        }
+        Ok(None)
+    }
+
+    fn catch_up(&mut self) {
+        let Some(state) = self.desk.as_ref().map(|desk| desk.catch_up()) else { return };
+        if std::mem::replace(&mut self.version, state.committed) != state.committed {
+            self.chunk = None;
+        }
+        if !Arc::ptr_eq(&self.blocks, &state.blocks) {
+            self.blocks = state.blocks.clone();
+        }
+    }
+
+    fn voxels(&mut self, chunk: NodePos) -> Result<&Voxels, Error> {
+        let voxels = match self.chunk.take() {
+            Some((last, voxels)) if last == chunk => voxels,
+            _ => {
+                let record =
+                    self.desk.as_ref().map_or(Ok(None), |desk| desk.archive.read(chunk))?;
+                record.map_or_else(|| self.land.node(chunk), |record| record.voxels.clone())
+            }
+        };
+        Ok(&self.chunk.insert((chunk, voxels)).1)
+    }
+}
+
+impl fmt::Debug for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Probe").field("sees_edits", &self.desk.is_some()).finish_non_exhaustive()
+    }
+}
+
+#[track_caller]
+fn sure<T>(read: Result<T, Error>) -> T {
+    match read {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
     }
 }
 

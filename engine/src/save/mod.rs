@@ -120,6 +120,10 @@ impl Archive {
     pub fn nodes(&self, level: Level) -> Result<Vec<NodePos>, Error> {
         Ok(self.0.lock().unwrap().records.keys().copied().filter(|n| n.level() == level).collect())
     }
+    pub fn nodes_in(&self, level: Level, min: IVec3, max: IVec3) -> Result<Vec<NodePos>, Error> {
+        let inside = |n: &NodePos| n.coords().cmpge(min).all() && n.coords().cmplt(max).all();
+        Ok(self.nodes(level)?.into_iter().filter(inside).collect())
+    }
     pub fn verify(&self) -> Result<Vec<Error>, Error> {
         Ok(Vec::new())
     }

@@ -1,11 +1,15 @@
 //! Containers of voxels.
 
+mod canvas;
 #[cfg(target_arch = "x86_64")]
 mod dense;
 mod packed;
+pub(crate) mod planes;
 mod volume;
 
-pub(crate) use packed::{Plane, Voxels, VoxelsRef};
+pub(crate) use canvas::Canvas;
+pub(crate) use packed::{Voxels, VoxelsRef};
+pub(crate) use planes::Plane;
 pub use volume::{Mask, Volume};
 
 /// Voxels along the edge of a node.

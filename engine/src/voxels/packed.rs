@@ -1,10 +1,7 @@
 //! The voxels of a chunk at rest.
 
-use super::{SIZE, Volume};
+use super::{Plane, SIZE, Volume, planes::index_of};
 use crate::BlockId;
-
-/// One bit for each voxel of a node: bit `y` of `plane[x][z]`.
-pub(crate) type Plane = [[u32; SIZE]; SIZE];
 
 /// 32³ voxels as a palette and bit planes of indices into it. A uniform node has no planes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +11,16 @@ pub(crate) struct Voxels {
 }
 
 impl Voxels {
+    /// `palette` repeats no block, and has an entry for each index that `planes` hold.
+    pub fn new(palette: Box<[BlockId]>, planes: Box<[Plane]>) -> Self {
+        Self { palette, planes }
+    }
+
+    /// A node that is all `block`.
+    pub fn filled(block: BlockId) -> Self {
+        Self::new([block].into(), Box::default())
+    }
+
     /// Packs a volume that has no padding, leaving out the planes that are the same all over.
     pub fn pack(volume: &Volume) -> Self {
         debug_assert_eq!(volume.size(), SIZE);
@@ -65,10 +72,9 @@ impl Voxels {
         self.view().block()
     }
 
-    #[cfg(test)]
-    fn get(&self, x: usize, y: usize, z: usize) -> BlockId {
-        let bits = self.planes.iter().rev().map(|plane| (plane[x][z] >> y & 1) as usize);
-        self.palette[bits.fold(0, |index, bit| index << 1 | bit)]
+    #[inline]
+    pub fn get(&self, x: usize, y: usize, z: usize) -> BlockId {
+        self.view().get(x, y, z)
     }
 
     pub fn bytes(&self) -> usize {
@@ -91,6 +97,23 @@ impl<'a> VoxelsRef<'a> {
     /// The one block of a uniform node.
     pub fn block(self) -> Option<BlockId> {
         self.planes.is_empty().then(|| self.palette[0])
+    }
+
+    #[inline]
+    pub fn get(self, x: usize, y: usize, z: usize) -> BlockId {
+        self.palette[index_of(self.planes.iter().map(|plane| plane[x][z] >> y & 1 == 1))]
+    }
+
+    /// The blocks of column `x`, `z`, from the bottom up.
+    #[inline]
+    pub fn column(self, x: usize, z: usize) -> [BlockId; SIZE] {
+        let mut indices = [0_u32; SIZE];
+        for (n, plane) in self.planes.iter().enumerate() {
+            for y in 0..SIZE {
+                indices[y] |= if plane[x][z] & 1 << y == 0 { 0 } else { 1 << n };
+            }
+        }
+        indices.map(|index| self.palette[index as usize])
     }
 }
 

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use glam::{IVec3, Vec3Swizzles};
 
-use super::{PADDED, SIZE};
+use super::{
+    PADDED, SIZE, Voxels,
+    planes::{Palette, depth, index_of, look_up},
+};
 use crate::{Area, BlockId, Level, NodePos, Simd};
 
 /// One bit for each voxel of a [`Volume`]: bit `y` of `mask[x][z]`.
@@ -169,8 +172,40 @@ impl Volume {
     /// The position is outside the volume.
     pub fn get(&self, x: usize, y: usize, z: usize) -> BlockId {
         assert!(x.max(y).max(z) < self.size(), "voxel {x},{y},{z} is outside the volume");
-        let bits = self.planes.iter().rev().map(|plane| (plane[x][z] >> y & 1) as usize);
-        self.palette[bits.fold(0, |index, bit| index << 1 | bit)]
+        self.palette[index_of(self.planes.iter().map(|plane| plane[x][z] >> y & 1 == 1))]
+    }
+
+    /// Writes the part of `node`, which is of the volume's level, that lies in the volume.
+    pub(crate) fn overlay(&mut self, node: NodePos, voxels: &Voxels) {
+        debug_assert_eq!(node.level(), self.level());
+        let corner = node.min_voxel() - self.min();
+        let low = (-corner).max(IVec3::ZERO);
+        let high = (self.size() as i32 - corner).min(IVec3::splat(SIZE as i32));
+        if low.cmpge(high).any() {
+            return;
+        }
+        let (voxels, mut palette) = (voxels.view(), Palette::new(&self.palette));
+        let table: Vec<_> = voxels.palette.iter().map(|&id| palette.index(id) as u32).collect();
+        self.palette.extend_from_slice(&palette.blocks()[self.palette.len()..]);
+        self.planes.resize(depth(self.palette.len()).max(self.planes.len()), EMPTY);
+
+        let place = |word: u32| u64::from(word) << corner.y.max(0) >> low.y;
+        let mut rows = vec![[0; SIZE]; self.planes.len()];
+        self.simd.run(
+            #[inline(always)]
+            || {
+                for x in low.x..high.x {
+                    look_up(voxels.planes, x as usize, &table, &mut rows);
+                    for (plane, row) in self.planes.iter_mut().zip(&rows) {
+                        let to = &mut plane[(corner.x + x) as usize][corner.z.max(0) as usize..];
+                        for (to, &from) in to.iter_mut().zip(&row[low.z as usize..high.z as usize])
+                        {
+                            *to = *to & !place(!0) | place(from);
+                        }
+                    }
+                }
+            },
+        );
     }
 
     /// The index of `block`, which joins the palette if it is new.

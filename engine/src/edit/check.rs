@@ -1,0 +1,92 @@
+//! Holds the levels above 0 against the chunks that they are derived from.
+
+use super::{
+    Editor,
+    batch::SLICE,
+    climb::{self, CHILDREN, Family, Held, Update},
+    footprint::order,
+};
+use crate::{Error, Level, NodePos};
+
+impl Editor {
+    /// Saves what is pending, then reads the whole save and lists all that is wrong with it:
+    /// damage, as [`Error::Save`], and nodes that do not follow from the level below, as
+    /// [`Error::StaleLod`]. It changes nothing.
+    ///
+    /// # Errors
+    /// The check could not be made: a write or a read failed, or the generator panicked.
+    pub fn check(&mut self) -> Result<Vec<Error>, Error> {
+        self.save_all()?;
+        let mut problems = self.archive().verify()?;
+        for level in Level::MAX.and_finer().skip(1) {
+            // What is damaged is on the list already.
+            let is_readable = |family: &Family| !matches!(family.old, Held::Damaged);
+            self.rederive(level, is_readable, |updates| {
+                problems.extend(updates.into_iter().map(|(node, _)| Error::StaleLod { node }));
+                Ok(())
+            })?;
+        }
+        Ok(problems)
+    }
+
+    /// Rebuilds the levels above 0 from level 0, whether they are stale, missing or damaged, and
+    /// gives the number of nodes that it rewrote or removed. All is durable when it returns.
+    ///
+    /// A damaged chunk cannot be rebuilt, and [`check`](Self::check) goes on listing it until an
+    /// edit that is not undoable fills the whole of it.
+    ///
+    /// # Errors
+    /// The save is open only for reading, a write or a read failed, or the generator panicked.
+    pub fn repair(&mut self) -> Result<usize, Error> {
+        self.archive().writable()?;
+        self.save_all()?;
+        let mut count = 0;
+        for level in Level::MAX.and_finer().skip(1) {
+            self.rederive(
+                level,
+                |_| true,
+                |updates| {
+                    count += updates.len();
+                    let mut state = self.desk.state();
+                    let version = state.accepted.next();
+                    (state.accepted, state.committed) = (version, version);
+                    let records = updates.into_iter().map(|(node, (record, _))| (node, record));
+                    self.archive().commit(version, records.collect());
+                    drop(state);
+                    self.throttle()
+                },
+            )?;
+            // The next level reads this one, in which nothing may be left unknown.
+            self.archive().mend()?;
+        }
+        self.save_all().map(|()| count)
+    }
+
+    /// Derives each node of `level` that has a record or may need one, a slice at a time, and
+    /// hands `take` those that come out other than they are stored.
+    fn rederive(
+        &self,
+        level: Level,
+        wanted: impl Fn(&Family) -> bool,
+        mut take: impl FnMut(Vec<(NodePos, Update)>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (archive, below) = (self.archive(), Level::new(level.index() - 1).unwrap_or_default());
+        let mut nodes = archive.nodes(level)?;
+        for children in archive.nodes(below)?.chunks(SLICE) {
+            nodes.extend(climb::parents(children.iter().copied()).into_iter().map(|it| it.0));
+        }
+        nodes.sort_unstable_by_key(|&node| order(node));
+        nodes.dedup();
+        // A family holds up to 17 records.
+        for slice in nodes.chunks(SLICE / 8) {
+            let gather =
+                |&node: &_| Family::gather(node, CHILDREN, |it| Held::new(&archive.read(it)));
+            let families: Vec<_> = slice.iter().map(gather).filter(&wanted).collect();
+            let updates = self.desk.workshop(self.blocks()).derive(&families)?;
+            if !updates.is_empty() {
+                take(updates)?;
+            }
+        }
+        Ok(())
+    }
+}

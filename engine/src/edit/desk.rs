@@ -1,0 +1,178 @@
+//! The editor's thread, and what it shares with those who give it edits and read them back.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+};
+
+use farvox_jobs::Spawner;
+
+use super::{Commit, Op, Receipt, batch::Workshop, guarded, land::Land, lock};
+use crate::{Blocks, EditId, Error, save::Archive};
+
+/// A batch takes ops until they reach this many chunks, counting a chunk once for each op.
+const BATCH_VISITS: usize = 1 << 16;
+/// Errors that wait to be taken. Later ones are dropped; each is still on its receipt.
+const MOST_ERRORS: usize = 256;
+
+pub(crate) struct Desk {
+    pub archive: Archive,
+    pub land: Land,
+    spawner: Spawner,
+    /// Whether commits are queued for a world.
+    watched: bool,
+    /// Never held while anything slow is done.
+    state: Mutex<State>,
+    has_work: Condvar,
+    has_committed: Condvar,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// The table as of the last op that was accepted.
+    pub blocks: Arc<Blocks>,
+    pub accepted: EditId,
+    pub committed: EditId,
+    ops: VecDeque<Arc<Op>>,
+    /// Of the ops that are accepted and not committed.
+    pub(super) visits: usize,
+    pub(super) commits: VecDeque<Commit>,
+    pub(super) errors: Vec<Error>,
+    /// Of the first edit to fail since the last flush.
+    pub(super) failure: Option<Error>,
+    is_asleep: bool,
+    is_closed: bool,
+}
+
+/// An op of no chunks still takes room.
+fn visits(op: &Op) -> usize {
+    op.chunk_count().max(1)
+}
+
+impl Desk {
+    pub(super) fn new(
+        archive: Archive,
+        land: Land,
+        blocks: Arc<Blocks>,
+        spawner: Spawner,
+        watched: bool,
+    ) -> Self {
+        let state = Mutex::new(State { blocks, ..State::default() });
+        let (has_work, has_committed) = Default::default();
+        Self { archive, land, spawner, watched, state, has_work, has_committed }
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    pub(super) fn workshop<'a>(&'a self, blocks: &'a Blocks) -> Workshop<'a> {
+        Workshop { archive: &self.archive, land: &self.land, blocks, spawner: &self.spawner }
+    }
+
+    /// Numbers and queues `op`, which was checked against `blocks`.
+    pub(super) fn accept(&self, mut op: Op, blocks: &Arc<Blocks>) -> (Receipt, Arc<Op>) {
+        let mut state = self.state();
+        if !Arc::ptr_eq(&state.blocks, blocks) {
+            state.blocks = blocks.clone();
+        }
+        state.accepted = state.accepted.next();
+        let (receipt, op) = (op.number(state.accepted), Arc::new(op));
+        state.visits += visits(&op);
+        state.ops.push_back(op.clone());
+        let wake = std::mem::take(&mut state.is_asleep);
+        drop(state);
+        if wake {
+            self.has_work.notify_one();
+        }
+        (receipt, op)
+    }
+
+    /// Blocks until `is_ready` holds, which only a commit may bring about.
+    pub(super) fn wait(&self, mut is_ready: impl FnMut(&State) -> bool) -> MutexGuard<'_, State> {
+        let state = self.has_committed.wait_while(self.state(), |state| !is_ready(state));
+        state.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Blocks until every op that has been accepted so far is committed.
+    pub fn catch_up(&self) -> MutexGuard<'_, State> {
+        let mut accepted = None;
+        self.wait(|state| state.committed >= *accepted.get_or_insert(state.accepted))
+    }
+
+    /// Lets the thread end once it has nothing left to do.
+    pub(super) fn close(&self) {
+        self.state().is_closed = true;
+        self.has_work.notify_one();
+    }
+
+    /// The thread.
+    pub(super) fn run(&self) {
+        let mut told = self.state().blocks.clone();
+        self.archive.set_blocks(told.clone());
+        while let Some((ops, blocks)) = self.next_batch() {
+            if !Arc::ptr_eq(&blocks, &told) {
+                told = blocks;
+                self.archive.set_blocks(told.clone());
+            }
+            self.settle(&ops, &told);
+        }
+    }
+
+    fn next_batch(&self) -> Option<(Vec<Arc<Op>>, Arc<Blocks>)> {
+        let idle = |state: &mut State| {
+            state.is_asleep = state.ops.is_empty() && !state.is_closed;
+            state.is_asleep
+        };
+        let state = self.has_work.wait_while(self.state(), idle);
+        let mut state = state.unwrap_or_else(PoisonError::into_inner);
+        // The frame thread may be waiting for the lock, so the ops are counted outside it.
+        let (mut ops, blocks) = (std::mem::take(&mut state.ops), state.blocks.clone());
+        drop(state);
+        let mut total = 0;
+        let fits = |op: &&Arc<Op>| {
+            total += visits(op);
+            total <= BATCH_VISITS
+        };
+        let count = ops.iter().take_while(fits).count().max(1).min(ops.len());
+        let batch: Vec<_> = ops.drain(..count).collect();
+        if !ops.is_empty() {
+            let mut state = self.state();
+            ops.append(&mut state.ops);
+            state.ops = ops;
+        }
+        (count > 0).then_some((batch, blocks))
+    }
+
+    /// Commits `ops` together; or if one fails, each half by itself, down to those that are to blame.
+    fn settle(&self, ops: &[Arc<Op>], blocks: &Blocks) {
+        let (outcome, failure) = match guarded(|| self.workshop(blocks).apply(ops)) {
+            Ok(outcome) => (outcome, None),
+            Err(error) if ops.len() == 1 => (Default::default(), Some(error)),
+            Err(_) => {
+                return ops
+                    .chunks(ops.len().div_ceil(2))
+                    .for_each(|half| self.settle(half, blocks));
+            }
+        };
+        let version = ops[ops.len() - 1].id();
+        let failed = failure.iter().map(|_| version).collect();
+        {
+            let mut state = self.state();
+            let room = MOST_ERRORS.saturating_sub(state.errors.len());
+            state.errors.extend(failure.iter().cloned().chain(outcome.damage).take(room));
+            state.failure = state.failure.take().or(failure.clone());
+        }
+        ops.iter().for_each(|op| op.settle(failure.clone().map_or(Ok(()), Err)));
+        self.archive.commit(version, outcome.records);
+        let commit = Commit { version, failed, chunks: outcome.chunks, coarse: outcome.coarse };
+        let (commit, visits) = (self.watched.then_some(commit), ops.iter().map(|op| visits(op)));
+        let visits: usize = visits.sum();
+        let mut state = self.state();
+        state.commits.extend(commit);
+        state.committed = version;
+        state.visits -= visits;
+        drop(state);
+        self.has_committed.notify_all();
+    }
+}

@@ -1,0 +1,220 @@
+//! A world with no viewer.
+
+use std::{
+    fmt,
+    sync::Arc,
+    thread::{self, JoinHandle},
+};
+
+use farvox_jobs::Spawner;
+
+use super::{Commit, Desk, Edit, Op, Receipt, land::Land, undo::Token};
+use crate::{Block, BlockId, Blocks, EditId, Error, Generator, Probe, Save, save::Archive};
+
+/// Generated land that is kept for the next edits.
+const LAND_BYTES: usize = 32 << 20;
+/// What [`Editor::throttle`] lets wait: chunks to be edited, and bytes to be saved.
+const BACKLOG_VISITS: usize = 1 << 13;
+const BACKLOG_BYTES: usize = 64 << 20;
+
+/// Edits and saves a world without streaming it: for tools, importers and servers.
+///
+/// Edits are applied in order, by a thread of the editor's own and the pool, and saved soon after.
+/// They go on if the pool is dropped. Dropping the editor blocks until every accepted edit is
+/// applied and saved; call [`flush`](Self::flush) first to hear of any error.
+///
+/// ```
+/// # use farvox::{Area, Blocks, Bounds, Generator, Survey, Volume};
+/// # struct Void;
+/// # impl Generator for Void {
+/// #     fn blocks(&self) -> Blocks { Blocks::new() }
+/// #     fn survey(&self, _: Area) -> Box<dyn Survey> { Box::new(Void) }
+/// # }
+/// # impl Survey for Void {
+/// #     fn bounds(&self, _: Area) -> Bounds { Bounds::EMPTY }
+/// #     fn fill(&self, _: &mut Volume) {}
+/// # }
+/// use farvox::{Block, Edit, Editor, glam::ivec3};
+///
+/// let pool = farvox_jobs::Pool::builder().build()?;
+/// let mut editor = Editor::open(Void, None, &pool)?;
+/// let gold = editor.add_block(Block::new("gold", [230, 190, 60]))?;
+///
+/// let receipt = editor.edit(Edit::sphere(ivec3(0, 100, 0), 20, gold).undoable())?;
+/// assert_eq!(editor.probe().top(0, 0), Some(120));
+///
+/// editor.edit(receipt.undo().unwrap())?;
+/// assert_eq!(editor.probe().top(0, 0), None);
+/// editor.flush()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Editor {
+    pub(super) desk: Arc<Desk>,
+    blocks: Arc<Blocks>,
+    token: Token,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Editor {
+    /// Opens the world of `generator` that `save` holds. With no save, edits last as long as the
+    /// editor. The table of blocks is the generator's, followed by the others that the save has.
+    ///
+    /// # Errors
+    /// - [`Error::Save`]: the save is of another generator, or cannot be read or started.
+    /// - [`Error::Thread`]: the system refused a thread.
+    pub fn open(
+        generator: impl Generator,
+        save: Option<Save>,
+        spawner: &Spawner,
+    ) -> Result<Self, Error> {
+        let blocks = generator.blocks();
+        Self::start(Arc::new(generator), blocks, save, spawner.clone(), false)
+    }
+
+    /// If it is `watched`, every commit waits for [`take_commit`](Self::take_commit).
+    pub(crate) fn start(
+        generator: Arc<dyn Generator>,
+        mut blocks: Blocks,
+        save: Option<Save>,
+        spawner: Spawner,
+        watched: bool,
+    ) -> Result<Self, Error> {
+        let archive = Archive::open(save, generator.identity(), &mut blocks)?;
+        let blocks = Arc::new(blocks);
+        let land = Land::new(generator, blocks.clone(), LAND_BYTES);
+        let desk = Arc::new(Desk::new(archive, land, blocks.clone(), spawner, watched));
+        let shared = desk.clone();
+        let thread = thread::Builder::new().name("farvox-edit".into()).spawn(move || shared.run());
+        let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
+        Ok(Self { desk, blocks, token: Token::default(), thread: Some(thread) })
+    }
+
+    /// The table of blocks.
+    pub fn blocks(&self) -> &Blocks {
+        &self.blocks
+    }
+
+    pub(crate) fn shared_blocks(&self) -> &Arc<Blocks> {
+        &self.blocks
+    }
+
+    /// Adds `block` to the table, unless the very same one is there, and gives its id. It is saved
+    /// with the next edit.
+    ///
+    /// # Errors
+    /// As for [`Blocks::add`]: its name is bad or is another block's, or the table is full.
+    pub fn add_block(&mut self, block: Block) -> Result<BlockId, Error> {
+        match self.blocks.find(block.name()) {
+            Some(id) if self.blocks.get(id) == Some(&block) => Ok(id),
+            _ => Arc::make_mut(&mut self.blocks).add(block),
+        }
+    }
+
+    /// Checks `edit` and queues it. It never waits for the disk or for other edits.
+    ///
+    /// # Errors
+    /// Nothing has changed after any of these. [`Receipt::wait`] lists what can go wrong later.
+    /// - [`Error::UnknownBlock`]: a block is not in the table.
+    /// - [`Error::OutsideWorld`]: it reaches past the [`WORLD_LIMIT`](crate::WORLD_LIMIT).
+    /// - [`Error::EditTooLarge`]: it reaches over [`Edit::MAX_CHUNKS`] chunks, or its pieces over
+    ///   2²² when each counts its own.
+    /// - [`Error::BadRadius`]: a sphere's radius is negative or not a number.
+    /// - [`Error::OutOfRange`]: chunk data is too long, or is for a node above level 0.
+    /// - [`Error::ForeignUndo`]: it undoes an edit of another editor.
+    /// - [`Error::Save`]: the save is open only for reading.
+    pub fn edit(&self, edit: Edit) -> Result<Receipt, Error> {
+        Ok(self.submit(edit)?.0)
+    }
+
+    pub(crate) fn submit(&self, edit: Edit) -> Result<(Receipt, Arc<Op>), Error> {
+        self.archive().writable()?;
+        Ok(self.desk.accept(Op::new(edit, &self.blocks, &self.token)?, &self.blocks))
+    }
+
+    /// The oldest commit that has not been taken. The archive has it already.
+    pub(crate) fn take_commit(&self) -> Option<Commit> {
+        self.desk.state().commits.pop_front()
+    }
+
+    pub(crate) fn archive(&self) -> &Archive {
+        &self.desk.archive
+    }
+
+    /// Blocks while over 8,192 chunks wait to be edited or 64 MiB to be saved. Call it between
+    /// edits to keep memory bounded, however many there are.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if it had to wait for a write, and that failed.
+    pub fn throttle(&self) -> Result<(), Error> {
+        let committed = self.desk.wait(|state| state.visits <= BACKLOG_VISITS).committed;
+        if self.archive().unsaved_bytes() > BACKLOG_BYTES {
+            self.archive().wait_saved(committed)?;
+        }
+        Ok(())
+    }
+
+    /// Blocks until every edit so far is applied and durable.
+    ///
+    /// # Errors
+    /// - [`Error::Save`]: a write failed. The edits stay in memory, and the next flush tries again.
+    /// - The error of the first edit to have failed since the last flush. All others are durable.
+    pub fn flush(&self) -> Result<(), Error> {
+        self.save_all()?;
+        self.desk.state().failure.take().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn save_all(&self) -> Result<(), Error> {
+        let committed = self.desk.catch_up().committed;
+        self.archive().wait_saved(committed)
+    }
+
+    /// The last edit that is durable or has failed, as are all before it. Never blocks.
+    pub fn saved(&self) -> EditId {
+        self.archive().saved()
+    }
+
+    /// What has gone wrong since the last call: edits that failed, writes that failed, and damage
+    /// that was met. Never blocks.
+    pub fn take_errors(&self) -> Vec<Error> {
+        let mut errors = std::mem::take(&mut self.desk.state().errors);
+        errors.extend(self.archive().take_errors());
+        errors
+    }
+
+    /// A reader that sees every edit, later ones too. It keeps the save open while it lives.
+    pub fn probe(&self) -> Probe {
+        Probe::of(self.desk.clone())
+    }
+
+    /// The bytes that are saved with the world under `name`. It may wait for the disk.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if they are damaged or cannot be read.
+    pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        self.archive().attachment(name)
+    }
+
+    /// Saves `bytes` with the world under `name`. It never blocks; a flush makes them durable.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the save is open only for reading, or they are too large.
+    pub fn set_attachment(&self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
+        self.archive().set_attachment(name, bytes.into())
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        self.desk.close();
+        // Only a probe that outlives the editor would keep the archive from saving as it is dropped.
+        if self.thread.take().is_some_and(|thread| thread.join().is_ok()) {
+            _ = self.save_all();
+        }
+    }
+}
+
+impl fmt::Debug for Editor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Editor").field("saved", &self.saved()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,71 @@
+//! Writes to the world, and carries what is written up through every level.
+//!
+//! ```text
+//! Edit ─► Op ─► the editor's thread ─► jobs: chunks, then level by level ─► Archive::commit
+//!          └─► Receipt                                                            └─► Commit, for a world
+//! ```
+#![allow(dead_code)]
+
+mod batch;
+mod check;
+mod climb;
+mod desk;
+mod editor;
+mod footprint;
+mod land;
+mod op;
+mod patch;
+mod piece;
+mod reach;
+mod receipt;
+mod request;
+mod undo;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use crate::{EditId, Error, NodePos, save::Record};
+pub(crate) use desk::Desk;
+pub use editor::Editor;
+pub(crate) use land::Land;
+pub(crate) use op::Op;
+pub use patch::Patch;
+pub(crate) use reach::Reach;
+pub use receipt::Receipt;
+pub use request::Edit;
+
+/// What the ops after the last commit, up to `version`, have done.
+pub(crate) struct Commit {
+    pub version: EditId,
+    pub failed: Vec<EditId>,
+    /// Each chunk that an op changed, even if a later one changed it back.
+    pub chunks: Vec<ChunkChange>,
+    /// The nodes above level 0 that changed, finest first.
+    pub coarse: Vec<(NodePos, Reach)>,
+}
+
+pub(crate) struct ChunkChange {
+    pub chunk: NodePos,
+    /// Also when the chunk is back to what was generated, and so has none in the archive.
+    pub record: Arc<Record>,
+    /// The last op to change it.
+    pub last: EditId,
+    /// Empty if only its data changed.
+    pub reach: Reach,
+}
+
+/// Runs `work`, which calls a user's code, and turns its panic into an error.
+pub(crate) fn guarded<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Panicked { message: text.unwrap_or("no message").into() })
+    })
+}
+
+/// Nothing that is guarded here is left half changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

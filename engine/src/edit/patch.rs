@@ -1,0 +1,212 @@
+//! A box of blocks to paste.
+
+use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
+
+use glam::{IVec3, UVec3};
+
+use crate::{
+    BlockId, Error, Simd,
+    voxels::{
+        Canvas, Plane, SIZE, VoxelsRef,
+        planes::{NONE, depth, index_of, look_up},
+    },
+};
+
+/// The most cells in a patch: 1,024³.
+const MOST_CELLS: u64 = 1 << 30;
+
+/// A box of blocks for [`Edit::paste`](crate::Edit::paste). A cell that is `None` leaves the world
+/// as it is. Clones share their cells.
+///
+/// Cells are packed when the patch is made, so that pasting it costs little on any thread.
+///
+/// ```
+/// use farvox::{BlockId, Patch, glam::UVec3};
+///
+/// let stone = BlockId::new(1);
+/// let stairs = Patch::from_fn(UVec3::new(8, 8, 3), |at| (at.y <= at.x).then_some(stone))?;
+/// assert_eq!(stairs.get(UVec3::new(0, 1, 0)), None);
+/// # Ok::<(), farvox::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Patch(Arc<Cells>);
+
+struct Cells {
+    size: UVec3,
+    palette: Vec<Option<BlockId>>,
+    /// Bit planes of indices. A word is 32 cells of a column; z runs fastest, then x, then y.
+    planes: Vec<Vec<u32>>,
+}
+
+impl Patch {
+    /// A patch of `size` cells, each what `cell` gives for its position.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if it would have no cell, over 2³⁰ of them, or over 65,536 different ones.
+    pub fn from_fn(
+        size: UVec3,
+        mut cell: impl FnMut(UVec3) -> Option<BlockId>,
+    ) -> Result<Self, Error> {
+        let mut cells = Cells::new(size)?;
+        let (mut known, mut last, mut slab) = (HashMap::new(), None, Vec::new());
+        for bottom in (0..size.y).step_by(SIZE) {
+            slab.clear();
+            for y in bottom..size.y.min(bottom + SIZE as u32) {
+                for z in 0..size.z {
+                    for x in 0..size.x {
+                        let block = cell(UVec3::new(x, y, z));
+                        let index = match last {
+                            Some((same, index)) if same == block => index,
+                            _ => *known.entry(block).or_insert_with(|| {
+                                cells.palette.push(block);
+                                (cells.palette.len() - 1) as u16
+                            }),
+                        };
+                        last = Some((block, index));
+                        slab.push(index);
+                    }
+                }
+            }
+            within("the length of a patch's palette", cells.palette.len() as u64, 1, 1 << 16)?;
+            cells.pack(bottom as usize / SIZE, &slab);
+        }
+        Ok(Self(Arc::new(cells)))
+    }
+
+    /// A patch of `size` cells, given as `indices` into `palette` with x running fastest, then z,
+    /// then y. The palette may have entries that repeat or are not used.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if it would have no cell or over 2³⁰, if there is not one index for
+    /// each cell, or if one is past the end of the palette.
+    pub fn from_indices(
+        size: UVec3,
+        palette: &[Option<BlockId>],
+        indices: &[u16],
+    ) -> Result<Self, Error> {
+        let mut cells = Cells::new(size)?;
+        let count = size.as_u64vec3().element_product();
+        within("the number of a patch's indices", indices.len() as u64, count, count)?;
+        let used = 1 + usize::from(indices.iter().fold(0, |most, &index| index.max(most)));
+        within("the length of a patch's palette", palette.len() as u64, used as u64, u64::MAX)?;
+        cells.palette = palette[..used].to_vec();
+        for (n, slab) in indices.chunks(cells.columns() * SIZE).enumerate() {
+            cells.pack(n, slab);
+        }
+        Ok(Self(Arc::new(cells)))
+    }
+
+    /// Cells along each axis.
+    pub fn size(&self) -> UVec3 {
+        self.0.size
+    }
+
+    /// The cell at `position`; `None` also outside the patch.
+    pub fn get(&self, position: UVec3) -> Option<BlockId> {
+        position.cmplt(self.size()).all().then(|| {
+            let [x, y, z] = position.to_array().map(|v| v as usize);
+            let word = self.0.word(x, y / SIZE, z);
+            let bits = self.0.planes.iter().map(|plane| plane[word] >> (y % SIZE) & 1 == 1);
+            self.0.palette[index_of(bits)]
+        })?
+    }
+
+    pub(super) fn blocks(&self) -> impl Iterator<Item = BlockId> {
+        self.0.palette.iter().flatten().copied()
+    }
+
+    /// Writes the voxels of `mask`, all in the patch and in the rows `xs` and columns `zs`. The
+    /// canvas starts at the cell `corner`.
+    pub(super) fn paste(
+        &self,
+        canvas: &mut Canvas,
+        corner: IVec3,
+        mask: &mut Plane,
+        [xs, zs]: [Range<usize>; 2],
+    ) -> bool {
+        let cells = &*self.0;
+        let Some(any_block) = self.blocks().next() else { return false };
+        let mut planes = vec![NONE; cells.planes.len()];
+        let (slab, shift) = (corner.y >> 5, corner.y as u32 % 32);
+        let slabs = 0..cells.size.y.div_ceil(32) as i32;
+        Simd::detect().run(
+            #[inline(always)]
+            || {
+                for (slab, down, up) in [(slab, shift, 0), (slab + 1, 0, 32 - shift)] {
+                    for x in xs.clone().filter(|_| slabs.contains(&slab) && up < 32) {
+                        let [from_x, from_z] = [corner.x + x as i32, corner.z + zs.start as i32];
+                        let first = cells.word(from_x as usize, slab as usize, from_z as usize);
+                        for (to, from) in planes.iter_mut().zip(&cells.planes) {
+                            for (to, from) in to[x][zs.clone()].iter_mut().zip(&from[first..]) {
+                                *to |= from >> down << up;
+                            }
+                        }
+                    }
+                }
+                if cells.palette.contains(&None) {
+                    let table: Vec<u32> =
+                        cells.palette.iter().map(|c| c.is_none().into()).collect();
+                    for x in xs.clone() {
+                        let mut left = [[0; SIZE]];
+                        look_up(&planes, x, &table, &mut left);
+                        mask[x].iter_mut().zip(left[0]).for_each(|(mask, left)| *mask &= !left);
+                    }
+                }
+            },
+        );
+        let palette: Vec<_> = cells.palette.iter().map(|cell| cell.unwrap_or(any_block)).collect();
+        canvas.copy(VoxelsRef { palette: &palette, planes: &planes }, mask, xs)
+    }
+}
+
+impl Cells {
+    fn new(size: UVec3) -> Result<Self, Error> {
+        let count = size.to_array().into_iter().fold(1_u64, |n, v| n.saturating_mul(v.into()));
+        within("the number of a patch's cells", count, 1, MOST_CELLS)?;
+        Ok(Self { size, palette: Vec::new(), planes: Vec::new() })
+    }
+
+    fn columns(&self) -> usize {
+        self.size.x as usize * self.size.z as usize
+    }
+
+    fn word(&self, x: usize, slab: usize, z: usize) -> usize {
+        (slab * self.size.x as usize + x) * self.size.z as usize + z
+    }
+
+    /// Stores the indices of the 32 layers, or fewer at the top, that make slab number `slab`.
+    fn pack(&mut self, slab: usize, indices: &[u16]) {
+        let (columns, [width, height, length]) =
+            (self.columns(), self.size.to_array().map(|v| v as usize));
+        self.planes
+            .resize_with(depth(self.palette.len()), || vec![0; columns * height.div_ceil(SIZE)]);
+        let mut words = vec![0_u32; columns];
+        Simd::detect().run(
+            #[inline(always)]
+            || {
+                for (n, plane) in self.planes.iter_mut().enumerate() {
+                    words.fill(0);
+                    for (y, layer) in indices.chunks_exact(columns).enumerate() {
+                        for (word, &index) in words.iter_mut().zip(layer) {
+                            *word |= (u32::from(index) >> n & 1) << y;
+                        }
+                    }
+                    let rows = plane[slab * columns..][..columns].chunks_exact_mut(length);
+                    for (x, row) in rows.enumerate() {
+                        row.iter_mut().enumerate().for_each(|(z, to)| *to = words[z * width + x]);
+                    }
+                }
+            },
+        );
+    }
+}
+
+pub(super) fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<(), Error> {
+    (min..=max).contains(&value).then_some(()).ok_or(Error::OutOfRange { setting, value, min, max })
+}
+
+impl fmt::Debug for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Patch").field("size", &self.size()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,56 @@
+//! What an undoable edit remembers.
+
+use std::sync::{Arc, Mutex};
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+
+use super::{footprint::Footprint, lock, piece::Draft};
+use crate::{
+    BlockId, Level, NODE_SIZE, NodePos,
+    save::Record,
+    voxels::{Canvas, SIZE},
+};
+
+/// Tells editors apart, by its address.
+pub(super) type Token = Arc<()>;
+
+pub(super) struct Memory {
+    pub editor: Token,
+    pub footprint: Footprint,
+    pub corners: [IVec3; 2],
+    pub is_light: bool,
+    pub chunks: Mutex<FxHashMap<NodePos, Memo>>,
+}
+
+/// One chunk, as the edit found and left it.
+#[derive(Clone)]
+pub(super) enum Memo {
+    Unchanged,
+    Changed { before: Arc<Record>, after: Arc<Record> },
+}
+
+impl Memory {
+    fn change(&self, chunk: NodePos) -> Option<(Arc<Record>, Arc<Record>)> {
+        match lock(&self.chunks).get(&chunk)?.clone() {
+            Memo::Changed { before, after } => Some((before, after)),
+            Memo::Unchanged => None,
+        }
+    }
+
+    /// Puts back what the edit changed in the chunk of `draft`, and says whether that was a change.
+    pub fn restore(&self, draft: &mut Draft) -> bool {
+        self.change(draft.chunk).is_some_and(|(before, after)| {
+            let mask = Canvas::difference(before.voxels.view(), after.voxels.view());
+            let voxels = draft.canvas.copy(before.voxels.view(), &mask, 0..SIZE);
+            voxels | (before.data != after.data && draft.set_data(&before.data))
+        })
+    }
+
+    /// The block at `position` before and after the edit, if that changed its chunk.
+    pub fn blocks(&self, position: IVec3) -> Option<[BlockId; 2]> {
+        let (before, after) = self.change(NodePos::containing(Level::FULL, position))?;
+        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
+        Some([before, after].map(|record| record.voxels.get(at.x, at.y, at.z)))
+    }
+}
