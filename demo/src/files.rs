@@ -9,14 +9,27 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use farvox_render_vk::Picture;
 
-use crate::cli::Usage;
+use crate::cli::{Options, Usage};
+
+/// Makes a write past `ulimit -f` fail as one on a full disk does, rather than end the process.
+pub fn survive_size_limits() {
+    #[cfg(unix)]
+    // SAFETY: no handler is installed; the signal is only ignored.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
 
 fn unwritable(path: &Path) -> String {
     format!("cannot write {}; choose a file in a folder that exists and has room", path.display())
 }
 
 /// Fails now, rather than after the work, if one of `paths` cannot be written. It changes nothing.
-pub fn check_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub fn check_writable<'a>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+    options: &Options,
+) -> Result<()> {
+    let world = options.world.as_ref().and_then(|world| fs::canonicalize(world).ok());
     let mut seen = Vec::new();
     for path in paths {
         let found = match fs::metadata(path) {
@@ -32,6 +45,10 @@ pub fn check_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Resul
         ensure!(
             !seen.contains(&found),
             Usage(format!("two outputs are both {}; rename one", path.display()))
+        );
+        ensure!(
+            world.as_ref() != Some(&found),
+            Usage(format!("{} is the world itself; write to another file", path.display()))
         );
         seen.push(found);
     }

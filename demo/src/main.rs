@@ -1,6 +1,8 @@
 //! The `farvox` command: a window, a picture or a flight through a streamed world.
 
+mod check;
 mod cli;
+mod edit;
 mod files;
 mod fly;
 mod graphics;
@@ -8,6 +10,7 @@ mod info;
 mod memory;
 mod play;
 mod progress;
+mod query;
 mod report;
 mod scene;
 mod shot;
@@ -33,6 +36,10 @@ fn run() -> Result<()> {
         Command::Shot(shot) => shot::run(&mut options, &shot, &gpu),
         Command::Fly(flight) => fly::run(&mut options, &flight, &gpu),
         Command::Info => info::run(&gpu),
+        Command::Edit { words } => edit::run(&options, &words),
+        Command::Query(query) => query::run(&options, &query),
+        Command::Check { repair } => check::run(&options, repair),
+        Command::Completions { shell } => files::print(&Cli::completions(shell)),
     };
     // Read last, once the device has closed, so that leaks are among them.
     let messages = log.messages();
@@ -43,6 +50,7 @@ fn run() -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    files::survive_size_limits();
     let Err(error) = run() else { return ExitCode::SUCCESS };
     let remedy = match error.downcast_ref() {
         Some(farvox_render_vk::Error::ArenaFull { .. }) => " (--radius, --levels, --mesh-memory)",

@@ -15,7 +15,7 @@ use crate::{
 const FRAMES: u64 = 3;
 
 pub fn run(options: &mut Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
-    files::check_writable([&shot.out].into_iter().chain(&shot.depth).chain(&shot.report))?;
+    files::check_writable([&shot.out].into_iter().chain(&shot.depth).chain(&shot.report), options)?;
     let mut land = Land::new(options)?;
     let view = land.view(options)?;
     let gpu = gpu.build()?;

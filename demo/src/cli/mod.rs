@@ -10,8 +10,8 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
-pub use values::{Height, Look, Position};
-use values::{named, number, whole};
+pub use values::{Column, Height, Look, Position, number};
+use values::{named, whole};
 
 /// A mistake in the options, which ends the program with status 2.
 #[derive(Debug)]
@@ -48,8 +48,14 @@ fn shield(word: OsString) -> OsString {
 
 impl Cli {
     /// The commands, each of which takes every setting.
-    pub fn grammar() -> clap::Command {
+    fn grammar() -> clap::Command {
         Self::command().mut_args(|arg| arg.global(true))
+    }
+
+    pub fn completions(shell: clap_complete::Shell) -> String {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::grammar(), "farvox", &mut script);
+        String::from_utf8_lossy(&script).into()
     }
 
     /// Reads the arguments, and the file that `--config` names.
@@ -84,6 +90,46 @@ pub enum Command {
     Fly(Flight),
     /// List the devices, their features, and the instruction set in use
     Info,
+    /// Change the blocks of --world, which is made if it is not there
+    #[command(after_help = EDITS)]
+    Edit {
+        /// One edit, or - to read one from each line of standard input
+        #[arg(required = true, value_name = "EDIT")]
+        words: Vec<String>,
+    },
+    /// Read blocks or the height of the ground
+    #[command(subcommand)]
+    Query(Query),
+    /// Verify every record of --world, and its levels of detail
+    Check {
+        /// Rebuild the levels of detail from the chunks
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+const EDITS: &str = "Edits:
+  set X,Y,Z BLOCK
+  fill X,Y,Z X,Y,Z BLOCK      both corners are included
+  sphere X,Y,Z RADIUS BLOCK
+  -                           prints `saved N` once lines 1 to N are durable";
+
+#[derive(Subcommand)]
+pub enum Query {
+    /// The name of the block at each position
+    Block {
+        #[arg(required = true, value_name = "X,Y,Z")]
+        positions: Vec<Position>,
+    },
+    /// The y just above the highest solid block that is not part of a plant, or `none`
+    Ground {
+        #[arg(required = true, value_name = "X,Z")]
+        columns: Vec<Column>,
+    },
+    /// The name of every kind of block
+    Blocks,
 }
 
 pub const MODES: &[(&str, Mode)] =
@@ -174,7 +220,6 @@ impl Options {
     }
 
     /// For the commands that make no sense without a file.
-    #[allow(dead_code)]
     pub fn require_world(&self) -> Result<&PathBuf, Usage> {
         self.world.as_ref().ok_or(Usage("name the world's file with --world FILE".into()))
     }

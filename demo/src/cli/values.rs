@@ -69,7 +69,7 @@ impl Position {
         let y = match self.y {
             Height::Absolute(y) => y,
             Height::AboveGround(above) => {
-                let top = probe.top(self.x.floor() as i32, self.z.floor() as i32);
+                let top = probe.try_top(self.x.floor() as i32, self.z.floor() as i32)?;
                 above + top.map_or(0.0, |y| f64::from(y) + 1.0)
             }
         };
@@ -81,7 +81,6 @@ impl Position {
     }
 
     /// The block that the point is in.
-    #[allow(dead_code)]
     pub fn block(self, probe: &mut Probe) -> anyhow::Result<IVec3> {
         Ok(self.point(probe)?.floor().as_ivec3())
     }
@@ -103,6 +102,21 @@ impl FromStr for Position {
             None => Height::Absolute(coordinate(y)?),
         };
         Ok(Self { x: coordinate(x)?, y, z: coordinate(z)? })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub x: i32,
+    pub z: i32,
+}
+
+impl FromStr for Column {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let [x, z] = parts(text, &[','], "X,Z, such as -5,9")?;
+        Ok(Self { x: coordinate(x)?.floor() as i32, z: coordinate(z)?.floor() as i32 })
     }
 }
 

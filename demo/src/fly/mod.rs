@@ -27,9 +27,9 @@ pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<(
         fs::create_dir_all(folder).with_context(|| {
             format!("cannot make the folder {}; give --frames another", folder.display())
         })?;
-        files::check_writable([&folder.join(frame_name(0))])?;
+        files::check_writable([&folder.join(frame_name(0))], options)?;
     }
-    files::check_writable(flight.report.iter().chain(&flight.plot))?;
+    files::check_writable(flight.report.iter().chain(&flight.plot), options)?;
 
     let mut land = Land::new(options)?;
     let view = land.view(options)?;

@@ -1,0 +1,31 @@
+//! `farvox check`.
+
+use anyhow::{Result, bail};
+use farvox::Editor;
+
+use crate::{
+    cli::Options,
+    files,
+    source::{Access, Source},
+};
+
+pub fn run(options: &Options, repair: bool) -> Result<()> {
+    let name = options.require_world()?.display();
+    let source = Source::open(options, if repair { Access::Write } else { Access::Read })?;
+    let pool = options.pool()?;
+    let mut editor = Editor::open(source.generator, source.save, &pool)?;
+    if repair {
+        files::print(&format!("nodes rebuilt: {}", editor.repair()?))?;
+    }
+    let faults = editor.check()?;
+    faults.iter().for_each(|fault| eprintln!("{fault}"));
+    match (faults.len(), repair) {
+        (0, _) => files::print(&format!("{name} is sound")),
+        (count, false) => {
+            bail!("{name} is damaged (faults: {count}); --repair rebuilds the levels of detail")
+        }
+        (count, true) => bail!(
+            "{name} is still damaged (faults: {count}); restore a copy, or fill each damaged chunk anew"
+        ),
+    }
+}

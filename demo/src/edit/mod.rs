@@ -1,0 +1,47 @@
+//! `farvox edit`.
+
+mod lines;
+mod order;
+mod stream;
+
+use std::{fs, thread, time::Duration};
+
+use anyhow::Result;
+use farvox::{EditId, Editor};
+
+use self::order::Order;
+use crate::{
+    cli::{Options, Usage},
+    progress,
+    source::{Access, Source},
+};
+
+pub fn run(options: &Options, words: &[String]) -> Result<()> {
+    let path = options.require_world()?;
+    let order = (words != ["-"]).then(|| words.join(" ").parse()).transpose().map_err(Usage)?;
+    let is_new = path.symlink_metadata().is_err();
+    let Source { generator, save } = Source::open(options, Access::Create)?;
+    let pool = options.pool()?;
+    let editor = Editor::open(generator, save, &pool)?;
+    let result = match order {
+        Some(order) => one(&editor, &order),
+        None => stream::run(&editor),
+    };
+    let is_blank = editor.saved() == EditId::NONE;
+    drop(editor);
+    if result.is_err() && is_new && is_blank {
+        // If it cannot go, what stays is a sound, empty world.
+        let _ = fs::remove_file(path);
+    }
+    result
+}
+
+fn one(editor: &Editor, order: &Order) -> Result<()> {
+    let receipt = editor.edit(order.to_edit(editor.blocks(), &mut editor.probe())?)?;
+    let bar = progress::bar("editing", 1000);
+    while !bar.is_hidden() && receipt.outcome().is_none() {
+        bar.set_position((receipt.progress() * 1000.0) as u64);
+        thread::sleep(Duration::from_millis(5));
+    }
+    Ok(editor.flush()?)
+}
