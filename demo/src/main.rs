@@ -6,6 +6,7 @@ mod edit;
 mod files;
 mod fly;
 mod graphics;
+mod import;
 mod info;
 mod memory;
 mod play;
@@ -35,6 +36,7 @@ fn run() -> Result<()> {
         Command::Play => play::run(options, gpu),
         Command::Shot(shot) => shot::run(&mut options, &shot, &gpu),
         Command::Fly(flight) => fly::run(&mut options, &flight, &gpu),
+        Command::Import(source) => import::run(&options, &source),
         Command::Info => info::run(&gpu),
         Command::Edit { words } => edit::run(&options, &words),
         Command::Query(query) => query::run(&options, &query),

@@ -30,7 +30,6 @@ impl Start {
         Self { pos: spawn.position(), look }
     }
 
-    #[allow(dead_code)]
     pub fn to_bytes(self) -> Vec<u8> {
         self.to_string().into_bytes()
     }

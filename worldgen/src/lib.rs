@@ -16,14 +16,26 @@
 mod blocks;
 mod fields;
 mod ground;
+#[cfg(any(feature = "minecraft", feature = "vox"))]
+mod import_error;
 mod math;
+#[cfg(feature = "minecraft")]
+mod minecraft;
 mod noise;
 mod plain;
 mod sampling;
 mod terrain;
+#[cfg(feature = "vox")]
+mod vox;
 
 pub use blocks::blocks;
 pub use fields::{HeightField, Layers, Spot, VoxelField};
+#[cfg(any(feature = "minecraft", feature = "vox"))]
+pub use import_error::{ImportError, ImportErrorKind};
+#[cfg(feature = "minecraft")]
+pub use minecraft::{MinecraftDamage, MinecraftReport, MinecraftWorld};
 pub use noise::{Grid, Noise};
 pub use plain::{Flat, Void};
 pub use terrain::{Spawn, Terrain};
+#[cfg(feature = "vox")]
+pub use vox::VoxScene;

@@ -88,6 +88,9 @@ pub enum Command {
     Shot(Shot),
     /// Fly a scripted route offscreen, in real time, and report on it
     Fly(Flight),
+    /// Bring another program's world, model or elevation data into --world
+    #[command(subcommand)]
+    Import(crate::import::Import),
     /// List the devices, their features, and the instruction set in use
     Info,
     /// Change the blocks of --world, which is made if it is not there

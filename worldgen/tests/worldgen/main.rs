@@ -2,8 +2,11 @@
 
 mod features;
 mod lod;
+mod minecraft;
 mod noise;
 mod plain;
 mod probe;
 mod purity;
 mod spawn;
+mod target;
+mod vox;

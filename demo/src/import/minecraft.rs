@@ -1,0 +1,62 @@
+//! `farvox import minecraft`.
+
+use std::{ops::ControlFlow, path::PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use farvox::Editor;
+use farvox_worldgen::MinecraftWorld;
+
+use super::target;
+use crate::{
+    cli::Options,
+    progress,
+    source::{Access, Source},
+};
+
+#[derive(Args)]
+pub struct Minecraft {
+    /// A world's folder, a folder of region files, or one .mca file; it is only read
+    #[arg(value_name = "DIR")]
+    source: PathBuf,
+}
+
+pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
+    options.require_world()?;
+    let source = MinecraftWorld::open(&minecraft.source)?;
+    let mut target = Source::open(options, Access::Create)?;
+    if target.is_new() && options.generator.is_none() {
+        target.generator = std::sync::Arc::new(farvox_worldgen::Void);
+    }
+    let pool = options.pool()?;
+    let mut editor = Editor::open(target.generator, target.save, &pool)?;
+
+    let (bar, mut named) = (progress::bar("importing", source.chunks()), 0);
+    let mut name_the_new = |damage: &[_]| {
+        for damage in &damage[std::mem::replace(&mut named, damage.len())..] {
+            bar.suspend(|| eprintln!("skipped {damage}"));
+        }
+    };
+    let report = source.import(&mut editor, &pool, |report| {
+        name_the_new(report.damage());
+        bar.set_position(report.read());
+        ControlFlow::Continue(())
+    })?;
+    name_the_new(report.damage());
+    bar.finish_and_clear();
+
+    if let Some(mut focus) = report.focus() {
+        focus.y = editor.probe().try_top(focus.x, focus.z)?.unwrap_or(focus.y).min(focus.y);
+        target::start_facing(&editor, focus.as_dvec3(), 80.0)?;
+    }
+    let chunks = report.damage().iter().filter(|damage| damage.chunk().is_some()).count();
+    let files = report.damage().len() - chunks;
+    println!(
+        "chunks: {} imported, {} unfinished, {chunks} damaged; region files: {} empty, {files} damaged",
+        report.imported(),
+        report.unfinished(),
+        report.empty_regions(),
+    );
+    ensure!(report.damage().is_empty(), "what is damaged was skipped; the rest was imported");
+    Ok(())
+}

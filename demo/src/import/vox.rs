@@ -1,0 +1,52 @@
+//! `farvox import vox`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use farvox::{Editor, Probe, WORLD_LIMIT};
+use farvox_worldgen::VoxScene;
+
+use super::target;
+use crate::{
+    cli::{Options, Position, Usage},
+    source::{Access, Source},
+};
+
+#[derive(Args)]
+pub struct Vox {
+    /// The .vox file
+    #[arg(value_name = "FILE")]
+    source: PathBuf,
+    /// Where its lowest corner goes; ~N for Y is N above the highest block
+    #[arg(long, value_name = "X,Y,Z")]
+    at: Position,
+}
+
+pub fn run(options: &Options, vox: &Vox) -> Result<()> {
+    options.require_world()?;
+    let scene = VoxScene::open(&vox.source)?;
+    let size = scene.size();
+    let corner = |probe: &mut Probe| {
+        let corner = vox.at.block(probe)?;
+        let edge = format!("there the model reaches past {WORLD_LIMIT}, the edge of the world");
+        ensure!(scene.fits(corner), Usage(edge));
+        Ok(corner)
+    };
+    let target = Source::open(options, Access::Create)?;
+    if target.is_new() {
+        // Before the editor makes the file.
+        corner(&mut Probe::new(target.generator.clone()))?;
+    }
+    let pool = options.pool()?;
+    let mut editor = Editor::open(target.generator, target.save, &pool)?;
+    let corner = corner(&mut editor.probe())?;
+    scene.import(&mut editor, corner)?;
+
+    let middle = corner.as_dvec3() + size.as_dvec3() / 2.0;
+    target::start_facing(&editor, middle, size.as_dvec3().length().max(8.0))?;
+    let far = corner + size.as_ivec3() - 1;
+    let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
+    println!("voxels: {} imported, from {from} to {to}", scene.voxels());
+    Ok(())
+}

@@ -1,0 +1,207 @@
+//! A Minecraft chunk, which is a column of 16³ sections, in each of the layouts that it has had.
+//!
+//! | Versions | Sections | Their blocks |
+//! |---|---|---|
+//! | to 1.12 | `Level.Sections` | `Blocks`, `Add`, `Data` |
+//! | 1.13 to 1.17 | `Level.Sections` | `Palette`, `BlockStates` |
+//! | from 1.18 | `sections` | `block_states.palette`, `block_states.data` |
+//!
+//! The names never clash, so one reader takes them all and `DataVersion` is not needed.
+
+use std::{borrow::Cow, ops::Range};
+
+use farvox::glam::IVec2;
+
+use super::{
+    flaw::Flaw,
+    nbt::{self, Value},
+    numeric::{self, Numeric},
+    packing,
+};
+
+/// Blocks in a section.
+pub(super) const CELLS: usize = 4096;
+/// A value for each block of a section, with x running fastest, then z, then y.
+pub(super) type Indices = [u16; CELLS];
+/// Names with their namespaces. They repeat where blocks differ only in state.
+pub(super) type Palette<'a> = Vec<Cow<'a, str>>;
+
+/// The statuses at which a chunk's blocks are final. Only the first is left by play since 1.14;
+/// the others are those of 1.13, and of old chunks that the game has upgraded but not loaded.
+const FINISHED: [&str; 7] =
+    ["full", "postprocessed", "fullchunk", "finalized", "mobs_spawned", "spawn", "heightmaps"];
+
+/// A section as it is stored.
+#[derive(Default)]
+struct Stored<'a> {
+    y: Option<i32>,
+    palette: Option<Vec<&'a [u8]>>,
+    states: &'a [[u8; 8]],
+    numeric: Numeric<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Column<'a> {
+    x: Option<i32>,
+    z: Option<i32>,
+    /// Since 1.18: the lowest section.
+    floor: Option<i32>,
+    status: Option<&'a [u8]>,
+    /// The status that a chunk had before 1.18 reset it to deepen it.
+    earlier_status: Option<&'a [u8]>,
+    sections: Option<Vec<Stored<'a>>>,
+}
+
+/// A section whose indices all lie in its palette.
+pub(super) struct Section<'a> {
+    pub y: i32,
+    pub palette: Palette<'a>,
+    /// Left out if the palette has one entry.
+    pub indices: Option<Box<Indices>>,
+}
+
+pub(super) struct Decoded<'a> {
+    /// Lowest first.
+    pub sections: Vec<Section<'a>>,
+    /// From the world's floor to its ceiling, in sections. Those that are missing are air.
+    pub heights: Range<i32>,
+}
+
+impl<'a> Column<'a> {
+    pub fn parse(mut bytes: &'a [u8]) -> Result<Self, Flaw> {
+        let mut column = Self::default();
+        nbt::root(&mut bytes)?.fields(|name, value| column.field(name, value))?;
+        if column.sections.is_none() && column.status.is_none() {
+            return Err(Flaw::NoTerrain);
+        }
+        Ok(column)
+    }
+
+    fn field(&mut self, name: &[u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
+        match name {
+            b"Level" | b"below_zero_retrogen" => value.fields(|n, value| self.field(n, value))?,
+            b"xPos" => self.x = Some(value.int()?),
+            b"yPos" => self.floor = Some(value.int()?),
+            b"zPos" => self.z = Some(value.int()?),
+            b"Status" => self.status = Some(value.string()?),
+            b"target_status" => self.earlier_status = Some(value.string()?),
+            b"Sections" | b"sections" if value.is_list() => {
+                let sections = self.sections.insert(Vec::new());
+                value.items(|item| {
+                    let mut section = Stored::default();
+                    item.fields(|name, value| section.field(name, value))?;
+                    // The tallest world has 254, and one for light at each end.
+                    if sections.len() == 256 {
+                        return Err(Flaw::Malformed("it has more than 256 sections"));
+                    }
+                    sections.push(section);
+                    Ok(())
+                })?;
+            }
+            _ => value.skip()?,
+        }
+        Ok(())
+    }
+
+    /// The position that the chunk states for itself.
+    pub fn position(&self) -> Option<IVec2> {
+        Some(IVec2::new(self.x?, self.z?))
+    }
+
+    /// Chunks had no status before 1.13, and always had their terrain.
+    fn is_finished(&self) -> bool {
+        let finished = |status: &[u8]| {
+            let status = status.strip_prefix(b"minecraft:").unwrap_or(status);
+            FINISHED.iter().any(|known| known.as_bytes() == status)
+        };
+        self.status.is_none_or(finished) || self.earlier_status.is_some_and(finished)
+    }
+
+    /// `None` if the chunk is not finished.
+    pub fn decode(self) -> Result<Option<Decoded<'a>>, Flaw> {
+        if !self.is_finished() {
+            return Ok(None);
+        }
+        const OUT_OF_RANGE: Flaw = Flaw::Malformed("a section's height is missing or absurd");
+        let height = |y: Option<i32>| y.filter(|y| (-128..128).contains(y)).ok_or(OUT_OF_RANGE);
+        let mut heights = match height(self.floor.or(Some(0)))? {
+            -4 => -4..20,
+            floor => floor..floor + 16,
+        };
+        let mut stored = self.sections.unwrap_or_default();
+        stored.retain(|section| !section.is_only_light());
+        stored.sort_by_key(|section| section.y);
+        let mut sections = Vec::<Section>::with_capacity(stored.len());
+        let mut below = None;
+        for section in stored {
+            let y = height(section.y)?;
+            if sections.last().is_some_and(|last| last.y == y) {
+                return Err(Flaw::Malformed("two sections have the same height"));
+            }
+            heights = heights.start.min(y)..heights.end.max(y + 1);
+            let (palette, indices) = match section.palette {
+                Some(palette) => {
+                    let indices = packing::unpack(section.states, palette.len())?;
+                    (palette.into_iter().map(block_name).collect::<Result<_, _>>()?, indices)
+                }
+                None => {
+                    let under = below.filter(|&(under, _)| under == y - 1);
+                    numeric::decode(section.numeric, under.map(|(_, numeric)| numeric))?
+                }
+            };
+            below = Some((y, section.numeric));
+            sections.push(Section { y, palette, indices });
+        }
+        Ok(Some(Decoded { sections, heights }))
+    }
+}
+
+impl<'a> Stored<'a> {
+    fn field(&mut self, name: &[u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
+        match name {
+            b"Y" => self.y = Some(value.int()?),
+            b"block_states" => value.fields(|name, value| self.field(name, value))?,
+            b"Palette" | b"palette" => self.palette = Some(palette(value)?),
+            b"BlockStates" | b"data" => self.states = value.longs()?,
+            b"Blocks" => self.numeric.blocks = value.bytes()?,
+            b"Add" => self.numeric.add = value.bytes()?,
+            b"Data" => self.numeric.data = value.bytes()?,
+            _ => value.skip()?,
+        }
+        Ok(())
+    }
+
+    fn is_only_light(&self) -> bool {
+        self.palette.as_ref().is_none_or(Vec::is_empty)
+            && self.states.is_empty()
+            && self.numeric.blocks.is_empty()
+    }
+}
+
+fn palette<'a>(list: Value<'_, 'a>) -> Result<Vec<&'a [u8]>, Flaw> {
+    let mut names = Vec::with_capacity(16);
+    list.items(|entry| {
+        let mut found = None;
+        entry.fields(|field, value| match field {
+            b"Name" => value.string().map(|name| found = Some(name)),
+            _ => value.skip(),
+        })?;
+        match found {
+            Some(name) if names.len() < 2 * CELLS => names.push(name),
+            Some(_) => return Err(Flaw::Malformed("a palette has more than 8,192 entries")),
+            None => return Err(Flaw::Malformed("an entry of a palette has no name")),
+        }
+        Ok(())
+    })?;
+    Ok(names)
+}
+
+/// The game reads a name with no namespace as one of its own.
+fn block_name(bytes: &[u8]) -> Result<Cow<'_, str>, Flaw> {
+    let plain = (1..=240).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_graphic);
+    match str::from_utf8(bytes) {
+        Ok(name) if plain && name.contains(':') => Ok(name.into()),
+        Ok(name) if plain => Ok(format!("minecraft:{name}").into()),
+        _ => Err(Flaw::Malformed("a block's name is not 1 to 240 printable ASCII characters")),
+    }
+}

@@ -1,0 +1,157 @@
+//! A region file: a table of 32×32 chunks, and the sectors that hold them.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use farvox::{WORLD_LIMIT, glam::IVec2};
+
+use super::{
+    column::Column,
+    compression::{Inflater, LARGEST},
+    flaw::{Flaw, MinecraftDamage},
+};
+
+/// Chunks along the side of a region.
+pub(super) const SIDE: i32 = 32;
+const SECTOR: u64 = 4096;
+/// The table of places and the table of times.
+const HEADER: u64 = 2 * SECTOR;
+/// In a chunk's compression byte: its data is in a `.mcc` file.
+const OUTSIDE: u8 = 0x80;
+
+/// A region file that has not been opened.
+#[derive(Clone, Debug)]
+pub(super) struct RegionFile {
+    pub path: PathBuf,
+    /// In regions. As in the game, it outranks the position that a chunk states.
+    pub position: IVec2,
+}
+
+/// The memory that reading a chunk needs.
+#[derive(Default)]
+pub(super) struct Buffers {
+    packed: Vec<u8>,
+    inflater: Inflater,
+}
+
+pub(super) struct Region<'a> {
+    source: &'a RegionFile,
+    file: Mutex<File>,
+    length: u64,
+    /// For each chunk, its first sector in 24 bits and its number of sectors in 8.
+    places: Vec<u32>,
+}
+
+/// Opens `path` unless it is something, such as a pipe, that might never answer.
+fn open_plain(path: &Path) -> io::Result<(File, u64)> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    Ok((File::open(path)?, metadata.len()))
+}
+
+impl RegionFile {
+    pub fn open(&self) -> Result<Region<'_>, MinecraftDamage> {
+        let read = || {
+            let reach = WORLD_LIMIT / (16 * SIDE);
+            if !self.position.to_array().iter().all(|along| (-reach..reach).contains(along)) {
+                return Err(Flaw::TooFar);
+            }
+            let (mut file, length) = open_plain(&self.path)?;
+            let mut table = [0; SECTOR as usize];
+            // The game leaves files of no length.
+            if length != 0 {
+                file.read_exact(&mut table)?;
+            }
+            let places = table.as_chunks().0.iter().map(|&place| u32::from_be_bytes(place));
+            Ok(Region { source: self, file: Mutex::new(file), length, places: places.collect() })
+        };
+        read().map_err(|flaw| self.damage(None, flaw))
+    }
+
+    pub fn damage(&self, chunk: Option<IVec2>, flaw: Flaw) -> MinecraftDamage {
+        MinecraftDamage { file: self.path.clone(), chunk, flaw }
+    }
+}
+
+impl Region<'_> {
+    /// The positions in the world of the chunks that the header lists.
+    pub fn chunks(&self) -> impl Iterator<Item = IVec2> {
+        let all = (0..SIDE * SIDE).map(|n| IVec2::new(n % SIDE, n / SIDE));
+        all.map(|local| self.source.position * SIDE + local).filter(|&at| self.place(at) != 0)
+    }
+
+    /// Whether the file ends where a chunk goes on. One wild entry in the header is not that.
+    pub fn is_truncated(&self) -> bool {
+        let mut packed = Vec::new();
+        self.chunks().any(|chunk| {
+            let (start, room) = self.span(chunk);
+            (start..start + room).contains(&self.length)
+                && self.read(chunk, &mut packed) == Err(Flaw::Truncated)
+        })
+    }
+
+    /// Reads, decompresses and parses a chunk.
+    pub fn column<'b>(&self, chunk: IVec2, buffers: &'b mut Buffers) -> Result<Column<'b>, Flaw> {
+        let scheme = self.read(chunk, &mut buffers.packed)?;
+        Column::parse(buffers.inflater.inflate(scheme, &buffers.packed)?)
+    }
+
+    fn place(&self, chunk: IVec2) -> u32 {
+        let local = chunk & (SIDE - 1);
+        self.places[(local.x + SIDE * local.y) as usize]
+    }
+
+    /// Where a chunk's sectors start, and their length, in bytes.
+    fn span(&self, chunk: IVec2) -> (u64, u64) {
+        let place = u64::from(self.place(chunk));
+        ((place >> 8) * SECTOR, (place & 0xff) * SECTOR)
+    }
+
+    /// Gives the compression scheme of what it puts in `packed`.
+    fn read(&self, chunk: IVec2, packed: &mut Vec<u8>) -> Result<u8, Flaw> {
+        let (start, room) = self.span(chunk);
+        if !(HEADER..=self.length).contains(&start) {
+            return Err(Flaw::Misplaced);
+        }
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut head = [0; 5];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut head)?;
+        let [length @ .., scheme] = head;
+        let length = u32::from_be_bytes(length);
+        // Spigot lets a chunk of 255 sectors run on, in place of writing a `.mcc` file.
+        let room = if room == 255 * SECTOR { LARGEST as u64 } else { room };
+        if !(1..=room).contains(&length.into()) {
+            return Err(Flaw::Length(length));
+        }
+        if scheme & OUTSIDE != 0 {
+            drop(file);
+            self.read_outside(chunk, packed)?;
+        } else {
+            packed.resize(length as usize - 1, 0);
+            file.read_exact(packed)?;
+        }
+        Ok(scheme & !OUTSIDE)
+    }
+
+    fn read_outside(&self, chunk: IVec2, packed: &mut Vec<u8>) -> Result<(), Flaw> {
+        let name = |c, mcc| format!("{c}.{}.{}.{mcc}", chunk.x, chunk.y);
+        let open = |c, mcc| open_plain(&self.source.path.with_file_name(name(c, mcc)));
+        let failed = |error| Flaw::Io(format!("cannot read {}: {error}", name("c", "mcc")));
+        let found = open("c", "mcc").or_else(|error| {
+            open("c", "MCC").or_else(|_| open("C", "MCC")).map_err(|_| failed(error))
+        });
+        let (mut file, length) = found?;
+        if length > LARGEST as u64 {
+            return Err(Flaw::TooLarge);
+        }
+        packed.resize(length as usize, 0);
+        file.read_exact(packed).map_err(failed)
+    }
+}

@@ -1,0 +1,195 @@
+//! Imports MagicaVoxel's `.vox` files.
+
+mod file;
+mod graph;
+
+use std::{
+    collections::BTreeMap,
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use dot_vox::{DotVoxData, Voxel};
+use farvox::{
+    Block, BlockKind, Edit, Editor, NODE_SIZE, Patch, WORLD_LIMIT,
+    glam::{I64Vec3, IVec3, U8Vec3, UVec3},
+};
+use graph::Placement;
+
+use crate::{ImportError, ImportErrorKind, import_error::Refusal};
+
+const MOST_VOXELS: u64 = 1 << 28;
+/// Each appearance of a model costs a patch for each chunk that it reaches.
+const MOST_PATCHES: u64 = 1 << 20;
+const WIDEST: i64 = 1 << 20;
+
+fn malformed(why: &str) -> Refusal {
+    Refusal::new(ImportErrorKind::Damaged, why)
+}
+
+fn too_large(why: &str) -> Refusal {
+    Refusal::new(ImportErrorKind::TooLarge, why)
+}
+
+/// What is visible in the first frame of a MagicaVoxel file, turned so that its Z is up.
+///
+/// The file's +X stays +X and its +Y becomes −Z, so nothing is mirrored. A colour becomes the block
+/// `vox:RRGGBB`, in lower case, or `vox:RRGGBB_glass` if its material is glass.
+///
+/// ```no_run
+/// use farvox::{Editor, Save, glam::ivec3};
+/// use farvox_worldgen::{Flat, VoxScene};
+///
+/// let pool = farvox_jobs::Pool::builder().build()?;
+/// let scene = VoxScene::open("castle.vox")?;
+/// let mut editor = Editor::open(Flat, Some(Save::open_or_create("castle.farvox")?), &pool)?;
+/// scene.import(&mut editor, ivec3(0, 0, 0))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct VoxScene {
+    path: PathBuf,
+    data: DotVoxData,
+    placements: Vec<Placement>,
+    /// The lowest corner of the box around the voxels.
+    min: I64Vec3,
+    size: UVec3,
+    voxels: u64,
+}
+
+fn position(voxel: &Voxel) -> I64Vec3 {
+    U8Vec3::new(voxel.x, voxel.y, voxel.z).as_i64vec3()
+}
+
+/// The lowest and the highest corner of the box around `points`.
+fn span(points: impl IntoIterator<Item = I64Vec3>) -> [I64Vec3; 2] {
+    let grow = |[min, max]: [I64Vec3; 2], point| [min.min(point), max.max(point)];
+    points.into_iter().fold([I64Vec3::MAX, I64Vec3::MIN], grow)
+}
+
+impl VoxScene {
+    /// Reads and checks the whole file.
+    ///
+    /// # Errors
+    /// The [kind](ImportErrorKind) is
+    /// - `Io` if it cannot be read, and `WrongFormat` if it is not a `.vox` file;
+    /// - `Damaged` if it is truncated or malformed, or its scene graph has a cycle;
+    /// - `TooLarge` if it is over 1 GiB, or unfolds to over 2²⁸ voxels, 2²⁰ nodes, 2²⁰ chunks or 2²⁰
+    ///   blocks along an axis;
+    /// - `Empty` if no voxel is visible.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Self::read(path.as_ref()).map_err(|refusal| refusal.of(path.as_ref()))
+    }
+
+    fn read(path: &Path) -> Result<Self, Refusal> {
+        let file = file::parse(&file::read(path)?)?;
+        let (placements, data) = (graph::placements(&file)?, file.data);
+        if placements.is_empty() {
+            return Err(Refusal::new(ImportErrorKind::Empty, "it has no visible voxels"));
+        }
+        let spans = Vec::from_iter(data.models.iter().map(|m| span(m.voxels.iter().map(position))));
+        let [min, max] = span(placements.iter().flat_map(|placement| {
+            spans[placement.model].map(|corner| placement.transform.voxel(corner))
+        }));
+        let (mut voxels, mut patches) = (0, 0);
+        for &Placement { model, .. } in &placements {
+            let (count, [low, high]) = (data.models[model].voxels.len() as u64, spans[model]);
+            voxels += count;
+            patches += count.min(((high - low + 31) / 32 + 1).element_product() as u64);
+        }
+        if voxels > MOST_VOXELS || patches > MOST_PATCHES {
+            return Err(too_large("its scene unfolds to over 2^28 voxels or 2^20 chunks"));
+        }
+        if (max - min).max_element() >= WIDEST {
+            return Err(too_large("its scene is over 2^20 blocks wide"));
+        }
+        let size = (max - min + 1).as_uvec3();
+        Ok(Self { path: path.into(), data, placements, min, size, voxels })
+    }
+
+    /// The size in blocks of the box around the visible voxels, with Y up.
+    pub fn size(&self) -> UVec3 {
+        self.size
+    }
+
+    /// How many voxels are visible, counting those that overlap each time.
+    pub fn voxels(&self) -> u64 {
+        self.voxels
+    }
+
+    /// How many times a model appears.
+    pub fn placements(&self) -> usize {
+        self.placements.len()
+    }
+
+    /// Whether the scene lies within [`WORLD_LIMIT`] when its lowest corner is at `corner`.
+    pub fn fits(&self, corner: IVec3) -> bool {
+        let far = corner.saturating_add_unsigned(self.size - 1);
+        corner.min_element() >= -WORLD_LIMIT && far.max_element() <= WORLD_LIMIT
+    }
+
+    /// Writes the voxels with the lowest corner of their box at `corner`, and returns once they are
+    /// durable on every level. Where the scene is empty the world is left alone.
+    ///
+    /// # Errors
+    /// The [kind](ImportErrorKind) is `TooLarge` if the scene does not [fit](Self::fits), and then
+    /// nothing has changed. It is `World` if the table of blocks is full or saving fails.
+    pub fn import(&self, editor: &mut Editor, corner: IVec3) -> Result<(), ImportError> {
+        self.write(editor, corner).map_err(|refusal| refusal.of(&self.path))
+    }
+
+    fn write(&self, editor: &mut Editor, corner: IVec3) -> Result<(), Refusal> {
+        if !self.fits(corner) {
+            return Err(too_large("it would reach past the edge of the world, at 2^30"));
+        }
+        // Entry 0 leaves the world alone. A colour's entry is filled when it is first used.
+        let mut palette = [None; 256];
+        for Placement { model, transform } in &self.placements {
+            let mut chunks = BTreeMap::<_, Vec<(U8Vec3, u8)>>::new();
+            for voxel in &self.data.models[*model].voxels {
+                let entry = voxel.i + 1;
+                if palette[usize::from(entry)].is_none() {
+                    let block = self.block(entry);
+                    let known = editor.blocks().find(block.name());
+                    palette[usize::from(entry)] =
+                        Some(known.map_or_else(|| editor.add_block(block), Ok)?);
+                }
+                let at = corner + (transform.voxel(position(voxel)) - self.min).as_ivec3();
+                let (chunk, local) = (at & -NODE_SIZE, at & (NODE_SIZE - 1));
+                chunks.entry(chunk.to_array()).or_default().push((local.as_u8vec3(), entry));
+            }
+            let mut edit = Edit::default();
+            for (chunk, voxels) in chunks {
+                let [low, high] = span(voxels.iter().map(|(local, _)| local.as_i64vec3()));
+                let size = high - low + 1;
+                let mut indices = vec![0; size.element_product() as usize];
+                for (local, entry) in voxels {
+                    let I64Vec3 { x, y, z } = local.as_i64vec3() - low;
+                    indices[((y * size.z + z) * size.x + x) as usize] = entry.into();
+                }
+                let patch = Patch::from_indices(size.as_uvec3(), &palette, &indices)?;
+                edit.extend([Edit::paste(IVec3::from(chunk) + low.as_ivec3(), patch)]);
+            }
+            editor.throttle()?;
+            editor.edit(edit)?;
+        }
+        Ok(editor.flush()?)
+    }
+
+    /// The block for a colour as the file numbers them, from 1. The palette starts at that one.
+    fn block(&self, colour: u8) -> Block {
+        let [r, g, b, _] = self.data.palette[usize::from(colour - 1)].into();
+        let material = self.data.materials.iter().find(|material| material.id == colour.into());
+        let (ending, kind) = match material.and_then(|material| material.material_type()) {
+            Some("_glass") => ("_glass", BlockKind::Translucent),
+            _ => ("", BlockKind::Opaque),
+        };
+        Block::new(format!("vox:{r:02x}{g:02x}{b:02x}{ending}"), [r, g, b]).with_kind(kind)
+    }
+}
+
+impl fmt::Debug for VoxScene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut scene = f.debug_struct("VoxScene");
+        scene.field("path", &self.path).field("size", &self.size).finish_non_exhaustive()
+    }
+}
