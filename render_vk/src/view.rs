@@ -74,6 +74,8 @@ pub struct View {
     pub frozen_culling: bool,
     /// Outline each quad.
     pub wireframe: bool,
+    /// Leave liquids and glass out of the depth, so that they do not hide what is drawn later.
+    pub solid_depth: bool,
 }
 
 impl View {
@@ -97,6 +99,7 @@ impl View {
             culling: Culling::default(),
             frozen_culling: false,
             wireframe: false,
+            solid_depth: false,
         }
     }
 

@@ -44,5 +44,5 @@ void main() {
     }
     target = vec4(colour, 1);
     vec3 depths = depths_at(first);
-    gl_FragDepth = max(depths.x, max(depths.y, depths.z));
+    gl_FragDepth = has(FLAG_SOLID_DEPTH) ? depths.x : max(depths.x, max(depths.y, depths.z));
 }

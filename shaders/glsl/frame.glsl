@@ -42,6 +42,8 @@ layout(binding = BINDING_FRAME, std140) uniform Frame {
     vec3 ambient;
     uint pyramid_levels;
     vec2 size;
+    // Of the textures.
+    uint last_mipmap;
     uvec4 list_starts;
     // Each level's start, width and height.
     uvec4 pyramid[MAX_PYRAMID_LEVELS];

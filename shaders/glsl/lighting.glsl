@@ -33,7 +33,7 @@ Surface unpack_surface(uint word, float depth, vec3 ray) {
     s.edge = word >> 31 != 0u;
     s.position = ray * (frame.near / depth);
     s.range = length(s.position);
-    s.normal = vec3(equal(uvec3(s.face >> 1), uvec3(0, 1, 2))) * (float(s.face & 1u) * 2.0 - 1.0);
+    s.normal = normal_of(s.face);
     float slant = dot(s.normal, s.position) / s.range;
     s.from_behind = slant > 0.0;
     if (s.from_behind) s.normal = -s.normal;
@@ -72,13 +72,16 @@ vec4 albedo(Surface s) {
     vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
     ivec3 block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p - s.normal * 0.5));
     vec4 colour = vec4(m.mean, 1);
-    vec2 uv = s.face < 2u ? p.zy : s.face < 4u ? p.xz : p.xy;
-    if (m.fringe > 0.0) {
+    vec2 uv = texture_coords(s.face, p);
+    if (is_sheet(s.face)) {
+        block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p));
+        colour = paint_sheet(m, uv, s.footprint);
+    } else if (m.style == STYLE_OVERGROWN) {
         Material top = material(s.block, 3u);
         // From afar a slope shows what grows on it, and a coarse voxel's side stands for a slope.
         float far = s.level > 0u ? 1.0 : smoothstep(20.0, 160.0, s.range);
         float ragged = hash(ivec3(block.x + block.z, int(fract(uv.x) * 16.0), 0)) * 0.16;
-        float hangs = smoothstep(-0.5, 0.5, (fract(uv.y) - 1.0 + m.fringe + ragged) / s.footprint);
+        float hangs = smoothstep(-0.5, 0.5, (0.19 + ragged - fract(uv.y)) / s.footprint);
         colour = mix(paint(m, uv, s.footprint), paint(top, uv, s.footprint), mix(hangs, 0.85, far));
     } else if (s.footprint < 1.0) {
         colour = paint(m, uv, s.footprint);
@@ -120,6 +123,11 @@ Surface on_slope(Surface s, ivec2 pixel) {
 }
 
 vec3 lit(Surface s, vec3 colour) {
+    // Light passes through a plant, so both sides are lit, and much as the ground is.
+    if (is_sheet(s.face)) {
+        s.normal = normalize(vec3(0, 1, 0) + 0.35 * faceforward(s.normal, -frame.to_light, s.normal));
+        s.from_behind = false;
+    }
     // A face seen from behind is the inside of a tree's crown.
     float open = (1.0 - 0.62 * s.occlusion) * (1.0 - 0.5 * s.occlusion) * (s.from_behind ? 0.45 : 1.0);
     float turned = max(dot(s.normal, frame.to_light), 0.0);

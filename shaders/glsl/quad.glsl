@@ -1,5 +1,6 @@
 // Reads the corner of a quad that this vertex is. The format is that of `farvox::Quad`.
 
+#include "faces.glsl"
 #include "frame.glsl"
 #include "nodes.glsl"
 
@@ -7,6 +8,7 @@ struct Corner {
     uvec2 quad;
     uint state;
     uint face;
+    uint form;
     // 0 or 1 along u and v.
     ivec2 end;
     ivec3 voxel;
@@ -22,15 +24,27 @@ Corner read_corner(uint camera) {
     c.quad = Quads(nodes[gl_InstanceIndex].address).quads[gl_VertexIndex >> 2];
     c.state = nodes[gl_InstanceIndex].state;
     c.face = c.quad.x >> 25 & 7u;
+    c.form = c.quad.x >> 28 & 7u;
     c.end = ivec2(gl_VertexIndex, gl_VertexIndex >> 1) & 1;
     ivec3 axis = ivec3(equal(uvec3(c.face >> 1), uvec3(0, 1, 2)));
+    ivec3 first = axis * int(c.face & 1u), u = axis.zxy, v = axis.yzx;
+    if (c.form == FORM_SHEET) {
+        c.face = 6u + uint(axis.z);
+        first = ivec3(0, 0, axis.z);
+        u.z -= axis.z;
+        v.x += axis.x;
+    }
     ivec2 along = c.end * ivec2((uvec2(c.quad.x) >> uvec2(15, 20) & 31u) + 1u);
-    c.voxel = ivec3(uvec3(c.quad.x) >> uvec3(0, 5, 10) & 31u)
-        + axis * int(c.face & 1u) + axis.zxy * along.x + axis.yzx * along.y;
+    c.voxel = ivec3(uvec3(c.quad.x) >> uvec3(0, 5, 10) & 31u) + first + u * along.x + v * along.y;
     c.position = from_eye(camera, nodes[gl_InstanceIndex].origin, c.state & 255u, c.voxel);
-    c.normal = vec3(axis * (int(c.face & 1u) * 2 - 1));
-    c.out_u = vec3(axis.zxy * (c.end.x * 2 - 1));
-    c.out_v = vec3(axis.yzx * (c.end.y * 2 - 1));
+    bool on_top = u.y * (1 - c.end.x) + v.y * (1 - c.end.y) == 0;
+    if (c.form >= FORM_LOWERED && on_top) {
+        float shift = float((c.quad.y >> 16 & 255u) << (c.state & 255u)) / 256.0;
+        c.position.y += c.form == FORM_RAISED ? shift : -shift;
+    }
+    c.normal = normal_of(c.face);
+    c.out_u = vec3(u * (c.end.x * 2 - 1));
+    c.out_v = vec3(v * (c.end.y * 2 - 1));
     return c;
 }
 

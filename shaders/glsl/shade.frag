@@ -23,13 +23,13 @@ vec3 diagram(Surface s) {
         vec3(0.9, 0.8, 0.06), vec3(0.12, 0.65, 0.1), vec3(0.04, 0.65, 0.65), vec3(0.07, 0.22, 0.9),
         vec3(0.3, 0.12, 0.6), vec3(0.4, 0.22, 0.1));
     vec3 colour = frame.mode == MODE_LEVELS ? LEVELS[s.level % 9u] : material(s.block, s.face).mean;
-    return (0.01 + 0.9 * colour) * dot(abs(s.normal), vec3(0.55, 1, 0.75)) * (1.0 - 0.5 * s.occlusion);
+    return (0.01 + 0.9 * colour) * dot(s.normal * s.normal, vec3(0.55, 1, 0.75)) * (1.0 - 0.5 * s.occlusion);
 }
 
 vec3 behind_glass(vec3 behind, Surface s, vec3 ray) {
     Material m = material(s.block, s.face);
     vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
-    vec4 pane = paint(m, s.face < 2u ? p.zy : s.face < 4u ? p.xz : p.xy, s.footprint);
+    vec4 pane = paint(m, texture_coords(s.face, p), s.footprint);
     vec3 colour = mix(behind * mix(vec3(1), m.mean, 0.6), lit(s, pane.rgb), pane.a);
     return mix(colour, air(reflect(ray, s.normal)), 0.7 * fresnel(dot(-ray, s.normal)));
 }
@@ -53,7 +53,7 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
     if (glass_first) colour = behind_glass(colour, glass, ray);
     if (has_liquid) {
         Surface liquid = unpack_surface(texelFetch(liquid_words, pixel, 0).r, depths.y, axis_ray);
-        medium = liquid.from_behind ? liquid.block : 0u;
+        medium = liquid.from_behind ? liquid.block : frame.submerged;
         colour = liquid.from_behind ? liquid_from_below(liquid, ray, colour)
             : liquid_from_above(liquid, ray, colour, max(range - liquid.range, depths.x > 0.0 ? 0.0 : 1e5));
         range = liquid.range;

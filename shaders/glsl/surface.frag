@@ -14,8 +14,13 @@ void main() {
     bool edge = any(lessThan(min(at, 1.0 - at), 0.6 * fwidth(place.xy)));
 #ifdef CUTOUT
     float footprint = max(length(dFdx(place.zw)), length(dFdy(place.zw)));
-    if (frame.mode == MODE_SHADED && (facts.x >> 19) == 0u
-        && paint(material(facts.x & 0xFFFFu, facts.x >> 16 & 7u), place.zw, footprint).a < 0.5) discard;
+    uint face = facts.x >> 16 & 7u;
+    if (frame.mode == MODE_SHADED && (facts.x >> 19) == 0u) {
+        Material m = material(facts.x & 0xFFFFu, face);
+        // A pixel on a sheet's very edge must not wrap to the other one.
+        vec2 inward = (0.5 - at) * 1e-3, uv = place.zw + (face == 6u ? -inward.yx : vec2(inward.x, -inward.y));
+        if (is_sheet(face) ? paint_sheet(m, uv, footprint).a < 0.4 : paint(m, place.zw, footprint).a < 0.5) discard;
+    }
 #endif
     // Bilinear, so that it does not matter along which diagonal the quad is split.
     vec4 corners = vec4(uvec4(facts.y) >> uvec4(0, 2, 4, 6) & 3u);

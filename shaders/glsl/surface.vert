@@ -29,12 +29,13 @@ vec3 grow(Corner c, float angle) {
 void main() {
     Corner c = read_corner(CAMERA_VIEW);
     float away = dot(c.position, c.normal);
-    bool skip = now.list == LIST_OPAQUE ? away >= 0.0 : away == 0.0;
-    vec3 position = grow(c, frame.cameras[CAMERA_VIEW].growth);
+    bool skip = now.list == LIST_OPAQUE || c.form == FORM_DIVIDER ? away >= 0.0 : away == 0.0;
+    vec3 position = c.form == FORM_SHEET ? c.position : grow(c, frame.cameras[CAMERA_VIEW].growth);
     gl_Position = skip ? NOWHERE : frame.cameras[CAMERA_VIEW].clip * vec4(position, 1);
 
     facts.x = (c.quad.y & 0xFFFFu) | c.face << 16 | (c.state & 31u) << 19;
-    facts.y = (c.quad.y >> 16 & 255u) | (c.state >> 24) << 8;
-    vec3 v = vec3(c.voxel);
-    place = vec4(c.end, c.face < 2u ? v.zy : c.face < 4u ? v.xz : v.xy);
+    // A plant is darker toward its foot.
+    uint occlusion = c.form == FORM_SHEET ? (c.face == 6u ? 0x11u : 0x05u) : c.form == 0u ? c.quad.y >> 16 & 255u : 0u;
+    facts.y = occlusion | (c.state >> 24) << 8;
+    place = vec4(c.end, texture_coords(c.face, vec3(c.voxel)));
 }

@@ -68,7 +68,7 @@ shared! {
     GROUP_TOPS = 3;
     /// The first of a mesh's six caps, which follow its six opaque groups.
     GROUP_CAPS = 6;
-    /// A mesh's cut-out faces.
+    /// A mesh's cut-out faces and its plants, which the renderer takes as one group.
     GROUP_CUTOUT = 12;
     /// A mesh's translucent faces.
     GROUP_TRANSLUCENT = 13;
@@ -76,6 +76,22 @@ shared! {
     GROUP_LIQUID = 14;
     /// Groups in a mesh.
     GROUPS = 15;
+
+    /// The form of a quad that is a plant's sheet.
+    FORM_SHEET = 1;
+    /// The form of a quad that is seen only from its front.
+    FORM_DIVIDER = 2;
+    /// The form of a quad whose top is lowered.
+    FORM_LOWERED = 3;
+    /// The form of a quad whose top is raised.
+    FORM_RAISED = 4;
+
+    /// A material that is its texture, tinted.
+    STYLE_PLAIN = 0;
+    /// One over whose upper edge the top face's look hangs.
+    STYLE_OVERGROWN = 1;
+    /// One whose texture has what is tinted in red, and that together with a stem in green.
+    STYLE_STEM = 2;
 
     /// The lit picture.
     MODE_SHADED = 0;
@@ -94,6 +110,8 @@ shared! {
     FLAG_WIREFRAME = 8;
     /// The target's format does not encode sRGB by itself.
     FLAG_ENCODE_SRGB = 16;
+    /// Leave liquids and glass out of the target's depth.
+    FLAG_SOLID_DEPTH = 32;
 
     /// The shading pass's specialisation for the views that are not lit.
     LOOK_DIAGRAM = 0;

@@ -1,99 +1,16 @@
 //! What the mesher reads: which voxels are of which kind, and the blocks of the node itself.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
-
-use super::field::{Field, INNER, Set, X, Z};
+use super::{
+    field::{Field, INNER, Set, X, Z},
+    members::{CLASSES, Class, Members},
+};
 use crate::{
-    BlockId, BlockKind, Blocks, Level, Volume,
+    BlockId, Blocks, Level, Volume,
     voxels::{PADDED, SIZE, VoxelsRef},
 };
 
-/// The kinds of block that have faces.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Class {
-    Opaque,
-    Cutout,
-    Translucent,
-    Liquid,
-}
-
-const CLASSES: usize = 4;
-
-impl Class {
-    fn of(kind: BlockKind, level: Level) -> Option<Self> {
-        match kind.on(level) {
-            BlockKind::Empty | BlockKind::Plant => None,
-            BlockKind::Opaque => Some(Self::Opaque),
-            BlockKind::Cutout => Some(Self::Cutout),
-            BlockKind::Translucent => Some(Self::Translucent),
-            BlockKind::Liquid => Some(Self::Liquid),
-        }
-    }
-}
-
 /// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
 pub(crate) type Neighbourhood<'a> = [[[VoxelsRef<'a>; 3]; 3]; 3];
-
-/// For each class, the palette entries that are in it; but for the opaque class, those that are not.
-/// Most palettes are mostly opaque.
-#[derive(Default)]
-struct Members([Vec<usize>; CLASSES]);
-
-impl Members {
-    fn list(&mut self, palette: &[BlockId], level: Level, blocks: &Blocks) {
-        self.0.iter_mut().for_each(Vec::clear);
-        for (index, &block) in palette.iter().enumerate() {
-            let class = Class::of(blocks.kind(block), level);
-            if class != Some(Class::Opaque) {
-                self.0[Class::Opaque as usize].push(index);
-                class.into_iter().for_each(|class| self.0[class as usize].push(index));
-            }
-        }
-    }
-
-    /// The voxels of one class in `N` columns, which `columns` finds in each of `planes`.
-    #[inline(always)]
-    fn select<P, T: Word, const N: usize>(
-        &self,
-        class: usize,
-        planes: &[P],
-        columns: impl Fn(&P) -> &[T],
-    ) -> [T; N] {
-        let (none, all) = (T::default(), !T::default());
-        let mut outside = [all; N];
-        for &index in &self.0[class] {
-            let mut unlike = [none; N];
-            for (n, plane) in planes.iter().enumerate() {
-                let (words, bit) =
-                    (&columns(plane)[..N], if index >> n & 1 == 1 { all } else { none });
-                for i in 0..N {
-                    unlike[i] = unlike[i] | (words[i] ^ bit);
-                }
-            }
-            for i in 0..N {
-                outside[i] = outside[i] & unlike[i];
-            }
-        }
-        let flip = if class == Class::Opaque as usize { none } else { all };
-        for word in &mut outside {
-            *word = *word ^ flip;
-        }
-        outside
-    }
-}
-
-trait Word:
-    Copy
-    + Default
-    + Not<Output = Self>
-    + BitAnd<Output = Self>
-    + BitOr<Output = Self>
-    + BitXor<Output = Self>
-{
-}
-
-impl Word for u32 {}
-impl Word for u64 {}
 
 #[derive(Default)]
 pub(super) struct Cells {
@@ -101,6 +18,8 @@ pub(super) struct Cells {
     /// Which sets are in use; the others hold stale bits.
     present: [bool; CLASSES],
     own: [bool; CLASSES],
+    /// Which classes have more than one block in the palettes.
+    mixed: [bool; CLASSES],
     /// Block ids, with an entry for every index that the planes can spell, and at least 16.
     palette: Vec<u32>,
     /// The palette indices of the node's own voxels. Only the first `depth` are in use.
@@ -113,7 +32,7 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    /// The voxels of `class`, unless no palette has any.
+    /// The voxels of `class`, unless no palette has any or they cannot change the mesh.
     #[inline(always)]
     pub fn set(&self, class: Class) -> Option<&Set> {
         self.present[class as usize].then_some(&self.sets[class as usize])
@@ -123,6 +42,11 @@ impl Cells {
     #[inline(always)]
     pub fn own_set(&self, class: Class) -> Option<&Set> {
         self.set(class).filter(|_| self.own[class as usize])
+    }
+
+    /// Whether two different blocks of `class` may touch.
+    pub fn is_mixed(&self, class: Class) -> bool {
+        self.mixed[class as usize]
     }
 
     #[inline(always)]
@@ -226,7 +150,7 @@ impl Cells {
 
     fn start<'a>(
         &mut self,
-        own: &[BlockId],
+        own: &'a [BlockId],
         depth: usize,
         others: impl IntoIterator<Item = &'a [BlockId]>,
         level: Level,
@@ -239,15 +163,26 @@ impl Cells {
         if self.planes.len() < depth {
             self.planes.resize_with(depth, Field::default);
         }
-        let note = |present: &mut [bool; CLASSES], palette: &[BlockId]| {
-            for class in palette.iter().filter_map(|&block| Class::of(blocks.kind(block), level)) {
-                present[class as usize] = true;
+        let mut first = [None; CLASSES];
+        self.mixed = [false; CLASSES];
+        for (n, palette) in std::iter::once(own).chain(others).enumerate() {
+            for &block in palette {
+                if let Some(class) = Class::of(blocks.kind(block), level) {
+                    self.mixed[class as usize] |=
+                        *first[class as usize].get_or_insert(block) != block;
+                }
             }
-        };
-        self.own = [true, false, false, false];
-        note(&mut self.own, own);
-        self.present = self.own;
-        others.into_iter().for_each(|palette| note(&mut self.present, palette));
+            if n == 0 {
+                self.own = first.map(|block| block.is_some());
+            }
+        }
+        self.own[Class::Opaque as usize] = true;
+        // Of the classes that only the neighbours have, cut-outs shade, and two others hide liquids.
+        let has_liquid = self.own[Class::Liquid as usize];
+        self.present = std::array::from_fn(|class| {
+            self.own[class]
+                || first[class].is_some() && (has_liquid || class == Class::Cutout as usize)
+        });
     }
 
     #[inline(always)]

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{Face, Quad};
 
-/// The most quads that can face one way: one for every second voxel.
-const MOST_QUADS: usize = 32 * 32 * 16;
+/// The most quads that one pass makes: a divider for every voxel.
+const MOST_QUADS: usize = 32 * 32 * 32;
 /// Room for every strip, and a power of two.
 const QUEUE: usize = (INNER / LANES).next_power_of_two();
 
@@ -30,6 +30,11 @@ impl Quads {
 
     pub fn as_slice(&self) -> &[Quad] {
         bytemuck::cast_slice(&self.words[..self.len])
+    }
+
+    /// The quads from `start` on.
+    pub fn since(&mut self, start: usize) -> &mut [Quad] {
+        bytemuck::cast_slice_mut(&mut self.words[start..self.len])
     }
 
     /// Makes room for all the quads of one face.

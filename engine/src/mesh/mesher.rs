@@ -1,16 +1,21 @@
 //! Voxels in, quads out.
 
+use glam::IVec3;
+
 use super::{
-    Group, Mesh, caps,
-    cells::{Cells, Class, Neighbourhood},
-    emit::{Quads, emit},
+    Group, Mesh,
+    cells::{Cells, Neighbourhood},
+    dividers::Padding,
+    emit::Quads,
     field::{Set, level},
-    lanes::{self, Lanes},
+    members::Class,
     merge::{Layer, Merger},
+    output::Output,
+    sea,
     shade::{Shade, ShadeFields},
 };
 use crate::{
-    Blocks, Face, FaceSet, Simd, Volume,
+    Blocks, Face, Level, NodePos, Simd, Volume,
     voxels::{PADDED, Plane, SIZE},
 };
 
@@ -20,8 +25,9 @@ use crate::{
 /// |---|---|---|
 /// | opaque | opaque | opaque, cut-out |
 /// | cut-out | opaque, cut-out | opaque, cut-out |
-/// | translucent | opaque, translucent | nothing |
-/// | liquid | opaque, translucent, liquid | nothing |
+/// | plant | nothing | nothing |
+/// | translucent | opaque, the same block | nothing |
+/// | liquid | opaque, translucent, the same block; but for its top, a plant under a liquid or a plant | nothing |
 ///
 /// ```
 /// use farvox::{Block, Blocks, Face, Group, Mesher, NodePos, Volume};
@@ -40,9 +46,17 @@ pub struct Mesher {
     simd: Simd,
     cells: Box<Cells>,
     hiders: Box<Set>,
+    /// Always empty.
+    nothing: Box<Set>,
     shade: Box<ShadeFields>,
     merger: Box<Merger>,
     quads: Quads,
+}
+
+impl std::fmt::Debug for Mesher {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Mesher").field("simd", &self.simd).finish_non_exhaustive()
+    }
 }
 
 impl Mesher {
@@ -67,7 +81,14 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_volume(volume, blocks),
         );
-        self.mesh_cells()
+        let padding = |voxel: IVec3| {
+            let [x, y, z] = (voxel + 1).to_array().map(|n| n as usize);
+            volume.get(x, y, z)
+        };
+        self.mesh_cells(
+            &padding,
+            (volume.level() != Level::FULL).then_some((volume.node(), blocks)),
+        )
     }
 
     /// Meshes the chunk in the middle of `chunks`.
@@ -76,7 +97,13 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_chunks(chunks, blocks),
         );
-        self.mesh_cells()
+        let padding = |voxel: IVec3| {
+            let [x, y, z] = ((voxel >> 5_i32) + 1).to_array().map(|n| n as usize);
+            let chunk = chunks[x][z][y];
+            let [x, y, z] = (voxel & 31).to_array().map(|n| n as usize);
+            chunk.get(x, y, z)
+        };
+        self.mesh_cells(&padding, None)
     }
 
     /// The opaque voxels of the node that was meshed last.
@@ -89,8 +116,9 @@ impl Mesher {
         }))
     }
 
-    fn mesh_cells(&mut self) -> Mesh {
-        let Self { simd, cells, hiders, shade, merger, quads } = self;
+    /// `coarse` is the node and its blocks, if it is above level 0.
+    fn mesh_cells(&mut self, padding: Padding<'_>, coarse: Option<(NodePos, &Blocks)>) -> Mesh {
+        let Self { simd, cells, hiders, nothing, shade, merger, quads } = self;
         let (simd, cells, opaque) = (*simd, &**cells, cells.opaque());
         let mut out = Output { simd, merger, quads, starts: [0; Group::COUNT + 1], heights: 0 };
         out.quads.clear();
@@ -109,18 +137,39 @@ impl Mesher {
         }
         let opaque_sides =
             Face::ALL.into_iter().filter(|&face| out.cap(face, cells, solids)).collect();
-        out.group(
-            Group::Cutout,
-            cells.own_set(Class::Cutout).map(|voxels| Layer { voxels, hiders: solids, ..layer }),
-        );
-
-        let liquid = (Group::Liquid, Class::Liquid, cells.set(Class::Translucent));
-        for (group, class, more) in [(Group::Translucent, Class::Translucent, None), liquid] {
-            let voxels = cells.own_set(class);
-            let hiders = union(simd, hiders, opaque, voxels, more);
-            out.group(group, voxels.map(|voxels| Layer { cells, voxels, hiders, shade: None }));
+        if let Some(voxels) = cells.own_set(Class::Cutout) {
+            out.merge_all(&Face::ALL, Layer { voxels, hiders: solids, ..layer });
         }
-        out.finish(opaque_sides)
+        out.close(Group::Cutout);
+        if let Some(plants) = cells.own_set(Class::Plant) {
+            out.plants(cells, plants);
+        }
+        out.close(Group::Plant);
+
+        let clear = |voxels| Layer { cells, voxels, hiders: nothing, shade: None };
+        if let Some(voxels) = cells.own_set(Class::Translucent) {
+            let around = union(simd, hiders, opaque, Some(voxels), None);
+            out.merge_all(&Face::ALL, Layer { hiders: around, ..clear(voxels) });
+            out.dividers(Class::Translucent, clear(voxels), padding, hiders);
+        }
+        out.close(Group::Translucent);
+
+        let (first, mut sea_top) = (out.quads.as_slice().len(), 0);
+        if let Some(voxels) = cells.own_set(Class::Liquid) {
+            use Face::{NegX, NegY, NegZ, PosX, PosY, PosZ};
+            union(simd, hiders, opaque, Some(voxels), cells.set(Class::Translucent));
+            out.merge(PosY, Layer { hiders, ..clear(voxels) });
+            if let Some(plants) = cells.set(Class::Plant) {
+                hiders.add_submerged(plants, voxels);
+            }
+            out.merge_all(&[NegX, PosX, NegY, NegZ, PosZ], Layer { hiders, ..clear(voxels) });
+            out.dividers(Class::Liquid, clear(voxels), padding, hiders);
+            if let Some((node, blocks)) = coarse {
+                sea_top = sea::level_off(out.quads.since(first), node, blocks);
+            }
+        }
+        out.close(Group::Liquid);
+        out.finish(opaque_sides, sea_top)
     }
 }
 
@@ -138,78 +187,4 @@ fn union<'a>(
         || scratch.unite(opaque, [voxels, more.unwrap_or(voxels)]),
     );
     scratch
-}
-
-/// A mesh while its groups are written, in order.
-struct Output<'a> {
-    simd: Simd,
-    merger: &'a mut Merger,
-    quads: &'a mut Quads,
-    starts: [u32; Group::COUNT + 1],
-    heights: u32,
-}
-
-impl Output<'_> {
-    fn merge(&mut self, face: Face, layer: Layer<'_>) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(zero) = lanes::Avx2::zero(self.simd) {
-            return self.merge_with(zero, face, layer);
-        }
-        self.merge_with(lanes::Portable::default(), face, layer);
-    }
-
-    /// Each face has a kernel of its own, in which every offset is a constant.
-    fn merge_with<L: Lanes>(&mut self, zero: L, face: Face, layer: Layer<'_>) {
-        let kernels = [
-            Self::kernel::<L, 0>,
-            Self::kernel::<L, 1>,
-            Self::kernel::<L, 2>,
-            Self::kernel::<L, 3>,
-            Self::kernel::<L, 4>,
-            Self::kernel::<L, 5>,
-        ];
-        kernels[face.index()](self, zero, layer);
-    }
-
-    fn kernel<L: Lanes, const FACE: usize>(&mut self, zero: L, layer: Layer<'_>) {
-        let heights = self.simd.run(
-            #[inline(always)]
-            || self.merger.merge(Face::ALL[FACE], layer),
-        );
-        if heights != 0 {
-            self.heights |= heights;
-            self.quads.reserve();
-            self.simd.run(
-                #[inline(always)]
-                || emit(zero, Face::ALL[FACE], self.merger, layer, self.quads),
-            );
-        }
-    }
-
-    fn cap(&mut self, face: Face, cells: &Cells, solids: &Set) -> bool {
-        self.quads.reserve();
-        let opaque = self.simd.run(
-            #[inline(always)]
-            || caps::cap(face, cells, solids, self.quads),
-        );
-        self.close(Group::Cap(face));
-        opaque
-    }
-
-    fn group(&mut self, group: Group, layer: Option<Layer<'_>>) {
-        if let Some(layer) = layer {
-            Face::ALL.into_iter().for_each(|face| self.merge(face, layer));
-        }
-        self.close(group);
-    }
-
-    fn close(&mut self, group: Group) {
-        self.starts[group.index() + 1] = self.quads.as_slice().len() as u32;
-    }
-
-    fn finish(self, opaque_sides: FaceSet) -> Mesh {
-        let top = 32 - self.heights.leading_zeros();
-        let heights = [self.heights.trailing_zeros().min(top) as u8, top as u8];
-        Mesh { quads: self.quads.as_slice().into(), starts: self.starts, heights, opaque_sides }
-    }
 }

@@ -2,12 +2,16 @@
 
 mod caps;
 mod cells;
+mod dividers;
 mod emit;
 mod field;
 mod lanes;
+mod members;
 mod merge;
 mod mesher;
+mod output;
 mod quad;
+mod sea;
 mod shade;
 
 use std::{ops::Range, sync::Arc};
@@ -30,6 +34,8 @@ pub enum Group {
     Cap(Face),
     /// The exposed faces of cut-out blocks, pointing any way.
     Cutout,
+    /// The sheets of plants, two for each. They are cut out, and seen from both sides.
+    Plant,
     /// The exposed faces of translucent blocks, pointing any way.
     Translucent,
     /// The exposed faces of liquids, pointing any way.
@@ -37,12 +43,17 @@ pub enum Group {
 }
 
 impl Group {
-    const COUNT: usize = 15;
+    const COUNT: usize = 16;
 
     /// Every group, in the order in which a mesh stores them.
     pub fn all() -> impl Iterator<Item = Self> {
         let (opaque, caps) = (Face::ALL.map(Self::Opaque), Face::ALL.map(Self::Cap));
-        opaque.into_iter().chain(caps).chain([Self::Cutout, Self::Translucent, Self::Liquid])
+        opaque.into_iter().chain(caps).chain([
+            Self::Cutout,
+            Self::Plant,
+            Self::Translucent,
+            Self::Liquid,
+        ])
     }
 
     const fn index(self) -> usize {
@@ -50,8 +61,9 @@ impl Group {
             Self::Opaque(face) => face.index(),
             Self::Cap(face) => 6 + face.index(),
             Self::Cutout => 12,
-            Self::Translucent => 13,
-            Self::Liquid => 14,
+            Self::Plant => 13,
+            Self::Translucent => 14,
+            Self::Liquid => 15,
         }
     }
 }
@@ -113,7 +125,7 @@ impl Mesh {
         &self.quads[self.range(group)]
     }
 
-    /// The lowest and the highest corner, in voxels within the node, of a box that holds every quad
+    /// The lowest and the highest corner, in voxels from the node's, of a box that holds every quad
     /// but the caps. Culling by it rejects more than culling by the whole node does.
     pub fn extent(&self) -> [UVec3; 2] {
         [UVec3::new(0, self.heights[0].into(), 0), UVec3::new(32, self.heights[1].into(), 32)]

@@ -5,8 +5,9 @@ use farvox::{
     glam::{IVec3, UVec3},
 };
 
-/// One voxel face: its group's place in a mesh, its direction, voxel, block and corner occlusion.
-pub type UnitFace = (usize, usize, [i32; 3], BlockId, [u8; 4]);
+/// One voxel face: its group's place in a mesh, its direction, voxel, block and corner occlusion,
+/// and whether it is a divider.
+pub type UnitFace = (usize, usize, [i32; 3], BlockId, [u8; 4], bool);
 
 fn place(group: Group) -> usize {
     Group::all().position(|other| other == group).unwrap()
@@ -14,9 +15,10 @@ fn place(group: Group) -> usize {
 
 /// The faces of a node, sorted. `block_at` takes positions from −1 to 32.
 pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId) -> Vec<UnitFace> {
-    use BlockKind::{Cutout, Liquid, Opaque, Translucent};
+    use BlockKind::{Cutout, Liquid, Opaque, Plant, Translucent};
     let kind_at = |voxel| match blocks.get(block_at(voxel)).unwrap().kind() {
         Cutout if level != Level::FULL => Opaque,
+        Plant if level != Level::FULL => BlockKind::Empty,
         kind => kind,
     };
     let shades = |voxel| u8::from(matches!(kind_at(voxel), Opaque | Cutout));
@@ -26,7 +28,15 @@ pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId)
         for face in Face::ALL {
             let front = voxel + face.normal();
             let on_border = !(0..32).contains(&front[face.axis()]);
+            let divides = matches!(own, Translucent | Liquid)
+                && kind_at(front) == own
+                && block_at(front) != block_at(voxel);
+            let is_submerged = || matches!(kind_at(front + IVec3::Y), Liquid | Plant);
             let group = match (own, kind_at(front)) {
+                (Plant, _) if matches!(face, Face::PosX | Face::PosZ) => Group::Plant,
+                (Translucent, _) if divides => Group::Translucent,
+                (Liquid, _) if divides => Group::Liquid,
+                (Liquid, Plant) if face != Face::PosY && is_submerged() => continue,
                 (Opaque, Opaque) | (Cutout, Opaque | Cutout) if on_border => Group::Cap(face),
                 (_, Opaque) | (Cutout, Cutout) | (Liquid, Liquid) => continue,
                 (Translucent | Liquid, Translucent) => continue,
@@ -44,7 +54,14 @@ pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId)
                 },
                 _ => 0,
             });
-            found.push((place(group), face.index(), voxel.into(), block_at(voxel), corners));
+            found.push((
+                place(group),
+                face.index(),
+                voxel.into(),
+                block_at(voxel),
+                corners,
+                divides,
+            ));
         }
     }
     found.sort_unstable();
@@ -64,7 +81,15 @@ pub fn unmerge(mesh: &Mesh) -> Vec<UnitFace> {
             assert!(height == 1 || (a, b) == (c, d), "{quad:?} stretches its occlusion along v");
             for n in 0..width * height {
                 let voxel = (quad.voxel() + u * (n % width) + v * (n / width)).as_ivec3();
-                found.push((place(group), face.index(), voxel.into(), quad.block(), [a, b, c, d]));
+                let (block, divides) = (quad.block(), quad.is_divider());
+                found.push((
+                    place(group),
+                    face.index(),
+                    voxel.into(),
+                    block,
+                    [a, b, c, d],
+                    divides,
+                ));
             }
         }
     }

@@ -14,11 +14,11 @@ pub const WATER: BlockId = BlockId::new(3);
 pub const LEAVES: BlockId = BlockId::new(4);
 pub const GLASS: BlockId = BlockId::new(5);
 
-/// A table of `count` blocks that starts with those above and goes on through the same kinds.
+/// A table of `count` blocks that starts with those above and a plant, and repeats those kinds.
 pub fn blocks(count: usize) -> Blocks {
-    use BlockKind::{Cutout, Liquid, Opaque, Translucent};
+    use BlockKind::{Cutout, Liquid, Opaque, Plant, Translucent};
     let mut blocks = Blocks::new();
-    let kinds = [Opaque, Opaque, Liquid, Cutout, Translucent].into_iter().cycle();
+    let kinds = [Opaque, Opaque, Liquid, Cutout, Translucent, Plant].into_iter().cycle();
     for (n, kind) in kinds.take(count - 1).enumerate() {
         blocks.add(Block::new(format!("block_{n}"), [0; 3]).with_kind(kind)).unwrap();
     }

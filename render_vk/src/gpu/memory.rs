@@ -160,12 +160,17 @@ impl Image {
         Self::new(device, extent, info.mip_levels(1).array_layers(1), vk::ImageViewType::TYPE_2D)
     }
 
-    /// An array of square sRGB textures with every mipmap.
-    pub(crate) fn textures(device: &Arc<Device>, side: u32, layers: u32) -> Result<Self> {
+    /// An array of square sRGB textures.
+    pub(crate) fn textures(
+        device: &Arc<Device>,
+        side: u32,
+        layers: u32,
+        mipmaps: u32,
+    ) -> Result<Self> {
         let info = vk::ImageCreateInfo::default()
             .format(vk::Format::R8G8B8A8_SRGB)
             .usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST)
-            .mip_levels(side.ilog2() + 1)
+            .mip_levels(mipmaps)
             .array_layers(layers);
         Self::new(
             device,

@@ -55,6 +55,7 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
     let flags = [
         (FLAG_SMOOTH, view.mode != Mode::Holes && !view.wireframe),
         (FLAG_WIREFRAME, view.mode != Mode::Holes && view.wireframe),
+        (FLAG_SOLID_DEPTH, view.solid_depth),
     ];
     Uniforms {
         cameras,

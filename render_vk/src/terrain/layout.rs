@@ -39,7 +39,8 @@ pub(super) struct Uniforms {
     pub(super) ambient: Vec3,
     pub(super) pyramid_levels: u32,
     pub(super) size: Vec2,
-    pub(super) padding: Vec2,
+    pub(super) last_mipmap: u32,
+    pub(super) padding: u32,
     pub(super) list_starts: [u32; LISTS as usize],
     pub(super) pyramid: [[u32; 4]; MAX_PYRAMID_LEVELS as usize],
 }

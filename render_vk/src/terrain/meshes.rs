@@ -87,7 +87,7 @@ impl Entry {
 fn with_tops_in_order(mesh: &Mesh, out: &mut Vec<Quad>) {
     out.clear();
     out.extend_from_slice(mesh.quads());
-    let height = |quad: Quad| (bytemuck::cast::<_, [u32; 2]>(quad)[0] >> 5 & 31) as usize;
+    let height = |quad: Quad| quad.voxel().y as usize;
     let tops = Group::Opaque(Face::PosY);
     let mut places = [0; NODE_SIZE as usize];
     mesh.group(tops).iter().for_each(|quad| places[height(*quad)] += 1);
@@ -156,7 +156,9 @@ impl Meshes {
         // Nodes that touch differ in their level's last two bits, or in a coordinate's last one.
         let odd = position.coords() & 1;
         node.depth_tag = (odd.x | odd.y << 1 | odd.z << 2) as u8 | (node.level & 3) << 3;
-        for (end, group) in node.starts[1..].iter_mut().zip(Group::all()) {
+        // The cut-out faces have no end of their own, and so join the plants that follow them.
+        let groups = Group::all().filter(|&group| group != Group::Cutout);
+        for (end, group) in node.starts[1..].iter_mut().zip(groups) {
             *end = mesh.range(group).end as u32;
         }
         self.waiting_bytes += mesh.bytes() as u64;

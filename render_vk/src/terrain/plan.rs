@@ -47,6 +47,7 @@ impl TerrainPass {
         let mut uniforms = cameras::uniforms(view, shape, self.device.capabilities().subpixel_bits);
         let new_pyramid = self.choose_culling(view, &mut uniforms);
         uniforms.flags |= if format.is_srgb() { 0 } else { FLAG_ENCODE_SRGB };
+        uniforms.last_mipmap = self.statics.last_mipmap;
         uniforms.node_count = self.meshes.len();
         uniforms.pyramid_levels = targets.pyramid_levels.len() as u32;
         uniforms.pyramid[..targets.pyramid_levels.len()].copy_from_slice(&targets.pyramid_levels);

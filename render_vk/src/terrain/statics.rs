@@ -8,7 +8,7 @@ use farvox::{Blocks, NODE_SIZE};
 use super::slot::Slot;
 use crate::{
     Settings,
-    error::{Result, within_limit},
+    error::Result,
     gpu::{Buffer, Commands, Device, Image, Place, Use},
     textures::Atlas,
 };
@@ -20,6 +20,7 @@ pub(super) struct Statics {
     pub(super) indices: Buffer,
     pub(super) materials: Buffer,
     pub(super) textures: Image,
+    pub(super) last_mipmap: u32,
     layers: u32,
     /// The contents of those three, until they are uploaded.
     staged: Option<[Buffer; 3]>,
@@ -27,9 +28,7 @@ pub(super) struct Statics {
 
 impl Statics {
     pub(super) fn new(device: &Arc<Device>, blocks: &Blocks, settings: &Settings) -> Result<Self> {
-        let atlas = Atlas::new(blocks, &settings.textures);
-        let most = device.capabilities().max_image_layers;
-        within_limit("the number of different textures", atlas.layers.into(), most.into())?;
+        let atlas = Atlas::new(blocks, &settings.textures, device.capabilities())?;
         let indices = Vec::from_iter(
             (0..MOST_QUADS).map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner)),
         );
@@ -46,7 +45,8 @@ impl Statics {
                 Place::GpuOnly,
             )?,
             materials: Buffer::storage(device, staged[1].size())?,
-            textures: Image::textures(device, atlas.side, atlas.layers)?,
+            textures: Image::textures(device, atlas.side, atlas.layers, atlas.last_mipmap + 1)?,
+            last_mipmap: atlas.last_mipmap,
             layers: atlas.layers,
             staged: Some(staged),
         })
@@ -58,7 +58,7 @@ impl Statics {
             commands.copy(from, to, &[vk::BufferCopy::default().size(from.size())]);
         }
         let (full, mut offset) = (self.textures.extent.width, 0);
-        let mipmaps = Vec::from_iter((0..=full.ilog2()).map(|level| {
+        let mipmaps = Vec::from_iter((0..=self.last_mipmap).map(|level| {
             let side = full >> level;
             let layers =
                 vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
@@ -66,7 +66,7 @@ impl Statics {
                 .buffer_offset(offset)
                 .image_subresource(layers.mip_level(level).layer_count(self.layers))
                 .image_extent(vk::Extent3D { width: side, height: side, depth: 1 });
-            offset += u64::from(4 * side * side * self.layers);
+            offset += 4 * u64::from(side).pow(2) * u64::from(self.layers);
             copy
         }));
         commands.transition([&self.textures], Use::Any, Use::CopyTo);

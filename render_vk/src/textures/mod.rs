@@ -1,20 +1,20 @@
 //! Block textures, and the table of materials that points into them.
 
+mod atlas;
 mod patterns;
+mod sprites;
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use farvox::{BlockId, Blocks, Face};
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
-use self::patterns::Pattern;
+pub(crate) use self::atlas::Atlas;
 use crate::error::{Error, Result};
 
 /// A square picture that is tiled over a block's faces. Clones share its pixels.
 ///
-/// From afar it fades to its mean colour. Its alpha makes the holes of a cut-out block, and the
-/// opacity of a translucent one.
+/// From afar it fades to its mean colour. Its alpha makes the holes of a cut-out block or a
+/// plant, and the opacity of a translucent block. A liquid takes only the mean colour of its top.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     side: u32,
@@ -25,7 +25,8 @@ impl Texture {
     /// A texture from rows of sRGB pixels with straight alpha, the top row first.
     ///
     /// # Errors
-    /// `side` is not a power of two up to 256, or `rgba` is not `side` × `side` × 4 bytes.
+    /// [`Error::BadTexture`]: `side` is not a power of two up to 256, or `rgba` is not
+    /// `side` × `side` × 4 bytes.
     pub fn new(side: u32, rgba: &[u8]) -> Result<Self> {
         if !side.is_power_of_two() || side > 256 || rgba.len() != (4 * side * side) as usize {
             return Err(Error::BadTexture);
@@ -52,6 +53,9 @@ impl Texture {
             };
             levels.push((0..half * half).map(mean).collect());
         }
+        // Filtering reaches into holes, whose colour is often black.
+        let mean = levels[levels.len() - 1][0].with_w(0.0);
+        levels.iter_mut().flatten().filter(|pixel| pixel.w == 0.0).for_each(|pixel| *pixel = mean);
         levels
     }
 }
@@ -68,69 +72,6 @@ fn encode(pixel: Vec4) -> [u8; 4] {
     curved.with_w(pixel.w).to_array().map(|c| (c * 255.0).round() as u8)
 }
 
-/// As in `materials.glsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Material {
-    tint: Vec3,
-    layer: f32,
-    mean: Vec3,
-    fringe: f32,
-}
-
-/// The contents of the texture array and of the table of materials.
-pub(crate) struct Atlas {
-    pub(crate) side: u32,
-    pub(crate) layers: u32,
-    /// By mipmap, then layer, then row.
-    pub(crate) pixels: Vec<[u8; 4]>,
-    /// By block, then face.
-    pub(crate) materials: Vec<Material>,
-}
-
-impl Atlas {
-    pub(crate) fn new(blocks: &Blocks, custom: &HashMap<(BlockId, Face), Texture>) -> Self {
-        let side = custom.values().map(|texture| texture.side).fold(patterns::SIDE, u32::max);
-        let patterns = Pattern::ALL.map(Pattern::paint);
-        let (mut layers, mut known) = (Vec::new(), HashMap::new());
-        let mut materials = Vec::new();
-        for ((id, block), face) in
-            blocks.iter().flat_map(|block| Face::ALL.map(|face| (block, face)))
-        {
-            let own = custom.get(&(id, face));
-            let pattern = Pattern::of(block, face);
-            let texture = own.unwrap_or(&patterns[pattern as usize]);
-            let layer = *known.entry(texture).or_insert_with(|| {
-                layers.push(texture.mipmaps(side as usize));
-                layers.len() - 1
-            });
-            let plain = decode(encode(layers[layer][side.ilog2() as usize][0])).truncate();
-            let [r, g, b] = block.colour(face);
-            let colour = decode([r, g, b, 255]).truncate();
-            let (tint, mean) =
-                if own.is_some() { (Vec3::ONE, plain) } else { (colour / plain, colour) };
-            let overgrown = own.is_none()
-                && pattern == Pattern::Soil
-                && face.axis() != 1
-                && block.colour(face) != block.colour(Face::PosY);
-            materials.push(Material {
-                tint,
-                layer: layer as f32,
-                mean,
-                fringe: if overgrown { 0.19 } else { 0.0 },
-            });
-        }
-        let mipmaps = (0..=side.ilog2() as usize)
-            .flat_map(|level| layers.iter().flat_map(move |layer| &layer[level]));
-        Self {
-            side,
-            layers: layers.len() as u32,
-            pixels: mipmaps.copied().map(encode).collect(),
-            materials,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -141,6 +82,7 @@ mod tests {
         let mipmaps = Texture::new(2, pixels.as_flattened()).unwrap().mipmaps(16);
         // Half of white is 188 in sRGB.
         assert_eq!(encode(mipmaps[4][0]), [188, 188, 188, 128]);
-        assert_eq!([7, 8, 128].map(|i| encode(mipmaps[0][i])), pixels[..3]);
+        assert_eq!([7, 8].map(|i| encode(mipmaps[0][i])), pixels[..2]);
+        assert_eq!(encode(mipmaps[0][128]), [188, 188, 188, 0], "a hole");
     }
 }

@@ -1,13 +1,21 @@
 //! The built-in textures: grey patterns that a block's colour tints.
 
 use farvox::{Block, BlockKind, Face};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::{Texture, encode};
+use super::{Texture, encode, sprites::Sprite};
 
 pub(super) const SIDE: u32 = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+const TRUNKS: &[&str] = &["log", "wood", "stem", "hyphae", "cactus"];
+const JOINERY: &[&str] = &["planks", "chest", "bookshelf", "barrel", "crate"];
+/// What is named for one of these and is not a trunk is made of its boards.
+const TIMBERS: &[&str] =
+    &["oak", "spruce", "birch", "jungle", "acacia", "mangrove", "cherry", "bamboo"];
+const POWDERS: &[&str] =
+    &["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool", "concrete", "lava"];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pattern {
     Rock,
     Turf,
@@ -20,45 +28,44 @@ pub(super) enum Pattern {
     Bricks,
     Leaves,
     Glass,
+    Sprite(Sprite),
 }
 
 /// White noise from 0 to 1, in cells of `width` by `height` pixels.
-fn speckle([x, y]: [u32; 2], [width, height]: [u32; 2]) -> f32 {
+pub(super) fn speckle([x, y]: [u32; 2], [width, height]: [u32; 2]) -> f32 {
     let cell = x % SIDE / width + y % SIDE / height * SIDE + (width * 31 + height) * 977;
     let mixed = (0..3).fold(cell, |h, _| (h ^ h >> 15).wrapping_mul(0x2C1B_3C6D));
     (mixed >> 8) as f32 / 16_777_216.0
 }
 
 impl Pattern {
-    pub(super) const ALL: [Self; 11] = {
-        use Pattern::*;
-        [Rock, Turf, Soil, Powder, Strata, Bark, Rings, Boards, Bricks, Leaves, Glass]
-    };
-
     /// Chooses by the block's kind, and then by the words in its name.
     pub(super) fn of(block: &Block, face: Face) -> Self {
-        let named =
-            |words: &[&str]| block.name().split(['_', ':']).any(|word| words.contains(&word));
+        let named = |words: &[&str]| {
+            block
+                .name()
+                .split(['_', ':', '-', '.'])
+                .any(|word| words.iter().any(|w| word.eq_ignore_ascii_case(w)))
+        };
         let is_side = face.axis() != 1;
         match block.kind() {
+            BlockKind::Plant => Self::Sprite(Sprite::of(named)),
             BlockKind::Cutout => Self::Leaves,
             BlockKind::Translucent => Self::Glass,
-            _ if named(&["log", "wood", "cactus"]) && is_side => Self::Bark,
-            _ if named(&["log", "wood", "cactus"]) => Self::Rings,
-            _ if named(&["planks"]) => Self::Boards,
+            _ if named(TRUNKS) && is_side => Self::Bark,
+            _ if named(TRUNKS) => Self::Rings,
+            _ if named(JOINERY) || named(TIMBERS) => Self::Boards,
             _ if named(&["brick", "bricks"]) => Self::Bricks,
             _ if named(&["grass", "moss"]) && face == Face::PosY => Self::Turf,
             _ if named(&["grass", "moss", "dirt", "podzol", "mud", "gravel"]) => Self::Soil,
             _ if named(&["sandstone", "terracotta", "clay"]) && is_side => Self::Strata,
-            _ if named(&["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool"]) => {
-                Self::Powder
-            }
+            _ if named(POWDERS) => Self::Powder,
             _ => Self::Rock,
         }
     }
 
-    /// A pixel's brightness about 0, and its alpha.
-    fn pixel(self, x: u32, y: u32) -> (f32, f32) {
+    /// A pixel's linear colour, and its alpha.
+    fn pixel(self, x: u32, y: u32) -> Vec4 {
         let noise = |shift: u32, cell| speckle([x + shift, y + shift], cell) - 0.5;
         let fine = noise(0, [1, 1]);
         let lumps = noise(0, [2, 2]) + noise(1, [2, 2]) * 0.7;
@@ -80,6 +87,7 @@ impl Pattern {
             }
             Self::Leaves => 0.55 * fine + 0.4 * lumps,
             Self::Glass => 0.1 * fine,
+            Self::Sprite(sprite) => return sprite.pixel(x, y),
         };
         let alpha = match self {
             Self::Leaves => line(shade > -0.2),
@@ -87,14 +95,11 @@ impl Pattern {
             Self::Glass => 0.12 + 0.3 * line(matches!(x + y, 8 | 11) && x.min(y) > 1),
             _ => 1.0,
         };
-        (shade, alpha)
+        Vec3::splat(0.5 + 0.5 * shade).extend(alpha)
     }
 
     pub(super) fn paint(self) -> Texture {
-        let pixel = |i| {
-            let (shade, alpha) = self.pixel(i % SIDE, i / SIDE);
-            encode(Vec3::splat(0.5 + 0.5 * shade).extend(alpha))
-        };
+        let pixel = |i| encode(self.pixel(i % SIDE, i / SIDE));
         Texture { side: SIDE, pixels: (0..SIDE * SIDE).map(pixel).collect() }
     }
 }

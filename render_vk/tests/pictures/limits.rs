@@ -1,7 +1,7 @@
 //! Budgets, device limits and bad arguments.
 
 use farvox::{Area, BlockId, Blocks, Bounds, Generator, Survey, Volume, World};
-use farvox_render_vk::{Culling, Error, Gpu, Mode, Settings, Texture, View};
+use farvox_render_vk::{Culling, Error, Gpu, Mode, Renderer, Settings, Texture, View};
 use farvox_worldgen::{Terrain, Void};
 use glam::{DVec3, IVec3};
 
@@ -97,6 +97,21 @@ fn bad_arguments_are_refused_and_do_no_harm() {
     for (side, bytes) in [(0, 0), (3, 36), (2, 15), (512, 1 << 20)] {
         assert!(Texture::new(side, &vec![0; bytes]).is_err());
     }
+    assert!(matches!(rig.renderer.present(&view, SIZE), Err(Error::NoWindow)));
+    let gpu = Gpu::builder().build().unwrap();
+    let refusal = |settings| Renderer::new(&gpu, &Blocks::new(), &settings).unwrap_err();
+    let dot = Texture::new(1, &[0; 4]).unwrap();
+    assert!(matches!(refusal(Settings::default().texture(RED, dot)), Error::UnknownBlock(RED)));
+    for frames in [0, 9] {
+        assert!(matches!(
+            refusal(Settings::default().frames_in_flight(frames)),
+            Error::Limit { .. }
+        ));
+    }
+    let (instance, physical, device) = gpu.raw();
+    // SAFETY: a family that the device lacks is refused before the queue is used.
+    let adopted = unsafe { Gpu::adopt(instance, physical, device, 99, Default::default()) };
+    assert!(adopted.unwrap_err().to_string().contains("lacks a queue"));
     rig.renderer.draw(&view, [1, 1]).unwrap();
     assert_eq!(rig.renderer.capture().unwrap().rgb(), MAGENTA);
 }

@@ -1,8 +1,8 @@
 //! Light, textures and what can be seen through.
 
-use farvox::{BlockId, Face, World};
+use farvox::{BlockId, Face};
 use farvox_render_vk::{Gpu, Mode, Picture, Quality, Settings, Texture, View};
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 
 use crate::rig::*;
 
@@ -15,10 +15,6 @@ fn colour_at(picture: &Picture, view: &View, x: f64, z: f64) -> DVec3 {
     let there = Vec::from_iter(centres().zip(pixels(picture)).filter(|(point, _)| is_there(point)));
     there.iter().map(|(_, pixel)| DVec3::from(pixel.map(f64::from))).sum::<DVec3>()
         / there.len() as f64
-}
-
-fn small(model: impl Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static) -> farvox::WorldBuilder {
-    World::builder(Model(model)).radius(2).levels(0)
 }
 
 fn from_above(rig: &mut Rig, mode: Mode) -> View {
@@ -87,7 +83,7 @@ fn under_water_the_distance_turns_blue() {
     (view.range, view.quality) = (1e4, Quality::Low);
     let [dry, wet] = [None, Some(WATER)].map(|submerged| {
         view.submerged = submerged;
-        pixels(&rig.picture(&view))[(SIZE[0] * (SIZE[1] + 1) / 2) as usize]
+        middle(&rig.picture(&view))
     });
     assert!(dry[0] > dry[2] && wet[2] > wet[0], "{dry:?} {wet:?}");
 }
@@ -107,6 +103,6 @@ fn texture_is_upright_tiles_a_merged_quad_and_fades_to_its_mean() {
     }
     view.eye.z = 400.0;
     let picture = rig.picture(&view);
-    let [r, _, b] = pixels(&picture)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize];
+    let [r, _, b] = middle(&picture);
     assert!(r > 150 && r.abs_diff(b) < 20, "{r} {b}");
 }

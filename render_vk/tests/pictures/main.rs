@@ -1,7 +1,9 @@
 //! Worlds drawn on a real device, with the validation layer on.
 
+mod blocks;
 mod coverage;
 mod culling;
+mod effects;
 mod limits;
 mod look;
 mod rig;

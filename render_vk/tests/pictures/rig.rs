@@ -10,7 +10,7 @@ use farvox::{
 };
 use farvox_jobs::Pool;
 use farvox_render_vk::{
-    FrameStats, Gpu, GpuBuilder, Mode, Picture, Renderer, Settings, ValidationLog, View,
+    FrameStats, Gpu, GpuBuilder, Mode, Picture, Quality, Renderer, Settings, ValidationLog, View,
 };
 use glam::{DVec3, IVec3};
 
@@ -79,6 +79,13 @@ impl Rig {
         (self.renderer.capture().unwrap(), self.renderer.take_stats().last().unwrap())
     }
 
+    /// Settles, and returns a shaded view of low quality with nothing fading at the end of the range.
+    pub fn plain_view(&mut self, viewer: DVec3) -> View {
+        let mut view = self.settle(viewer, Mode::Shaded);
+        (view.range, view.quality) = (1e6, Quality::Low);
+        view
+    }
+
     pub fn picture(&mut self, view: &View) -> Picture {
         self.frame(view).0
     }
@@ -112,12 +119,18 @@ pub fn centres() -> impl Iterator<Item = [f64; 2]> {
     (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| [x, y].map(|at| f64::from(at) + 0.5)))
 }
 
+/// The sea level of the liquids.
+pub const SEA: i32 = 63;
+
 pub const AIR: BlockId = BlockId::AIR;
 pub const STONE: BlockId = BlockId::new(1);
 pub const RED: BlockId = BlockId::new(2);
 pub const WATER: BlockId = BlockId::new(3);
 pub const GLASS: BlockId = BlockId::new(4);
 pub const LEAVES: BlockId = BlockId::new(5);
+pub const BLADES: BlockId = BlockId::new(6);
+pub const LAVA: BlockId = BlockId::new(7);
+pub const RED_GLASS: BlockId = BlockId::new(8);
 
 /// A world given by a function of the block at each voxel's lowest corner.
 #[derive(Clone, Copy)]
@@ -132,8 +145,11 @@ impl<F: Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static> Generator for Model
             ("water", [30, 90, 160], BlockKind::Liquid),
             ("glass", [200, 230, 240], BlockKind::Translucent),
             ("leaves", [40, 140, 40], BlockKind::Cutout),
+            ("blades", [40, 200, 40], BlockKind::Plant),
+            ("lava", [240, 60, 10], BlockKind::Liquid),
+            ("red_glass", [240, 20, 20], BlockKind::Translucent),
         ] {
-            blocks.add(Block::new(name, colour).with_kind(kind)).unwrap();
+            blocks.add(Block::new(name, colour).with_kind(kind).with_sea_level(SEA)).unwrap();
         }
         blocks
     }
@@ -152,4 +168,13 @@ impl<F: Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static> Survey for Model<F>
         let level = volume.level().index();
         volume.fill_with(|voxel| self.0(voxel << level));
     }
+}
+
+pub fn small(model: impl Fn(IVec3) -> BlockId + Copy + Send + Sync + 'static) -> WorldBuilder {
+    World::builder(Model(model)).radius(2).levels(0)
+}
+
+/// The colour in the middle of the picture.
+pub fn middle(picture: &Picture) -> [u8; 3] {
+    pixels(picture)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize]
 }

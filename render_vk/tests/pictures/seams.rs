@@ -63,3 +63,28 @@ fn water_is_one_level_sheet_on_every_level() {
     }
     assert_eq!(levels.len(), 7);
 }
+
+#[test]
+fn sea_within_a_coarse_voxel_is_one_sheet_across_the_levels() {
+    let sea = Model(|p: IVec3| {
+        if p.y < 0 {
+            STONE
+        } else if p.y < SEA {
+            WATER
+        } else {
+            AIR
+        }
+    });
+    let mut rig = Rig::new(World::builder(sea).radius(1).levels(6));
+    let mut view = rig.settle(DVec3::new(5.0, f64::from(SEA) + 9.0, 5.0), Mode::Holes);
+    view.fov = 12.0;
+    for yaw in [20.0, 200.0] {
+        let view = turned(view, yaw, -6.3);
+        let picture = rig.picture(&view);
+        for (point, &distance) in centres().zip(picture.distances()) {
+            let height = view.eye.y + ray(&view, point).y * f64::from(distance);
+            assert!((height - f64::from(SEA)).abs() < 0.02, "{height} at {point:?}");
+        }
+        assert!(picture.distances()[0] > 1_000.0);
+    }
+}

@@ -1,0 +1,127 @@
+//! Lays the textures out in an array, and gives each face of each block a material.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use farvox::{Block, BlockId, Blocks, Face};
+use farvox_shaders::constants::{STYLE_OVERGROWN, STYLE_PLAIN, STYLE_STEM};
+use glam::Vec3;
+
+use super::{
+    Texture, decode, encode,
+    patterns::{Pattern, SIDE},
+};
+use crate::{
+    error::{Error, Result, within_limit},
+    gpu::Capabilities,
+};
+
+/// As in `materials.glsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Material {
+    tint: Vec3,
+    tile: u32,
+    mean: Vec3,
+    style: u32,
+}
+
+/// The contents of the texture array and of the table of materials.
+pub(crate) struct Atlas {
+    /// Of a layer, which holds a square of tiles.
+    pub(crate) side: u32,
+    pub(crate) layers: u32,
+    /// The one in which a tile is one pixel.
+    pub(crate) last_mipmap: u32,
+    /// By mipmap, then layer, then row.
+    pub(crate) pixels: Vec<[u8; 4]>,
+    /// By block, then face.
+    pub(crate) materials: Vec<Material>,
+}
+
+/// The different textures, each as its mipmaps.
+struct Tiles {
+    side: usize,
+    mipmaps: Vec<Vec<Vec<[u8; 4]>>>,
+}
+
+impl Tiles {
+    /// Appends `texture`, and returns the material that shows it as it is.
+    fn add(&mut self, texture: &Texture) -> Material {
+        let levels = texture.mipmaps(self.side).into_iter();
+        let levels =
+            Vec::from_iter(levels.map(|level| Vec::from_iter(level.into_iter().map(encode))));
+        let (tile, mean) =
+            (self.mipmaps.len() as u32, decode(levels[levels.len() - 1][0]).truncate());
+        self.mipmaps.push(levels);
+        Material { tint: Vec3::ONE, tile, mean, style: STYLE_PLAIN }
+    }
+
+    /// The pixels of `layers` layers of `across` by `across` tiles.
+    fn lay_out(&self, across: usize, layers: usize) -> Vec<[u8; 4]> {
+        let mut pixels = Vec::new();
+        for level in 0..=self.side.ilog2() as usize {
+            let side = self.side >> level;
+            for (row, y) in (0..layers * across).flat_map(|row| (0..side).map(move |y| (row, y))) {
+                for tile in row * across..(row + 1) * across {
+                    // The places past the last tile repeat the first.
+                    let tile = self.mipmaps.get(tile).unwrap_or(&self.mipmaps[0]);
+                    pixels.extend_from_slice(&tile[level][y * side..][..side]);
+                }
+            }
+        }
+        pixels
+    }
+}
+
+/// A pattern's material in the colour of a face.
+fn tinted(plain: Material, pattern: Pattern, block: &Block, face: Face) -> Material {
+    let [r, g, b] = block.colour(face);
+    let mean = decode([r, g, b, 255]).truncate();
+    let has_turf = face.axis() != 1 && block.colour(face) != block.colour(Face::PosY);
+    let (style, grey) = match pattern {
+        Pattern::Sprite(sprite) if sprite.has_stem() => (STYLE_STEM, Vec3::splat(0.5)),
+        Pattern::Soil if has_turf => (STYLE_OVERGROWN, plain.mean),
+        _ => (STYLE_PLAIN, plain.mean),
+    };
+    Material { tint: mean / grey, mean, style, ..plain }
+}
+
+impl Atlas {
+    pub(crate) fn new(
+        blocks: &Blocks,
+        custom: &HashMap<(BlockId, Face), Texture>,
+        limits: &Capabilities,
+    ) -> Result<Self> {
+        let textured = custom.keys().map(|&(block, _)| block);
+        if let Some(block) = textured.filter(|&block| blocks.get(block).is_none()).min() {
+            return Err(Error::UnknownBlock(block));
+        }
+        let side = custom.values().map(|texture| texture.side).fold(SIDE, u32::max);
+        let mut tiles = Tiles { side: side as usize, mipmaps: Vec::new() };
+        let (mut textures, mut patterns) = (HashMap::new(), HashMap::new());
+        let mut materials = Vec::new();
+        for ((id, block), face) in
+            blocks.iter().flat_map(|block| Face::ALL.map(|face| (block, face)))
+        {
+            materials.push(match custom.get(&(id, face)) {
+                Some(texture) => *textures.entry(texture).or_insert_with(|| tiles.add(texture)),
+                None => {
+                    let pattern = Pattern::of(block, face);
+                    let plain =
+                        patterns.entry(pattern).or_insert_with(|| tiles.add(&pattern.paint()));
+                    tinted(*plain, pattern, block, face)
+                }
+            });
+        }
+        let count = tiles.mipmaps.len() as u32;
+        let most =
+            u64::from(limits.max_image_layers) << (2 * (limits.max_image_side / side).ilog2());
+        within_limit("the number of different textures", count.into(), most)?;
+        let across =
+            1 << count.div_ceil(limits.max_image_layers).next_power_of_two().ilog2().div_ceil(2);
+        let layers = count.div_ceil(across * across);
+        let pixels = tiles.lay_out(across as usize, layers as usize);
+        Ok(Self { side: side * across, layers, last_mipmap: side.ilog2(), pixels, materials })
+    }
+}

@@ -1,0 +1,95 @@
+//! Smoothing, mirrors, haze and the wireframe.
+
+use farvox::World;
+use farvox_render_vk::{Mode, Picture, Quality};
+use glam::{DVec3, IVec3};
+
+use crate::rig::*;
+
+#[test]
+fn slanted_edge_is_smoothed_and_high_quality_comes_nearer_to_its_true_coverage() {
+    let mut rig = Rig::new(small(|p| if p.y == -1 && p.x < 0 { STONE } else { AIR }));
+    let mut view = turned(rig.settle(DVec3::new(0.0, 5.0, 0.0), Mode::Levels), 8.0, -90.0);
+    let coverage = |[x, y]: [f64; 2], side: u32| {
+        let offset = |n: u32| (f64::from(n) + 0.5) / f64::from(side) - 0.5;
+        let points = (0..side * side).map(|n| [x + offset(n % side), y + offset(n / side)]);
+        points.filter(|&point| ray(&view, point).x < 0.0).count() as f64 / f64::from(side * side)
+    };
+    let truth = Vec::from_iter(centres().map(|point| coverage(point, 8)));
+    let jagged: f64 =
+        centres().zip(&truth).map(|(point, t)| (coverage(point, 1) - t).powi(2)).sum();
+    let [low, high] = [Quality::Low, Quality::High].map(|quality| {
+        view.quality = quality;
+        let picture = rig.picture(&view);
+        let linear = |pixel: [u8; 3]| ((f64::from(pixel[0]) / 255.0 + 0.055) / 1.055).powf(2.4);
+        let [floor, sky] = [0, SIZE[0] as usize - 1].map(|x| linear(pixels(&picture)[x]));
+        let shares = pixels(&picture).iter().map(|&pixel| (linear(pixel) - sky) / (floor - sky));
+        shares.zip(&truth).map(|(share, truth)| (share - truth).powi(2)).sum::<f64>()
+    });
+    assert!(low < 0.7 * jagged && high < 0.7 * low, "{jagged} {low} {high}");
+}
+
+#[test]
+fn water_mirrors_a_tower_below_it_except_at_low_quality() {
+    let mut rig = Rig::new(small(|p| match p.to_array() {
+        [-3..3, ..8, -40..-36] => RED,
+        [_, ..0, _] => WATER,
+        _ => AIR,
+    }));
+    let mut view = rig.plain_view(DVec3::new(0.0, 1.5, 0.0));
+    view.fov = 30.0;
+    // How much redder the water is where the tower's image falls than beside that.
+    let redness = |picture: Picture| {
+        let red = |x: usize| {
+            (78..92)
+                .map(|y| pixels(&picture)[y * 192 + x])
+                .map(|[r, _, b]| i32::from(r) - i32::from(b))
+                .sum::<i32>()
+                / 14
+        };
+        red(96) - red(30)
+    };
+    let low = redness(rig.picture(&view));
+    view.quality = Quality::Medium;
+    let medium = redness(rig.picture(&view));
+    assert!(low < 20 && medium > 60, "{low} {medium}");
+}
+
+#[test]
+fn haze_grows_with_distance_and_the_end_of_the_range_is_sky() {
+    let wall = Model(|p: IVec3| if p.z < 0 { RED } else { AIR });
+    let mut rig = Rig::new(World::builder(wall).radius(1).levels(3));
+    let mut view = rig.plain_view(DVec3::new(0.0, 0.0, 5.0));
+    view.fov = 1.0;
+    let blues = [100.0, 2_000.0, 20_000.0].map(|distance| {
+        view.eye.z = distance;
+        middle(&rig.picture(&view))[2]
+    });
+    assert!(blues[0] + 15 < blues[1] && blues[1] + 15 < blues[2], "{blues:?}");
+    view.range = 20_000.0;
+    let faded = rig.picture(&view);
+    rig.renderer.clear();
+    let sky = middle(&rig.picture(&view));
+    assert!(faded.distances()[faded.distances().len() / 2 + 96] > 0.0);
+    assert!(middle(&faded).iter().zip(sky).all(|(a, b)| a.abs_diff(b) <= 2), "{sky:?}");
+}
+
+#[test]
+fn wireframe_darkens_the_edges_of_quads_and_nothing_else() {
+    let mut rig = Rig::new(small(|p| if p.y < 0 { STONE } else { AIR }));
+    let mut view = turned(rig.settle(DVec3::new(3.0, 30.0, 2.0), Mode::Levels), 0.0, -90.0);
+    view.wireframe = true;
+    let (picture, mut lines) = (rig.picture(&view), 0);
+    let pixel_size = 30.0 * ray(&view, [1.0, 0.0]).distance(ray(&view, [0.0, 0.0]));
+    for (point, pixel) in centres().zip(pixels(&picture)) {
+        // A flat floor has one quad for each chunk.
+        let at = (view.eye + ray(&view, point) * 30.0) / 32.0;
+        let from_edge = (at - at.round()).abs().with_y(1.0).min_element() * 32.0 / pixel_size;
+        assert!(
+            (0.5..0.7).contains(&from_edge) || (pixel[0] < 150) == (from_edge < 0.5),
+            "{point:?}"
+        );
+        lines += usize::from(pixel[0] < 150);
+    }
+    assert!(lines > 300, "{lines}");
+}
