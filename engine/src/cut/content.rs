@@ -67,6 +67,10 @@ pub(crate) struct Look {
     pub ready: bool,
     /// The content is made up, so even a neighbour of the same level needs its cap.
     pub stand_in: bool,
+    /// An edit has outdated the content, which may disagree with a neighbour's likewise.
+    pub stale: bool,
+    /// New content is put aside until the rest of its edit's has come.
+    pub held: bool,
     pub has_faces: bool,
     pub solid: Option<BlockId>,
     pub mesh: Option<MeshId>,
@@ -77,6 +81,11 @@ pub(crate) struct Look {
 }
 
 impl Look {
+    /// Whether its border may differ from what a neighbour of the same level was meshed against.
+    pub fn disagrees(&self) -> bool {
+        self.stand_in || self.stale
+    }
+
     /// For a node that has content and no mesh: whether it is solid.
     pub fn blank(&self) -> Option<bool> {
         (self.ready && self.mesh.is_none()).then_some(self.solid.is_some())

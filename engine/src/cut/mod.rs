@@ -7,6 +7,7 @@
 mod content;
 mod covered;
 mod eye;
+mod held;
 mod meshes;
 mod seams;
 
@@ -14,6 +15,8 @@ pub(crate) use content::{Content, Look, Place};
 pub(crate) use covered::Covered;
 pub(crate) use eye::eye;
 pub(crate) use meshes::{Meshes, Room};
+
+use rustc_hash::FxHashMap;
 
 use crate::{
     BlockId, FaceSet, Level, NodePos,
@@ -26,13 +29,28 @@ pub(crate) struct Cut {
     top: Level,
     /// What solid stand-ins are made of.
     stand_in_block: Option<BlockId>,
+    /// The new content of held nodes, uploaded and hidden.
+    aside: FxHashMap<NodePos, Look>,
     pub meshes: Meshes,
     pub covered: Covered,
 }
 
 impl Cut {
     pub fn new(top: Level, stand_in_block: Option<BlockId>, meshes: Meshes) -> Self {
-        Self { top, stand_in_block, meshes, covered: Covered::default() }
+        Self {
+            top,
+            stand_in_block,
+            aside: FxHashMap::default(),
+            meshes,
+            covered: Covered::default(),
+        }
+    }
+
+    /// Frees every mesh, before all of `nodes` are dropped for ones that reach up to `top`.
+    pub fn restart(&mut self, nodes: &Nodes, top: Level) {
+        let looks = nodes.shells().map(|shell| shell.known).chain(self.aside.drain().map(|e| e.1));
+        looks.filter_map(|look| look.mesh).for_each(|mesh| self.meshes.free(mesh));
+        (self.top, self.covered) = (top, Covered::default());
     }
 
     /// Ends a node's work, with its content or, if there is none, as failed.
@@ -40,7 +58,14 @@ impl Cut {
         let shell = nodes.get_mut(node).expect("a node that settles is in range");
         shell.work = if content.is_some() { Work::Done } else { Work::Failed };
         match content {
-            Some(content) => self.fill(nodes, node, content, false),
+            Some(content) => {
+                let look = self.upload(node, content);
+                if shell.known.held {
+                    self.aside.insert(node, look);
+                } else {
+                    self.fill(nodes, node, look);
+                }
+            }
             None => self.stand_in(nodes, node),
         }
     }
@@ -50,16 +75,14 @@ impl Cut {
     pub fn stand_in(&mut self, nodes: &mut Nodes, node: NodePos) {
         if node.level() == self.top && nodes.get(node).is_some_and(|shell| !shell.known.ready) {
             let block = self.stand_in_block.filter(|_| node.coords().y < 0);
-            self.fill(nodes, node, block.map_or(Content::Empty, Content::Solid), true);
+            let look = self.upload(node, block.map_or(Content::Empty, Content::Solid));
+            self.fill(nodes, node, Look { stand_in: true, ..look });
         }
     }
 
-    fn fill(&mut self, nodes: &mut Nodes, node: NodePos, content: Content, stand_in: bool) {
-        let look = look_mut(nodes, node);
-        if let Some(replaced) = look.mesh {
-            self.meshes.free(replaced);
-        }
-        *look = Look { place: look.place, ready: true, stand_in, ..Look::default() };
+    #[inline]
+    fn upload(&mut self, node: NodePos, content: Content) -> Look {
+        let mut look = Look { ready: true, ..Look::default() };
         match content {
             Content::Empty => {}
             Content::Solid(block) => {
@@ -72,6 +95,15 @@ impl Cut {
                 look.mesh = Some(self.meshes.upload(node, mesh));
             }
         }
+        look
+    }
+
+    fn fill(&mut self, nodes: &mut Nodes, node: NodePos, new: Look) {
+        let look = look_mut(nodes, node);
+        if let Some(replaced) = look.mesh {
+            self.meshes.free(replaced);
+        }
+        *look = Look { place: look.place, stale: look.stale, held: look.held, ..new };
         match look.place {
             Place::Split => {}
             Place::Drawn => self.mend(nodes, node),
@@ -106,7 +138,10 @@ impl Cut {
 
     /// Takes a node that is about to leave range out of the cut, and frees its mesh.
     pub fn remove(&mut self, nodes: &mut Nodes, node: NodePos) {
-        let Look { place, mesh, .. } = *look_mut(nodes, node);
+        let Look { place, mesh, held, .. } = *look_mut(nodes, node);
+        if held {
+            self.discard_aside(node);
+        }
         if place != Place::Hidden {
             let mut heir = node;
             while heir.level() != self.top && (heir == node || !look_mut(nodes, heir).ready) {

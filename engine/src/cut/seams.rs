@@ -53,7 +53,7 @@ impl Cut {
             && self.in_cut(nodes, node.neighbour(face)).is_some_and(|(beyond, other)| {
                 let agrees = beyond.level() == node.level()
                     && other.place == Place::Drawn
-                    && !(look.stand_in || other.stand_in);
+                    && !(look.disagrees() || other.disagrees());
                 !agrees && !is_opaque(nodes, beyond, other, face.opposite())
             })
     }

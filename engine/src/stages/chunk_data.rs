@@ -32,10 +32,7 @@ pub(crate) fn submit(
         shared.timed(|shared| {
             let region = region.get().expect("the region's job has run");
             let volume = &mut cx.scratch::<Scratch>().0;
-            match uniform(region.bounds(chunk), chunk) {
-                Some(block) => volume.fill(block),
-                None => region.fill(volume, chunk),
-            }
+            region.fill(volume, chunk);
             let voxels = Voxels::pack(volume);
             shared.blocks.check(voxels.view().palette.iter().copied());
             let output = Output::Chunk(voxels.uniform());

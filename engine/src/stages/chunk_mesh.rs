@@ -1,6 +1,6 @@
 //! Reads a chunk and the 26 around it. Writes the chunk's mesh, and which of its voxels are opaque.
 
-use std::array::from_fn;
+use std::{array::from_fn, sync::Arc};
 
 use farvox_jobs::Handle;
 use glam::IVec3;
@@ -9,15 +9,20 @@ use super::{Launch, Submitted};
 use crate::{
     BlockId, Blocks, Face, Level, Mesher,
     cut::Content,
+    save::Record,
     stream::{ChunkSlot, NodeSlot},
     voxels::VoxelsRef,
 };
 
 /// The 27 chunks, with y running fastest, then z. A chunk known to be uniform needs no slot.
-#[derive(Clone, Copy, Default)]
+///
+/// An edited chunk comes as the record that it had when the job was submitted, so that the meshes of
+/// one edit are all made from the same voxels.
+#[derive(Default)]
 pub(crate) struct Inputs {
     slots: [Option<Handle<ChunkSlot>>; 27],
     blocks: [BlockId; 27],
+    records: Vec<(usize, Arc<Record>)>,
 }
 
 impl Inputs {
@@ -26,6 +31,10 @@ impl Inputs {
             Some(block) => self.blocks[index] = block,
             None => self.slots[index] = slot,
         }
+    }
+
+    pub fn set_record(&mut self, index: usize, record: Arc<Record>) {
+        self.records.push((index, record));
     }
 }
 
@@ -42,13 +51,16 @@ pub(crate) fn trivial(
 pub(crate) fn submit(
     Launch { job, slots, shared }: Launch<'_>,
     slot: Handle<NodeSlot>,
-    Inputs { slots: chunks, blocks }: Inputs,
+    Inputs { slots: chunks, blocks, records }: Inputs,
 ) -> Submitted {
     job.with(&slots.nodes, slot).with_many(&slots.chunks, chunks).spawn(move |cx, slot, chunks| {
         shared.meshing(|shared| {
             let view = |index: usize| match chunks[index] {
                 Some(chunk) => chunk.get().expect("the chunk's job has run").view(),
-                None => VoxelsRef::uniform(&blocks[index]),
+                None => match records.iter().find(|record| record.0 == index) {
+                    Some((_, record)) => record.voxels.view(),
+                    None => VoxelsRef::uniform(&blocks[index]),
+                },
             };
             let uniform =
                 |offset: IVec3| view((offset + 1).dot(IVec3::new(9, 1, 3)) as usize).block();

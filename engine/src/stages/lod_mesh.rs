@@ -1,4 +1,7 @@
-//! Reads a heightmap. Generates one padded node, and writes its mesh and which voxels are opaque.
+//! Reads a heightmap, and the records of a node and its neighbours. Generates the padded node, lays
+//! the records over it, and writes its mesh and which voxels are opaque.
+
+use std::sync::Arc;
 
 use farvox_jobs::Handle;
 
@@ -6,8 +9,12 @@ use super::{Launch, Submitted, chunk_data};
 use crate::{
     Blocks, Bounds, Mesher, NODE_SIZE, NodePos, Volume,
     cut::Content,
+    save::Record,
     stream::{NodeSlot, SurveySlot},
 };
+
+/// The edited ones among a node and the 26 around it.
+pub(crate) type Overlay = Vec<(NodePos, Arc<Record>)>;
 
 struct Scratch(Volume);
 
@@ -29,14 +36,19 @@ pub(crate) fn submit(
     slot: Handle<NodeSlot>,
     node: NodePos,
     heightmap: Handle<SurveySlot>,
+    overlay: Overlay,
 ) -> Submitted {
     job.with(&slots.nodes, slot).with(&slots.surveys, heightmap).spawn(
         move |cx, slot, heightmap| {
             shared.meshing(|shared| {
                 let heightmap = heightmap.get().expect("the heightmap's job has run");
-                trivial(heightmap.bounds(node), node, &shared.blocks).unwrap_or_else(|| {
+                let plain = trivial(heightmap.bounds(node), node, &shared.blocks);
+                plain.filter(|_| overlay.is_empty()).unwrap_or_else(|| {
                     let volume = &mut cx.scratch::<Scratch>().0;
                     heightmap.fill(volume, node);
+                    for (edited, record) in &overlay {
+                        volume.overlay(*edited, &record.voxels);
+                    }
                     let mut mesher = cx.scratch::<Mesher>();
                     let mesh = mesher.mesh(volume, &shared.blocks);
                     shared.meshed(&mesher, mesh, slot)

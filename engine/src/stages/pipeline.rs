@@ -44,7 +44,7 @@ pub(crate) type Submitted = Result<Job<Done>, SpawnError>;
 
 /// The part of a world that workers see.
 pub(super) struct Shared {
-    pub generator: Box<dyn Generator>,
+    pub generator: Arc<dyn Generator>,
     pub blocks: Blocks,
     pub voxels: Meter,
     undelivered: Meter,
@@ -93,9 +93,14 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn new(generator: Box<dyn Generator>, spawner: Spawner, slots: Slots) -> Self {
+    pub fn new(
+        generator: Arc<dyn Generator>,
+        blocks: Blocks,
+        spawner: Spawner,
+        slots: Slots,
+    ) -> Self {
         let (voxels, undelivered) = Default::default();
-        let shared = Shared { blocks: generator.blocks(), generator, voxels, undelivered };
+        let shared = Shared { blocks, generator, voxels, undelivered };
         Self { spawner, slots, shared: Arc::new(shared) }
     }
 

@@ -43,6 +43,9 @@ impl Surveyed {
     /// Moves `volume` to `node` and generates it.
     pub(super) fn fill(&self, volume: &mut Volume, node: NodePos) {
         volume.reset(node);
-        self.survey.fill(volume);
+        match self.bounds(node).uniform(volume.heights()) {
+            Some(block) => volume.fill(block),
+            None => self.survey.fill(volume),
+        }
     }
 }

@@ -15,6 +15,11 @@ pub(crate) const STALL: Duration = Duration::from_secs(2);
 /// More time than this between two looks does not count: the whole process may have been paused.
 const LONGEST_GAP: Duration = Duration::from_millis(250);
 
+/// The priority of the meshes of an edit near the viewer. They have seats of their own, and their
+/// results are taken however little time is left.
+pub(crate) const URGENT: Priority = Priority::High;
+pub(crate) const URGENT_SEATS: u16 = 256;
+
 /// Names a flight until it lands, so a shell that holds the id is the one that it was started for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FlightId(u16);
@@ -48,7 +53,7 @@ pub(crate) enum News {
 pub(crate) struct Flights {
     seats: Vec<Option<Flight>>,
     free: Vec<FlightId>,
-    /// Oldest first.
+    /// Those of edits, then the rest with the oldest first.
     active: Vec<FlightId>,
     polled: Option<Instant>,
     pub stats: [StageStats; Stage::ALL.len()],
@@ -56,6 +61,7 @@ pub(crate) struct Flights {
 
 impl Flights {
     pub fn new(limit: u16) -> Self {
+        let limit = limit + URGENT_SEATS;
         Self {
             seats: (0..limit).map(|_| None).collect(),
             free: (0..limit).rev().map(FlightId).collect(),
@@ -69,15 +75,15 @@ impl Flights {
         self.active.len()
     }
 
-    pub fn is_full(&self) -> bool {
-        self.free.is_empty()
+    pub fn is_full(&self, priority: Priority) -> bool {
+        self.free.len() <= if priority == URGENT { 0 } else { URGENT_SEATS.into() }
     }
 
     pub fn start(&mut self, job: Job<Done>, target: Target, priority: Priority) -> FlightId {
         let id = self.free.pop().expect("a job is submitted only while there is room");
         let flight = Flight { job, target, priority, held: None, running: Duration::ZERO };
         self.seats[usize::from(id.0)] = Some(flight);
-        self.active.push(id);
+        self.active.insert(if priority > Priority::Low { 0 } else { self.active.len() }, id);
         self.stats[target.stage as usize].pending += 1;
         id
     }
@@ -85,7 +91,7 @@ impl Flights {
     /// Raises a job to the priority of one that depends on it.
     pub fn hurry(&mut self, id: FlightId, priority: Priority) {
         let flight = self.seats[usize::from(id.0)].as_mut().expect("a shell's flight is active");
-        if flight.priority == Priority::Lowest && priority != Priority::Lowest {
+        if flight.priority < priority {
             flight.job.set_priority(priority);
             flight.priority = priority;
         }
@@ -95,17 +101,17 @@ impl Flights {
         &self.seats[usize::from(id.0)].as_ref().expect("a shell's flight is active").job
     }
 
-    /// Looks at the flights, oldest first, until `hear` says to stop.
+    /// Looks at the flights in order, until `hear` says to stop.
     pub fn poll(&mut self, now: Instant, mut hear: impl FnMut(FlightId, Target, News) -> Heard) {
         let gap =
             self.polled.replace(now).map_or(Duration::ZERO, |last| now - last).min(LONGEST_GAP);
         let mut going = true;
         self.active.retain(|&id| {
-            if !going {
-                return true;
-            }
             let seat = &mut self.seats[usize::from(id.0)];
             let flight = seat.as_mut().expect("an active flight has a seat");
+            if !going && flight.priority != URGENT {
+                return true;
+            }
             let stats = &mut self.stats[flight.target.stage as usize];
             let Some(news) = flight.news(gap, stats) else { return true };
             let ended = matches!(news, News::Ended(_));

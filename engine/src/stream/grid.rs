@@ -191,11 +191,7 @@ impl<S: Copy + Default> Grid<S> {
 
     /// The shells that moving this column will remove.
     pub fn leaving(&self, seat: Seat) -> impl Iterator<Item = IVec3> + use<S> {
-        let Span { min, max } = self.cells(seat);
-        let stays = self.span.contains(min.with_y(self.span.min.y));
-        let kept = if stays { [self.span.min.y, self.span.max.y] } else { [max.y; 2] };
-        let heights = (min.y..kept[0].min(max.y)).chain(kept[1].max(min.y)..max.y);
-        heights.map(move |y| min.with_y(y))
+        self.cells(seat).outside(self.span)
     }
 
     /// Moves one column to where the grid is aimed. The shells that enter are empty.

@@ -77,14 +77,25 @@ impl Harvest<'_> {
         let Shells { surveys, chunks, nodes, .. } = &mut *self.shells;
         let reopened = &mut self.yielded.reopened;
         match (stage, end) {
+            (Stage::LodHeightmap, _) if cell.level() > self.ranges.top => {}
             (Stage::Region | Stage::LodHeightmap, _) => {
-                _ = advance(&mut surveys[cell.level()], cell, id, work, reopened);
+                advance(&mut surveys[cell.level()], cell, id, work, reopened);
+                if let Some(region) = chunks.residents.region_mut(cell)
+                    && region.shell.work == Work::Queued(id)
+                {
+                    region.shell.work = work;
+                }
             }
             (Stage::ChunkData, end) => {
-                if let (Some(shell), Ok(Output::Chunk(uniform))) =
-                    (advance(chunks, cell, id, work, reopened), end)
-                {
-                    shell.known = uniform;
+                let at = cell.coords();
+                match (chunks.get_mut(at).filter(|shell| shell.work == Work::Queued(id)), end) {
+                    (None, _) => {}
+                    (_, Ok(Output::Chunk(uniform))) => chunks.settle(at, uniform),
+                    (Some(shell), _) => {
+                        shell.work = work;
+                        chunks.reopen(at);
+                        *reopened = true;
+                    }
                 }
             }
             (_, end) if nodes.get(cell).is_none_or(|shell| shell.work != Work::Queued(id)) => {
@@ -103,7 +114,7 @@ impl Harvest<'_> {
                 }
             },
             _ if work == Work::Failed => self.cut.settle(nodes, cell, None),
-            _ => _ = advance(&mut nodes[cell.level()], cell, id, work, reopened),
+            _ => advance(&mut nodes[cell.level()], cell, id, work, reopened),
         }
         None
     }
@@ -146,19 +157,19 @@ impl Target {
 }
 
 /// Sets the work of the shell that flight `id` was started for, unless that shell has left range.
-fn advance<'a, T, X: Copy + Default>(
-    grid: &'a mut Grid<Shell<T, X>>,
+fn advance<T, X: Copy + Default>(
+    grid: &mut Grid<Shell<T, X>>,
     cell: NodePos,
     id: FlightId,
     work: Work,
     reopened: &mut bool,
-) -> Option<&'a mut Shell<T, X>> {
-    grid.get(cell.coords()).filter(|shell| shell.work == Work::Queued(id))?;
-    if work == Work::Wanted {
-        grid.set_open(grid.seat(cell.coords().xz())?, true);
-        *reopened = true;
+) {
+    if let Some(shell) = grid.get_mut(cell.coords()).filter(|shell| shell.work == Work::Queued(id))
+    {
+        shell.work = work;
+        if let Some(seat) = grid.seat(cell.coords().xz()).filter(|_| work == Work::Wanted) {
+            grid.set_open(seat, true);
+            *reopened = true;
+        }
     }
-    let shell = grid.get_mut(cell.coords())?;
-    shell.work = work;
-    Some(shell)
 }

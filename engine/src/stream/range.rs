@@ -37,6 +37,22 @@ impl Span {
         columns.flat_map(move |(x, z)| (min.y..max.y).map(move |y| IVec3::new(x, y, z)))
     }
 
+    /// The cells that are not in `other`.
+    pub fn outside(self, other: Self) -> impl Iterator<Item = IVec3> {
+        self.flat().cells().flat_map(move |column| {
+            let (bottom, top) = (self.min.y, self.max.y);
+            let shared = other.contains(column.with_y(other.min.y));
+            let gap = if shared { [other.min.y, other.max.y] } else { [top; 2] };
+            let heights = (bottom..gap[0].min(top)).chain(gap[1].max(bottom)..top);
+            heights.map(move |y| column.with_y(y))
+        })
+    }
+
+    #[must_use]
+    pub fn padded(self) -> Self {
+        Self { min: self.min - 1, max: self.max + 1 }
+    }
+
     /// The space that the cells take, as nodes of `level`.
     pub fn blocks(self, level: Level) -> BlockBox {
         BlockBox::new(self.min * level.node_size(), self.max * level.node_size())

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use farvox_jobs::{Handle, SlotMap};
 use glam::IVec3;
 
-use super::{FlightId, Grid, Ranges, Span};
+use super::{Chunks, FlightId, Grid, Ranges, Span};
 use crate::{
     BlockId, Level, NodePos,
     cut::Look,
@@ -53,9 +53,17 @@ impl<T, X: Default> Default for Shell<T, X> {
 }
 
 pub(crate) type SurveyShell = Shell<SurveySlot>;
-/// It knows the block of a uniform chunk.
-pub(crate) type ChunkShell = Shell<ChunkSlot, Option<BlockId>>;
+pub(crate) type ChunkShell = Shell<ChunkSlot, Facts>;
 pub(crate) type NodeShell = Shell<NodeSlot, Look>;
+
+/// What the frame thread knows of a loaded chunk.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Facts {
+    /// Its block, if it has only one.
+    pub uniform: Option<BlockId>,
+    /// Its voxels are in a record, and it has no slot.
+    pub edited: bool,
+}
 
 /// A grid for each level.
 pub(crate) struct Levels<S>(Vec<Grid<S>>);
@@ -67,12 +75,16 @@ impl<S: Copy + Default> Levels<S> {
 
     #[inline]
     pub fn get(&self, node: NodePos) -> Option<&S> {
-        self[node.level()].get(node.coords())
+        self.0.get(usize::from(node.level().index()))?.get(node.coords())
     }
 
     #[inline]
     pub fn get_mut(&mut self, node: NodePos) -> Option<&mut S> {
-        self[node.level()].get_mut(node.coords())
+        self.0.get_mut(usize::from(node.level().index()))?.get_mut(node.coords())
+    }
+
+    pub fn shells(&self) -> impl Iterator<Item = &S> {
+        self.0.iter().flat_map(|grid| grid.iter().map(|(_, shell)| shell))
     }
 
     pub fn has_open(&self) -> bool {
@@ -119,19 +131,33 @@ impl Slots {
 pub(crate) struct Shells {
     /// Regions on level 0, in their own coordinates; heightmaps above.
     pub surveys: Levels<SurveyShell>,
-    pub chunks: Grid<ChunkShell>,
+    pub chunks: Chunks,
     pub nodes: Levels<NodeShell>,
     pub slots: Slots,
 }
 
 impl Shells {
     pub fn new(ranges: Ranges) -> Self {
+        let slots = Slots::default();
         Self {
             surveys: Levels::new(ranges.top, |level| ranges.surveys(level)),
-            chunks: Grid::new(ranges.chunks().size()),
+            chunks: Chunks::new(ranges.chunks().size(), &slots),
             nodes: Levels::new(ranges.top, |level| ranges.nodes(level)),
-            slots: Slots::default(),
+            slots,
         }
+    }
+
+    /// Drops every shell of the drawn viewer, and makes room for those of `ranges`.
+    pub fn resize(&mut self, ranges: Ranges) {
+        let Self { surveys, chunks, nodes, slots } = self;
+        let old = std::mem::replace(surveys, Levels::new(ranges.top, |n| ranges.surveys(n)));
+        old.shells().filter_map(|shell| shell.slot).for_each(|slot| _ = slots.surveys.remove(slot));
+        let old = std::mem::replace(nodes, Levels::new(ranges.top, |n| ranges.nodes(n)));
+        old.shells().filter_map(|shell| shell.slot).for_each(|slot| _ = slots.nodes.remove(slot));
+        let mut seats = Vec::new();
+        chunks.grid.aim(Span::default(), &mut seats);
+        seats.into_iter().for_each(|seat| chunks.move_column(seat));
+        chunks.grid = Grid::new(ranges.chunks().size());
     }
 
     pub fn has_open(&self) -> bool {

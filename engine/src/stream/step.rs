@@ -31,7 +31,7 @@ impl Step {
 
     /// Begins a step, in place of what is left of the last.
     pub fn begin(&mut self, shells: &mut Shells, ranges: Ranges, slices: usize, jump: bool) {
-        shells.chunks.aim(ranges.chunks(), &mut self.chunks);
+        shells.chunks.grid.aim(ranges.chunks(), &mut self.chunks);
         let mut columns = self.chunks.len();
         for (level, surveys, nodes) in &mut self.levels {
             shells.surveys[*level].aim(ranges.surveys(*level), surveys);
@@ -51,7 +51,9 @@ impl Step {
             from..to
         };
         let Shells { surveys, chunks, nodes, slots } = shells;
-        move_columns(chunks, &self.chunks[share(&self.chunks, self.slices)], &slots.chunks);
+        for &seat in &self.chunks[share(&self.chunks, self.slices)] {
+            chunks.move_column(seat);
+        }
         for (n, &(level, ref survey_seats, ref node_seats)) in self.levels.iter().rev().enumerate()
         {
             let slices = if self.jump && n == 0 { 1 } else { self.slices };

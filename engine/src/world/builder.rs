@@ -1,15 +1,18 @@
 //! The settings of a world.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use farvox_jobs::Spawner;
 
-use crate::{Error, Generator, Level, World};
+use crate::{Block, Editor, Error, Generator, Level, Save, World};
 
 /// Sets up a [`World`].
 #[must_use]
 pub struct WorldBuilder {
-    generator: Box<dyn Generator>,
+    generator: Arc<dyn Generator>,
+    blocks: Vec<Block>,
+    save: Option<Save>,
+    events: bool,
     radius: u32,
     levels: u32,
     slices: u32,
@@ -30,9 +33,12 @@ pub(super) struct Settings {
 }
 
 impl WorldBuilder {
-    pub(super) fn new(generator: Box<dyn Generator>) -> Self {
+    pub(super) fn new(generator: Arc<dyn Generator>) -> Self {
         Self {
             generator,
+            blocks: Vec::new(),
+            save: None,
+            events: false,
             radius: 8,
             levels: 8,
             slices: 8,
@@ -40,6 +46,22 @@ impl WorldBuilder {
             upload_budget: 4 << 20,
             mesh_budget: 1 << 30,
         }
+    }
+
+    /// Keeps the world's edits in `save`. Without one they last as long as the world does.
+    pub fn save(self, save: Save) -> Self {
+        Self { save: Some(save), ..self }
+    }
+
+    /// Adds a block of the game's own, after the generator's. Find its id in [`World::blocks`].
+    pub fn block(mut self, block: Block) -> Self {
+        self.blocks.push(block);
+        self
+    }
+
+    /// Whether to keep events for [`World::take_events`]. The default is not to.
+    pub fn events(self, events: bool) -> Self {
+        Self { events, ..self }
     }
 
     /// Nodes kept around the anchor on each level, from 1 to 64. The default is 8.
@@ -102,17 +124,24 @@ impl WorldBuilder {
     /// `pool` may be a `&Pool`. The world does not keep the pool's threads alive.
     ///
     /// # Errors
-    /// A setting is outside its limits.
+    /// A setting is outside its limits, a block cannot be added, or the saved world is damaged or
+    /// was made by another generator or seed.
     pub fn build(self, pool: &Spawner) -> Result<World, Error> {
-        Ok(World::new(self.settings()?, self.generator, pool.clone()))
+        let (settings, mut blocks) = (self.settings()?, self.generator.blocks());
+        for block in self.blocks {
+            blocks.add(block)?;
+        }
+        let editor = Editor::start(self.generator.clone(), blocks, self.save, pool.clone(), true)?;
+        let mut world = World::new(settings, self.generator, editor, pool.clone());
+        world.shells.chunks.events = self.events.then(Vec::new);
+        Ok(world)
     }
 
     fn settings(&self) -> Result<Settings, Error> {
-        let levels = within("levels", self.levels.into(), 0, Level::MAX.index().into())?;
         Ok(Settings {
-            radius: within("radius", self.radius.into(), 1, 64)? as i32,
-            top: Level::new(levels as u8).unwrap_or(Level::MAX),
-            slices: within("slices", self.slices.into(), 1, 256)? as usize,
+            radius: radius(self.radius)?,
+            top: top(self.levels)?,
+            slices: slices(self.slices)?,
             update_budget: self.update_budget,
             upload_budget: self.upload_budget,
             mesh_budget: within("the mesh budget in bytes", self.mesh_budget, 1 << 20, u64::MAX)?,
@@ -120,7 +149,59 @@ impl WorldBuilder {
     }
 }
 
-fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<u64, Error> {
+impl World {
+    /// Changes the [radius](WorldBuilder::radius). The next update frees every mesh, which takes a
+    /// few milliseconds, and the view loads afresh. Edits stay.
+    ///
+    /// # Errors
+    /// It is outside its limits.
+    pub fn set_radius(&mut self, nodes: u32) -> Result<(), Error> {
+        self.settings.radius = radius(nodes)?;
+        Ok(())
+    }
+
+    /// Changes the [levels](WorldBuilder::levels), in the way of [`set_radius`](Self::set_radius).
+    ///
+    /// # Errors
+    /// They are outside their limits.
+    pub fn set_levels(&mut self, levels: u32) -> Result<(), Error> {
+        self.settings.top = top(levels)?;
+        Ok(())
+    }
+
+    /// Changes the [slices](WorldBuilder::slices), from the next step on.
+    ///
+    /// # Errors
+    /// They are outside their limits.
+    pub fn set_slices(&mut self, count: u32) -> Result<(), Error> {
+        self.settings.slices = slices(count)?;
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for WorldBuilder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("WorldBuilder")
+            .field("radius", &self.radius)
+            .field("levels", &self.levels)
+            .finish_non_exhaustive()
+    }
+}
+
+fn radius(radius: u32) -> Result<i32, Error> {
+    Ok(within("radius", radius.into(), 1, 64)? as i32)
+}
+
+fn top(levels: u32) -> Result<Level, Error> {
+    let levels = within("levels", levels.into(), 0, Level::MAX.index().into())?;
+    Ok(Level::new(levels as u8).unwrap_or(Level::MAX))
+}
+
+fn slices(slices: u32) -> Result<usize, Error> {
+    Ok(within("slices", slices.into(), 1, 256)? as usize)
+}
+
+pub(super) fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<u64, Error> {
     if (min..=max).contains(&value) {
         Ok(value)
     } else {

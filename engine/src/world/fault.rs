@@ -1,12 +1,12 @@
 //! Things that go wrong while a world streams, and that it carries on from.
 
-use crate::{NodePos, Stage, stream::STALL};
+use crate::{Error, NodePos, Stage, stream::STALL};
 
 /// Something that went wrong while the world streamed. The world carries on.
 ///
 /// Where a node is missing, its parent or its children are drawn. A missing top-level node has a
 /// stand-in: a plain at height 0.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// The generator panicked. The job is not tried again while its node stays in range.
@@ -35,6 +35,10 @@ pub enum Fault {
     /// The pool was dropped, so nothing more can load.
     #[error("the world's pool has been dropped; keep it for as long as the world is updated")]
     PoolDropped,
+    /// A record could not be read, an edit could not be applied, or saving failed. A node that
+    /// needs a damaged record is missing; it is never generated afresh.
+    #[error(transparent)]
+    Error(Error),
 }
 
 /// The faults that nobody has taken yet. Repeats, and those past a limit, are dropped.

@@ -10,14 +10,20 @@ use crate::{
 };
 
 impl World {
-    /// The generator's table of blocks.
+    /// The table of blocks: the generator's, then those added to the builder, then any others that
+    /// the saved world holds.
     pub fn blocks(&self) -> &Blocks {
         self.pipeline.blocks()
     }
 
-    /// Whether everything in range is loaded and drawn, and nothing is left to do until the viewer moves.
+    /// Whether everything in range is loaded and drawn with every edit, and nothing is left to do
+    /// until a viewer moves. It is false before the first update. Saving may still go on.
     pub fn is_idle(&self) -> bool {
-        self.viewer.is_some_and(|viewer| self.next_ranges(viewer) == self.ranges)
+        self.updated
+            && self.viewer.is_none_or(|viewer| self.next_ranges(viewer) == self.ranges)
+            && self.is_sized()
+            && self.viewers.is_idle()
+            && self.revisions.is_idle()
             && self.step.is_done()
             && self.flights.len() == 0
             && !self.shells.has_open()
@@ -77,7 +83,7 @@ impl World {
                     found.extend(self.shells.surveys[level].iter().map(|shell| name(shell.0)));
                 }
                 Stage::ChunkData => {
-                    found.extend(self.shells.chunks.iter().map(|shell| name(shell.0)))
+                    found.extend(self.shells.chunks.grid.iter().map(|shell| name(shell.0)))
                 }
                 Stage::ChunkMesh | Stage::LodMesh => {
                     found.extend(self.shells.nodes[level].iter().map(|shell| name(shell.0)));
@@ -117,14 +123,22 @@ impl World {
             jobs_pending: self.flights.len(),
             quads_resident: self.cut.meshes.quads,
             mesh_bytes: self.cut.meshes.bytes(),
-            voxel_bytes: self.pipeline.voxel_bytes() as u64,
+            voxel_bytes: self.voxel_bytes() as u64,
             over_budget: self.ranges.squeeze > 0,
             stages: self.flights.stats,
         }
     }
 
+    pub(super) fn voxel_bytes(&self) -> usize {
+        self.pipeline.voxel_bytes() + self.shells.chunks.edited_bytes
+    }
+
     /// The faults since the last call; the first 64 distinct ones, if there were more.
     pub fn take_faults(&mut self) -> Vec<Fault> {
+        self.editor
+            .take_errors()
+            .into_iter()
+            .for_each(|error| self.faults.push(Fault::Error(error)));
         self.faults.take()
     }
 }

@@ -1,26 +1,41 @@
 //! The world, and what one update does.
 
 mod builder;
+mod chunk;
+mod edit;
+mod event;
 mod fault;
+mod follow;
 mod inspect;
+mod read;
 mod stats;
+mod viewers;
 
 pub use builder::WorldBuilder;
+pub use chunk::Chunk;
+pub use event::Event;
 pub use fault::Fault;
+pub use read::NotLoaded;
 pub use stats::{StageStats, Stats};
+pub use viewers::Viewer;
 
 pub(crate) use fault::Faults;
+pub(crate) use read::Reader;
+
+use std::{mem::take, sync::Arc};
 
 use builder::Settings;
 use farvox_jobs::{Job, Priority, Spawner, plot, profile};
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2};
+use viewers::Viewers;
 
 use crate::{
-    BlockKind, Changes, Generator, Level, NodePos, WORLD_LIMIT,
+    BlockKind, Changes, Editor, Generator, NodePos, WORLD_LIMIT,
     clock::Clock,
     cut::{self, Cut, Meshes},
+    revise::Revisions,
     stages::Pipeline,
-    stream::{Dispatch, Flights, Halt, Harvest, Order, Ranges, Shells, Step, anchor},
+    stream::{Dispatch, Flights, Halt, Harvest, Order, Ranges, Saved, Shells, Step},
 };
 
 /// Jobs in flight for each worker: a few frames' worth, so that none idles between updates.
@@ -54,10 +69,14 @@ const MOST_FLIGHTS: usize = 8192;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// Dropping a world cancels its jobs, and does not wait for those that are running.
+/// Dropping a world cancels its jobs, and does not wait for those that are running. It does wait
+/// until its edits are saved; call [`flush`](Self::flush) first to hear of a failure.
 pub struct World {
     settings: Settings,
+    updated: bool,
+    /// The drawn viewer.
     viewer: Option<DVec3>,
+    viewers: Viewers,
     ranges: Ranges,
     step: Step,
     shells: Shells,
@@ -74,26 +93,36 @@ pub struct World {
     /// The anchor when the cut was last coarsened. It is not refined again from the same place.
     squeezed_at: NodePos,
     sweeper: Option<Job<()>>,
+    revisions: Revisions,
+    editor: Editor,
 }
 
 impl World {
     /// Starts setting up a world whose voxels come from `generator`.
     pub fn builder(generator: impl Generator) -> WorldBuilder {
-        WorldBuilder::new(Box::new(generator))
+        WorldBuilder::new(Arc::new(generator))
     }
 
-    fn new(settings: Settings, generator: Box<dyn Generator>, spawner: Spawner) -> Self {
+    fn new(
+        settings: Settings,
+        generator: Arc<dyn Generator>,
+        editor: Editor,
+        spawner: Spawner,
+    ) -> Self {
         let Settings { radius, top, upload_budget, mesh_budget, .. } = settings;
         let ranges = Ranges { anchor: NodePos::default(), top, radius, squeeze: 0 };
         let shells = Shells::new(ranges);
         let flights =
             Flights::new((spawner.workers() * FLIGHTS_PER_WORKER).min(MOST_FLIGHTS) as u16);
-        let pipeline = Pipeline::new(generator, spawner, shells.slots.clone());
+        let pipeline =
+            Pipeline::new(generator, editor.blocks().clone(), spawner, shells.slots.clone());
         let opaque = pipeline.blocks().iter().find(|(_, block)| block.kind() == BlockKind::Opaque);
         let cut = Cut::new(top, opaque.map(|(id, _)| id), Meshes::new(upload_budget, mesh_budget));
         Self {
             settings,
+            updated: false,
             viewer: None,
+            viewers: Viewers::default(),
             ranges,
             step: Step::new(top),
             shells,
@@ -107,6 +136,8 @@ impl World {
             crowded: false,
             squeezed_at: ranges.anchor,
             sweeper: None,
+            revisions: Revisions::default(),
+            editor,
         }
     }
 
@@ -115,95 +146,38 @@ impl World {
     /// It keeps to the [time budget](WorldBuilder::update_budget), and never runs a job or waits for
     /// one. A viewer past [`WORLD_LIMIT`] stops there.
     pub fn update(&mut self, viewer: DVec3) -> &Changes {
+        self.move_viewer(viewer);
+        self.tick()
+    }
+
+    /// An [`update`](Self::update) that leaves the drawn viewer where it is.
+    ///
+    /// A server calls only this. Its world then has no drawn viewer and meshes nothing, and loads
+    /// chunks for the [viewers that it adds](Self::add_viewer).
+    pub fn tick(&mut self) -> &Changes {
         let _zone = profile::zone("update");
         let mut clock = Clock::start(self.settings.update_budget);
+        self.updated = true;
         self.cut.meshes.begin();
-        let viewer = self.move_viewer(viewer);
-        self.follow(viewer, clock.phase(3));
+        if !self.is_sized() {
+            self.resize();
+        }
+        if let Some(viewer) = self.viewer {
+            self.follow(viewer, clock.phase(3));
+        }
+        self.viewers.follow(&mut self.shells.chunks, clock.phase(3));
         self.harvest(clock.phase(5));
-        self.dispatch(clock.phase(8));
+        self.dispatch(&mut clock);
         self.cut.covered.grow(&self.shells.nodes, self.ranges);
         self.cut.meshes.end();
+        let viewer = self.viewer.unwrap_or_default();
         self.cut.meshes.changes.eye = cut::eye(&self.shells, self.ranges.top, viewer);
         self.sweep();
         plot!("jobs pending", self.flights.len());
         plot!("jobs rejected", self.flights.stats.iter().map(|stage| stage.rejected).sum::<u64>());
         plot!("mesh bytes", self.cut.meshes.bytes());
-        plot!("voxel bytes", self.pipeline.voxel_bytes());
+        plot!("voxel bytes", self.voxel_bytes());
         &self.cut.meshes.changes
-    }
-
-    fn move_viewer(&mut self, wish: DVec3) -> DVec3 {
-        let limit = DVec3::splat(WORLD_LIMIT.into());
-        let viewer = if wish.is_nan() {
-            self.faults.push(Fault::ViewerIsNan);
-            self.viewer.unwrap_or_default()
-        } else {
-            wish.clamp(-limit, limit)
-        };
-        if self.viewer.replace(viewer).is_none() {
-            self.begin_step(Ranges { anchor: anchor::chunk_at(viewer), ..self.ranges }, true);
-        }
-        viewer
-    }
-
-    /// Runs slices, of as many steps as it takes, until the anchor has caught up or time is up.
-    fn follow(&mut self, viewer: DVec3, clock: &mut Clock) {
-        let _zone = profile::zone("slices");
-        loop {
-            // A jump takes many updates, and the horizon must not be left behind meanwhile.
-            let top = self.ranges.top;
-            let outrun = anchor::is_far(self.ranges.anchor, viewer, self.ranges.radius)
-                && anchor::chunk_at(viewer).ancestor(top).coords() != self.ranges.centre(top);
-            if self.step.is_done() || outrun {
-                let next = self.next_ranges(viewer);
-                if next == self.ranges {
-                    return;
-                }
-                self.begin_step(
-                    next,
-                    next.anchor.coords().chebyshev_distance(self.ranges.anchor.coords()) > 1,
-                );
-            }
-            self.step.slice(&mut self.shells, &mut self.cut);
-            self.cursor = 0;
-            if clock.read().is_up() {
-                return;
-            }
-        }
-    }
-
-    /// The ranges after the next step, which moves the anchor and answers to the mesh budget.
-    fn next_ranges(&self, viewer: DVec3) -> Ranges {
-        let Ranges { anchor, radius, squeeze, .. } = self.ranges;
-        let squeeze = if self.crowded {
-            (squeeze + 1).min(self.ranges.most_squeeze())
-        } else if squeeze > 0 && anchor != self.squeezed_at && self.has_room_to_refine() {
-            squeeze - 1
-        } else {
-            squeeze
-        };
-        Ranges { anchor: anchor::follow(anchor, viewer, radius), squeeze, ..self.ranges }
-    }
-
-    /// Meshes grow with the area that they cover, so with the square of the radius.
-    fn has_room_to_refine(&self) -> bool {
-        let width = f64::from(self.ranges.mesh_radius(Level::FULL) + 1);
-        let loaded = self.flights.len() == 0 && !self.shells.nodes.has_open();
-        loaded && self.cut.meshes.fullness() * ((width + 1.0) / width).powi(2) < 0.85
-    }
-
-    fn begin_step(&mut self, next: Ranges, jump: bool) {
-        let stride = (next.anchor.coords() - self.ranges.anchor.coords()).xz();
-        if jump || stride != IVec2::ZERO {
-            self.heading = if jump { IVec2::ZERO } else { stride };
-        }
-        if std::mem::take(&mut self.crowded) {
-            self.squeezed_at = next.anchor;
-        }
-        self.ranges = next;
-        self.cut.covered.shrink(next);
-        self.step.begin(&mut self.shells, next, self.settings.slices, jump);
     }
 
     fn harvest(&mut self, clock: &mut Clock) {
@@ -227,31 +201,52 @@ impl World {
         }
     }
 
+    /// Shows the edits whose meshes have come, takes in new commits, and submits jobs.
     fn dispatch(&mut self, clock: &mut Clock) {
+        let Self { shells, cut, flights, faults, pipeline, ranges, revisions, editor, .. } = self;
+        let zone = profile::zone("edits");
+        revisions.waves.land(&mut shells.nodes, cut);
+        // While the view is held, no commit can come that `absorb` would not see.
+        let view = editor.archive().try_view();
+        if revisions.absorb(editor, shells, clock.phase(6)) {
+            self.cursor = 0;
+        }
+        revisions.waves.begin(shells, cut, revisions.is_whole());
+        drop(zone);
+
         let _zone = profile::zone("dispatch");
-        let Self { shells, cut, flights, pipeline, ranges, .. } = self;
         let mut dispatch = Dispatch {
             shells,
             cut,
             flights,
+            faults,
             pipeline,
+            saved: Saved::new(view, revisions.journal.committed()),
             ranges: *ranges,
             clock,
             priority: Priority::Low,
+            untouched: false,
         };
-        if let Err(Halt::PoolClosed) =
-            dispatch.run(self.order.offsets(self.heading), &mut self.cursor)
-        {
-            self.faults.push(Fault::PoolDropped);
+        let near = revisions.waves.dispatch_near(&mut dispatch);
+        dispatch.clock.phase(7);
+        let far = revisions.waves.dispatch_far(&mut dispatch);
+        dispatch.clock.phase(7);
+        let residents = dispatch.residents();
+        dispatch.clock.phase(8);
+        let view = dispatch.run(self.order.offsets(self.heading), &mut self.cursor);
+        if [near, far, residents, view].iter().any(|flow| matches!(flow, Err(Halt::PoolClosed))) {
+            dispatch.faults.push(Fault::PoolDropped);
         }
     }
 
-    /// Has a worker free what has left range and what has been uploaded.
+    /// Has a worker free what has left range, been uploaded or been replaced.
     fn sweep(&mut self) {
-        let wanted = self.shells.slots.garbage() > 0 || !self.cut.meshes.spent.is_empty();
+        let (meshes, records) = (&mut self.cut.meshes.spent, &mut self.shells.chunks.spent);
+        let edits = &mut self.revisions.journal.spent;
+        let wanted = self.shells.slots.garbage() + meshes.len() + records.len() + edits.len() > 0;
         if wanted && self.sweeper.as_ref().is_none_or(Job::is_finished) {
             let (slots, spent) =
-                (self.shells.slots.clone(), std::mem::take(&mut self.cut.meshes.spent));
+                (self.shells.slots.clone(), (take(meshes), take(records), take(edits)));
             let job = self.pipeline.spawner.job("sweep").priority(Priority::Normal);
             let sweep = move |_: &farvox_jobs::Context<'_>| {
                 drop(spent);
@@ -260,6 +255,11 @@ impl World {
             self.sweeper = job.spawn(sweep).ok();
         }
     }
+}
+
+fn clamp_to_world(point: DVec3) -> DVec3 {
+    let limit = DVec3::splat(WORLD_LIMIT.into());
+    point.clamp(-limit, limit)
 }
 
 impl std::fmt::Debug for World {

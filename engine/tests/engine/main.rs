@@ -2,10 +2,14 @@
 
 mod budgets;
 mod cut;
+mod disk;
 mod faults;
+mod live_edits;
+mod live_saving;
 mod mesher;
 mod naive;
 mod rays;
 mod rig;
 mod scenes;
 mod streaming;
+mod viewers;

@@ -28,6 +28,11 @@ impl Ray {
 
     /// The distance to the first opaque quad that faces the ray, within `space`.
     pub fn hit_quads(self, picture: &Picture, space: BlockBox) -> Option<f64> {
+        self.hit_side(picture, space, true)
+    }
+
+    /// The same for the `front` or the back of a quad.
+    pub fn hit_side(self, picture: &Picture, space: BlockBox, front: bool) -> Option<f64> {
         let mut nearest = self.leaves(space) - 1e-3;
         let mut found = None;
         for (node, (mesh, caps)) in picture {
@@ -47,7 +52,7 @@ impl Ray {
                         .as_dvec3()
                 };
                 let facing = quad.face().normal().as_dvec3().dot(self.along) < 0.0;
-                if facing && is_opaque(quad.block(), node.level()) {
+                if facing == front && is_opaque(quad.block(), node.level()) {
                     let (enter, leave) = self.crossing(corner(0), corner(3));
                     if enter <= leave && (0.0..nearest).contains(&enter) {
                         (nearest, found) = (enter, Some(enter));

@@ -1,0 +1,98 @@
+//! Viewers that keep chunks loaded and are not drawn.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
+
+use glam::DVec3;
+
+use super::{World, builder::within, clamp_to_world};
+use crate::{
+    Error, NodePos,
+    clock::Clock,
+    stream::{Chunks, Span, anchor},
+};
+
+const MOST_RADIUS: u64 = 32;
+
+/// A place around which a world keeps chunks loaded, for queries and edits, without meshing them.
+///
+/// Viewers share the chunks where their ranges overlap, with each other and with the drawn viewer.
+/// Drop one to let its chunks go.
+#[derive(Debug)]
+#[must_use = "a viewer leaves when it is dropped"]
+pub struct Viewer {
+    position: Arc<Mutex<DVec3>>,
+}
+
+impl Viewer {
+    /// Moves the viewer, as of the world's next update. A position that is NaN is ignored.
+    pub fn move_to(&self, position: DVec3) {
+        if !position.is_nan() {
+            *self.position.lock().unwrap_or_else(PoisonError::into_inner) =
+                clamp_to_world(position);
+        }
+    }
+}
+
+impl World {
+    /// Adds a viewer that keeps loaded the chunks up to `radius` from its own along each axis. As it
+    /// moves, that range lags by up to 8 blocks.
+    ///
+    /// # Errors
+    /// `radius` is above 32.
+    pub fn add_viewer(&mut self, position: DVec3, radius: u32) -> Result<Viewer, Error> {
+        let radius = within("a viewer's radius", radius.into(), 0, MOST_RADIUS)? as i32;
+        let viewer = Viewer { position: Arc::default() };
+        viewer.move_to(position);
+        let position = Arc::downgrade(&viewer.position);
+        self.viewers.0.push_back(Follower { position, radius, anchor: None });
+        Ok(viewer)
+    }
+}
+
+struct Follower {
+    position: Weak<Mutex<DVec3>>,
+    radius: i32,
+    anchor: Option<NodePos>,
+}
+
+impl Follower {
+    /// Where the anchor should be; nowhere, once the viewer is dropped.
+    fn next_anchor(&self) -> Option<NodePos> {
+        let position = *self.position.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner);
+        let stays = self.anchor.filter(|&old| anchor::follow(old, position, 0) == old);
+        Some(stays.unwrap_or_else(|| anchor::chunk_at(position)))
+    }
+
+    fn span(&self) -> Span {
+        self.anchor.map_or_else(Span::default, |anchor| Span::around(anchor.coords(), self.radius))
+    }
+}
+
+/// They take turns, so that each is moved however little time there is.
+#[derive(Default)]
+pub(super) struct Viewers(VecDeque<Follower>);
+
+impl Viewers {
+    pub fn follow(&mut self, chunks: &mut Chunks, clock: &mut Clock) {
+        for _ in 0..self.0.len() {
+            let Some(mut follower) = self.0.pop_front() else { return };
+            let from = follower.span();
+            follower.anchor = follower.next_anchor();
+            let to = follower.span();
+            self.0.extend(follower.anchor.is_some().then_some(follower));
+            if from != to {
+                chunks.move_range(from, to);
+                if clock.read().is_up() {
+                    return;
+                }
+            }
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.0.iter().all(|follower| follower.next_anchor() == follower.anchor)
+    }
+}

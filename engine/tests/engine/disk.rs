@@ -1,0 +1,56 @@
+//! A storage that tests can share between worlds, hold up and break.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    sync::{Arc, Mutex, RwLock},
+    thread::{self, ThreadId},
+};
+
+use farvox::{Save, Storage};
+
+#[derive(Default)]
+pub struct Platter {
+    pub entries: BTreeMap<Vec<u8>, Vec<u8>>,
+    pub full: bool,
+    /// The thread of every access.
+    pub users: Vec<ThreadId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Disk {
+    pub platter: Arc<Mutex<Platter>>,
+    /// Every access waits while one of these is locked for writing.
+    pub read_gate: Arc<RwLock<()>>,
+    pub write_gate: Arc<RwLock<()>>,
+}
+
+impl Disk {
+    pub fn save(&self) -> Save {
+        Save::with_storage(self.clone()).unwrap()
+    }
+
+    fn access<T>(&self, gate: &RwLock<()>, work: impl FnOnce(&mut Platter) -> T) -> T {
+        drop(gate.read());
+        let mut platter = self.platter.lock().unwrap();
+        platter.users.push(thread::current().id());
+        work(&mut platter)
+    }
+}
+
+impl Storage for Disk {
+    fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        self.access(&self.read_gate, |platter| Storage::get(&mut platter.entries, key))
+    }
+
+    fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
+        self.access(&self.read_gate, |platter| platter.entries.has_prefix(prefix))
+    }
+
+    fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
+        self.access(&self.write_gate, |platter| match platter.full {
+            true => Err(io::ErrorKind::StorageFull.into()),
+            false => platter.entries.write(batch),
+        })
+    }
+}
