@@ -15,7 +15,6 @@ mod query;
 mod report;
 mod scene;
 mod shot;
-#[allow(dead_code)]
 mod source;
 mod start;
 mod textures;

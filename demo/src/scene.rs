@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use cpu_time::ThreadTime;
-use farvox::{BlockKind, Blocks, Fault, Generator, Probe, Stage, WORLD_LIMIT, World};
+use farvox::{BlockKind, Fault, Generator, Probe, Stage, WORLD_LIMIT, World, WorldBuilder};
 use farvox_jobs::Pool;
 use farvox_render_vk::{Renderer, View};
 use glam::DVec3;
@@ -17,7 +17,7 @@ use crate::{
     cli::{Look, Options},
     graphics, memory, progress,
     report::Sample,
-    source::{Access, Source},
+    source::Source,
     start::Start,
 };
 
@@ -29,47 +29,6 @@ const EYE_RADIUS: f64 = 0.05;
 pub enum Pace {
     RealTime,
     Eager,
-}
-
-/// The generator, and what can be learnt from it without a world.
-pub struct Land {
-    generator: Arc<dyn Generator>,
-    probe: Probe,
-    start: Option<Start>,
-    pub blocks: Blocks,
-}
-
-impl Land {
-    pub fn new(options: &Options) -> Result<Self> {
-        let source = Source::open(options, Access::Read)?;
-        let (start, generator) = (source.start()?, source.generator);
-        Ok(Self {
-            probe: Probe::new(generator.clone()),
-            blocks: generator.blocks(),
-            generator,
-            start,
-        })
-    }
-
-    /// The height of the top of the highest block that is not air, over or under `point`.
-    pub fn ground(&mut self, point: DVec3) -> Option<f64> {
-        let block = inside_world(point).floor().as_ivec3();
-        self.probe.top(block.x, block.z).map(|y| f64::from(y) + 1.0)
-    }
-
-    /// The view that the options start with.
-    pub fn view(&mut self, options: &Options) -> Result<View> {
-        let Start { pos: eye, look } = match options.pos {
-            Some(pos) => Start { pos: pos.point(&mut self.probe)?, look: Look::AHEAD },
-            None => self.start.unwrap_or_else(|| Start::spawn(&self.generator.identity())),
-        };
-        let (mut view, look) = (View::new(eye), options.look.unwrap_or(look));
-        (view.yaw, view.pitch, view.fov, view.hour) =
-            (look.yaw, look.pitch, options.fov, options.time);
-        (view.mode, view.culling, view.quality) =
-            (options.view, options.cull, options.quality.unwrap_or_default());
-        Ok(view)
-    }
 }
 
 pub fn inside_world(point: DVec3) -> DVec3 {
@@ -89,46 +48,90 @@ pub struct Milestones {
 pub struct Scene {
     pub world: World,
     pub pool: Pool,
-    pub land: Land,
     pub milestones: Milestones,
-    created: Instant,
+    /// With `Some`, what goes wrong with the world's file gathers here and ends nothing.
+    pub troubles: Option<Vec<Fault>>,
+    generator: Arc<dyn Generator>,
+    probe: Probe,
+    start: Option<Start>,
+    /// How long the world took to build, and when it was first updated.
+    built_in: Duration,
+    began: Option<Instant>,
     eye: DVec3,
 }
 
-fn build_world(options: &Options, land: &Land, pool: &Pool, pace: Pace) -> Result<World> {
+fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBuilder> {
     let (radius, levels) = (options.radius(), options.levels());
-    let mut builder = World::builder(land.generator.clone())
+    let builder = World::builder(generator.clone())
         .radius(radius)
         .levels(levels)
         .slices(options.slices)
         .mesh_budget(graphics::settings(options).mesh_budget());
     let what = format!("a world of radius {radius} with {levels} levels");
     memory::require(builder.estimated_bytes()?, memory::total(), &what, "--radius or --levels")?;
-
-    if pace == Pace::Eager {
-        builder = builder.update_budget(Duration::from_millis(8));
-    }
-    Ok(builder.build(pool)?)
+    Ok(builder)
 }
 
 impl Scene {
-    pub fn new(options: &Options, land: Land, pace: Pace) -> Result<Self> {
+    pub fn new(options: &Options, source: Source, pace: Pace) -> Result<Self> {
+        let start = if options.pos.is_none() { source.start()? } else { None };
+        let Source { generator, save } = source;
         let pool = options.pool()?;
+        let mut builder = builder(options, &generator)?;
+        if pace == Pace::Eager {
+            builder = builder.update_budget(Duration::from_millis(8));
+        }
         let created = Instant::now();
-        let world = build_world(options, &land, &pool, pace)?;
-        Ok(Self { world, pool, land, milestones: Milestones::default(), created, eye: DVec3::ZERO })
+        let world = save.into_iter().fold(builder, WorldBuilder::save).build(&pool)?;
+        Ok(Self {
+            built_in: created.elapsed(),
+            probe: world.editor().probe(),
+            world,
+            pool,
+            milestones: Milestones::default(),
+            troubles: None,
+            generator,
+            start,
+            began: None,
+            eye: DVec3::ZERO,
+        })
     }
 
-    /// Starts again with another radius, levels or slices. On an error the old world stays.
-    pub fn rebuild(&mut self, options: &Options, pace: Pace) -> Result<()> {
-        self.world = build_world(options, &self.land, &self.pool, pace)?;
-        (self.created, self.milestones) = (Instant::now(), Milestones::default());
+    /// Streams afresh with another radius, levels or slices. On an error nothing changes.
+    pub fn rebuild(&mut self, options: &Options) -> Result<()> {
+        builder(options, &self.generator).map(drop)?;
+        self.world.set_radius(options.radius())?;
+        self.world.set_levels(options.levels())?;
+        self.world.set_slices(options.slices)?;
+        (self.began, self.milestones) = Default::default();
         Ok(())
+    }
+
+    /// The height of the top of the highest block that is not air, over or under `point`.
+    pub fn ground(&mut self, point: DVec3) -> Option<f64> {
+        let block = inside_world(point).floor().as_ivec3();
+        // Streaming meets the same damage, and reports it.
+        self.probe.try_top(block.x, block.z).ok()?.map(|y| f64::from(y) + 1.0)
+    }
+
+    /// The view that the options start with.
+    pub fn view(&mut self, options: &Options) -> Result<View> {
+        let Start { pos, look } = match options.pos {
+            Some(pos) => Start { pos: pos.point(&mut self.probe)?, look: Look::AHEAD },
+            None => self.start.unwrap_or_else(|| Start::spawn(&self.generator.identity())),
+        };
+        let (mut view, look) = (View::new(pos), options.look.unwrap_or(look));
+        (view.yaw, view.pitch, view.fov, view.hour) =
+            (look.yaw, look.pitch, options.fov, options.time);
+        (view.mode, view.culling, view.quality) =
+            (options.view, options.cull, options.quality.unwrap_or_default());
+        Ok(view)
     }
 
     /// Updates the world, hands its changes to the renderer, and says what that took.
     pub fn update(&mut self, viewer: DVec3, renderer: Option<&mut Renderer>) -> Result<Sample> {
         let (wall, cpu) = (Instant::now(), ThreadTime::now());
+        let began = *self.began.get_or_insert(wall);
         let changes = self.world.update(viewer);
         let (update_cpu, update_wall) = (cpu.elapsed(), wall.elapsed());
         self.eye = changes.eye();
@@ -137,12 +140,15 @@ impl Scene {
             renderer.map(|renderer| renderer.apply(changes).map(|()| cpu.elapsed())).transpose()?;
 
         for fault in self.world.take_faults() {
-            match fault {
-                Fault::Panicked { .. } | Fault::Stalled { .. } => eprintln!("warning: {fault}"),
+            match (&fault, &mut self.troubles) {
+                (Fault::Panicked { .. } | Fault::Stalled { .. }, _) => {
+                    eprintln!("warning: {fault}")
+                }
+                (_, Some(troubles)) => troubles.push(fault),
                 _ => bail!("the world could not be streamed: {fault}"),
             }
         }
-        let (stats, age) = (self.world.stats(), self.created.elapsed());
+        let (stats, age) = (self.world.stats(), self.built_in + began.elapsed());
         if self.world.has_horizon() {
             self.milestones.first_horizon.get_or_insert(age);
         }
@@ -192,24 +198,25 @@ impl Scene {
     }
 
     /// `view` as it should be drawn after the last update.
-    pub fn framed(&mut self, mut view: View) -> View {
+    pub fn framed(&self, mut view: View) -> View {
         let cell = self.eye.floor();
-        let block = self.land.probe.block(cell.as_ivec3());
+        let block = self.world.block(cell.as_ivec3()).ok();
         // Whole-number positions lie on block faces, and from a face one sees through it.
         let mut corners = (0..8).map(|i| {
             DVec3::new(f64::from(i & 1), f64::from(i >> 1 & 1), f64::from(i >> 2)) * 2.0 - 1.0
         });
         let touches = corners.any(|way| {
-            self.land.probe.block((self.eye + way * EYE_RADIUS).floor().as_ivec3()) != block
+            self.world.block((self.eye + way * EYE_RADIUS).floor().as_ivec3()).ok() != block
         });
         let eye = if touches {
             self.eye.clamp(cell + EYE_RADIUS, cell + 1.0 - EYE_RADIUS)
         } else {
             self.eye
         };
-        let is_liquid =
-            self.land.blocks.get(block).is_some_and(|block| block.kind() == BlockKind::Liquid);
-        (view.eye, view.submerged) = (eye, is_liquid.then_some(block));
+        let is_liquid = |&id: &_| {
+            self.world.blocks().get(id).is_some_and(|block| block.kind() == BlockKind::Liquid)
+        };
+        (view.eye, view.submerged) = (eye, block.filter(is_liquid));
         view.range = self.world.view_distance().into();
         view
     }

@@ -8,7 +8,8 @@ use crate::{
     cli::{Options, Shot},
     files, graphics, progress,
     report::{Record, Report},
-    scene::{Land, Pace, Scene},
+    scene::{Pace, Scene},
+    source::{Access, Source},
 };
 
 /// The first frame finds what is in view and the second what is visible; the third draws just that.
@@ -16,12 +17,12 @@ const FRAMES: u64 = 3;
 
 pub fn run(options: &mut Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
     files::check_writable([&shot.out].into_iter().chain(&shot.depth).chain(&shot.report), options)?;
-    let mut land = Land::new(options)?;
-    let view = land.view(options)?;
+    let source = Source::open(options, Access::Read)?;
     let gpu = gpu.build()?;
     graphics::fit_mesh_memory(options, &gpu);
-    let mut renderer = graphics::renderer(options, &gpu, &land.blocks)?;
-    let mut scene = Scene::new(options, land, Pace::Eager)?;
+    let mut scene = Scene::new(options, source, Pace::Eager)?;
+    let view = scene.view(options)?;
+    let mut renderer = graphics::renderer(options, &gpu, scene.world.blocks())?;
     scene.stream_until(World::is_idle, view.eye, Some(&mut renderer))?;
 
     let mut record = Record { view: Some(view), ..Record::default() };

@@ -17,7 +17,8 @@ use crate::{
     cli::{Backend, Flight, Options, Usage},
     files, graphics, progress,
     report::{Record, Report, Sample},
-    scene::{Land, Pace, Scene},
+    scene::{Pace, Scene},
+    source::{Access, Source},
 };
 
 pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<()> {
@@ -31,14 +32,15 @@ pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<(
     }
     files::check_writable(flight.report.iter().chain(&flight.plot), options)?;
 
-    let mut land = Land::new(options)?;
-    let view = land.view(options)?;
+    let source = Source::open(options, Access::Read)?;
     let gpu = draws.then(|| gpu.build()).transpose()?;
     gpu.iter().for_each(|gpu| graphics::fit_mesh_memory(options, gpu));
+    let mut scene = Scene::new(options, source, Pace::RealTime)?;
+    let view = scene.view(options)?;
+    let blocks = scene.world.blocks();
     let mut renderer =
-        gpu.as_ref().map(|gpu| graphics::renderer(options, gpu, &land.blocks)).transpose()?;
-    let path = Path::new(flight.route, view.eye, |point| land.ground(point));
-    let mut scene = Scene::new(options, land, Pace::RealTime)?;
+        gpu.as_ref().map(|gpu| graphics::renderer(options, gpu, blocks)).transpose()?;
+    let path = Path::new(flight.route, view.eye, |point| scene.ground(point));
     let ready = if flight.cold { World::has_horizon } else { World::is_idle };
     scene.stream_until(ready, path.start(), renderer.as_mut())?;
     if let Some(renderer) = renderer.as_mut().filter(|_| !flight.cold) {
@@ -83,7 +85,7 @@ fn fly(
         thread::sleep(Duration::from_secs_f64(at).saturating_sub(start.elapsed()));
 
         let heading;
-        (view.eye, heading) = path.advance(at * flight.speed, |point| scene.land.ground(point));
+        (view.eye, heading) = path.advance(at * flight.speed, |point| scene.ground(point));
         view.seconds = at;
         if options.look.is_none() {
             view.yaw = heading.unwrap_or(view.yaw);

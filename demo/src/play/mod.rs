@@ -1,6 +1,7 @@
 //! `farvox play`: the event loop.
 
 mod game;
+mod hands;
 mod overlay;
 mod pilot;
 #[cfg(feature = "shaderc")]
@@ -11,7 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use farvox_render_vk::GpuBuilder;
 use winit::{
     application::ApplicationHandler,
@@ -21,13 +22,19 @@ use winit::{
 };
 
 use self::game::Game;
-use crate::{cli::Options, files};
+use crate::{
+    cli::Options,
+    files,
+    source::{Access, Source},
+};
 
 /// How often the world is updated while the window shows nothing.
 const HIDDEN_INTERVAL: Duration = Duration::from_millis(50);
 
 struct App {
     options: Options,
+    /// Until the game takes it.
+    source: Option<Source>,
     gpu: GpuBuilder,
     game: Option<Game>,
     /// When to try again, after a frame that could not be shown.
@@ -59,15 +66,17 @@ fn event_loop() -> Result<EventLoop<()>> {
 }
 
 pub fn run(options: Options, gpu: GpuBuilder) -> Result<()> {
-    let mut app = App { options, gpu, game: None, retry: None, result: Ok(()) };
-    event_loop()?.run_app(&mut app)?;
-    app.result
+    let source = Some(Source::open(&options, Access::Create)?);
+    let mut app = App { options, source, gpu, game: None, retry: None, result: Ok(()) };
+    let ran = event_loop()?.run_app(&mut app);
+    app.result?;
+    Ok(ran?)
 }
 
 impl App {
     fn fail_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
         if result.is_err() {
-            (self.result, self.game) = (result, None);
+            self.result = result;
             event_loop.exit();
         }
     }
@@ -83,8 +92,8 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.game.is_none() {
-            let started = Game::new(event_loop, self.options.clone(), &self.gpu);
+        if let Some(source) = self.source.take() {
+            let started = Game::new(event_loop, self.options.clone(), source, &self.gpu);
             let result = started.map(|game| self.game = Some(game));
             self.fail_on(result, event_loop);
         }
@@ -92,7 +101,7 @@ impl ApplicationHandler for App {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.game) {
-            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => event_loop.exit(),
+            (WindowEvent::Destroyed, _) => event_loop.exit(),
             (WindowEvent::RedrawRequested, _) if !event_loop.exiting() => self.frame(event_loop),
             (event, Some(game)) => {
                 game.event(&event);
@@ -124,7 +133,12 @@ impl ApplicationHandler for App {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The swapchain has to go while the display is still open.
         if let Some(game) = self.game.take() {
-            self.result = files::print(&game.whereabouts());
+            let saved = game.save().context("the last changes could not be saved");
+            match (&self.result, saved) {
+                (Ok(()), saved) => self.result = saved.and(files::print(&game.whereabouts())),
+                (Err(_), Err(error)) => eprintln!("error: {error:#}"),
+                (Err(_), Ok(())) => {}
+            }
         }
     }
 }

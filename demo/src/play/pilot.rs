@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use farvox::{Body, World};
 use farvox_render_vk::View;
 use glam::DVec3;
 use winit::keyboard::KeyCode;
@@ -10,13 +11,18 @@ use crate::scene::inside_world;
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=100_000.0;
 const DEGREES_PER_COUNT: f64 = 0.12;
+/// Blocks a second on foot.
+const WALK: f64 = 5.0;
+const RUN: f64 = 9.0;
 const DAY_SECONDS: f64 = 2400.0;
 
 pub struct Pilot {
     /// Its eye is the viewer's position.
     pub view: View,
-    /// Blocks a second.
+    /// Blocks a second, in flight.
     pub speed: f64,
+    /// What carries the eye when it is not flying.
+    pub body: Option<Body>,
     pub sun_moves: bool,
     held: HashSet<KeyCode>,
     /// Keys pressed since the last step, which a slow frame would otherwise miss.
@@ -25,7 +31,14 @@ pub struct Pilot {
 
 impl Pilot {
     pub fn new(view: View) -> Self {
-        Self { view, speed: 60.0, sun_moves: true, held: HashSet::new(), tapped: HashSet::new() }
+        Self {
+            view,
+            speed: 60.0,
+            body: None,
+            sun_moves: true,
+            held: HashSet::new(),
+            tapped: HashSet::new(),
+        }
     }
 
     pub fn key(&mut self, key: KeyCode, pressed: bool) {
@@ -50,18 +63,34 @@ impl Pilot {
         self.speed = (self.speed * 1.25_f64.powf(notches)).clamp(*SPEEDS.start(), *SPEEDS.end());
     }
 
-    pub fn step(&mut self, seconds: f64) {
+    pub fn walk_or_fly(&mut self) {
+        let feet = self.view.eye - Body::new(DVec3::ZERO).eye();
+        self.body = self.body.is_none().then(|| Body::new(feet));
+    }
+
+    pub fn step(&mut self, world: &World, seconds: f64) {
         use KeyCode::*;
         let is_down = |key: &KeyCode| self.held.contains(key) || self.tapped.contains(key);
         let down = |keys: &[KeyCode]| f64::from(keys.iter().any(is_down));
         let [right, _, forward] = self.view.axes();
-        let direction = forward * (down(&[KeyW, ArrowUp]) - down(&[KeyS, ArrowDown]))
-            + right * (down(&[KeyD, ArrowRight]) - down(&[KeyA, ArrowLeft]))
-            + DVec3::Y * (down(&[Space]) - down(&[ShiftLeft, KeyC]));
+        let ahead = down(&[KeyW, ArrowUp]) - down(&[KeyS, ArrowDown]);
+        let aside = right * (down(&[KeyD, ArrowRight]) - down(&[KeyA, ArrowLeft]));
+        self.view.eye = match &mut self.body {
+            Some(body) => {
+                let direction = (DVec3::Y.cross(right) * ahead + aside).normalize_or_zero();
+                let speed = if is_down(&ShiftLeft) { RUN } else { WALK };
+                // Where the ground has yet to load, the body waits for it.
+                let _ = body.advance(world, direction * speed, is_down(&Space), seconds);
+                body.eye()
+            }
+            None => {
+                let up = DVec3::Y * (down(&[Space]) - down(&[ShiftLeft, KeyC]));
+                let direction = (forward * ahead + aside + up).normalize_or_zero();
+                inside_world(self.view.eye + direction * self.speed * seconds)
+            }
+        };
         let hours = 3.0 * (down(&[BracketRight]) - down(&[BracketLeft]))
             + f64::from(self.sun_moves) * 24.0 / DAY_SECONDS;
-        self.view.eye =
-            inside_world(self.view.eye + direction.normalize_or_zero() * self.speed * seconds);
         self.view.hour = (self.view.hour + hours * seconds).rem_euclid(24.0);
         self.view.seconds += seconds;
         self.tapped.clear();

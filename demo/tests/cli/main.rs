@@ -2,7 +2,11 @@
 
 mod bad_input;
 mod config;
+#[cfg(target_os = "linux")]
+mod desktop;
+mod edit;
 mod fly;
+mod nothing_lost;
 mod run;
 mod shot;
 #[cfg(target_os = "linux")]

@@ -1,9 +1,24 @@
 //! Runs the binary in a folder of its own, and reads what it wrote.
 
-use std::{fs, io::Cursor, path::PathBuf, process::Command};
+use std::{
+    fs,
+    io::{Cursor, Seek, Write},
+    path::PathBuf,
+    process::{Child, Command},
+};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// A process that is killed when this is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
 
 pub struct Folder(TempDir);
 
@@ -27,6 +42,23 @@ impl Folder {
     /// Returns standard output.
     pub fn succeeds(&self, arguments: &str) -> String {
         ends_with(0, &mut self.command(arguments)).0
+    }
+
+    /// The lines of standard output, joined by spaces.
+    pub fn words(&self, arguments: &str) -> String {
+        self.succeeds(arguments).trim_end().replace('\n', " ")
+    }
+
+    /// The same as `command`, with this on standard input.
+    pub fn fed(&self, arguments: &str, input: &[u8]) -> Command {
+        let (mut command, mut file) = (self.command(arguments), tempfile::tempfile().unwrap());
+        file.write_all(input).and_then(|()| file.rewind()).unwrap();
+        command.stdin(file);
+        command
+    }
+
+    pub fn listing(&self) -> Vec<std::ffi::OsString> {
+        fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name()).collect()
     }
 
     pub fn report(&self) -> Value {

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use glam::DVec3;
+
 use crate::run::*;
 
 #[test]
@@ -50,6 +52,29 @@ fn depth_image_of_a_plain_is_what_geometry_says_from_the_bottom_row_up() {
             f32::from_le_bytes(*bytes)
         );
         assert_eq!(*pixel == [255, 0, 255], expected == 0.0);
+    }
+}
+
+#[test]
+fn hollow_tower_and_canyon_are_seen_from_3_km_where_they_stand() {
+    let folder = Folder::new();
+    let edits = "fill 3000,0,-60 3119,399,59 bricks\nfill 3001,0,-59 3118,398,58 air\n\
+        fill 2560,-128,128 3583,-1,383 air";
+    ends_with(0, &mut folder.fed("edit --world w --generator flat -", edits.as_bytes()));
+    let eye = DVec3::new(0.0, 900.0, 0.0);
+    for target in [DVec3::new(3000.0, 200.0, 0.0), DVec3::new(3300.0, -128.0, 280.0)] {
+        let way = (target - eye).normalize();
+        let [yaw, pitch] = [way.x.atan2(-way.z), way.y.asin()].map(f64::to_degrees);
+        folder.succeeds(&format!(
+            "shot --world w --radius 3 --levels 7 --pos 0,900,0 --look {yaw},{pitch} --fov 14 \
+             --size 161x91 --view holes --out a.png --depth a.pfm"
+        ));
+        let pfm = folder.read("a.pfm");
+        let depth =
+            f32::from_le_bytes(pfm.as_rchunks().1.iter().rev().nth(161 * 91 / 2).copied().unwrap());
+        // A voxel is 32 blocks wide there. Without the edits the two would be 800 and 400 off.
+        assert!((f64::from(depth) - eye.distance(target)).abs() < 40.0, "{depth} to {target}");
+        assert!(!folder.png("a.png").1.contains(&[255, 0, 255]));
     }
 }
 

@@ -1,152 +1,8 @@
-//! The real window, under Xvfb and a window manager, driven with keys and the mouse.
+//! `farvox play`, and the example game.
 
-use std::{
-    fs::{self, File},
-    io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
-    thread,
-    time::{Duration, Instant},
-};
+use std::{path::Path, process::Command};
 
-use crate::run::*;
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-struct Desktop {
-    game: Running,
-    _manager: Running,
-    _server: Running,
-    display: String,
-    window: String,
-    folder: Folder,
-}
-
-impl Desktop {
-    fn open(folder: Folder, arguments: &str) -> Self {
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args([
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            "704x480x24",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-        ]);
-        xvfb.arg("-fbdir").arg(folder.path(""));
-        let mut server = Running(
-            xvfb.stderr(Stdio::null()).stdout(Stdio::piped()).spawn().expect("Xvfb is needed"),
-        );
-        let number =
-            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let display = format!(":{number}");
-
-        let mut openbox = Command::new("openbox");
-        openbox.arg("--sm-disable");
-        let manager = Running(
-            openbox
-                .env("DISPLAY", &display)
-                .stdout(Stdio::null())
-                .spawn()
-                .expect("openbox is needed"),
-        );
-
-        let mut game =
-            folder.command(&format!("play --validate --radius 2 --levels 3 {arguments}"));
-        game.stdout(File::create(folder.path("out")).unwrap())
-            .stderr(File::create(folder.path("log")).unwrap());
-        let game = Running(game.env("DISPLAY", &display).spawn().unwrap());
-        let mut desktop = Self {
-            game,
-            _manager: manager,
-            _server: server,
-            display,
-            window: String::new(),
-            folder,
-        };
-        desktop.until("the window manager", |d| !d.xdotool("get_num_desktops").is_empty());
-        desktop.until("the first frames", |d| !d.xdotool("search --name Farvox.*pos").is_empty());
-        desktop.window = desktop.xdotool("search --name Farvox.*pos");
-        desktop.xdotool("windowactivate --sync WINDOW");
-        desktop
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        let mut command = Command::new("xdotool");
-
-        command
-            .args(arguments.replace("WINDOW", &self.window).split(' '))
-            .env("DISPLAY", &self.display);
-        String::from_utf8(command.output().expect("xdotool is needed").stdout)
-            .unwrap()
-            .trim()
-            .into()
-    }
-
-    fn log(&self) -> String {
-        String::from_utf8(self.folder.read("log")).unwrap()
-    }
-
-    fn until(&self, what: &str, done: impl Fn(&Self) -> bool) {
-        assert!(soon(|| done(self)), "waited in vain for {what}:\n{}", self.log());
-    }
-
-    /// The title's numbers: the speed, x, y, z, yaw, pitch and the hour.
-    fn title(&self) -> [f64; 7] {
-        let title = self.xdotool("getwindowname WINDOW");
-        let numbers = Vec::from_iter(title.split([' ', ',']).filter_map(|word| word.parse().ok()));
-        numbers.try_into().unwrap_or_else(|_| panic!("the title is {title:?}:\n{}", self.log()))
-    }
-
-    /// Waits for two more titles, and so for frames, while W is held.
-    fn goes_on(&self) {
-        for _ in 0..2 {
-            let before = self.title();
-            self.until("another frame", |d| d.title() != before);
-        }
-    }
-
-    /// Takes screenshot `number`, and returns its size and pixels.
-    fn screenshot(&self, number: u32) -> ((u32, u32), Vec<[u8; 3]>) {
-        let name = format!("farvox-{number:03}.png");
-        self.xdotool("key F2");
-        self.until("a screenshot", |d| d.log().contains(&name));
-        self.folder.png(&name)
-    }
-
-    /// How many pixels of the whole screen pass `test`. Xvfb keeps them in a file of the XWD format.
-    fn count_on_screen(&self, test: impl Fn([u8; 3]) -> bool) -> usize {
-        let file = self.folder.read("Xvfb_screen0");
-        let pixels = file[file.len() - 704 * 480 * 4..].as_chunks().0;
-        pixels.iter().filter(|&&[blue, green, red, _]| test([red, green, blue])).count()
-    }
-
-    fn close(mut self, keys: &str) {
-        self.xdotool(keys);
-        assert!(soon(|| self.game.0.try_wait().unwrap().is_some()), "it does not close");
-        assert!(self.game.0.wait().unwrap().success(), "{}", self.log());
-        assert!(fs::read_to_string(self.folder.path("out")).unwrap().starts_with("--pos "));
-    }
-}
-
-fn soon(mut done: impl FnMut() -> bool) -> bool {
-    let start = Instant::now();
-    while !done() {
-        if start.elapsed().as_secs() > 60 {
-            return false;
-        }
-        thread::sleep(Duration::from_millis(40));
-    }
-    true
-}
+use crate::{desktop::*, run::*};
 
 #[test]
 fn keys_mouse_wheel_and_sliders_drive_the_window() {
@@ -221,9 +77,68 @@ fn window_is_resized_minimised_restored_and_closed_while_the_world_streams() {
     desktop.close("keyup w key alt+F4");
 }
 
+#[test]
+fn player_falls_breaks_places_undoes_and_walks_and_the_file_keeps_it() {
+    let folder = Folder::new();
+    folder.succeeds("edit --world w --generator flat fill -9,0,-5 9,5,-7 sand");
+    let desktop = Desktop::open(folder, "--world w --size 320x240 --pos 0.5,9,0.5 --look 0,0");
+    // The wall's three layers ahead of the eye, and the place before them.
+    let ahead = "query block --world w 0,1,-4 0,1,-5 0,1,-6 0,1,-7";
+    let after = |input: &str, expected: &str| {
+        desktop.xdotool(input);
+        desktop.until(expected, |d| d.folder.words(ahead) == expected);
+    };
+    desktop.xdotool("key f");
+    desktop.until("the fall", |d| d.title()[2] == 1.6);
+    after("click 1", "air air sand sand");
+    after("click 1", "air air air sand");
+    after("click 3", "air air bricks sand");
+    for keys in ["key e", "type snow", "key Return"] {
+        desktop.xdotool(keys);
+        desktop.goes_on();
+    }
+    after("click 3", "air snow bricks sand");
+    after("key equal key equal click 1", "air air air air");
+    after("key z", "air snow bricks sand");
+    after("key z key z", "air air air sand");
+    after("key y", "air air bricks sand");
+    desktop.xdotool("keydown w");
+    desktop.until("the walk to end at the wall", |d| d.title()[1..4] == [0.5, 1.6, -3.7]);
+    desktop.goes_on();
+
+    let folder = desktop.close("keyup w key F10");
+    assert_eq!(folder.words(&format!("{ahead} 1,1,-5")), "air air bricks sand sand");
+    folder.succeeds("check --world w");
+    folder.succeeds("shot --world w --radius 1 --levels 0 --size 8x8 --out a.png --report r.json");
+    assert_eq!(folder.report()["pos"][2], -3.7);
+}
+
+#[test]
+fn example_game_walks_digs_and_saves() {
+    let folder = Folder::new();
+    let path = Path::new(env!("CARGO_BIN_EXE_farvox")).with_file_name("examples/game");
+    assert!(path.exists(), "first run `cargo build -p farvox-demo --example game`");
+    let mut game = Command::new(path);
+    game.current_dir(folder.path(""));
+    let mut desktop = Desktop::run(folder, game, "^At");
+    let feet = |d: &Desktop| d.numbers::<3>();
+    desktop.xdotool("keydown w");
+    desktop.until("the walk", |d| feet(d)[2] < -2.0);
+    desktop.xdotool("keyup w mousemove_relative 0 200 mousemove_relative 0 200");
+    desktop.until("a pit", |d| {
+        d.xdotool("mousemove_relative 0 200 click 1");
+        feet(d)[1] < -3.0
+    });
+    desktop.ends_with(0, "keydown Escape");
+    let query = "query block 0,0,0 --world game.farvox";
+    fails(1, &mut desktop.folder.command(query), &["height-field", "lacks"]);
+}
+
 #[cfg(feature = "shaderc")]
 #[test]
 fn saved_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
+    use std::fs;
+
     let folder = Folder::new();
     for entry in fs::read_dir(farvox_shaders::Sources::FOLDER).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), folder.path("").join(entry.file_name())).unwrap();

@@ -1,5 +1,6 @@
 //! Tests of the engine through its public interface.
 
+mod body;
 mod budgets;
 mod cut;
 mod disk;
@@ -8,6 +9,7 @@ mod live_edits;
 mod live_saving;
 mod mesher;
 mod naive;
+mod queries;
 mod rays;
 mod rig;
 mod scenes;

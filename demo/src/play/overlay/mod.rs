@@ -4,16 +4,18 @@ mod charts;
 mod history;
 mod painter;
 mod panels;
+mod sights;
+mod toolbox;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use egui::{Align2, ClippedPrimitive, Color32, Context, ViewportId, Visuals};
+use egui::{Align2, ClippedPrimitive, Color32, Context, LayerId, ViewportId, Visuals};
 use farvox_render_vk::{Gpu, Mode, ash::vk};
 use winit::{event::WindowEvent, window::Window};
 
 use self::{history::History, painter::Painter};
-use super::pilot::Pilot;
+use super::{hands::Hands, pilot::Pilot};
 use crate::{cli::Options, scene::Scene};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
@@ -22,6 +24,7 @@ const MESSAGE_TIME: Duration = Duration::from_secs(6);
 pub struct Subject<'a> {
     pub scene: &'a Scene,
     pub pilot: &'a mut Pilot,
+    pub hands: &'a mut Hands,
     pub options: &'a Options,
     pub arena_bytes: u64,
 }
@@ -29,6 +32,10 @@ pub struct Subject<'a> {
 pub struct Overlay {
     pub shows_help: bool,
     pub shows_panels: bool,
+    /// What has been typed into the block picker, while that is open.
+    pub search: Option<String>,
+    /// An error that stays on show.
+    pub trouble: Option<String>,
     input: egui_winit::State,
     /// In pixels.
     cursor: egui::Pos2,
@@ -54,6 +61,8 @@ impl Overlay {
         Ok(Self {
             shows_help: false,
             shows_panels: false,
+            search: None,
+            trouble: None,
             input: egui_winit::State::new(
                 context,
                 ViewportId::ROOT,
@@ -67,7 +76,7 @@ impl Overlay {
             history: History::new(),
             draft: None,
             message: (
-                "F1: keys      F3: the engine at work      Esc: free the mouse".into(),
+                "F1: keys      E: blocks      F: walk      Esc: free the mouse".into(),
                 Instant::now(),
             ),
             shader_error: None,
@@ -83,7 +92,9 @@ impl Overlay {
         let on_pane = layer.is_some_and(|layer| layer.order != egui::Order::Background);
         let taken = match event {
             WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => on_pane,
-            WindowEvent::KeyboardInput { .. } => context.text_edit_focused(),
+            WindowEvent::KeyboardInput { .. } => {
+                self.search.is_some() || context.text_edit_focused()
+            }
             _ => {
                 if let WindowEvent::CursorMoved { position, .. } = event {
                     self.cursor = egui::pos2(position.x as f32, position.y as f32);
@@ -135,7 +146,7 @@ impl Overlay {
         Ok(self.draft.take_if(|_| !held))
     }
 
-    fn windows(&self, context: &Context, subject: &mut Subject, draft: &mut Options) -> bool {
+    fn windows(&mut self, context: &Context, subject: &mut Subject, draft: &mut Options) -> bool {
         let pane = |name: &'static str, corner: Align2| {
             let inset = corner.to_sign() * -8.0;
             egui::Window::new(name)
@@ -144,6 +155,17 @@ impl Overlay {
                 .fade_in(false)
                 .anchor(corner, inset)
         };
+        sights::draw(&context.layer_painter(LayerId::background()), subject);
+        pane("status", Align2::RIGHT_BOTTOM)
+            .show(context, |ui| ui.horizontal(|ui| toolbox::status(ui, subject)));
+        if let Some(search) = &mut self.search {
+            let (blocks, block) = (subject.scene.world.blocks(), &mut subject.hands.block);
+            let shown = pane("blocks", Align2::CENTER_CENTER)
+                .show(context, |ui| toolbox::picker(ui, search, blocks, *block));
+            if let Some(chosen) = shown.and_then(|shown| shown.inner?) {
+                (*block, self.search) = (chosen, None);
+            }
+        }
         let mut held = false;
         if self.shows_panels {
             pane("engine", Align2::LEFT_TOP).show(context, |ui| {
@@ -160,12 +182,13 @@ impl Overlay {
         if self.shows_help {
             pane("help", Align2::CENTER_CENTER).show(context, panels::help);
         }
-        if let Some(error) = &self.shader_error {
-            pane("shaders", Align2::CENTER_TOP)
+        if let Some(error) = self.trouble.as_ref().or(self.shader_error.as_ref()) {
+            pane("error", Align2::CENTER_TOP)
                 .show(context, |ui| ui.colored_label(Color32::LIGHT_RED, error));
         }
         if self.message.1.elapsed() < MESSAGE_TIME {
             pane("message", Align2::CENTER_BOTTOM)
+                .anchor(Align2::CENTER_BOTTOM, [0.0, -48.0])
                 .show(context, |ui| ui.add(egui::Label::new(&self.message.0).extend()));
         }
         held

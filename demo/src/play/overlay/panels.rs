@@ -14,10 +14,15 @@ use crate::{
     play::pilot::{Pilot, SPEEDS},
 };
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 19] = [
     ("Mouse", "look; Esc frees it and a click takes it"),
     ("W A S D", "move"),
-    ("Space, Shift", "up, down"),
+    ("Space, Shift", "up, down; on foot, jump and run"),
+    ("F", "walk or fly"),
+    ("Left, right, middle", "break, place, take that block"),
+    ("E", "choose a block"),
+    ("- =, B", "smaller and larger brush, ball or cube"),
+    ("Z, Y", "undo, redo"),
     ("Wheel", "speed"),
     ("1 2 3", "shaded, levels, holes"),
     ("4", "wireframe"),
@@ -32,7 +37,7 @@ const KEYS: [(&str, &str); 14] = [
 ];
 
 fn pairs<'a>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'a str, impl Into<String>)>) {
-    Grid::new(id).show(ui, |ui| {
+    Grid::new(id).min_row_height(0.0).show(ui, |ui| {
         for (name, value) in rows {
             ui.strong(name);
             ui.label(value.into());

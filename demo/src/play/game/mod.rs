@@ -1,4 +1,6 @@
-//! The open window: its input and its frames.
+//! The open window: its frames, and its end.
+
+mod input;
 
 use std::{
     path::PathBuf,
@@ -8,23 +10,20 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use farvox_render_vk::{DeviceKind, GpuBuilder, Mode, Quality, Renderer};
-use winit::{
-    dpi::PhysicalSize,
-    event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
-    event_loop::ActiveEventLoop,
-    keyboard::{KeyCode, PhysicalKey},
-    window::{CursorGrabMode, Fullscreen, Window},
-};
+use farvox_render_vk::{DeviceKind, GpuBuilder, Quality, Renderer};
+use winit::{dpi::PhysicalSize, event_loop::ActiveEventLoop, window::Window};
 
 use super::{
+    hands::Hands,
     overlay::{Overlay, Subject},
     pilot::Pilot,
 };
 use crate::{
-    cli::Options,
+    cli::{Look, Options},
     files, graphics,
-    scene::{Land, Pace, Scene},
+    scene::{Pace, Scene},
+    source::Source,
+    start::Start,
 };
 
 /// A stall, as when the window is dragged, must not throw the camera across the world.
@@ -38,12 +37,17 @@ pub struct Game {
     window: Arc<Window>,
     scene: Scene,
     pilot: Pilot,
+    hands: Hands,
     options: Options,
     pace: Pace,
     /// Whether the mouse turns the camera.
     looking: bool,
     covered: bool,
     quit: bool,
+    /// Saving has failed, and has yet to catch up.
+    behind: bool,
+    /// The player has been told that quitting would lose edits.
+    warned: bool,
     last_frame: Instant,
     titled: Instant,
     #[cfg(feature = "shaderc")]
@@ -77,6 +81,7 @@ impl Game {
     pub fn new(
         event_loop: &ActiveEventLoop,
         mut options: Options,
+        source: Source,
         gpu: &GpuBuilder,
     ) -> Result<Self> {
         let size = PhysicalSize::<u32>::from(options.size());
@@ -92,12 +97,14 @@ impl Game {
             let _ = window.request_inner_size(PhysicalSize::<u32>::from(options.size()));
         }
         graphics::fit_mesh_memory(&mut options, &gpu);
-        let mut land = Land::new(&options)?;
+        let mut scene = Scene::new(&options, source, pace)?;
+        scene.troubles = Some(Vec::new());
         let mut game = Self {
-            pilot: Pilot::new(land.view(&options)?),
-            renderer: graphics::renderer(&options, &gpu, &land.blocks)?,
+            pilot: Pilot::new(scene.view(&options)?),
+            hands: Hands::new(&scene.world),
+            renderer: graphics::renderer(&options, &gpu, scene.world.blocks())?,
             overlay: Overlay::new(&gpu, &window, gpu.window_format().expect("it has a window"))?,
-            scene: Scene::new(&options, land, pace)?,
+            scene,
             #[cfg(feature = "shaderc")]
             watcher: super::reload::Watcher::new(options.shaders.clone())?,
             window,
@@ -106,6 +113,8 @@ impl Game {
             looking: false,
             covered: false,
             quit: false,
+            behind: false,
+            warned: false,
             last_frame: Instant::now(),
             titled: Instant::now(),
         };
@@ -131,84 +140,45 @@ impl Game {
         )
     }
 
-    fn look(&mut self, on: bool) {
-        self.looking = on;
-        self.window.set_cursor_visible(!on);
-        // X11 can only confine and macOS only lock. Where neither works, the mouse still turns.
-        let modes = if on {
-            &[CursorGrabMode::Locked, CursorGrabMode::Confined][..]
-        } else {
-            &[CursorGrabMode::None]
-        };
-        modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok());
+    /// Makes every edit durable, and with them where the player is.
+    pub fn save(&self) -> Result<()> {
+        let (world, view) = (&self.scene.world, &self.pilot.view);
+        let start = Start { pos: view.eye, look: Look { yaw: view.yaw, pitch: view.pitch } };
+        world.editor().set_attachment(Start::NAME, start.to_bytes())?;
+        Ok(world.flush()?)
     }
 
-    pub fn mouse_moved(&mut self, delta: (f64, f64)) {
-        if self.looking {
-            self.pilot.turn(delta);
+    /// The first time that saving fails, the game stays open so that the player can make room.
+    fn ask_to_quit(&mut self) {
+        match self.save() {
+            Err(error) if !self.warned => {
+                self.warned = true;
+                self.complain(format!("{error:#}. Quit again to try once more and leave."));
+            }
+            _ => self.quit = true,
         }
     }
 
-    pub fn event(&mut self, event: &WindowEvent) {
-        let taken = self.overlay.event(&self.window, event, self.looking);
-        match *event {
-            // Raw motion goes on arriving without the focus.
-            WindowEvent::Focused(focused) => {
-                self.look(focused && !self.overlay.shows_panels);
-                self.pilot.release_keys();
-            }
-            WindowEvent::Occluded(covered) => self.covered = covered,
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
-                is_synthetic: false,
-                ..
-            } => {
-                let pressed = state.is_pressed() && !taken;
-                self.pilot.key(key, pressed);
-                if pressed {
-                    self.command(key);
-                }
-            }
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
-                if state.is_pressed() && !taken =>
-            {
-                self.look(true)
-            }
-            WindowEvent::MouseWheel { delta, .. } if !taken => self.pilot.scroll(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
-            }),
-            _ => {}
+    fn complain(&mut self, text: String) {
+        if self.overlay.trouble.as_ref() != Some(&text) {
+            eprintln!("error: {text}");
+        }
+        self.overlay.trouble = Some(text);
+    }
+
+    fn show_troubles(&mut self) {
+        if self.hands.is_saved(&self.scene.world) && std::mem::take(&mut self.behind) {
+            (self.overlay.trouble, self.warned) = (None, false);
+        }
+        for fault in self.scene.troubles.replace(Vec::new()).into_iter().flatten() {
+            self.behind |= !self.hands.is_saved(&self.scene.world);
+            self.complain(fault.to_string());
         }
     }
 
-    fn command(&mut self, key: KeyCode) {
-        let view = &mut self.pilot.view;
-        match key {
-            KeyCode::Escape => self.look(false),
-            KeyCode::F1 | KeyCode::KeyH => self.overlay.shows_help ^= true,
-            KeyCode::F3 | KeyCode::KeyO => {
-                self.overlay.shows_panels ^= true;
-                self.scene.pool.record_timeline(self.overlay.shows_panels);
-                self.look(!self.overlay.shows_panels);
-            }
-            KeyCode::Digit1 => view.mode = Mode::Shaded,
-            KeyCode::Digit2 => view.mode = Mode::Levels,
-            KeyCode::Digit3 => view.mode = Mode::Holes,
-            KeyCode::Digit4 => view.wireframe ^= true,
-            KeyCode::Digit5 => view.frozen_culling ^= true,
-            KeyCode::KeyT => self.pilot.sun_moves ^= true,
-            KeyCode::F2 | KeyCode::KeyP => match self.screenshot() {
-                Ok(path) => self.overlay.tell(format!("saved {}", path.display())),
-                Err(error) => self.overlay.tell(format!("no screenshot: {error:#}")),
-            },
-            KeyCode::F11 => {
-                self.window.set_fullscreen(
-                    self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                );
-            }
-            KeyCode::F10 => self.quit = true,
-            _ => {}
+    fn mention(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.overlay.tell(format!("{error:#}"));
         }
     }
 
@@ -224,7 +194,9 @@ impl Game {
     /// Moves, streams and draws. Returns whether the window showed the frame.
     pub fn frame(&mut self) -> Result<bool> {
         let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        self.pilot.step(interval.min(LONGEST_STEP).as_secs_f64());
+        self.pilot.step(&self.scene.world, interval.min(LONGEST_STEP).as_secs_f64());
+        let outcome = self.hands.step(&mut self.scene.world, &self.pilot);
+        self.mention(outcome);
         let viewer = self.pilot.view.eye;
         let sample = self.scene.update(viewer, Some(&mut self.renderer))?;
         // Slow frames would starve the workers, so streaming gets a share of each one's time.
@@ -235,6 +207,7 @@ impl Game {
             thread::sleep(Duration::from_millis(1));
             self.scene.update(viewer, Some(&mut self.renderer))?;
         }
+        self.show_troubles();
         #[cfg(feature = "shaderc")]
         if let Some(outcome) = self.watcher.poll(&mut self.renderer) {
             self.overlay.shaders_reloaded(outcome);
@@ -263,10 +236,15 @@ impl Game {
         let subject = Subject {
             scene: &self.scene,
             pilot: &mut self.pilot,
+            hands: &mut self.hands,
             options: &self.options,
             arena_bytes,
         };
+        let was_choosing = self.overlay.search.is_some();
         let wanted = self.overlay.lay_out(&self.window, subject)?;
+        if was_choosing && self.overlay.search.is_none() {
+            self.look(true);
+        }
         self.window.pre_present_notify();
         let mut painted = Ok(());
         let shown = self.renderer.present_with(&view, size, |commands, extent| {
@@ -276,9 +254,8 @@ impl Game {
         farvox_jobs::profile::frame_mark();
 
         if let Some(wanted) = wanted {
-            match self.scene.rebuild(&wanted, self.pace) {
+            match self.scene.rebuild(&wanted) {
                 Ok(()) => {
-                    self.renderer.clear();
                     self.overlay.tell(format!(
                         "now --radius {} --levels {} --slices {}",
                         wanted.radius(),

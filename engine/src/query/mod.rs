@@ -1,0 +1,114 @@
+//! Questions about the loaded blocks: rays, swept boxes, the ground, and a body that walks on it.
+
+mod body;
+mod ray;
+mod space;
+mod sweep;
+
+pub use body::Body;
+use glam::{DVec3, IVec3};
+use space::Space;
+
+use crate::{Block, BlockId, Face, NotLoaded, World};
+
+/// Where a ray or a box met a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    block: BlockId,
+    position: IVec3,
+    face: Option<Face>,
+    distance: f64,
+}
+
+impl Hit {
+    /// The block that was met.
+    pub const fn block(&self) -> BlockId {
+        self.block
+    }
+
+    /// Where that block is.
+    pub const fn position(&self) -> IVec3 {
+        self.position
+    }
+
+    /// The side of the block that was met, or `None` if the cast began inside it.
+    pub const fn face(&self) -> Option<Face> {
+        self.face
+    }
+
+    /// The place in front of that side, where a player would put a new block.
+    pub fn in_front(&self) -> Option<IVec3> {
+        self.face.map(|face| self.position + face.normal())
+    }
+
+    /// How many blocks the ray or the box had travelled.
+    pub const fn distance(&self) -> f64 {
+        self.distance
+    }
+}
+
+impl World {
+    /// The first block within `reach` of `origin`, along `direction`, that `stops` the ray.
+    ///
+    /// `stops` is [`Block::is_solid`] for a bullet, or any other test of the block alone. `direction`
+    /// can have any length, and `reach` can be infinite. A ray that runs along the border between
+    /// two blocks is in the one with the higher coordinate, and one that starts on a face and leaves
+    /// it does not hit it. A ray with no direction, or whose origin or direction is not finite,
+    /// hits nothing.
+    ///
+    /// # Errors
+    /// The ray comes to a chunk that is not loaded before it hits anything.
+    pub fn cast_ray(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        reach: f64,
+        stops: impl Fn(&Block) -> bool,
+    ) -> Result<Option<Hit>, NotLoaded> {
+        ray::cast(&mut self.reader(), origin, direction, reach, self.by_id(stops))
+    }
+
+    /// The first block that `stops` the box between two `corners` as it moves by `motion`.
+    ///
+    /// A box slides along what it only touches, and to overlap by less than 2⁻¹⁶ of a block is to
+    /// touch. A box that starts inside a block hits it at distance 0, with no face, so with no
+    /// motion this tests for overlap. A box or a motion that is not finite hits nothing.
+    ///
+    /// # Errors
+    /// The box comes to a chunk that is not loaded before it hits anything.
+    pub fn cast_box(
+        &self,
+        corners: [DVec3; 2],
+        motion: DVec3,
+        stops: impl Fn(&Block) -> bool,
+    ) -> Result<Option<Hit>, NotLoaded> {
+        sweep::cast(&mut self.reader(), corners, motion, self.by_id(stops))
+    }
+
+    /// The y just above the highest block, at or under `from`, that is solid and not vegetation.
+    ///
+    /// [`Probe::ground`](crate::Probe::ground) searches a whole column, loaded or not.
+    ///
+    /// # Errors
+    /// There is no such block above the first chunk that is not loaded.
+    pub fn ground(&self, from: IVec3) -> Result<i32, NotLoaded> {
+        let is_ground = self.by_id(|block| block.is_solid() && !block.is_vegetation());
+        ray::ground(&mut self.reader(), from, is_ground)
+    }
+
+    fn by_id(&self, test: impl Fn(&Block) -> bool) -> impl Fn(BlockId) -> bool {
+        move |id| self.blocks().get(id).is_some_and(&test)
+    }
+}
+
+/// The face that is met by moving along `axis`.
+fn facing(axis: usize, forward: bool) -> Face {
+    Face::ALL[2 * axis + usize::from(!forward)]
+}
+
+/// A vector's direction and length, however tiny or huge it is.
+fn split(vector: DVec3) -> Option<(DVec3, f64)> {
+    let scale = vector.abs().max_element();
+    let scaled = vector / scale;
+    Some((scaled.try_normalize()?, scaled.length() * scale))
+}

@@ -1,0 +1,101 @@
+//! Walks a ray from block to block, and over uniform chunks in one stride.
+
+use glam::{DVec3, IVec3};
+
+use super::{
+    Hit, Space, facing,
+    space::{chunk_of, in_reach},
+    split,
+};
+use crate::{BlockId, NODE_SIZE, NotLoaded};
+
+/// Each distance is worked out afresh from a block's coordinate, so no error builds up, and a stride
+/// lands where single steps would have.
+struct Ray {
+    origin: DVec3,
+    direction: DVec3,
+    step: IVec3,
+}
+
+impl Ray {
+    /// The distance at which the ray leaves the layer `at` of `axis`.
+    fn leaves(&self, axis: usize, at: i32) -> f64 {
+        match self.step[axis] {
+            0 => f64::INFINITY,
+            step => {
+                ((f64::from(at + step.max(0)) - self.origin[axis]) / self.direction[axis]).abs()
+            }
+        }
+    }
+
+    fn exits(&self, cell: IVec3) -> DVec3 {
+        DVec3::from_array([0, 1, 2].map(|axis| self.leaves(axis, cell[axis])))
+    }
+
+    /// The last block on the ray in the chunk of `cell`.
+    fn stride(&self, mut cell: IVec3) -> IVec3 {
+        let last = chunk_of(cell).min_block() + self.step.max(IVec3::ZERO) * (NODE_SIZE - 1);
+        let exits = self.exits(last);
+        let out = (exits.min_element(), exits.min_position());
+        // Rounding can put this a block too far, so it starts one short.
+        let near = (self.origin + self.direction * out.0).floor().as_ivec3() - self.step;
+        for axis in 0..3 {
+            if (near[axis] - cell[axis]) * self.step[axis] > 0 {
+                cell[axis] = near[axis];
+            }
+            while (self.leaves(axis, cell[axis]), axis) < out {
+                cell[axis] += self.step[axis];
+            }
+        }
+        cell
+    }
+}
+
+pub(super) fn cast(
+    space: &mut impl Space,
+    origin: DVec3,
+    direction: DVec3,
+    reach: f64,
+    stops: impl Fn(BlockId) -> bool,
+) -> Result<Option<Hit>, NotLoaded> {
+    let Some((direction, _)) = split(direction).filter(|_| origin.is_finite()) else {
+        return Ok(None);
+    };
+    let step =
+        IVec3::from(direction.cmpgt(DVec3::ZERO)) - IVec3::from(direction.cmplt(DVec3::ZERO));
+    let ray = Ray { origin: in_reach(origin), direction, step };
+    // From a border the ray starts in the block behind it, so that it enters the next by a face.
+    let behind =
+        DVec3::select(step.cmpgt(IVec3::ZERO), ray.origin.ceil() - 1.0, ray.origin.floor());
+    let mut cell = behind.as_ivec3();
+    let (mut exits, mut distance, mut face, mut chunk) = (ray.exits(cell), 0.0, None, None);
+    while distance <= reach {
+        if exits.min_element() > 0.0 {
+            let here = chunk_of(cell);
+            let entered = chunk.replace(here) != Some(here);
+            if entered && space.uniform(here).is_some_and(|block| !stops(block)) {
+                cell = ray.stride(cell);
+                exits = ray.exits(cell);
+            } else {
+                let block = space.block(cell)?;
+                if stops(block) {
+                    return Ok(Some(Hit { block, position: cell, face, distance }));
+                }
+            }
+        }
+        let axis = exits.min_position();
+        (distance, face) = (exits[axis], Some(facing(axis, step[axis] > 0)));
+        cell[axis] += step[axis];
+        exits[axis] = ray.leaves(axis, cell[axis]);
+    }
+    Ok(None)
+}
+
+pub(super) fn ground(
+    space: &mut impl Space,
+    from: IVec3,
+    is_ground: impl Fn(BlockId) -> bool,
+) -> Result<i32, NotLoaded> {
+    let hit = cast(space, from.as_dvec3() + 0.5, DVec3::NEG_Y, f64::INFINITY, is_ground)?;
+    Ok(hit.expect("an endless ray ends at a block or at the edge of what is loaded").position.y + 1)
+}

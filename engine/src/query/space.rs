@@ -1,0 +1,65 @@
+//! What the queries need of a world.
+
+use glam::{DVec3, IVec3};
+
+use crate::{BlockId, Level, NODE_SIZE, NodePos, NotLoaded, WORLD_LIMIT, world::Reader};
+
+/// Nothing is loaded this far out, and there is room to count on from here.
+const FAR: i32 = WORLD_LIMIT + WORLD_LIMIT / 2;
+
+/// Blocks, of which only a bounded number are loaded. That is what ends an endless cast.
+pub(super) trait Space {
+    fn block(&mut self, position: IVec3) -> Result<BlockId, NotLoaded>;
+
+    /// The one block that fills `chunk`, if it is loaded and that is known at no cost.
+    fn uniform(&mut self, chunk: NodePos) -> Option<BlockId>;
+
+    /// A block from `min` to `max`, both included, that `stops`.
+    fn find(
+        &mut self,
+        min: IVec3,
+        max: IVec3,
+        stops: &impl Fn(BlockId) -> bool,
+    ) -> Result<Option<(IVec3, BlockId)>, NotLoaded> {
+        for coords in cells(chunk_of(min).coords(), chunk_of(max).coords()) {
+            let chunk = NodePos::new(Level::FULL, coords);
+            if self.uniform(chunk).is_some_and(|block| !stops(block)) {
+                continue;
+            }
+            let corner = chunk.min_block();
+            for position in cells(min.max(corner), max.min(corner + (NODE_SIZE - 1))) {
+                let block = self.block(position)?;
+                if stops(block) {
+                    return Ok(Some((position, block)));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Space for Reader<'_> {
+    fn block(&mut self, position: IVec3) -> Result<BlockId, NotLoaded> {
+        Reader::block(self, position)
+    }
+
+    fn uniform(&mut self, chunk: NodePos) -> Option<BlockId> {
+        Reader::uniform(self, chunk)
+    }
+}
+
+pub(super) fn chunk_of(position: IVec3) -> NodePos {
+    NodePos::containing(Level::FULL, position)
+}
+
+/// `point`, held where its block has coordinates.
+pub(super) fn in_reach(point: DVec3) -> DVec3 {
+    point.clamp(DVec3::splat((-FAR).into()), DVec3::splat(FAR.into()))
+}
+
+/// Every position from `min` to `max`, both included.
+pub(super) fn cells(min: IVec3, max: IVec3) -> impl Iterator<Item = IVec3> {
+    let row = move |z| (min.x..=max.x).map(move |x| (x, z));
+    let column = move |(x, z)| (min.y..=max.y).map(move |y| IVec3::new(x, y, z));
+    (min.z..=max.z).flat_map(row).flat_map(column)
+}
