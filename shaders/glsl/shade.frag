@@ -56,6 +56,7 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
         medium = liquid.from_behind ? liquid.block : frame.submerged;
         colour = liquid.from_behind ? liquid_from_below(liquid, ray, colour)
             : liquid_from_above(liquid, ray, colour, max(range - liquid.range, depths.x > 0.0 ? 0.0 : 1e5));
+        colour = thickened(liquid, colour);
         range = liquid.range;
     }
     if (medium != 0u) {

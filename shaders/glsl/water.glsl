@@ -79,6 +79,16 @@ vec3 liquid_from_above(Surface s, vec3 ray, vec3 behind, float range) {
         0.03 + 0.9 * fresnel(0.8 * dot(-ray, normal) + 0.03 + 0.04 * rough));
 }
 
+// `clear` is how the surface `s` would look if it were water.
+vec3 thickened(Surface s, vec3 clear) {
+    Material m = material(s.block, s.face);
+    if (m.style < STYLE_MURKY) return clear;
+    vec4 film = paint(m, texture_coords(s.face, s.position + frame.cameras[CAMERA_VIEW].fraction), s.footprint);
+    if (m.style == STYLE_MURKY) return mix(clear, lit(s, film.rgb), film.a);
+    float heat = noise(s.position.xz + 0.2 * frame.seconds, 1).x + noise(s.position.xz - 0.1 * frame.seconds, 0).x;
+    return film.rgb * (1.3 + heat * vec3(1.0, 1.5, 1.0) * clamp(1.0 - s.footprint, 0.0, 1.0));
+}
+
 // The surface `s` from within: a window on `behind` overhead, and a mirror further out.
 vec3 liquid_from_below(Surface s, vec3 ray, vec3 behind) {
     vec3 normal = normalize(s.normal + 4.0 * (rippled(s) - s.normal));

@@ -92,6 +92,10 @@ shared! {
     STYLE_OVERGROWN = 1;
     /// One whose texture has what is tinted in red, and that together with a stem in green.
     STYLE_STEM = 2;
+    /// A liquid whose texture lies on its surface, as thick as its alpha.
+    STYLE_MURKY = 3;
+    /// A liquid that glows, and cannot be seen through.
+    STYLE_MOLTEN = 4;
 
     /// The lit picture.
     MODE_SHADED = 0;

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 /// A square picture that is tiled over a block's faces. Clones share its pixels.
 ///
 /// From afar it fades to its mean colour. Its alpha makes the holes of a cut-out block or a
-/// plant, and the opacity of a translucent block. A liquid takes only the mean colour of its top.
+/// plant, and the opacity of a translucent block or of a liquid's surface.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     side: u32,

@@ -13,7 +13,7 @@ const JOINERY: &[&str] = &["planks", "chest", "bookshelf", "barrel", "crate"];
 const TIMBERS: &[&str] =
     &["oak", "spruce", "birch", "jungle", "acacia", "mangrove", "cherry", "bamboo"];
 const POWDERS: &[&str] =
-    &["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool", "concrete", "lava"];
+    &["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool", "concrete"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pattern {
@@ -28,6 +28,7 @@ pub(super) enum Pattern {
     Bricks,
     Leaves,
     Glass,
+    Melt,
     Sprite(Sprite),
 }
 
@@ -52,6 +53,7 @@ impl Pattern {
             BlockKind::Plant => Self::Sprite(Sprite::of(named)),
             BlockKind::Cutout => Self::Leaves,
             BlockKind::Translucent => Self::Glass,
+            BlockKind::Liquid if named(&["lava", "magma", "molten"]) => Self::Melt,
             _ if named(TRUNKS) && is_side => Self::Bark,
             _ if named(TRUNKS) => Self::Rings,
             _ if named(JOINERY) || named(TIMBERS) => Self::Boards,
@@ -87,6 +89,7 @@ impl Pattern {
             }
             Self::Leaves => 0.55 * fine + 0.4 * lumps,
             Self::Glass => 0.1 * fine,
+            Self::Melt => 0.15 * fine + 0.4 * lumps,
             Self::Sprite(sprite) => return sprite.pixel(x, y),
         };
         let alpha = match self {

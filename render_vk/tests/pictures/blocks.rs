@@ -197,3 +197,25 @@ fn two_liquids_or_two_glasses_side_by_side_keep_their_colours_and_meet_in_a_face
         );
     }
 }
+
+#[test]
+fn lava_glows_at_night_and_a_liquid_shows_its_texture_as_thick_as_its_alpha() {
+    let film = [[0, 255, 0, 255], [0, 255, 0, 0]].repeat(2);
+    let settings =
+        Settings::default().texture(WATER, Texture::new(2, film.as_flattened()).unwrap());
+    let pools = small(|p| match p.y {
+        ..-1 => RED,
+        -1 => [WATER, LAVA][usize::from(p.x >= 9)],
+        _ => AIR,
+    });
+    let mut rig = Rig::with(pools, 2, Gpu::builder(), &settings);
+    let mut view = turned(rig.plain_view(DVec3::ZERO), 0.0, -90.0);
+    let mut colour_at = |x, hour| {
+        (view.eye, view.hour) = (DVec3::new(x, 1.0, 0.5), hour);
+        middle(&rig.picture(&view))
+    };
+    let [thick, clear] = [0.25, 0.75].map(|x| colour_at(x, 10.0));
+    assert!(thick[1] > 200 && thick[0] < 40 && clear[0] > thick[0] + 40, "{thick:?} {clear:?}");
+    let [water, lava] = [0.75, 12.0].map(|x| colour_at(x, 0.0));
+    assert!(water[0] < 90 && lava[0] > 180, "{water:?} {lava:?}");
+}
