@@ -1,0 +1,61 @@
+//! Changes that are not durable yet.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Map;
+use crate::save::Record;
+use crate::save::format::{Extent, LEVELS, Place, Slots};
+use crate::{Level, NodePos};
+
+/// What an entry of a map costs, besides its value.
+pub const OVERHEAD: usize = 64;
+
+/// Whole commits, the later laid over the earlier.
+#[derive(Default)]
+pub struct Layer {
+    /// `None` removes a record.
+    pub records: Map<NodePos, Option<Arc<Record>>>,
+    pub attachments: BTreeMap<String, Arc<Vec<u8>>>,
+    /// Damaged pages, to be written again.
+    pub mend: Option<Vec<Place>>,
+    pub bytes: usize,
+    /// The index of every record that has been set, even if it was then removed.
+    pages: Map<Place, Slots>,
+    extents: [Extent; LEVELS],
+}
+
+impl Layer {
+    pub fn set_record(&mut self, node: NodePos, record: Option<Arc<Record>>) {
+        assert!(Extent::ALL.contains(node.coords()), "{node} is outside the world");
+        if record.is_some() {
+            let extent = &mut self.extents[usize::from(node.level().index())];
+            *extent = extent.union(Extent::of(node.coords()));
+            let mut place = Place::of(node);
+            while let Some((parent, slot)) = place.parent() {
+                let slots = self.pages.entry(parent).or_default();
+                if slots.contains(slot) {
+                    break;
+                }
+                slots.set(slot, true);
+                place = parent;
+            }
+        }
+        let bytes = |record: &Option<Arc<Record>>| OVERHEAD + record.as_ref().map_or(0, |r| r.bytes());
+        self.bytes += bytes(&record);
+        self.bytes -= self.records.insert(node, record).as_ref().map_or(0, bytes);
+    }
+
+    pub fn set_attachment(&mut self, name: &str, bytes: Vec<u8>) {
+        self.bytes += bytes.len();
+        self.bytes -= self.attachments.insert(name.into(), bytes.into()).map_or(0, |old| old.len());
+    }
+
+    pub fn extent(&self, level: Level) -> Extent {
+        self.extents[usize::from(level.index())]
+    }
+
+    pub fn slots(&self, place: Place) -> Slots {
+        self.pages.get(&place).copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,312 @@
+//! The records of an open world: unsaved ones over cached ones over the disk.
+//!
+//! There are two locks. The disk's is held during I/O. The state's never is, and is taken second.
+
+mod layer;
+mod saver;
+mod state;
+mod view;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, TryLockError};
+use std::thread::{self, JoinHandle};
+
+use glam::IVec3;
+
+use super::disk::{Disk, check_attachment};
+use super::format::{Extent, Page, Place, Slots};
+use super::{EditId, Identity, Record, Result, Save, SaveError, handle, lock};
+use crate::{Blocks, Error, Level, NodePos};
+use saver::{Mark, Progress, Saver};
+use state::{Miss, State};
+pub(crate) use view::{Peek, View};
+
+type Map<K, V> = HashMap<K, V, hashlink::DefaultHashBuilder>;
+
+/// Another thread's look-up holds the state for less time than this many tries take.
+const TRIES: usize = 32;
+
+struct Shared {
+    disk: Mutex<Disk>,
+    state: Mutex<State>,
+    /// Wakes the I/O thread.
+    work: Condvar,
+    /// Wakes those who wait for a write.
+    written: Condvar,
+    /// Copies of what the state knows, for threads that must not wait for it.
+    saved: AtomicU64,
+    unsaved_bytes: AtomicUsize,
+    errors: Mutex<Vec<Error>>,
+    read_only: bool,
+}
+
+impl Shared {
+    /// Answers `question` from memory, or else by reading what it misses.
+    fn fetch<T>(&self, mut question: impl FnMut(&mut State) -> Result<T, Miss>) -> Result<T> {
+        let known = question(&mut lock(&self.state));
+        known.or_else(|_| self.fetch_from(&mut lock(&self.disk), question))
+    }
+
+    fn fetch_from<T>(
+        &self,
+        disk: &mut Disk,
+        mut question: impl FnMut(&mut State) -> Result<T, Miss>,
+    ) -> Result<T> {
+        loop {
+            let Miss { place, checksum } = match question(&mut lock(&self.state)) {
+                Ok(answer) => return Ok(answer),
+                Err(miss) => miss,
+            };
+            if place.node().is_some() {
+                let record = Arc::new(disk.record(place, checksum)?);
+                let bytes = record.bytes();
+                lock(&self.state).records.insert(place, record, bytes);
+            } else {
+                let page = Arc::new(disk.page(place, checksum)?.0);
+                let bytes = page.bytes();
+                lock(&self.state).pages.insert(place, page, bytes);
+            }
+        }
+    }
+
+    fn count_unsaved(&self, state: &State) {
+        self.unsaved_bytes.store(state.waiting.bytes + state.writing.bytes, Ordering::Relaxed);
+    }
+
+    /// Makes a change to what is unsaved.
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = lock(&self.state);
+        let was_idle = state.progress.committed == state.progress.taken;
+        change(&mut state);
+        self.count_unsaved(&state);
+        if was_idle || state.is_pressing() {
+            self.work.notify_one();
+        }
+    }
+
+    /// Waits until all up to `mark` is durable, or a write that started after this call has failed.
+    fn wait_for(&self, mark: Mark) -> Result<()> {
+        let mut state = lock(&self.state);
+        let attempts = state.progress.attempts;
+        while !state.progress.saved.covers(mark) {
+            match &state.progress.failure {
+                Some((attempt, error)) if *attempt > attempts => return Err(error.clone()),
+                _ => state.progress.urgent = true,
+            }
+            self.work.notify_one();
+            state = self.written.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+        Ok(())
+    }
+}
+
+/// Saves what is left, and stops the I/O thread, when the last archive goes.
+struct Owner {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        lock(&self.shared.state).progress.closing = true;
+        self.shared.work.notify_one();
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// The records of a world, saved as they change. Dropping the last clone waits for the disk.
+#[derive(Clone)]
+pub(crate) struct Archive(Arc<Owner>);
+
+/// None of these waits for the disk.
+impl Archive {
+    /// The records as they are now, unless another thread is at them.
+    pub fn try_view(&self) -> Option<View<'_>> {
+        let shared = self.shared();
+        let state = (0..TRIES).find_map(|_| match shared.state.try_lock() {
+            Ok(state) => Some(state),
+            Err(TryLockError::Poisoned(state)) => Some(state.into_inner()),
+            Err(TryLockError::WouldBlock) => {
+                std::hint::spin_loop();
+                None
+            }
+        })?;
+        Some(View { state, work: &shared.work })
+    }
+
+    /// Refuses if the world was opened read-only.
+    pub fn writable(&self) -> Result<(), Error> {
+        Ok(handle::writable(self.shared().read_only)?)
+    }
+
+    /// Sets or removes records, damaged ones too, all at once. One write saves them all, soon.
+    pub fn commit(&self, version: EditId, changes: Vec<(NodePos, Option<Arc<Record>>)>) {
+        self.shared().change(|state| {
+            state.progress.committed.edits = version;
+            changes.into_iter().for_each(|(node, record)| state.waiting.set_record(node, record));
+        });
+    }
+
+    /// The table has grown. It is saved with the next write.
+    pub fn set_blocks(&self, blocks: Arc<Blocks>) {
+        if self.writable().is_ok() {
+            let progress = &mut lock(&self.shared().state).progress;
+            progress.blocks = blocks;
+            progress.tables += 1;
+        }
+    }
+
+    /// It is saved as a commit is.
+    pub fn set_attachment(&self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        self.writable()?;
+        check_attachment(name, &bytes)?;
+        self.shared().change(|state| {
+            state.progress.committed.others += 1;
+            state.waiting.set_attachment(name, bytes);
+        });
+        Ok(())
+    }
+
+    /// The last commit that is durable.
+    pub fn saved(&self) -> EditId {
+        EditId(self.shared().saved.load(Ordering::Acquire))
+    }
+
+    /// The memory that is held until it has been saved.
+    pub fn unsaved_bytes(&self) -> usize {
+        self.shared().unsaved_bytes.load(Ordering::Relaxed)
+    }
+
+    /// The writes that have failed since the last call. One that goes on failing is there once.
+    pub fn take_errors(&self) -> Vec<Error> {
+        self.shared().errors.try_lock().map_or(Vec::new(), |mut errors| std::mem::take(&mut errors))
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.0.shared
+    }
+}
+
+/// These may wait for the disk.
+impl Archive {
+    /// Refuses a save of another identity, and appends to `blocks` those that only the save has.
+    /// A new world is written at once. With no save, the records are kept in memory.
+    pub fn open(save: Option<Save>, identity: Identity, blocks: &mut Blocks) -> Result<Self, Error> {
+        let save = save.map_or_else(|| Save::with_storage(BTreeMap::new()), Ok)?;
+        let mut disk = save.disk.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let described = disk.bind(identity, blocks)?;
+        let blocks = Arc::new(blocks.clone());
+        let mut progress = Progress::new(Arc::clone(&blocks));
+        if disk.identity().is_none() {
+            let mut update = disk.begin();
+            update.set_blocks(&blocks);
+            save.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
+            disk.write(&update.finish()?)?;
+        } else if !described && !save.read_only {
+            progress.tables += 1;
+        }
+        let shared = Arc::new(Shared {
+            state: Mutex::new(State::new(progress, disk.head().roots)),
+            disk: Mutex::new(disk),
+            work: Condvar::new(),
+            written: Condvar::new(),
+            saved: AtomicU64::new(0),
+            unsaved_bytes: AtomicUsize::new(0),
+            errors: Mutex::default(),
+            read_only: save.read_only,
+        });
+        let saver = Saver::new(Arc::clone(&shared));
+        let thread = thread::Builder::new().name("farvox-io".into()).spawn(|| saver.run());
+        let thread = thread.map_err(|error| SaveError::io("start the thread that saves", error))?;
+        Ok(Self(Arc::new(Owner { shared, thread: Some(thread) })))
+    }
+
+    pub fn read(&self, node: NodePos) -> Result<Option<Arc<Record>>, Error> {
+        Ok(self.shared().fetch(|state| state.record(node))??)
+    }
+
+    /// The nodes of `level` that have a record, sound or not, in no order. Those that the index has
+    /// lost track of are left out.
+    pub fn nodes(&self, level: Level) -> Result<Vec<NodePos>, Error> {
+        self.nodes_in(level, IVec3::MIN, IVec3::MAX)
+    }
+
+    /// Those of [`nodes`](Self::nodes) from `min` up to `end`.
+    pub fn nodes_in(&self, level: Level, min: IVec3, end: IVec3) -> Result<Vec<NodePos>, Error> {
+        let shared = self.shared();
+        // Holding the disk keeps a record from moving to a page that has been passed.
+        let mut disk = lock(&shared.disk);
+        let extent = {
+            let state = lock(&shared.state);
+            let unsaved = state.waiting.extent(level).union(state.writing.extent(level));
+            unsaved.union(state.saved_extent(level)).intersection(Extent::until(min, end))
+        };
+        let (mut nodes, mut pages) = (Vec::new(), Vec::new());
+        if !extent.is_empty() {
+            pages.extend(Place::covering(level, extent));
+        }
+        while let Some(place) = pages.pop() {
+            shared.fetch_from(&mut disk, |state| {
+                let unsaved = state.waiting.slots(place) | state.writing.slots(place);
+                let slots = state.page(place, Page::present)? | unsaved;
+                for slot in (slots & Slots::within(place, extent)).iter() {
+                    match place.child(slot).node() {
+                        Some(node) if matches!(state.unsaved(node), Some(None)) => {}
+                        Some(node) => nodes.push(node),
+                        None => pages.push(place.child(slot)),
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(nodes)
+    }
+
+    pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        let unsaved = {
+            let State { waiting, writing, .. } = &*lock(&self.shared().state);
+            waiting.attachments.get(name).or(writing.attachments.get(name)).cloned()
+        };
+        match unsaved {
+            Some(bytes) => Ok(Some(bytes.to_vec())),
+            None => Ok(lock(&self.shared().disk).attachment(name)?),
+        }
+    }
+
+    /// Waits until the commits up to `version`, and all blocks and attachments so far, are durable.
+    /// A write that has failed is tried once more.
+    pub fn wait_saved(&self, version: EditId) -> Result<(), Error> {
+        let mark = {
+            let state = &mut *lock(&self.shared().state);
+            let progress = &mut state.progress;
+            progress.committed.tables = progress.tables;
+            Mark { edits: version, ..progress.committed }
+        };
+        Ok(self.shared().wait_for(mark)?)
+    }
+
+    /// Saves what has been committed, then reads every entry, and lists the damage.
+    pub fn verify(&self) -> Result<Vec<Error>, Error> {
+        self.save_committed()?;
+        Ok(lock(&self.shared().disk).verify()?.into_iter().map(Error::from).collect())
+    }
+
+    /// Writes the head and the damaged index pages again. Above level 0 it declares that there is no
+    /// record wherever the index has lost track, so commit those that belong there first.
+    pub fn mend(&self) -> Result<(), Error> {
+        self.writable()?;
+        self.save_committed()?;
+        let flawed = lock(&self.shared().disk).flawed_pages()?;
+        self.shared().change(|state| {
+            state.progress.committed.others += 1;
+            state.waiting.mend = Some(flawed);
+        });
+        self.save_committed()
+    }
+
+    fn save_committed(&self) -> Result<(), Error> {
+        let mark = lock(&self.shared().state).progress.committed;
+        Ok(self.shared().wait_for(mark)?)
+    }
+}

@@ -1,0 +1,164 @@
+//! All that is known of the records without reading the disk.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use hashlink::{LinkedHashSet, LruCache};
+
+use super::Map;
+use super::layer::{Layer, OVERHEAD};
+use super::saver::Progress;
+use crate::save::format::{Checksum, Extent, LEVELS, Link, Page, Place, Root};
+use crate::save::{Record, Result, SaveError};
+use crate::{Level, NodePos};
+
+const PAGE_BYTES: usize = 16 << 20;
+const RECORD_BYTES: usize = 64 << 20;
+/// The most reads that wait for the I/O thread, and the most failed ones that are remembered.
+const READS: usize = 1024;
+/// A read that failed is not tried again for the frame thread sooner than this.
+const REREAD: Duration = Duration::from_secs(5);
+
+/// Values that are on the disk too. The least recently used go once they pass a budget.
+pub struct Cache<T> {
+    values: LruCache<Place, (Arc<T>, usize)>,
+    bytes: usize,
+    budget: usize,
+}
+
+impl<T> Cache<T> {
+    fn new(budget: usize) -> Self {
+        Self { values: LruCache::new_unbounded(), bytes: 0, budget }
+    }
+
+    pub fn get(&mut self, place: Place) -> Option<&Arc<T>> {
+        self.values.get(&place).map(|(value, _)| value)
+    }
+
+    pub fn insert(&mut self, place: Place, value: Arc<T>, bytes: usize) {
+        self.remove(place);
+        self.bytes += OVERHEAD + bytes;
+        while self.bytes > self.budget
+            && let Some((_, (_, bytes))) = self.values.remove_lru()
+        {
+            self.bytes -= bytes;
+        }
+        self.values.insert(place, (value, OVERHEAD + bytes));
+    }
+
+    pub fn remove(&mut self, place: Place) {
+        self.bytes -= self.values.remove(&place).map_or(0, |(_, bytes)| bytes);
+    }
+}
+
+/// The entry that has to be read before a question can be answered.
+#[derive(Clone, Copy, Debug)]
+pub struct Miss {
+    pub place: Place,
+    pub checksum: Checksum,
+}
+
+pub struct State {
+    pub progress: Progress,
+    /// Commits that no write has taken yet.
+    pub waiting: Layer,
+    /// Older commits, which are being written or have failed to be.
+    pub writing: Arc<Layer>,
+    /// These three agree with the disk whenever the disk's lock is free, and change only under it.
+    pub roots: [Option<Root>; LEVELS],
+    pub pages: Cache<Page>,
+    pub records: Cache<Record>,
+    /// What the frame thread has asked for.
+    pub wanted: LinkedHashSet<Place>,
+    pub failures: Map<Place, (SaveError, Instant)>,
+}
+
+impl State {
+    pub fn new(progress: Progress, roots: [Option<Root>; LEVELS]) -> Self {
+        Self {
+            progress,
+            waiting: Layer::default(),
+            writing: Arc::default(),
+            roots,
+            pages: Cache::new(PAGE_BYTES),
+            records: Cache::new(RECORD_BYTES),
+            wanted: LinkedHashSet::new(),
+            failures: Map::default(),
+        }
+    }
+
+    /// No saved record of `level` lies outside it.
+    pub fn saved_extent(&self, level: Level) -> Extent {
+        self.roots[usize::from(level.index())].map_or(Extent::EMPTY, |root| root.extent)
+    }
+
+    /// The latest change to `node`, if it is not durable yet.
+    pub fn unsaved(&self, node: NodePos) -> Option<&Option<Arc<Record>>> {
+        self.waiting.records.get(&node).or_else(|| self.writing.records.get(&node))
+    }
+
+    pub fn record(&mut self, node: NodePos) -> Result<Result<Option<Arc<Record>>>, Miss> {
+        if let Some(record) = self.unsaved(node) {
+            return Ok(Ok(record.clone()));
+        }
+        if !self.saved_extent(node.level()).contains(node.coords()) {
+            return Ok(Ok(None));
+        }
+        let place = Place::of(node);
+        if let Some(record) = self.records.get(place) {
+            return Ok(Ok(Some(Arc::clone(record))));
+        }
+        match self.link(place)? {
+            Link::Absent => Ok(Ok(None)),
+            Link::Present(checksum) => Err(Miss { place, checksum }),
+            Link::Lost => {
+                Ok(Err(SaveError::damaged("its index has lost track of", node).at(Some(node))))
+            }
+        }
+    }
+
+    /// The saved page at `place`: an empty one if there is none, and one all lost if none is known.
+    pub fn page<T>(&mut self, place: Place, read: impl FnOnce(&Page) -> T) -> Result<T, Miss> {
+        if let Some(page) = self.pages.get(place) {
+            return Ok(read(page));
+        }
+        match self.link(place)? {
+            Link::Absent => Ok(read(&Page::default())),
+            Link::Present(checksum) => Err(Miss { place, checksum }),
+            Link::Lost => Ok(read(&Page::all_lost())),
+        }
+    }
+
+    /// What the saved index says of `place`.
+    fn link(&mut self, place: Place) -> Result<Link, Miss> {
+        let Some((parent, slot)) = place.parent() else {
+            let root = self.roots[usize::from(place.level().index())];
+            return Ok(root.map_or(Link::Absent, |root| Link::Present(root.checksum)));
+        };
+        if let Some(page) = self.pages.get(parent) {
+            return Ok(page.link(slot));
+        }
+        match self.link(parent)? {
+            Link::Present(checksum) => Err(Miss { place: parent, checksum }),
+            link => Ok(link),
+        }
+    }
+
+    /// Asks the I/O thread for `place`, unless reading it has just failed.
+    pub fn want(&mut self, place: Place) -> Result<()> {
+        if let Some((error, _)) = self.failures.get(&place).filter(|(_, at)| at.elapsed() < REREAD) {
+            return Err(error.clone());
+        }
+        if self.wanted.len() < READS {
+            self.wanted.replace(place);
+        }
+        Ok(())
+    }
+
+    pub fn note_failure(&mut self, place: Place, error: SaveError) {
+        if self.failures.len() >= READS {
+            self.failures.clear();
+        }
+        self.failures.insert(place, (error, Instant::now()));
+    }
+}

@@ -1,0 +1,202 @@
+//! Reads a world out of a storage, checking every entry against the one that refers to it.
+
+mod rebuild;
+mod update;
+mod verify;
+
+use std::fmt::Display;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+pub(super) use update::{Update, check_attachment};
+
+use super::format::{
+    self, Attachment, Catalogue, Checksum, Extent, Flaw, Head, Page, Place, Record, Root,
+};
+use super::{Identity, Result, SaveError, SaveErrorKind, Storage};
+use crate::{BlockId, Blocks, Error, Level};
+
+const MISSING: Flaw = "is missing";
+const STALE: Flaw = "is not the version that was last saved";
+
+/// An entry's checksum and body, or what is wrong with it.
+type Entry = Result<(Checksum, Vec<u8>), String>;
+
+/// The ids of blocks in the file and in the program, matched by name.
+#[derive(Debug, Default)]
+struct Ids {
+    table: Arc<Blocks>,
+    /// It is shorter than the table if the file lacks some of its blocks.
+    to_file: Vec<BlockId>,
+    to_table: Vec<BlockId>,
+}
+
+impl Ids {
+    /// `table` has every block of `file`.
+    fn new(file: &Blocks, table: Arc<Blocks>) -> Self {
+        let map = |from: &Blocks, to: &Blocks| {
+            from.iter().map_while(|(_, block)| to.find(block.name())).collect()
+        };
+        Self { to_file: map(&table, file), to_table: map(file, &table), table }
+    }
+}
+
+/// A storage, and the head and catalogue that were last read from it or written to it.
+pub(super) struct Disk {
+    storage: Box<dyn Storage>,
+    /// Its serial is 0 until the first write.
+    head: Head,
+    catalogue: Arc<Catalogue>,
+    ids: Arc<Ids>,
+}
+
+impl Disk {
+    /// A world that `storage` does not hold yet.
+    pub fn new(storage: Box<dyn Storage>) -> Self {
+        let head = Head::new(Identity::new(""));
+        Self { storage, head, catalogue: Arc::default(), ids: Arc::default() }
+    }
+
+    /// Reads the head and the catalogue. An empty storage is a new world if `may_be_new`.
+    pub fn open(storage: Box<dyn Storage>, may_be_new: bool) -> Result<Self> {
+        let mut disk = Self::new(storage);
+        if may_be_new && disk.has_prefix(&[])? == Some(false) {
+            return Ok(disk);
+        }
+        let [first, second] = Head::KEYS.map(|key| disk.head_copy(key));
+        disk.head = match (first?, second?) {
+            (Ok(first), Ok(second)) => std::cmp::max_by_key(first, second, |head| head.serial),
+            (Ok(head), Err(_)) | (Err(_), Ok(head)) => head,
+            (Err(flaw), Err(_)) => return Err(SaveError::damaged("its head", flaw)),
+        };
+        disk.catalogue = Arc::new(disk.catalogue_copy(0).or_else(|_| disk.catalogue_copy(1))?);
+        // If the head is the stale one, its word on where nothing is saved is worth nothing.
+        for level in Level::MAX.and_finer() {
+            let Ok((found, _)) = disk.entry(&Place::root(level).key())? else { continue };
+            let root = &mut disk.head.roots[usize::from(level.index())];
+            let checksum = root.map_or(Checksum::UNKNOWN, |root| root.checksum);
+            if found != checksum {
+                *root = Some(Root { checksum, extent: Extent::ALL });
+            }
+        }
+        Ok(disk)
+    }
+
+    fn head_copy(&mut self, key: &[u8]) -> Result<Result<Head, String>> {
+        let body = self.entry(key)?.map(|(_, body)| body);
+        if let Ok(Ok(version)) = body.as_deref().map(Head::version) {
+            format::check_version(version, "the world")?;
+        }
+        Ok(body.and_then(|body| Ok(Head::decode(&body)?)))
+    }
+
+    fn catalogue_copy(&mut self, copy: usize) -> Result<Catalogue> {
+        let (key, checksum) = (Catalogue::KEYS[copy], self.head.catalogues[copy]);
+        self.read(key, checksum, "its table of blocks", Catalogue::decode)
+    }
+
+    pub fn head(&self) -> &Head {
+        &self.head
+    }
+
+    /// `None` while the world is new.
+    pub fn identity(&self) -> Option<&Identity> {
+        (self.head.serial > 0).then_some(&self.head.identity)
+    }
+
+    /// Binds the world to a generator, and appends to its `table` the blocks that only the file has.
+    /// Returns whether the file already describes every block as the table does.
+    pub fn bind(&mut self, identity: Identity, table: &mut Blocks) -> Result<bool, Error> {
+        update::check_name("a generator", identity.name())?;
+        if let Some(own) = self.identity().filter(|&own| *own != identity) {
+            let message = format!(
+                "the world was made with the generator {own}, not {identity}; \
+                 open it with that one, or start a new world"
+            );
+            return Err(SaveError::new(SaveErrorKind::OtherGenerator, message).into());
+        }
+        self.head.identity = identity;
+        let file = &self.catalogue.blocks;
+        for (_, block) in file.iter() {
+            if table.find(block.name()).is_none() {
+                table.add(block.clone())?;
+            }
+        }
+        self.ids = Arc::new(Ids::new(file, Arc::new(table.clone())));
+        let described = |block: &crate::Block| file.get(file.find(block.name())?).cloned();
+        Ok(table.iter().all(|(_, block)| described(block).as_ref() == Some(block)))
+    }
+
+    pub fn record(&mut self, place: Place, checksum: Checksum) -> Result<Record> {
+        let ids = Arc::clone(&self.ids);
+        self.read(&place.key(), checksum, place, |body| Record::decode(body, &ids.to_table))
+            .map_err(|error| error.at(place.node()))
+    }
+
+    /// The page at `place`, rebuilt if it is damaged, and what the damage was.
+    pub fn page(&mut self, place: Place, checksum: Checksum) -> Result<(Page, Option<SaveError>)> {
+        match self.read(&place.key(), checksum, place, Page::decode) {
+            Ok(page) => Ok((page, None)),
+            Err(damage) if damage.kind() == SaveErrorKind::Damaged => {
+                Ok((self.rebuild(place, checksum)?, Some(damage)))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn attachment(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let catalogue = Arc::clone(&self.catalogue);
+        let Some(Attachment(parts)) = catalogue.attachments.get(name) else { return Ok(None) };
+        let mut bytes = Vec::new();
+        for (n, &checksum) in parts.iter().enumerate() {
+            let part = format_args!("part {n} of the attachment {name:?}");
+            self.read(&Attachment::key(name, n), checksum, part, |body| {
+                let fits = body.len() <= Attachment::PART;
+                fits.then(|| bytes.extend_from_slice(body)).ok_or(format::MALFORMED)
+            })?;
+        }
+        Ok(Some(bytes))
+    }
+
+    /// Decodes the entry that has `checksum`, or names `part` as damaged.
+    fn read<T>(
+        &mut self,
+        key: &[u8],
+        checksum: Checksum,
+        part: impl Display,
+        decode: impl FnOnce(&[u8]) -> Result<T, Flaw>,
+    ) -> Result<T> {
+        let decoded = self.entry(key)?.and_then(|(found, body)| {
+            Ok(if found == checksum { decode(&body) } else { Err(STALE) }?)
+        });
+        decoded.map_err(|flaw| SaveError::damaged(part, flaw))
+    }
+
+    fn entry(&mut self, key: &[u8]) -> Result<Entry> {
+        Ok(match self.call(|storage| storage.get(key)) {
+            Ok(Some(value)) => format::unseal(key, &value).map_err(String::from),
+            Ok(None) => Err(MISSING.into()),
+            Err(error) if is_damage(&error) => Err(format!("cannot be read ({error})")),
+            Err(error) => return Err(SaveError::io("read the world", error)),
+        })
+    }
+
+    /// `None` where the keys are damaged.
+    fn has_prefix(&mut self, prefix: &[u8]) -> Result<Option<bool>> {
+        match self.call(|storage| storage.has_prefix(prefix)) {
+            Err(error) if is_damage(&error) => Ok(None),
+            found => found.map(Some).map_err(|error| SaveError::io("read the world", error)),
+        }
+    }
+
+    /// A storage that panics must not take the thread that saves with it.
+    fn call<T>(&mut self, call: impl FnOnce(&mut dyn Storage) -> io::Result<T>) -> io::Result<T> {
+        catch_unwind(AssertUnwindSafe(|| call(&mut *self.storage)))
+            .unwrap_or_else(|_| Err(io::Error::other("the storage panicked")))
+    }
+}
+
+fn is_damage(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::InvalidData
+}

@@ -1,0 +1,174 @@
+//! One write, while it is put together.
+
+use std::sync::Arc;
+
+use super::{Disk, Ids};
+use crate::Blocks;
+use crate::save::format::{
+    self, Attachment, Catalogue, Extent, Head, Link, Page, Place, Record, Root, Slots,
+};
+use crate::save::{Result, SaveError, SaveErrorKind};
+
+/// The entries of one write, and the head and catalogue that the world has after it.
+pub struct Update {
+    batch: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    head: Head,
+    catalogue: Arc<Catalogue>,
+    catalogue_changed: bool,
+    ids: Arc<Ids>,
+}
+
+impl Disk {
+    pub fn begin(&self) -> Update {
+        Update {
+            batch: Vec::new(),
+            head: self.head.clone(),
+            catalogue: Arc::clone(&self.catalogue),
+            catalogue_changed: self.identity().is_none(),
+            ids: Arc::clone(&self.ids),
+        }
+    }
+
+    /// Makes a finished update durable. If that fails, it may be tried again.
+    pub fn write(&mut self, update: &Update) -> Result<()> {
+        if !update.batch.is_empty() {
+            self.call(|storage| storage.write(&update.batch)).map_err(|error| {
+                if super::is_damage(&error) {
+                    SaveError::damaged("it", format_args!("cannot be written to ({error})"))
+                } else {
+                    SaveError::io("save the world", error)
+                }
+            })?;
+        }
+        self.head = update.head.clone();
+        self.catalogue = Arc::clone(&update.catalogue);
+        self.ids = Arc::clone(&update.ids);
+        Ok(())
+    }
+}
+
+impl Update {
+    /// Has the head and the catalogue written, even if they have not changed.
+    pub fn renew(&mut self) {
+        self.catalogue_changed = true;
+    }
+
+    /// Describes the file's blocks as `table` does, and appends those that are new.
+    pub fn set_blocks(&mut self, table: &Arc<Blocks>) {
+        if Arc::ptr_eq(table, &self.ids.table) {
+            return;
+        }
+        let old = &self.catalogue.blocks;
+        let known = old.iter().map(|(_, block)| {
+            table.find(block.name()).and_then(|id| table.get(id)).unwrap_or(block)
+        });
+        let mut file = Blocks::new();
+        for block in known.chain(table.iter().map(|(_, block)| block)) {
+            if file.find(block.name()).is_none() {
+                file.add(block.clone()).expect("the table has all the file's blocks, and they fit");
+            }
+        }
+        self.ids = Arc::new(Ids::new(&file, Arc::clone(table)));
+        if file != *old {
+            Arc::make_mut(&mut self.catalogue).blocks = file;
+            self.renew();
+        }
+    }
+
+    /// The name and the size have passed [`check_attachment`].
+    pub fn set_attachment(&mut self, name: &str, bytes: &[u8]) {
+        let mut parts = Vec::new();
+        for (n, part) in bytes.chunks(Attachment::PART).enumerate() {
+            let key = Attachment::key(name, n);
+            let (checksum, value) = format::seal(&key, part, true);
+            self.batch.push((key, Some(value)));
+            parts.push(checksum);
+        }
+        let count = parts.len();
+        let attachments = &mut Arc::make_mut(&mut self.catalogue).attachments;
+        let old = attachments.insert(name.into(), Attachment(parts)).unwrap_or_default();
+        self.batch.extend((count..old.0.len()).map(|n| (Attachment::key(name, n), None)));
+        self.renew();
+    }
+
+    /// Returns what the record's page must now say of it.
+    pub fn set_record(&mut self, place: Place, record: Option<&Record>) -> Result<Link> {
+        let Some(record) = record else { return Ok(self.remove(place)) };
+        let body = record.encode(&self.ids.to_file).filter(|body| body.len() <= format::MAX_BODY);
+        let body = body.ok_or_else(|| too_large(format!("{place} does not fit the world's format")))?;
+        let key = place.key();
+        let (checksum, value) = format::seal(&key, &body, true);
+        self.batch.push((key, Some(value)));
+        Ok(Link::Present(checksum))
+    }
+
+    /// Returns what the page's parent must now say of it.
+    pub fn set_page(&mut self, place: Place, page: &Page) -> Link {
+        if page.present() | page.lost() == Slots::NONE {
+            return self.remove(place);
+        }
+        let (checksum, value) = page.seal(place);
+        self.batch.push((place.key(), Some(value)));
+        Link::Present(checksum)
+    }
+
+    fn remove(&mut self, place: Place) -> Link {
+        self.batch.push((place.key(), None));
+        Link::Absent
+    }
+
+    /// Records the root page at `place`, under which there are new records in `grown`.
+    pub fn set_root(&mut self, place: Place, link: Link, grown: Extent) {
+        let root = &mut self.head.roots[usize::from(place.level().index())];
+        let extent = root.map_or(grown, |root| root.extent.union(grown));
+        *root = match link {
+            Link::Present(checksum) => Some(Root { checksum, extent }),
+            _ => None,
+        };
+    }
+
+    /// Adds the catalogue and the head, unless nothing has changed.
+    pub fn finish(mut self) -> Result<Self> {
+        // The head goes first, so that it lies at the start of a new file.
+        self.batch.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let mut first = Vec::new();
+        if self.catalogue_changed {
+            let body = self.catalogue.encode();
+            if body.len() > format::MAX_BODY {
+                return Err(too_large("the world has too many attachments; keep fewer".into()));
+            }
+            for (key, checksum) in Catalogue::KEYS.into_iter().zip(&mut self.head.catalogues) {
+                let value;
+                (*checksum, value) = format::seal(key, &body, true);
+                first.push((key.to_vec(), Some(value)));
+            }
+        }
+        if self.catalogue_changed || !self.batch.is_empty() {
+            self.head.serial = self.head.serial.saturating_add(1);
+            let body = self.head.encode();
+            let heads = Head::KEYS.map(|key| (key.to_vec(), Some(format::seal(key, &body, false).1)));
+            self.batch.splice(..0, heads.into_iter().chain(first));
+        }
+        Ok(self)
+    }
+}
+
+pub fn check_attachment(name: &str, bytes: &[u8]) -> Result<()> {
+    check_name("an attachment", name)?;
+    if bytes.len().div_ceil(Attachment::PART) > Attachment::MAX_PARTS {
+        let size = bytes.len();
+        return Err(too_large(format!("the attachment {name:?} has {size} bytes; 2 GiB is the most")));
+    }
+    Ok(())
+}
+
+pub(super) fn check_name(owner: &str, name: &str) -> Result<()> {
+    match name.len() {
+        ..256 => Ok(()),
+        length => Err(too_large(format!("the name of {owner} has {length} bytes; 255 is the most"))),
+    }
+}
+
+fn too_large(message: String) -> SaveError {
+    SaveError::new(SaveErrorKind::TooLarge, message)
+}

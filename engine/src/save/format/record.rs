@@ -1,0 +1,98 @@
+//! What is saved of one node.
+
+use std::sync::Arc;
+
+use super::{Flaw, MALFORMED, Reader, put_sized};
+use crate::BlockId;
+use crate::voxels::{Plane, SIZE, Voxels};
+
+/// A body is a list of tagged sections, which leaves room for more.
+const VOXELS: u8 = 1;
+const DATA: u8 = 2;
+
+/// A node of any level that differs from the generated one, or a chunk with a user's bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Record {
+    pub voxels: Arc<Voxels>,
+    pub data: Box<[u8]>,
+}
+
+impl Record {
+    /// The most bytes that a user can keep with one chunk.
+    pub const MAX_DATA: usize = 16 << 20;
+
+    pub(in crate::save) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of::<Voxels>() + self.voxels.bytes() + self.data.len()
+    }
+
+    /// `ids` gives the file's id for each of the program's. `None` if it lacks one.
+    pub(in crate::save) fn encode(&self, ids: &[BlockId]) -> Option<Vec<u8>> {
+        let voxels = self.voxels.view();
+        let mut body = Vec::with_capacity(self.bytes());
+        body.push(VOXELS);
+        body.extend((5 + self.voxels.bytes() as u32).to_le_bytes());
+        body.extend((voxels.palette.len() as u32).to_le_bytes());
+        for block in voxels.palette {
+            body.extend(ids.get(usize::from(block.index()))?.index().to_le_bytes());
+        }
+        body.push(voxels.planes.len() as u8);
+        for row in voxels.planes.as_flattened() {
+            body.extend_from_slice(row.map(u32::to_le_bytes).as_flattened());
+        }
+        if !self.data.is_empty() {
+            body.push(DATA);
+            put_sized(&mut body, &self.data);
+        }
+        Some(body)
+    }
+
+    /// `ids` gives the program's id for each of the file's.
+    pub(in crate::save) fn decode(body: &[u8], ids: &[BlockId]) -> Result<Self, Flaw> {
+        let mut reader = Reader(body);
+        if reader.u8()? != VOXELS {
+            return Err(MALFORMED);
+        }
+        let voxels = Arc::new(decode_voxels(Reader(reader.sized()?), ids)?);
+        let data = match reader.u8() {
+            Ok(DATA) => reader.sized()?,
+            Ok(_) => return Err(MALFORMED),
+            Err(_) => &[],
+        };
+        reader.finish(Self { voxels, data: data.into() })
+    }
+}
+
+fn decode_voxels(mut reader: Reader, ids: &[BlockId]) -> Result<Voxels, Flaw> {
+    let mut palette = Vec::new();
+    for _ in 0..reader.u32()? {
+        let id = ids.get(usize::from(reader.u16()?));
+        palette.push(*id.ok_or("names a block that the world does not have")?);
+    }
+    let mut sorted = palette.clone();
+    sorted.sort_unstable();
+    let count = usize::from(reader.u8()?);
+    if count > 16 || !(1..=1 << count).contains(&palette.len()) || !sorted.is_sorted_by(|a, b| a < b)
+    {
+        return Err(MALFORMED);
+    }
+    let words = reader.take(count * size_of::<Plane>())?.as_chunks().0;
+    let mut planes = vec![[[0; SIZE]; SIZE]; count];
+    for (word, &bytes) in planes.as_flattened_mut().as_flattened_mut().iter_mut().zip(words) {
+        *word = u32::from_le_bytes(bytes);
+    }
+    if any_index_above(&planes, palette.len() - 1) {
+        return Err(MALFORMED);
+    }
+    reader.finish(Voxels::new(palette, planes))
+}
+
+/// Compares every voxel's index with `last` at once, from the lowest bit up.
+fn any_index_above(planes: &[Plane], last: usize) -> bool {
+    let mut above = [0; SIZE * SIZE];
+    for (n, plane) in planes.iter().enumerate() {
+        for (above, word) in above.iter_mut().zip(plane.as_flattened()) {
+            *above = if last >> n & 1 == 1 { *above & word } else { *above | word };
+        }
+    }
+    above != [0; SIZE * SIZE]
+}

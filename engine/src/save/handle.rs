@@ -1,0 +1,153 @@
+//! A saved world, before anything is built on it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+#[cfg(feature = "sqlite")]
+use std::path::Path;
+use std::sync::Mutex;
+
+use super::disk::{Disk, check_attachment};
+#[cfg(feature = "sqlite")]
+use super::sqlite;
+use super::{Identity, Result, SaveError, SaveErrorKind, Storage, lock};
+use crate::Error;
+
+/// A saved world whose head has been read and verified. Give it to a world or to an editor.
+///
+/// Opening changes nothing, and takes as long for a large world as for a small one. A world has one
+/// writer at a time, and any number of readers. `docs/world-format.md` specifies the file.
+///
+/// Every error here is an [`Error::Save`]; the lists below name its [`SaveErrorKind`]. Any call can
+/// also fail with `Io`.
+///
+/// ```
+/// # #[cfg(feature = "sqlite")] {
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("home.farvox");
+/// let save = farvox::Save::open_or_create(&path)?;
+/// let seed = save.identity().map_or(7, |identity| identity.seed());
+/// # assert_eq!(seed, 7);
+/// # }
+/// # Ok::<(), farvox::Error>(())
+/// ```
+pub struct Save {
+    pub(super) disk: Mutex<Disk>,
+    identity: Option<Identity>,
+    pub(super) read_only: bool,
+    /// Those of a new world, which are written with its head.
+    pub(super) attachments: BTreeMap<String, Vec<u8>>,
+}
+
+#[cfg(feature = "sqlite")]
+impl Save {
+    /// Opens the world file at `path` as its one writer. A writer that was killed is cleaned up
+    /// after.
+    ///
+    /// # Errors
+    /// `NotFound`, `Locked`, `NotAWorld`, `NewerFormat`, or `Damaged` if the head is, or the file is
+    /// cut short. The file is left as it was.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::on_file(path.as_ref(), sqlite::Mode::Open)
+    }
+
+    /// Opens the world file at `path` as it is now; a writer may go on changing it meanwhile. This
+    /// needs no right to write, and reads what is left of a file that is cut short.
+    ///
+    /// # Errors
+    /// `NotFound`, `NotAWorld`, `NewerFormat`, or `Damaged` if the head is.
+    pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let disk = Disk::open(Box::new(sqlite::Reader::open(path.as_ref())?), false)?;
+        Ok(Self { read_only: true, ..Self::new(disk) })
+    }
+
+    /// Starts a new world at `path`. The file appears, whole, when a world or an editor is built on
+    /// this save; if none is, nothing is left behind.
+    ///
+    /// # Errors
+    /// `AlreadyExists`, `Locked`, or `NotFound` if the folder is missing.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::on_file(path.as_ref(), sqlite::Mode::Create)
+    }
+
+    /// [Opens](Self::open) the file if there is one, even an empty one, or else
+    /// [creates](Self::create) it.
+    ///
+    /// # Errors
+    /// Those of the one that it does.
+    pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::on_file(path.as_ref(), sqlite::Mode::Either)
+    }
+
+    fn on_file(path: &Path, mode: sqlite::Mode) -> Result<Self, Error> {
+        let file = Box::new(sqlite::Writer::open(path, mode)?);
+        Ok(Self::new(if file.is_new() { Disk::new(file) } else { Disk::open(file, false)? }))
+    }
+}
+
+impl Save {
+    /// Keeps the world in `storage`. One with no keys is a new world.
+    ///
+    /// # Errors
+    /// `NewerFormat`, or `Damaged` if there are keys but no sound head.
+    pub fn with_storage(storage: impl Storage) -> Result<Self, Error> {
+        Ok(Self::new(Disk::open(Box::new(storage), true)?))
+    }
+
+    fn new(disk: Disk) -> Self {
+        let identity = disk.identity().cloned();
+        Self { disk: Mutex::new(disk), identity, read_only: false, attachments: BTreeMap::new() }
+    }
+
+    /// The generator that the world was made with; `None` while it is new.
+    pub fn identity(&self) -> Option<&Identity> {
+        self.identity.as_ref()
+    }
+
+    /// Whether it refuses every change.
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
+    }
+
+    /// The bytes that were [attached](Self::set_attachment) under `name`.
+    ///
+    /// # Errors
+    /// `Damaged`, or `Outdated`.
+    pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        match self.attachments.get(name) {
+            Some(bytes) => Ok(Some(bytes.clone())),
+            None => Ok(lock(&self.disk).attachment(name)?),
+        }
+    }
+
+    /// Keeps `bytes` with the world, compressed and checksummed, in place of any that had this
+    /// `name`. They are durable on return, unless the world is new: then they are written with it.
+    ///
+    /// # Errors
+    /// `ReadOnly`, or `TooLarge` for a name over 255 bytes or an attachment over 2 GiB.
+    pub fn set_attachment(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
+        let bytes = bytes.into();
+        writable(self.read_only)?;
+        check_attachment(name, &bytes)?;
+        if self.identity.is_none() {
+            self.attachments.insert(name.into(), bytes);
+            return Ok(());
+        }
+        let mut disk = lock(&self.disk);
+        let mut update = disk.begin();
+        update.set_attachment(name, &bytes);
+        Ok(disk.write(&update.finish()?)?)
+    }
+}
+
+impl fmt::Debug for Save {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Save");
+        fields.field("identity", &self.identity).field("read_only", &self.read_only);
+        fields.finish_non_exhaustive()
+    }
+}
+
+pub(super) fn writable(read_only: bool) -> Result<()> {
+    let message = "the world was opened read-only; open it for writing to change it";
+    if read_only { Err(SaveError::new(SaveErrorKind::ReadOnly, message)) } else { Ok(()) }
+}

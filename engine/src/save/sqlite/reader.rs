@@ -1,0 +1,155 @@
+//! Reads the world as it was when it was opened, whatever the writer does after.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use rusqlite::{Connection, OpenFlags, ffi};
+use tempfile::TempDir;
+
+use super::locks::Lock;
+use super::{COUNT, JOURNAL, beside, cannot_open, header, to_io};
+use crate::save::{Result, SaveError, SaveErrorKind, Storage, handle};
+
+/// How often to find a journal that has to be rolled back before giving up.
+const RECOVERIES: usize = 1000;
+
+pub struct Reader {
+    connection: Connection,
+    path: PathBuf,
+    /// The number of writes that the snapshot has.
+    count: i64,
+    /// What is wrong with the file's length.
+    flaw: Option<String>,
+    /// There is none in a folder that cannot be written to.
+    _lock: Option<Lock>,
+    /// Holds the file that is read, if the world's own could not be recovered.
+    _copy: Option<TempDir>,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = &super::resolve(path)?;
+        // Closing the file here would release the SQLite locks of a writer in this process.
+        let flaw = if path.is_file() && Lock::has_writer(path) { None } else { header::inspect(path)? };
+        let flaw = flaw.filter(|_| !beside(path, JOURNAL).exists());
+        let connection = connect(path).map_err(|error| cannot_open(path, error))?;
+        let mut reader =
+            Self { connection, path: path.clone(), count: 0, flaw, _lock: None, _copy: None };
+        let joined = reader.locked(|connection| {
+            let count = super::count(connection)?;
+            Ok((count, Lock::reader(path, count).ok()))
+        });
+        (reader.count, reader._lock) = joined.map_err(|error| cannot_open(path, error))?;
+        Ok(reader)
+    }
+
+    /// Runs `read` under SQLite's shared lock.
+    fn locked<T>(&mut self, read: impl Fn(&Connection) -> rusqlite::Result<T>) -> io::Result<T> {
+        let mut recoveries = 0;
+        loop {
+            let result = self.connection.unchecked_transaction().and_then(|within| read(&within));
+            let code = result.as_ref().err().and_then(|error| error.sqlite_error());
+            if code.is_none_or(|code| code.extended_code != ffi::SQLITE_READONLY_ROLLBACK)
+                || recoveries == RECOVERIES
+            {
+                return result.map_err(to_io).map_err(|error| match &self.flaw {
+                    Some(flaw) => io::Error::new(error.kind(), format!("{error}; the file {flaw}")),
+                    None => error,
+                });
+            }
+            recoveries += 1;
+            self.recover()?;
+        }
+    }
+
+    /// Rolls back the write that a writer died in: in place, or else in a copy.
+    fn recover(&mut self) -> io::Result<()> {
+        match Lock::writer(&self.path).and_then(|_lock| roll_back(&self.path)) {
+            Ok(()) => {}
+            // A new writer is doing it.
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                thread::sleep(Duration::from_millis(10));
+            }
+            Err(_) => {
+                let folder = tempfile::tempdir()?;
+                let copy = folder.path().join("world");
+                for suffix in [JOURNAL, ""] {
+                    let mut from = fs::File::open(beside(&self.path, suffix))?;
+                    io::copy(&mut from, &mut fs::File::create(beside(&copy, suffix))?)?;
+                }
+                roll_back(&copy)?;
+                self.connection = connect(&copy)?;
+                self._copy = Some(folder);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `read`, telling it whether there have been writes since the snapshot.
+    fn snapshot<T>(
+        &mut self,
+        read: impl Fn(&Connection, bool) -> rusqlite::Result<T>,
+    ) -> io::Result<T> {
+        let count = self.count;
+        let found = self.locked(|connection| {
+            let moved = super::count(connection)? != count;
+            if moved && super::decode_count(get_kept(connection, COUNT, count)?) != count {
+                return Ok(None);
+            }
+            read(connection, moved).map(Some)
+        })?;
+        found.ok_or_else(|| {
+            let message = format!("{} has been changed while it was read; open it again", self.path.display());
+            io::Error::other(SaveError::new(SaveErrorKind::Outdated, message))
+        })
+    }
+}
+
+impl Storage for Reader {
+    fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        let count = self.count;
+        self.snapshot(|connection, moved| {
+            if moved { get_kept(connection, key, count) } else { super::get(connection, key) }
+        })
+    }
+
+    /// It may count keys of other times than the snapshot's, which only lengthens a search.
+    fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
+        self.snapshot(|connection, moved| {
+            Ok(super::has_prefix(connection, "entries", prefix)?
+                || moved && super::has_prefix(connection, "kept", prefix)?)
+        })
+    }
+
+    fn write(&mut self, _: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
+        handle::writable(true).map_err(io::Error::other)
+    }
+
+    fn check(&mut self) -> io::Result<Vec<String>> {
+        match &self.flaw {
+            Some(flaw) => Ok(vec![format!("the file {flaw}")]),
+            // SQLite's check is one long read, which would hold a writer up.
+            None if Lock::has_writer(&self.path) => Ok(Vec::new()),
+            None => self.locked(super::check),
+        }
+    }
+}
+
+fn connect(path: &Path) -> io::Result<Connection> {
+    let connection = super::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(to_io)?;
+    // Without this, SQLite reads no part of a file that is shorter than its header says.
+    connection.execute_batch("PRAGMA writable_schema = ON").map_err(to_io)?;
+    Ok(connection)
+}
+
+fn roll_back(path: &Path) -> io::Result<()> {
+    let connection = super::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE).map_err(to_io)?;
+    super::count(&connection).map(drop).map_err(to_io)
+}
+
+/// The value that `key` had after `count` writes: the first that was replaced since, or else today's.
+fn get_kept(connection: &Connection, key: &[u8], count: i64) -> rusqlite::Result<Option<Vec<u8>>> {
+    let query = "SELECT value FROM kept WHERE key = ?1 AND count >= ?2 ORDER BY count LIMIT 1";
+    super::blob(connection, query, (key, count))?.map_or_else(|| super::get(connection, key), Ok)
+}
