@@ -52,6 +52,10 @@ impl SaveError {
         Self::new(SaveErrorKind::Damaged, format_args!("the world is damaged: {part} {flaw}"))
     }
 
+    pub(super) fn lost(page: impl Display) -> Self {
+        Self::damaged(page, "has lost track of some nodes")
+    }
+
     pub(super) fn at(self, node: Option<NodePos>) -> Self {
         Self { node, ..self }
     }

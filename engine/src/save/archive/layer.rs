@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Map;
+use rustc_hash::FxHashMap;
+
 use crate::save::Record;
 use crate::save::format::{Extent, LEVELS, Place, Slots};
 use crate::{Level, NodePos};
@@ -15,13 +16,13 @@ pub const OVERHEAD: usize = 64;
 #[derive(Default)]
 pub struct Layer {
     /// `None` removes a record.
-    pub records: Map<NodePos, Option<Arc<Record>>>,
+    pub records: FxHashMap<NodePos, Option<Arc<Record>>>,
     pub attachments: BTreeMap<String, Arc<Vec<u8>>>,
     /// Damaged pages, to be written again.
     pub mend: Option<Vec<Place>>,
     pub bytes: usize,
     /// The index of every record that has been set, even if it was then removed.
-    pages: Map<Place, Slots>,
+    pages: FxHashMap<Place, Slots>,
     extents: [Extent; LEVELS],
 }
 
@@ -41,7 +42,8 @@ impl Layer {
                 place = parent;
             }
         }
-        let bytes = |record: &Option<Arc<Record>>| OVERHEAD + record.as_ref().map_or(0, |r| r.bytes());
+        let bytes =
+            |record: &Option<Arc<Record>>| OVERHEAD + record.as_ref().map_or(0, |r| r.bytes());
         self.bytes += bytes(&record);
         self.bytes -= self.records.insert(node, record).as_ref().map_or(0, bytes);
     }

@@ -7,7 +7,7 @@ mod saver;
 mod state;
 mod view;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, TryLockError};
 use std::thread::{self, JoinHandle};
@@ -15,14 +15,12 @@ use std::thread::{self, JoinHandle};
 use glam::IVec3;
 
 use super::disk::{Disk, check_attachment};
-use super::format::{Extent, Page, Place, Slots};
+use super::format::{Extent, Place, Slots};
 use super::{EditId, Identity, Record, Result, Save, SaveError, handle, lock};
 use crate::{Blocks, Error, Level, NodePos};
 use saver::{Mark, Progress, Saver};
 use state::{Miss, State};
 pub(crate) use view::{Peek, View};
-
-type Map<K, V> = HashMap<K, V, hashlink::DefaultHashBuilder>;
 
 /// Another thread's look-up holds the state for less time than this many tries take.
 const TRIES: usize = 32;
@@ -192,7 +190,11 @@ impl Archive {
 impl Archive {
     /// Refuses a save of another identity, and appends to `blocks` those that only the save has.
     /// A new world is written at once. With no save, the records are kept in memory.
-    pub fn open(save: Option<Save>, identity: Identity, blocks: &mut Blocks) -> Result<Self, Error> {
+    pub fn open(
+        save: Option<Save>,
+        identity: Identity,
+        blocks: &mut Blocks,
+    ) -> Result<Self, Error> {
         let save = save.map_or_else(|| Save::with_storage(BTreeMap::new()), Ok)?;
         let mut disk = save.disk.into_inner().unwrap_or_else(PoisonError::into_inner);
         let described = disk.bind(identity, blocks)?;
@@ -229,28 +231,43 @@ impl Archive {
     /// The nodes of `level` that have a record, sound or not, in no order. Those that the index has
     /// lost track of are left out.
     pub fn nodes(&self, level: Level) -> Result<Vec<NodePos>, Error> {
-        self.nodes_in(level, IVec3::MIN, IVec3::MAX)
+        Ok(self.list(level, Extent::ALL)?.0)
     }
 
-    /// Those of [`nodes`](Self::nodes) from `min` up to `end`.
+    /// Those of [`nodes`](Self::nodes) from `min` up to `end`, unless the index has lost track of any.
     pub fn nodes_in(&self, level: Level, min: IVec3, end: IVec3) -> Result<Vec<NodePos>, Error> {
+        match self.list(level, Extent::until(min, end))? {
+            (nodes, None) => Ok(nodes),
+            (_, Some(page)) => Err(SaveError::lost(page).into()),
+        }
+    }
+
+    /// The nodes in `within` that have a record, and a page that has lost track of some there.
+    fn list(&self, level: Level, within: Extent) -> Result<(Vec<NodePos>, Option<Place>)> {
         let shared = self.shared();
         // Holding the disk keeps a record from moving to a page that has been passed.
         let mut disk = lock(&shared.disk);
-        let extent = {
+        let (extent, saved) = {
             let state = lock(&shared.state);
             let unsaved = state.waiting.extent(level).union(state.writing.extent(level));
-            unsaved.union(state.saved_extent(level)).intersection(Extent::until(min, end))
+            let saved = state.saved_extent(level);
+            (unsaved.union(saved).intersection(within), saved.intersection(within))
         };
-        let (mut nodes, mut pages) = (Vec::new(), Vec::new());
+        let (mut nodes, mut pages, mut flawed) = (Vec::new(), Vec::new(), None);
         if !extent.is_empty() {
             pages.extend(Place::covering(level, extent));
         }
         while let Some(place) = pages.pop() {
             shared.fetch_from(&mut disk, |state| {
                 let unsaved = state.waiting.slots(place) | state.writing.slots(place);
-                let slots = state.page(place, Page::present)? | unsaved;
-                for slot in (slots & Slots::within(place, extent)).iter() {
+                let (present, lost) = state.page(place, |page| (page.present(), page.lost()))?;
+                if lost
+                    .iter()
+                    .any(|slot| !place.child(slot).extent().intersection(saved).is_empty())
+                {
+                    flawed = Some(place);
+                }
+                for slot in ((present | unsaved) & Slots::within(place, extent)).iter() {
                     match place.child(slot).node() {
                         Some(node) if matches!(state.unsaved(node), Some(None)) => {}
                         Some(node) => nodes.push(node),
@@ -260,7 +277,7 @@ impl Archive {
                 Ok(())
             })?;
         }
-        Ok(nodes)
+        Ok((nodes, flawed))
     }
 
     pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {

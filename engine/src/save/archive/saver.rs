@@ -5,9 +5,11 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
+
+use super::Shared;
 use super::layer::Layer;
 use super::state::State;
-use super::{Map, Shared};
 use crate::Blocks;
 use crate::save::disk::Update;
 use crate::save::format::{Link, Page, Place};
@@ -108,7 +110,9 @@ impl Saver {
                 return;
             } else if state.wanted.is_empty() {
                 let delay = if unsaved { delay } else { Duration::MAX };
-                drop(shared.work.wait_timeout(state, delay).unwrap_or_else(PoisonError::into_inner));
+                drop(
+                    shared.work.wait_timeout(state, delay).unwrap_or_else(PoisonError::into_inner),
+                );
             }
         }
     }
@@ -171,7 +175,7 @@ impl Saver {
         let saved_page = |place| self.shared.fetch(|state| state.page(place, Page::clone));
         let mut pages = Vec::new();
         for tier in 1..=Place::ROOT {
-            let mut changed = Map::default();
+            let mut changed = FxHashMap::default();
             for &place in layer.mend.iter().flatten().filter(|place| place.tier() == tier) {
                 let mut page = saved_page(place)?;
                 if place.level().index() > 0 {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hashlink::{LinkedHashSet, LruCache};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Map;
 use super::layer::{Layer, OVERHEAD};
 use super::saver::Progress;
 use crate::save::format::{Checksum, Extent, LEVELS, Link, Page, Place, Root};
@@ -21,14 +21,14 @@ const REREAD: Duration = Duration::from_secs(5);
 
 /// Values that are on the disk too. The least recently used go once they pass a budget.
 pub struct Cache<T> {
-    values: LruCache<Place, (Arc<T>, usize)>,
+    values: LruCache<Place, (Arc<T>, usize), FxBuildHasher>,
     bytes: usize,
     budget: usize,
 }
 
 impl<T> Cache<T> {
     fn new(budget: usize) -> Self {
-        Self { values: LruCache::new_unbounded(), bytes: 0, budget }
+        Self { values: LruCache::with_hasher(usize::MAX, FxBuildHasher), bytes: 0, budget }
     }
 
     pub fn get(&mut self, place: Place) -> Option<&Arc<T>> {
@@ -70,7 +70,7 @@ pub struct State {
     pub records: Cache<Record>,
     /// What the frame thread has asked for.
     pub wanted: LinkedHashSet<Place>,
-    pub failures: Map<Place, (SaveError, Instant)>,
+    pub failures: FxHashMap<Place, (SaveError, Instant)>,
 }
 
 impl State {
@@ -83,7 +83,7 @@ impl State {
             pages: Cache::new(PAGE_BYTES),
             records: Cache::new(RECORD_BYTES),
             wanted: LinkedHashSet::new(),
-            failures: Map::default(),
+            failures: FxHashMap::default(),
         }
     }
 
@@ -146,7 +146,8 @@ impl State {
 
     /// Asks the I/O thread for `place`, unless reading it has just failed.
     pub fn want(&mut self, place: Place) -> Result<()> {
-        if let Some((error, _)) = self.failures.get(&place).filter(|(_, at)| at.elapsed() < REREAD) {
+        if let Some((error, _)) = self.failures.get(&place).filter(|(_, at)| at.elapsed() < REREAD)
+        {
             return Err(error.clone());
         }
         if self.wanted.len() < READS {

@@ -95,7 +95,8 @@ impl Update {
     pub fn set_record(&mut self, place: Place, record: Option<&Record>) -> Result<Link> {
         let Some(record) = record else { return Ok(self.remove(place)) };
         let body = record.encode(&self.ids.to_file).filter(|body| body.len() <= format::MAX_BODY);
-        let body = body.ok_or_else(|| too_large(format!("{place} does not fit the world's format")))?;
+        let body =
+            body.ok_or_else(|| too_large(format!("{place} does not fit the world's format")))?;
         let key = place.key();
         let (checksum, value) = format::seal(&key, &body, true);
         self.batch.push((key, Some(value)));
@@ -146,7 +147,8 @@ impl Update {
         if self.catalogue_changed || !self.batch.is_empty() {
             self.head.serial = self.head.serial.saturating_add(1);
             let body = self.head.encode();
-            let heads = Head::KEYS.map(|key| (key.to_vec(), Some(format::seal(key, &body, false).1)));
+            let heads =
+                Head::KEYS.map(|key| (key.to_vec(), Some(format::seal(key, &body, false).1)));
             self.batch.splice(..0, heads.into_iter().chain(first));
         }
         Ok(self)
@@ -157,7 +159,9 @@ pub fn check_attachment(name: &str, bytes: &[u8]) -> Result<()> {
     check_name("an attachment", name)?;
     if bytes.len().div_ceil(Attachment::PART) > Attachment::MAX_PARTS {
         let size = bytes.len();
-        return Err(too_large(format!("the attachment {name:?} has {size} bytes; 2 GiB is the most")));
+        return Err(too_large(format!(
+            "the attachment {name:?} has {size} bytes; 2 GiB is the most"
+        )));
     }
     Ok(())
 }
@@ -165,7 +169,9 @@ pub fn check_attachment(name: &str, bytes: &[u8]) -> Result<()> {
 pub(super) fn check_name(owner: &str, name: &str) -> Result<()> {
     match name.len() {
         ..256 => Ok(()),
-        length => Err(too_large(format!("the name of {owner} has {length} bytes; 255 is the most"))),
+        length => {
+            Err(too_large(format!("the name of {owner} has {length} bytes; 255 is the most")))
+        }
     }
 }
 

@@ -26,7 +26,8 @@ impl Disk {
         for (copy, key) in Head::KEYS.into_iter().enumerate() {
             let head = self.head_copy(key)?;
             let serial = self.head.serial;
-            let sound = head.and_then(|head| Ok((head.serial == serial).then_some(()).ok_or(STALE)?));
+            let sound =
+                head.and_then(|head| Ok((head.serial == serial).then_some(()).ok_or(STALE)?));
             note(sound.map_err(|flaw| SaveError::damaged("a copy of its head", flaw)))?;
             note(self.catalogue_copy(copy).map(drop))?;
         }
@@ -38,7 +39,7 @@ impl Disk {
                 note(Err(damage))?;
             }
             if page.lost() != Slots::NONE {
-                note(Err(SaveError::damaged(place, "has lost track of some nodes")))?;
+                note(Err(SaveError::lost(place)))?;
             }
             if place.tier() == 1 {
                 for (child, checksum) in children(place, page) {

@@ -66,7 +66,8 @@ impl Head {
         while !reader.is_empty() {
             let root = roots.get_mut(usize::from(reader.u8()?)).ok_or(MALFORMED)?;
             let checksum = Checksum(reader.u64()?);
-            let mut corner = || Ok::<_, Flaw>(IVec3::new(reader.i32()?, reader.i32()?, reader.i32()?));
+            let mut corner =
+                || Ok::<_, Flaw>(IVec3::new(reader.i32()?, reader.i32()?, reader.i32()?));
             let extent = Extent { min: corner()?, max: corner()? };
             if extent.is_empty() || extent.intersection(Extent::ALL) != extent {
                 return Err(MALFORMED);

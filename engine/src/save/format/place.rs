@@ -86,7 +86,7 @@ impl Place {
         let mut next = Some(min);
         std::iter::from_fn(move || {
             let coords = next?;
-            next = match coords.cmplt(max).into() {
+            next = match <[bool; 3]>::from(coords.cmplt(max)) {
                 [_, true, _] => Some(coords + UVec3::Y),
                 [_, _, true] => Some(UVec3::new(coords.x, min.y, coords.z + 1)),
                 [true, _, _] => Some(UVec3::new(coords.x + 1, min.y, min.z)),

@@ -71,7 +71,9 @@ fn decode_voxels(mut reader: Reader, ids: &[BlockId]) -> Result<Voxels, Flaw> {
     let mut sorted = palette.clone();
     sorted.sort_unstable();
     let count = usize::from(reader.u8()?);
-    if count > 16 || !(1..=1 << count).contains(&palette.len()) || !sorted.is_sorted_by(|a, b| a < b)
+    if count > 16
+        || !(1..=1 << count).contains(&palette.len())
+        || !sorted.is_sorted_by(|a, b| a < b)
     {
         return Err(MALFORMED);
     }
@@ -83,7 +85,7 @@ fn decode_voxels(mut reader: Reader, ids: &[BlockId]) -> Result<Voxels, Flaw> {
     if any_index_above(&planes, palette.len() - 1) {
         return Err(MALFORMED);
     }
-    reader.finish(Voxels::new(palette, planes))
+    reader.finish(Voxels::new(palette.into(), planes.into()))
 }
 
 /// Compares every voxel's index with `last` at once, from the lowest bit up.

@@ -62,21 +62,24 @@ fn cannot_open(path: &Path, error: io::Error) -> SaveError {
 /// Opens a connection, which reads nothing yet.
 fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     use rusqlite::config::DbConfig::*;
-    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let mut connection =
+        Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     // A world may come from anyone, so nothing in its schema is run.
-    for feature in
-        [SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_TRUSTED_SCHEMA]
-    {
+    for feature in [
+        SQLITE_DBCONFIG_ENABLE_TRIGGER,
+        SQLITE_DBCONFIG_ENABLE_VIEW,
+        SQLITE_DBCONFIG_TRUSTED_SCHEMA,
+    ] {
         connection.set_db_config(feature, false)?;
     }
     connection.execute_batch("PRAGMA cell_size_check = ON")?;
-    be_patient(&connection)?;
+    be_patient(&mut connection)?;
     Ok(connection)
 }
 
 /// Waits for another's lock for half a minute. SQLite's own handler backs off so far that it misses
 /// the gaps between writes.
-fn be_patient(connection: &Connection) -> rusqlite::Result<()> {
+fn be_patient(connection: &mut Connection) -> rusqlite::Result<()> {
     connection.busy_handler(Some(|tries| {
         std::thread::sleep(Duration::from_millis(1));
         tries < 30_000

@@ -31,7 +31,8 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let path = &super::resolve(path)?;
         // Closing the file here would release the SQLite locks of a writer in this process.
-        let flaw = if path.is_file() && Lock::has_writer(path) { None } else { header::inspect(path)? };
+        let flaw =
+            if path.is_file() && Lock::has_writer(path) { None } else { header::inspect(path)? };
         let flaw = flaw.filter(|_| !beside(path, JOURNAL).exists());
         let connection = connect(path).map_err(|error| cannot_open(path, error))?;
         let mut reader =
@@ -50,7 +51,7 @@ impl Reader {
         loop {
             let result = self.connection.unchecked_transaction().and_then(|within| read(&within));
             let code = result.as_ref().err().and_then(|error| error.sqlite_error());
-            if code.is_none_or(|code| code.extended_code != ffi::SQLITE_READONLY_ROLLBACK)
+            if code.is_none_or(|code| code.extended_code.get() != ffi::SQLITE_READONLY_ROLLBACK)
                 || recoveries == RECOVERIES
             {
                 return result.map_err(to_io).map_err(|error| match &self.flaw {
@@ -100,7 +101,10 @@ impl Reader {
             read(connection, moved).map(Some)
         })?;
         found.ok_or_else(|| {
-            let message = format!("{} has been changed while it was read; open it again", self.path.display());
+            let message = format!(
+                "{} has been changed while it was read; open it again",
+                self.path.display()
+            );
             io::Error::other(SaveError::new(SaveErrorKind::Outdated, message))
         })
     }

@@ -55,7 +55,9 @@ impl Writer {
         let start = Instant::now();
         let lock = loop {
             match Lock::writer(&path) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock && start.elapsed() < GRACE => {
+                Err(error)
+                    if error.kind() == io::ErrorKind::WouldBlock && start.elapsed() < GRACE =>
+                {
                     thread::sleep(GRACE / 50);
                 }
                 lock => break lock.map_err(fail)?,
@@ -63,10 +65,13 @@ impl Writer {
         };
         let (connection, count) = match (mode, path.symlink_metadata()) {
             (Mode::Create, Ok(_)) => {
-                let message = format!("{} already exists; open it, or choose another name", path.display());
+                let message =
+                    format!("{} already exists; open it, or choose another name", path.display());
                 return Err(SaveError::new(SaveErrorKind::AlreadyExists, message));
             }
-            (Mode::Create | Mode::Either, Err(error)) if error.kind() == io::ErrorKind::NotFound => {
+            (Mode::Create | Mode::Either, Err(error))
+                if error.kind() == io::ErrorKind::NotFound =>
+            {
                 (None, 0)
             }
             _ => {
@@ -110,7 +115,8 @@ impl Writer {
         end(connection).and_then(|()| connection.execute_batch(begin)).map_err(to_io)?;
         let count = super::count(connection).map_err(to_io)?;
         if count != self.count && !(self.unsure && count == self.count.wrapping_add(1)) {
-            let message = format!("another writer has changed {}; open it again", self.path.display());
+            let message =
+                format!("another writer has changed {}; open it again", self.path.display());
             return Err(io::Error::other(SaveError::new(SaveErrorKind::Locked, message)));
         }
         (self.count, self.unsure) = (count, true);
@@ -121,7 +127,10 @@ impl Writer {
         Ok(())
     }
 
-    fn read<T: Default>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> io::Result<T> {
+    fn read<T: Default>(
+        &self,
+        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> io::Result<T> {
         self.connection.as_ref().map_or(Ok(T::default()), read).map_err(to_io)
     }
 }
@@ -152,7 +161,7 @@ impl Storage for Writer {
 fn connect(path: &Path) -> Result<Connection> {
     let fail = |error| cannot_open(path, to_io(error));
     header::inspect(path)?;
-    let connection = super::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE).map_err(fail)?;
+    let mut connection = super::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE).map_err(fail)?;
     if connection.is_readonly(rusqlite::MAIN_DB).map_err(fail)? {
         return Err(cannot_open(path, io::ErrorKind::PermissionDenied.into()));
     }
@@ -165,7 +174,7 @@ fn connect(path: &Path) -> Result<Connection> {
     connection.execute_batch(SETTINGS).map_err(fail)?;
     connection.busy_timeout(GRACE).map_err(fail)?;
     connection.execute_batch("BEGIN IMMEDIATE").map_err(fail)?;
-    super::be_patient(&connection).map_err(fail)?;
+    super::be_patient(&mut connection).map_err(fail)?;
     Ok(connection)
 }
 

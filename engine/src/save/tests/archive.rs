@@ -1,0 +1,190 @@
+//! Sound worlds, on storages that are slow or fail.
+
+use super::*;
+use crate::{BlockKind, Face};
+
+#[test]
+fn every_way_to_read_agrees_with_a_map_before_and_after_saving_and_reopening() {
+    let (bench, mut rng, mut model) = (Bench::default(), Rng::with_seed(1), Model::new());
+    let mut answers = [0; 2];
+    for _ in 0..4 {
+        let archive = bench.open();
+        for version in (1..=12).map(EditId) {
+            for _ in 0..40 {
+                let (node, size) = (node(&mut rng), [2, 4, 30, 1 << 28][rng.usize(..4)]);
+                let min = node.coords() - rng.i32(0..size);
+                let end = min + IVec3::from_array([(); 3].map(|()| rng.i32(0..=size)));
+                let inside = |it: &&NodePos| {
+                    it.level() == node.level()
+                        && (it.coords().cmpge(min) & it.coords().cmplt(end)).all()
+                };
+                let count = model.keys().filter(inside).count();
+                assert_eq!(peek(&archive, |view| view.any(node.level(), min, end)), Ok(count > 0));
+                assert!(
+                    peek(&archive, |view| view.record(node)).unwrap().as_ref() == model.get(&node)
+                );
+                assert_eq!(archive.nodes_in(node.level(), min, end).unwrap().len(), count);
+                answers[usize::from(count > 0)] += 1;
+            }
+            archive.commit(version, change(&mut rng, &mut model, 25));
+            assert_eq!(until(|| archive.try_view()).version(), version);
+            if rng.u8(..3) == 0 {
+                archive.wait_saved(version).unwrap();
+            }
+        }
+        assert_holds(&archive, &model);
+    }
+    assert!(answers[0] > 300 && answers[1] > 300, "{answers:?}");
+
+    let archive = bench.open();
+    assert_eq!(archive.verify(), Ok(Vec::new()));
+    save(&archive, model.keys().map(|&node| (node, None)).collect());
+    assert!(until(|| archive.try_view()).is_blank(Level::FULL));
+    assert_eq!(bench.entries().into_keys().collect::<Vec<_>>(), [b"c0", b"c1", b"h0", b"h1"]);
+}
+
+#[test]
+fn opening_reads_as_little_of_a_large_world_as_of_a_small_one_and_writes_nothing() {
+    let costs = [1, 2000].map(|count| {
+        let bench = Bench::default();
+        save(&bench.open(), change(&mut Rng::with_seed(2), &mut Model::new(), count));
+        let bench = Bench::with(bench.entries());
+        let archive = bench.open();
+        let far = archive.read(chunk(1 << 26, 0, 0));
+        assert!(far.unwrap().is_none());
+        archive.wait_saved(EditId::NONE).unwrap();
+        drop(archive);
+        let inner = lock(&bench.inner);
+        (inner.gets, inner.writes)
+    });
+    assert_eq!(costs, [(20, 0); 2]);
+}
+
+#[test]
+fn a_stalled_disk_holds_up_no_view_and_no_commit_and_the_commits_then_share_a_write() {
+    let (bench, mut rng) = (Bench::default(), Rng::with_seed(3));
+    let (old, new) = (record(&mut rng), record(&mut rng));
+    save(&bench.open(), vec![(chunk(0, 9, 0), Some(old.clone()))]);
+    let archive = bench.open();
+    let (stall, writes) = (lock(&bench.gate), lock(&bench.inner).writes);
+    for n in 1..=10_000 {
+        let node = chunk(n % 100, 0, n / 100);
+        archive.commit(EditId(n as u64), vec![(node, Some(new.clone()))]);
+        let mut view = until(|| archive.try_view());
+        assert!(matches!(view.record(node), Peek::Ready(Some(_))));
+        assert!(matches!(view.record(chunk(0, 9, 0)), Peek::Loading));
+    }
+    assert_eq!((archive.saved(), archive.take_errors()), (EditId::NONE, Vec::new()));
+    assert!(archive.unsaved_bytes() > 10_000 * new.voxels.bytes());
+    drop(stall);
+    until(|| (archive.saved() == EditId(10_000)).then_some(()));
+    assert!(lock(&bench.inner).writes - writes <= 2);
+    assert_eq!(archive.unsaved_bytes(), 0);
+    assert!(peek(&archive, |view| view.record(chunk(0, 9, 0))).unwrap() == Some(old));
+}
+
+#[test]
+fn a_failed_write_is_reported_keeps_the_edits_and_succeeds_when_tried_again() {
+    for trouble in [Trouble::Full, Trouble::LandsAndFails, Trouble::Panics] {
+        let (bench, mut rng, mut model) = (Bench::default(), Rng::with_seed(4), Model::new());
+        let archive = bench.open();
+        save(&archive, change(&mut rng, &mut model, 50));
+        lock(&bench.inner).trouble = Some(trouble);
+        for version in [2, 3].map(EditId) {
+            archive.commit(version, change(&mut rng, &mut model, 50));
+            assert_eq!(kind(archive.wait_saved(version)), SaveErrorKind::Io);
+        }
+        assert_eq!((archive.saved(), archive.take_errors().len()), (EditId(1), 1));
+        assert_holds(&archive, &model);
+        lock(&bench.inner).trouble = None;
+        archive.wait_saved(EditId(3)).unwrap();
+        assert_holds(&Bench::with(bench.entries()).open(), &model);
+    }
+}
+
+#[test]
+fn a_read_that_fails_is_an_error_and_is_not_taken_for_damage() {
+    let (bench, saved) = (Bench::default(), record(&mut Rng::with_seed(5)));
+    save(&bench.open(), vec![(chunk(0, 0, 0), Some(saved.clone()))]);
+    let archive = bench.open();
+    lock(&bench.inner).trouble = Some(Trouble::Unreadable);
+    assert_eq!(kind(archive.read(chunk(0, 0, 0))), SaveErrorKind::Io);
+    assert_eq!(kind(peek(&archive, |view| view.record(chunk(0, 0, 0)))), SaveErrorKind::Io);
+    lock(&bench.inner).trouble = None;
+    assert!(archive.read(chunk(0, 0, 0)).unwrap() == Some(saved));
+}
+
+#[test]
+fn records_past_the_cache_are_dropped_from_memory_and_read_again() {
+    let (bench, voxels) = (Bench::default(), Arc::new(Voxels::filled(BlockId::AIR)));
+    let large = Arc::new(Record { voxels, data: vec![1; Record::MAX_DATA].into() });
+    let archive = bench.open();
+    save(&archive, (0..6).map(|x| (chunk(x, 0, 0), Some(large.clone()))).collect());
+    until(|| (Arc::strong_count(&large) == 4).then_some(()));
+    assert!((0..6).all(|x| archive.read(chunk(x, 0, 0)).unwrap().unwrap() == large));
+}
+
+#[test]
+fn blocks_are_stored_whole_and_matched_by_name_whatever_their_ids() {
+    let bench = Bench::default();
+    let kinds = {
+        use BlockKind::*;
+        [Empty, Opaque, Cutout, Translucent, Liquid, Plant]
+    };
+    let mut first = Blocks::new();
+    let archive =
+        Archive::open(Save::with_storage(bench.clone()).ok(), identity(), &mut first).unwrap();
+    for (n, kind) in (0..).zip(kinds) {
+        let block = Block::new(format!("mod:{kind:?}"), [1, 2, n]).with_kind(kind);
+        let block = block.with_face_colour(Face::ALL[usize::from(n)], [9; 3]);
+        let block = block.with_solid(n % 2 == 0).with_vegetation(n % 3 == 0);
+        first.add(if n == 4 { block.with_sea_level(-63) } else { block }).unwrap();
+    }
+    archive.set_blocks(Arc::new(first.clone()));
+    let filled =
+        |id| Some(Arc::new(Record { voxels: Arc::new(Voxels::filled(id)), data: [].into() }));
+    save(
+        &archive,
+        first.iter().map(|(id, _)| (chunk(id.index().into(), 0, 0), filled(id))).collect(),
+    );
+    drop(archive);
+
+    let mut second = blocks();
+    let repainted = Block::new("mod:Plant", [7; 3]);
+    second.add(repainted.clone()).unwrap();
+    for mut table in [second, Blocks::new()] {
+        let save = Save::with_storage(bench.clone()).ok();
+        let archive = Archive::open(save, identity(), &mut table).unwrap();
+        for (id, block) in first.iter() {
+            let found = archive.read(chunk(id.index().into(), 0, 0)).unwrap().unwrap();
+            let expected = if block.name() == repainted.name() { &repainted } else { block };
+            assert_eq!(table.get(found.voxels.uniform().unwrap()), Some(expected));
+        }
+        archive.wait_saved(EditId::NONE).unwrap();
+    }
+}
+
+#[test]
+fn attachments_of_any_size_come_back_and_a_shorter_one_leaves_no_parts_behind() {
+    let (bench, mut long) = (Bench::default(), vec![0; (2 << 20) + 1]);
+    Rng::with_seed(6).fill(&mut long);
+    let mut new = Save::with_storage(bench.clone()).unwrap();
+    new.set_attachment("höhe", long.clone()).unwrap();
+    assert_eq!(kind(new.set_attachment(&"x".repeat(256), [])), SaveErrorKind::TooLarge);
+    assert!(new.attachment("höhe").unwrap().as_ref() == Some(&long) && bench.entries().is_empty());
+
+    let archive = open(Ok(new)).unwrap();
+    archive.set_attachment("empty", Vec::new()).unwrap();
+    assert_eq!(archive.attachment("empty"), Ok(Some(Vec::new())));
+    drop(archive);
+
+    let mut save = Save::with_storage(bench.clone()).unwrap();
+    assert!(save.attachment("höhe").unwrap() == Some(long));
+    assert_eq!(
+        (save.attachment("empty"), save.attachment("other")),
+        (Ok(Some(Vec::new())), Ok(None))
+    );
+    save.set_attachment("höhe", *b"low").unwrap();
+    assert_eq!(bench.open().attachment("höhe"), Ok(Some(b"low".into())));
+    assert_eq!(bench.entries().len(), 5);
+}

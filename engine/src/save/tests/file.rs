@@ -1,0 +1,199 @@
+//! The SQLite file: refusals, damage and snapshots.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rusqlite::Connection;
+use tempfile::TempDir;
+
+use super::*;
+
+/// A world file with `count` random changes, in a folder of its own.
+pub fn world(count: usize) -> (TempDir, PathBuf, Model) {
+    let (folder, mut model) = (tempfile::tempdir().unwrap(), Model::new());
+    let path = folder.path().join("my wörld?mode=memory");
+    save(&open(Save::create(&path)).unwrap(), change(&mut Rng::with_seed(1), &mut model, count));
+    (folder, path, model)
+}
+
+/// The name and the bytes of every file in `folder`.
+pub fn contents(folder: &TempDir) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+}
+
+fn sql(path: &Path, statements: &str) {
+    Connection::open(path).unwrap().execute_batch(statements).unwrap();
+}
+
+#[test]
+fn a_world_is_one_file_that_appears_whole_and_that_opening_leaves_alone() {
+    let (folder, path, model) = world(40);
+    let before = contents(&folder);
+    assert_eq!(before.len(), 1);
+    for save in [Save::open, Save::open_read_only, Save::open_or_create] {
+        let save = save(&path).unwrap();
+        assert_eq!(save.identity(), Some(&identity()));
+        let archive = open(Ok(save)).unwrap();
+        assert_holds(&archive, &model);
+        assert_eq!((archive.verify(), archive.wait_saved(EditId::NONE)), (Ok(Vec::new()), Ok(())));
+    }
+    let other = folder.path().join("other");
+    let mut unused = Save::open_or_create(&other).unwrap();
+    unused.set_attachment("start", [1]).unwrap();
+    assert!(unused.identity().is_none() && !other.exists());
+    drop(unused);
+    assert_eq!(kind(Save::create(&path)), SaveErrorKind::AlreadyExists);
+    for missing in [other.clone(), other.join("below"), "file::memory:".into(), ":memory:".into()] {
+        assert_eq!(kind(Save::open(&missing)), SaveErrorKind::NotFound);
+        assert_eq!(kind(Save::open_read_only(&missing)), SaveErrorKind::NotFound);
+    }
+    assert_eq!(kind(Save::open_or_create(folder.path())), SaveErrorKind::NotAWorld);
+    assert!(contents(&folder) == before);
+}
+
+#[test]
+fn what_is_not_this_world_is_refused_and_left_untouched() {
+    use SaveErrorKind::*;
+    let (folder, path, _) = world(10);
+    let sound = fs::read(&path).unwrap();
+    let refuses = |expected| {
+        let before = contents(&folder);
+        for save in [Save::open, Save::open_read_only, Save::open_or_create] {
+            assert_eq!(kind(save(&path)), expected);
+            assert!(contents(&folder) == before);
+        }
+    };
+    for other in
+        [Identity::new("other").with_seed(7), identity().with_version(2), identity().with_seed(8)]
+    {
+        let refusal = Archive::open(Save::open(&path).ok(), other, &mut blocks());
+        assert!(refusal.as_ref().err().unwrap().to_string().contains(&identity().to_string()));
+        assert_eq!(kind(refusal), OtherGenerator);
+        assert!(contents(&folder) == [(path.clone(), sound.clone())].into());
+    }
+    sql(&path, "PRAGMA user_version = 2");
+    refuses(NewerFormat);
+    for (bytes, expected) in
+        [(&[][..], NotAWorld), (b"a shopping list", NotAWorld), (&sound[..40], Damaged)]
+    {
+        fs::write(&path, bytes).unwrap();
+        refuses(expected);
+    }
+    for mode in ["DELETE", "WAL"] {
+        fs::remove_file(&path).unwrap();
+        sql(&path, &format!("PRAGMA journal_mode = {mode}; CREATE TABLE entries (key, value)"));
+        refuses(NotAWorld);
+    }
+    fs::write(&path, &sound).unwrap();
+    sql(&path, "DELETE FROM entries");
+    refuses(Damaged);
+}
+
+#[test]
+fn a_second_writer_is_refused_by_any_name_and_the_first_goes_on() {
+    let (folder, path, mut model) = world(10);
+    let first = open(Save::open(&path)).unwrap();
+    let link = folder.path().join("link");
+    fs::hard_link(&path, &link).unwrap();
+    let before = contents(&folder);
+    for name in [&path, &link] {
+        assert_eq!(kind(Save::open_or_create(name)), SaveErrorKind::Locked);
+    }
+    assert!(contents(&folder) == before);
+    save(&first, change(&mut Rng::with_seed(2), &mut model, 10));
+    drop(first);
+    assert_holds(&open(Save::open(&path)).unwrap(), &model);
+}
+
+#[test]
+fn readers_keep_their_snapshots_while_writers_come_and_go() {
+    let ((folder, path, mut model), mut rng) = (world(60), Rng::with_seed(3));
+    let mut readers = Vec::new();
+    for _ in 0..2 {
+        let writer = open(Save::open(&path)).unwrap();
+        for _ in 0..3 {
+            readers.push((open(Save::open_read_only(&path)).unwrap(), model.clone()));
+            for _ in 0..2 {
+                let mut changes = change(&mut rng, &mut model, 20);
+                let doomed: Vec<_> =
+                    model.keys().copied().filter(|node| node.coords().x % 5 == 0).collect();
+                changes
+                    .extend(doomed.into_iter().map(|node| (node, model.remove(&node).and(None))));
+                save(&writer, changes);
+            }
+        }
+    }
+    for (reader, snapshot) in readers {
+        assert_holds(&reader, &snapshot);
+        assert_eq!(reader.verify(), Ok(Vec::new()));
+        assert_eq!(kind(reader.writable()), SaveErrorKind::ReadOnly);
+        assert_eq!(kind(reader.set_attachment("start", Vec::new())), SaveErrorKind::ReadOnly);
+    }
+    assert_eq!(contents(&folder).len(), 1);
+    save(&open(Save::open(&path)).unwrap(), change(&mut rng, &mut model, 1));
+    let kept = Connection::open(&path)
+        .unwrap()
+        .query_row("SELECT count(*) FROM kept", [], |row| row.get(0));
+    assert_eq!(kept, Ok(0));
+}
+
+#[test]
+fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
+    let (_folder, path, mut model) = world(10);
+    let (reader, node) =
+        (open(Save::open_read_only(&path)).unwrap(), *model.keys().next().unwrap());
+    fs::remove_file(format!("{}-farvox-readers", path.display())).unwrap();
+    save(&open(Save::open(&path)).unwrap(), change(&mut Rng::with_seed(4), &mut model, 10));
+    assert_eq!(kind(reader.read(node)), SaveErrorKind::Outdated);
+}
+
+/// How many records of a damaged file cannot be read, if it opens; none may be wrong.
+fn survey(path: &Path, bytes: &[u8], model: &Model) -> Option<usize> {
+    use SaveErrorKind::*;
+    fs::write(path, bytes).unwrap();
+    let archive = match open(Save::open_read_only(path)) {
+        Ok(archive) => archive,
+        refusal => {
+            assert!([Damaged, NotAWorld, NewerFormat].contains(&kind(refusal)));
+            return None;
+        }
+    };
+    let blank: Vec<_> = model.keys().map(|node| node.offset(IVec3::Y * 4)).take(4).collect();
+    let count = unreadable(&archive, model, &blank);
+    assert!(count == 0 || !archive.verify().unwrap().is_empty());
+    Some(count)
+}
+
+#[test]
+fn a_flipped_bit_gives_the_right_records_or_names_the_damage() {
+    let ((_folder, path, model), mut rng) = (world(16), Rng::with_seed(5));
+    let (sound, mut outcomes) = (fs::read(&path).unwrap(), BTreeMap::new());
+    let used: Vec<_> = (0..sound.len()).filter(|&at| sound[at] != 0 || at % 4096 < 100).collect();
+    for n in 0..400 {
+        // A third are in the headers of the file and of its pages.
+        let at =
+            [rng.usize(..sound.len()) & !4095 | rng.usize(..40), used[rng.usize(..used.len())]];
+        let mut bytes = sound.clone();
+        bytes[at[usize::from(n % 3 > 0)]] ^= 1 << rng.u8(..8);
+        *outcomes.entry(survey(&path, &bytes, &model).map(|count| count.min(2))).or_insert(0) += 1;
+    }
+    let contained = outcomes[&Some(0)] + outcomes[&Some(1)];
+    assert!(outcomes[&Some(1)] > 40 && contained > 320, "{outcomes:?}");
+}
+
+#[test]
+fn a_truncated_file_gives_what_is_left_and_is_not_written_to() {
+    let ((folder, path, model), mut rng) = (world(120), Rng::with_seed(6));
+    let (sound, mut partly) = (fs::read(&path).unwrap(), 0);
+    for n in 0..24 {
+        let length = sound.len() * n / 24 + rng.usize(..4096);
+        let bytes = &sound[..if n % 2 == 0 { length } else { length & !4095 }];
+        let count = survey(&path, bytes, &model);
+        partly += usize::from(count.is_some_and(|count| (1..model.len()).contains(&count)));
+        let refusal = Save::open_or_create(&path).unwrap_err().to_string();
+        assert!(refusal.contains("truncated"), "{refusal}");
+        assert!(contents(&folder) == [(path.clone(), bytes.to_vec())].into());
+    }
+    assert!(partly >= 8, "{partly}");
+}
