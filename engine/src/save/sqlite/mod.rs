@@ -7,6 +7,7 @@
 mod header;
 mod locks;
 mod reader;
+mod salvage;
 mod writer;
 
 use std::io;

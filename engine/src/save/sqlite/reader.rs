@@ -8,6 +8,7 @@ use rusqlite::{Connection, OpenFlags, ffi};
 use tempfile::TempDir;
 
 use super::locks::Lock;
+use super::salvage::Salvage;
 use super::{COUNT, JOURNAL, beside, cannot_open, header, to_io};
 use crate::save::{Result, SaveError, SaveErrorKind, Storage, handle};
 
@@ -21,6 +22,7 @@ pub struct Reader {
     count: i64,
     /// What is wrong with the file's length.
     flaw: Option<String>,
+    salvage: Salvage,
     /// There is none in a folder that cannot be written to.
     _lock: Option<Lock>,
     /// Holds the file that is read, if the world's own could not be recovered.
@@ -35,9 +37,16 @@ impl Reader {
             if path.is_file() && Lock::has_writer(path) { None } else { header::inspect(path)? };
         let flaw = flaw.filter(|_| !beside(path, JOURNAL).exists());
         let connection = connect(path).map_err(|error| cannot_open(path, error))?;
-        let mut reader =
-            Self { connection, path: path.clone(), count: 0, flaw, _lock: None, _copy: None };
-        let joined = reader.locked(|connection| {
+        let mut reader = Self {
+            connection,
+            path: path.clone(),
+            count: 0,
+            flaw,
+            salvage: Salvage::default(),
+            _lock: None,
+            _copy: None,
+        };
+        let joined = reader.locked(|Self { connection, .. }| {
             let count = super::count(connection)?;
             Ok((count, Lock::reader(path, count).ok()))
         });
@@ -46,10 +55,10 @@ impl Reader {
     }
 
     /// Runs `read` under SQLite's shared lock.
-    fn locked<T>(&mut self, read: impl Fn(&Connection) -> rusqlite::Result<T>) -> io::Result<T> {
+    fn locked<T>(&mut self, read: impl Fn(&Self) -> rusqlite::Result<T>) -> io::Result<T> {
         let mut recoveries = 0;
         loop {
-            let result = self.connection.unchecked_transaction().and_then(|within| read(&within));
+            let result = self.connection.unchecked_transaction().and_then(|_within| read(self));
             let code = result.as_ref().err().and_then(|error| error.sqlite_error());
             if code.is_none_or(|code| code.extended_code.get() != ffi::SQLITE_READONLY_ROLLBACK)
                 || recoveries == RECOVERIES
@@ -88,17 +97,13 @@ impl Reader {
     }
 
     /// Runs `read`, telling it whether there have been writes since the snapshot.
-    fn snapshot<T>(
-        &mut self,
-        read: impl Fn(&Connection, bool) -> rusqlite::Result<T>,
-    ) -> io::Result<T> {
-        let count = self.count;
-        let found = self.locked(|connection| {
+    fn snapshot<T>(&mut self, read: impl Fn(&Self, bool) -> rusqlite::Result<T>) -> io::Result<T> {
+        let found = self.locked(|reader @ &Self { ref connection, count, .. }| {
             let moved = super::count(connection)? != count;
             if moved && super::decode_count(get_kept(connection, COUNT, count)?) != count {
                 return Ok(None);
             }
-            read(connection, moved).map(Some)
+            read(reader, moved).map(Some)
         })?;
         found.ok_or_else(|| {
             let message = format!(
@@ -112,16 +117,15 @@ impl Reader {
 
 impl Storage for Reader {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        let count = self.count;
-        self.snapshot(|connection, moved| {
-            if moved { get_kept(connection, key, count) } else { super::get(connection, key) }
+        self.snapshot(|Self { connection, salvage, count, .. }, moved| {
+            if moved { get_kept(connection, key, *count) } else { salvage.get(connection, key) }
         })
     }
 
     /// It may count keys of other times than the snapshot's, which only lengthens a search.
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        self.snapshot(|connection, moved| {
-            Ok(super::has_prefix(connection, "entries", prefix)?
+        self.snapshot(|Self { connection, salvage, .. }, moved| {
+            Ok(salvage.has_prefix(connection, prefix)?
                 || moved && super::has_prefix(connection, "kept", prefix)?)
         })
     }
@@ -135,7 +139,7 @@ impl Storage for Reader {
             Some(flaw) => Ok(vec![format!("the file {flaw}")]),
             // SQLite's check is one long read, which would hold a writer up.
             None if Lock::has_writer(&self.path) => Ok(Vec::new()),
-            None => self.locked(super::check),
+            None => self.locked(|reader| super::check(&reader.connection)),
         }
     }
 }
