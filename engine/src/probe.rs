@@ -8,6 +8,7 @@ use crate::{
     Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos,
     WORLD_LIMIT,
     edit::{Desk, Land, guarded},
+    save::Record,
     voxels::Voxels,
 };
 
@@ -22,13 +23,13 @@ const LAND_BYTES: usize = 1 << 20;
 /// that were accepted before it are applied, and may wait for the disk. One from [`new`](Self::new)
 /// reads only a generator. Positions are held within a chunk of the [`WORLD_LIMIT`].
 ///
-/// Each way to read has a twin that gives an error in place of a panic, for worlds that are saved.
+/// A saved world can be damaged, so read one through the `try_` methods, which never panic.
 pub struct Probe {
     land: Land,
     desk: Option<Arc<Desk>>,
     blocks: Arc<Blocks>,
-    /// The last chunk that was read, which has the edits up to `version`.
-    chunk: Option<(NodePos, Arc<Voxels>)>,
+    /// The last node that was read, which has the edits up to `version`.
+    last: Option<(NodePos, Arc<Voxels>)>,
     version: EditId,
 }
 
@@ -37,12 +38,12 @@ impl Probe {
     pub fn new(generator: impl Generator) -> Self {
         let blocks = Arc::new(generator.blocks());
         let land = Land::new(Arc::new(generator), blocks.clone(), LAND_BYTES);
-        Self { land, desk: None, blocks, chunk: None, version: EditId::NONE }
+        Self { land, desk: None, blocks, last: None, version: EditId::NONE }
     }
 
     pub(crate) fn of(desk: Arc<Desk>) -> Self {
         let (land, blocks) = (desk.land.apart(LAND_BYTES), Arc::default());
-        Self { land, desk: Some(desk), blocks, chunk: None, version: EditId::NONE }
+        Self { land, desk: Some(desk), blocks, last: None, version: EditId::NONE }
     }
 
     /// The block at `position`.
@@ -79,12 +80,27 @@ impl Probe {
     /// [`Error::Save`] if the chunk is damaged or cannot be read; [`Error::Panicked`] if the
     /// generator panics.
     pub fn try_block(&mut self, position: IVec3) -> Result<BlockId, Error> {
+        self.try_voxel(Level::FULL, position)
+    }
+
+    /// The voxel of `level` that holds the block at `position`: what is seen there from afar.
+    ///
+    /// # Errors
+    /// As for [`try_block`](Self::try_block).
+    pub fn try_voxel(&mut self, level: Level, position: IVec3) -> Result<BlockId, Error> {
         self.catch_up();
         let position = within_reach(position);
-        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
-        guarded(|| {
-            Ok(self.voxels(NodePos::containing(Level::FULL, position))?.get(at.x, at.y, at.z))
-        })
+        let at = (position >> level.index() & (NODE_SIZE - 1)).as_usizevec3();
+        guarded(|| Ok(self.voxels(NodePos::containing(level, position))?.get(at.x, at.y, at.z)))
+    }
+
+    /// The [bytes](crate::Edit::chunk_data) that are saved with `chunk`, if any.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the chunk is damaged or cannot be read.
+    pub fn try_chunk_data(&mut self, chunk: NodePos) -> Result<Vec<u8>, Error> {
+        self.catch_up();
+        Ok(self.record(chunk)?.map(|record| record.data.to_vec()).unwrap_or_default())
     }
 
     /// Like [`top`](Self::top).
@@ -152,23 +168,23 @@ impl Probe {
     fn catch_up(&mut self) {
         let Some(state) = self.desk.as_ref().map(|desk| desk.catch_up()) else { return };
         if std::mem::replace(&mut self.version, state.committed) != state.committed {
-            self.chunk = None;
+            self.last = None;
         }
         if !Arc::ptr_eq(&self.blocks, &state.blocks) {
             self.blocks = state.blocks.clone();
         }
     }
 
-    fn voxels(&mut self, chunk: NodePos) -> Result<&Voxels, Error> {
-        let voxels = match self.chunk.take() {
-            Some((last, voxels)) if last == chunk => voxels,
-            _ => {
-                let record =
-                    self.desk.as_ref().map_or(Ok(None), |desk| desk.archive.read(chunk))?;
-                record.map_or_else(|| self.land.node(chunk), |record| record.voxels.clone())
-            }
+    fn record(&self, node: NodePos) -> Result<Option<Arc<Record>>, Error> {
+        self.desk.as_ref().map_or(Ok(None), |desk| desk.archive.read(node))
+    }
+
+    fn voxels(&mut self, node: NodePos) -> Result<&Voxels, Error> {
+        let voxels = match self.last.take() {
+            Some((last, voxels)) if last == node => voxels,
+            _ => self.record(node)?.map_or_else(|| self.land.node(node), |it| it.voxels.clone()),
         };
-        Ok(&self.chunk.insert((chunk, voxels)).1)
+        Ok(&self.last.insert((node, voxels)).1)
     }
 }
 

@@ -4,7 +4,6 @@
 //! Edit ─► Op ─► the editor's thread ─► jobs: chunks, then level by level ─► Archive::commit
 //!          └─► Receipt                                                            └─► Commit, for a world
 //! ```
-#![allow(dead_code)]
 
 mod batch;
 mod check;
@@ -19,6 +18,8 @@ mod piece;
 mod reach;
 mod receipt;
 mod request;
+#[cfg(test)]
+mod tests;
 mod undo;
 
 use std::{

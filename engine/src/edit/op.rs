@@ -140,11 +140,11 @@ impl Op {
                 let Shape::Undo(memory) = &piece.shape else { continue };
                 let here = seen.iter().rfind(|seen| Arc::ptr_eq(seen.0, memory)).map(|seen| seen.1);
                 let remembered = || memory.blocks(position).map(|pair| pair.map(Some));
-                if let Some([found, left]) = here.or_else(remembered)
-                    && (found != left || found.is_none())
-                {
-                    block = found;
-                }
+                block = match here.or_else(remembered) {
+                    Some([Some(found), Some(left)]) if found != left => Some(found),
+                    Some([None, _] | [_, None]) => None,
+                    _ => block,
+                };
             }
             seen.extend(op.status.memory.iter().map(|memory| (memory, [before, block])));
         }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     BlockId, Blocks, Level, Volume,
-    voxels::{PADDED, SIZE, VoxelsRef},
+    voxels::{PADDED, SIZE, VoxelsRef, planes::index_of},
 };
 
 /// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
@@ -66,11 +66,8 @@ impl Cells {
 
     #[inline(always)]
     pub fn block(&self, [x, y, z]: [u32; 3]) -> BlockId {
-        let mut index = 0;
-        for plane in self.planes().iter().rev() {
-            index = index << 1 | plane.row::<1>(x as isize % 32, z as isize % 32)[0] >> y & 1;
-        }
-        BlockId::new(self.palette[index as usize] as u16)
+        let bit = |plane: &Field| plane.row::<1>(x as isize % 32, z as isize % 32)[0] >> y & 1 == 1;
+        BlockId::new(self.palette[index_of(self.planes().iter().map(bit))] as u16)
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ mod body;
 mod budgets;
 mod cut;
 mod disk;
+mod editor;
 mod faults;
 mod live_edits;
 mod live_saving;
