@@ -70,12 +70,19 @@ impl Desk {
         Workshop { archive: &self.archive, land: &self.land, blocks, spawner: &self.spawner }
     }
 
+    /// Makes `blocks` the table of the thread, the probes and the archive. Until then the editor has
+    /// it to itself, and so can add to it without making a copy.
+    pub(super) fn publish(&self, state: &mut State, blocks: &Arc<Blocks>) {
+        if !Arc::ptr_eq(&state.blocks, blocks) {
+            state.blocks = blocks.clone();
+            self.archive.set_blocks(blocks.clone());
+        }
+    }
+
     /// Numbers and queues `op`, which was checked against `blocks`.
     pub(super) fn accept(&self, mut op: Op, blocks: &Arc<Blocks>) -> (Receipt, Arc<Op>) {
         let mut state = self.state();
-        if !Arc::ptr_eq(&state.blocks, blocks) {
-            state.blocks = blocks.clone();
-        }
+        self.publish(&mut state, blocks);
         state.accepted = state.accepted.next();
         let (receipt, op) = (op.number(state.accepted), Arc::new(op));
         state.visits += visits(&op);
@@ -108,14 +115,8 @@ impl Desk {
 
     /// The thread.
     pub(super) fn run(&self) {
-        let mut told = self.state().blocks.clone();
-        self.archive.set_blocks(told.clone());
         while let Some((ops, blocks)) = self.next_batch() {
-            if !Arc::ptr_eq(&blocks, &told) {
-                told = blocks;
-                self.archive.set_blocks(told.clone());
-            }
-            self.settle(&ops, &told);
+            self.settle(&ops, &blocks);
         }
     }
 

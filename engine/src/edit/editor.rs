@@ -94,12 +94,8 @@ impl Editor {
         &self.blocks
     }
 
-    pub(crate) fn shared_blocks(&self) -> &Arc<Blocks> {
-        &self.blocks
-    }
-
     /// Adds `block` to the table, unless the very same one is there, and gives its id. It is saved
-    /// with the next edit.
+    /// with the next edit or flush.
     ///
     /// # Errors
     /// As for [`Blocks::add`]: its name is bad or is another block's, or the table is full.
@@ -159,6 +155,7 @@ impl Editor {
     /// - [`Error::Save`]: a write failed. The edits stay in memory, and the next flush tries again.
     /// - The error of the first edit to have failed since the last flush. All others are durable.
     pub fn flush(&self) -> Result<(), Error> {
+        self.desk.publish(&mut self.desk.state(), &self.blocks);
         self.save_all()?;
         self.desk.state().failure.take().map_or(Ok(()), Err)
     }

@@ -13,7 +13,7 @@ use super::{
     undo::{Memo, Memory, Token},
 };
 use crate::{
-    BlockBox, BlockId, Blocks, EditId, Error, Level, NodePos, save::Record, voxels::Canvas,
+    BlockId, Blocks, EditId, Error, Level, NodePos, save::Record, voxels::Canvas,
 };
 
 /// A light op visits at most this many chunks, and calls functions for at most this many blocks.
@@ -23,7 +23,6 @@ const LIGHT_CALLS: u64 = 1 << 14;
 pub(crate) struct Op {
     pieces: Vec<Piece>,
     footprint: Footprint,
-    corners: [IVec3; 2],
     is_light: bool,
     /// The length of the table of blocks when the edit was made.
     kinds: usize,
@@ -51,11 +50,9 @@ impl Op {
             }
         }
         let is_light = visits <= LIGHT_VISITS && calls <= LIGHT_CALLS;
-        let corners = pieces.iter().map(|piece| [piece.min, piece.max]);
-        let corners = corners.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
         let memory = edit.undoable.then(|| {
             let (editor, footprint) = (editor.clone(), footprint.clone());
-            Arc::new(Memory { editor, footprint, corners, is_light, chunks: Default::default() })
+            Arc::new(Memory { editor, footprint, is_light, chunks: Default::default() })
         });
         let status = Arc::new(Status {
             id: EditId::default(),
@@ -64,7 +61,7 @@ impl Op {
             outcome: Default::default(),
             memory,
         });
-        Ok(Self { pieces, footprint, corners, is_light, kinds, status })
+        Ok(Self { pieces, footprint, is_light, kinds, status })
     }
 
     pub(super) fn number(&mut self, id: EditId) -> Receipt {
@@ -74,11 +71,6 @@ impl Op {
 
     pub fn id(&self) -> EditId {
         self.status.id
-    }
-
-    /// A box around every block that it may change.
-    pub fn bounds(&self) -> BlockBox {
-        BlockBox::new(self.corners[0], self.corners[1] + 1)
     }
 
     /// The chunks that it may change, each once.

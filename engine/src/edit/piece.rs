@@ -15,7 +15,8 @@ type Function = dyn Fn(IVec3, BlockId) -> BlockId + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct Piece {
-    /// The corners, both inside. Those that `i32` cannot hold are as far out as it goes.
+    /// The corners, both inside. Those that `i32` cannot hold are as far out as it goes. An undo
+    /// has no use for them.
     pub min: IVec3,
     pub max: IVec3,
     pub shape: Shape,

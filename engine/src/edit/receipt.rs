@@ -8,6 +8,8 @@ use std::{
     },
 };
 
+use glam::IVec3;
+
 use super::{Edit, piece::Shape, undo::Memory};
 use crate::{EditId, Error};
 
@@ -62,7 +64,7 @@ impl Receipt {
     /// undoable in turn to redo. It is good only for the editor or world that gave this receipt.
     pub fn undo(&self) -> Option<Edit> {
         let memory = self.0.memory.clone()?;
-        Some(Edit::of(memory.corners[0], memory.corners[1], Shape::Undo(memory)))
+        Some(Edit::of(IVec3::ZERO, IVec3::ZERO, Shape::Undo(memory)))
     }
 }
 

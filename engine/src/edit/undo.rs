@@ -18,7 +18,6 @@ pub(super) type Token = Arc<()>;
 pub(super) struct Memory {
     pub editor: Token,
     pub footprint: Footprint,
-    pub corners: [IVec3; 2],
     pub is_light: bool,
     pub chunks: Mutex<FxHashMap<NodePos, Memo>>,
 }

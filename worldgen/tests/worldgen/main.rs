@@ -1,5 +1,6 @@
 //! The generators and the noise, through their public interface.
 
+mod edits;
 mod features;
 mod lod;
 mod minecraft;

@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         fs::read_to_string(&page).with_context(|| format!("cannot read {}", page.display()))?;
 
     let cases = cases::read(criterion)?;
-    for suite in ["jobs", "noise", "mesh", "stream"] {
+    for suite in ["jobs", "noise", "mesh", "stream", "edit"] {
         let cases: Vec<_> = cases.iter().filter(|case| case.suite == suite).collect();
         anyhow::ensure!(!cases.is_empty(), "the {suite} suite has no results; run scripts/bench");
         plot::write(&docs.join(format!("images/bench-{suite}.svg")), &cases)?;

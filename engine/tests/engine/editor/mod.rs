@@ -3,6 +3,7 @@
 mod failures;
 mod model;
 mod probing;
+mod saved;
 mod writes;
 
 use farvox::{Block, BlockId, BlockKind, Editor, Save};
