@@ -2,12 +2,16 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
+oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+# The tests run with every optional part of the demo on, which takes one build and not three.
+features=(--features farvox-demo/tracy,farvox-demo/shaderc)
 missing_packages=()
 missing_reasons=()
 
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "error: $*"; exit 1; }
 has() { command -v "$1" >/dev/null 2>&1; }
+has_oldest_rust() { [[ $(rustc --version) == "rustc $oldest_rust."* ]]; }
 has_display() { [[ $OSTYPE != linux* || -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; }
 
 # Only Linux lists its libraries; elsewhere the program itself says what it cannot load.
@@ -79,6 +83,18 @@ conda_prefix() {
         touch "$prefix/installed"
     fi
     printf '%s\n' "$prefix"
+}
+
+# Debian 12's validation layer misses real errors and its shaderc does not link, so prefer newer ones.
+# Sets `libraries`, the LD_LIBRARY_PATH to run the tests with.
+find_vulkan_tools() {
+    libraries=${LD_LIBRARY_PATH:-}
+    if has micromamba; then
+        local tools
+        tools=$(conda_prefix vulkan vulkan-validation-layers shaderc)
+        export VK_LAYER_PATH=$tools/share/vulkan/explicit_layer.d SHADERC_LIB_DIR=$tools/lib
+        libraries=$tools/lib${libraries:+:$libraries}
+    fi
 }
 
 # build_demo CARGO_FLAGS...

@@ -1,0 +1,99 @@
+//! Lists what programs can rely on, and compares it with the lists in `api/`.
+
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+const CRATES: [&str; 5] =
+    ["farvox", "farvox_jobs", "farvox_render_vk", "farvox_shaders", "farvox_worldgen"];
+
+type Lines = BTreeSet<String>;
+
+pub fn run(docs: &Path, farvox: &Path, folder: &Path, record: bool) -> Result<()> {
+    let mut lists = vec![("command_line", command_line(farvox, &[])?), ("report", report(farvox)?)];
+    for name in CRATES {
+        lists.push((name, items(&docs.join(name).with_extension("json"))?));
+    }
+    let mut complaints = Vec::new();
+    for (name, lines) in lists {
+        let path = folder.join(name).with_extension("txt");
+        let text = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
+        let found = compare(&text.lines().map(String::from).collect(), &lines, record);
+        if record && found.is_empty() {
+            fs::write(&path, lines.into_iter().map(|line| line + "\n").collect::<String>())?;
+        }
+        complaints.extend(found.into_iter().map(|line| format!("{}: {line}", path.display())));
+    }
+    ensure!(
+        complaints.is_empty(),
+        "{}\nPut back what is gone, as programs rely on it. Record what is new with scripts/api record.",
+        complaints.join("\n")
+    );
+    Ok(())
+}
+
+fn compare(recorded: &Lines, now: &Lines, may_grow: bool) -> Vec<String> {
+    let gone = recorded.difference(now).map(|line| format!("gone: {line}"));
+    let new = now.difference(recorded).filter(|_| !may_grow).map(|line| format!("new: {line}"));
+    gone.chain(new).collect()
+}
+
+fn items(json: &Path) -> Result<Lines> {
+    let builder = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true);
+    let api = builder.build().with_context(|| format!("cannot read {}", json.display()))?;
+    // Of the automatic traits, these two are the ones that programs lean on.
+    let incidental = ["Freeze for", "Unpin for", "UnwindSafe for", "StructuralPartialEq for"];
+    let promised = |line: &String| {
+        !incidental.iter().any(|name| line.contains(name)) && !line.contains(" !core::marker::")
+    };
+    Ok(api.items().map(ToString::to_string).filter(promised).collect())
+}
+
+fn output(farvox: &Path, arguments: &[&str]) -> Result<String> {
+    let output = Command::new(farvox).args(arguments).output().context("cannot run farvox")?;
+    ensure!(output.status.success(), "farvox {arguments:?} failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The command at `path`, its flags, and those of the commands below it. A flag is also a key of
+/// the config file.
+fn command_line(farvox: &Path, path: &[&str]) -> Result<Lines> {
+    let name = [&["farvox"], path].concat().join(" ");
+    let (help, mut lines) = (output(farvox, &[path, &["-h"]].concat())?, Lines::new());
+    let mut in_commands = false;
+    for line in help.lines() {
+        let mut words = line.split_whitespace();
+        if !line.starts_with(' ') {
+            in_commands = line == "Commands:";
+        } else if line.trim_start().starts_with('-') {
+            lines.extend(words.find(|word| word.starts_with("--")).map(|f| format!("{name} {f}")));
+        } else if let Some(command) = words.next().filter(|&word| in_commands && word != "help") {
+            lines.extend(command_line(farvox, &[path, &[command]].concat())?);
+        }
+    }
+    lines.insert(name);
+    Ok(lines)
+}
+
+fn report(farvox: &Path) -> Result<Lines> {
+    fn fields(path: &str, value: &Value, lines: &mut Lines) {
+        for (name, value) in value.as_object().into_iter().flatten() {
+            let path = format!("{path}/{name}");
+            fields(&path, value, lines);
+            lines.insert(path);
+        }
+    }
+    let (file, mut lines) = (farvox.with_file_name("interface-report.json"), Lines::new());
+    let flight = "fly --renderer none --seconds 0.1 --radius 1 --levels 2 --report".split(' ');
+    output(farvox, &flight.chain(file.to_str()).collect::<Vec<_>>())?;
+    fields("", &serde_json::from_slice(&fs::read(file)?)?, &mut lines);
+    Ok(lines)
+}
+
+#[test]
+fn what_is_gone_cannot_be_recorded_and_what_is_new_has_to_be() {
+    let [old, new] = [["a", "b"], ["b", "c"]].map(|lines| lines.map(String::from).into());
+    assert_eq!(compare(&old, &new, false), ["gone: a", "new: c"]);
+    assert_eq!(compare(&old, &new, true), ["gone: a"]);
+}
