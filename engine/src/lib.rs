@@ -30,6 +30,7 @@ pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT};
 pub use edit::{Edit, Editor, Patch, Receipt};
 pub use error::Error;
 pub use face::{Face, FaceSet};
+pub use farvox_jobs as jobs;
 pub use generator::{Area, Bounds, Generator, Survey};
 pub use glam;
 pub use mesh::{Group, Mesh, Mesher, Quad};
