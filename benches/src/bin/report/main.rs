@@ -1,10 +1,12 @@
 //! Writes the tables and plots of `docs/performance.md`. `scripts/bench` runs it.
 //!
 //! Usage: `report CRITERION_FOLDER FARVOX_BINARY DOCS_FOLDER`. Each table replaces what stands
-//! between `<!-- NAME -->` and the next `<!-- end -->`.
+//! between `<!-- NAME -->` and the next `<!-- end -->`. With no arguments it only prints the tables
+//! of live edits and of viewers.
 
 mod cases;
 mod flights;
+mod live;
 mod plot;
 
 use std::{fs, path::PathBuf};
@@ -13,6 +15,10 @@ use anyhow::{Context, Result};
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    if arguments.is_empty() {
+        println!("{}\n{}", live::edits()?, live::viewers()?);
+        return Ok(());
+    }
     let [criterion, farvox, docs] = &arguments
         .try_into()
         .ok()
@@ -29,6 +35,8 @@ fn main() -> Result<()> {
         replace(&mut text, suite, &cases::table(&cases))?;
     }
     replace(&mut text, "flights", &flights::table(farvox)?)?;
+    replace(&mut text, "live edits", &live::edits()?)?;
+    replace(&mut text, "viewers", &live::viewers()?)?;
     replace(&mut text, "machine", &machine())?;
     Ok(fs::write(page, text)?)
 }
