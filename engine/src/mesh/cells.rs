@@ -1,8 +1,9 @@
 //! What the mesher reads: which voxels are of which kind, and the blocks of the node itself.
 
 use super::{
+    dividers::are_divided,
     field::{Field, INNER, Set, X, Z},
-    members::{CLASSES, Class, Members},
+    members::{CLASSES, Class, FEW, Members},
 };
 use crate::{
     BlockId, Blocks, Level, Volume,
@@ -18,7 +19,7 @@ pub(super) struct Cells {
     /// Which sets are in use; the others hold stale bits.
     present: [bool; CLASSES],
     own: [bool; CLASSES],
-    /// Which classes have more than one block in the palettes.
+    /// Which classes have blocks in the palettes that a divider would part.
     mixed: [bool; CLASSES],
     /// Block ids, with an entry for every index that the planes can spell, and at least 16.
     palette: Vec<u32>,
@@ -44,7 +45,7 @@ impl Cells {
         self.set(class).filter(|_| self.own[class as usize])
     }
 
-    /// Whether two different blocks of `class` may touch.
+    /// Whether `class` may have dividers.
     pub fn is_mixed(&self, class: Class) -> bool {
         self.mixed[class as usize]
     }
@@ -72,21 +73,11 @@ impl Cells {
 
     #[inline(always)]
     pub fn read_volume(&mut self, volume: &Volume, blocks: &Blocks) {
-        const RUN: usize = 16;
         self.start(&volume.palette, volume.planes.len(), [], volume.level(), blocks);
         self.members[0].list(&volume.palette, volume.level(), blocks);
-        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
-            for first in (0..PADDED * PADDED).step_by(RUN) {
-                // The last run overlaps the one before.
-                let first = first.min(PADDED * PADDED - RUN);
-                let words: [u64; RUN] = self.members[0]
-                    .select(class, &volume.planes, |plane| &plane.as_flattened()[first..]);
-                let below = out.below.row_mut::<RUN>(-1, first as isize - 1);
-                let above = out.above.row_mut::<RUN>(-1, first as isize - 1);
-                for i in 0..RUN {
-                    (below[i], above[i]) = (words[i] as u32, (words[i] >> 2) as u32);
-                }
-            }
+        match volume.palette.len() > FEW {
+            true => self.read_sets::<true>(volume),
+            false => self.read_sets::<false>(volume),
         }
         for (out, plane) in self.planes.iter_mut().zip(&volume.planes) {
             for (out, word) in out.inner_mut().iter_mut().zip(&plane.as_flattened()[PADDED..]) {
@@ -97,14 +88,33 @@ impl Cells {
     }
 
     #[inline(always)]
+    fn read_sets<const MANY: bool>(&mut self, volume: &Volume) {
+        const RUN: usize = 16;
+        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
+            for first in (0..PADDED * PADDED).step_by(RUN) {
+                // The last run overlaps the one before.
+                let first = first.min(PADDED * PADDED - RUN);
+                let words: [u64; RUN] =
+                    self.members[0].select::<_, _, _, MANY>(class, &volume.planes, |plane| {
+                        &plane.as_flattened()[first..]
+                    });
+                let below = out.below.row_mut::<RUN>(-1, first as isize - 1);
+                let above = out.above.row_mut::<RUN>(-1, first as isize - 1);
+                for i in 0..RUN {
+                    (below[i], above[i]) = (words[i] as u32, (words[i] >> 2) as u32);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn read_chunks(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
         let own = chunks[1][1][1];
         let palettes = chunks.as_flattened().as_flattened().iter().map(|chunk| chunk.palette);
         self.start(own.palette, own.planes.len(), palettes, Level::FULL, blocks);
-        for (row, xs) in chunks.iter().zip([-1..0, 0..32, 32..33]) {
-            self.read_stack::<1>(&row[0], xs.clone(), -1, blocks);
-            self.read_stack::<SIZE>(&row[1], xs.clone(), 0, blocks);
-            self.read_stack::<1>(&row[2], xs, 32, blocks);
+        match chunks.as_flattened().as_flattened().iter().any(|chunk| chunk.palette.len() > FEW) {
+            true => self.read_stacks::<true>(chunks, blocks),
+            false => self.read_stacks::<false>(chunks, blocks),
         }
         for (out, plane) in self.planes.iter_mut().zip(own.planes) {
             for (x, words) in plane.iter().enumerate() {
@@ -114,9 +124,18 @@ impl Cells {
         self.find_changes();
     }
 
+    #[inline(always)]
+    fn read_stacks<const MANY: bool>(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
+        for (row, xs) in chunks.iter().zip([-1..0, 0..32, 32..33]) {
+            self.read_stack::<1, MANY>(&row[0], xs.clone(), -1, blocks);
+            self.read_stack::<SIZE, MANY>(&row[1], xs.clone(), 0, blocks);
+            self.read_stack::<1, MANY>(&row[2], xs, 32, blocks);
+        }
+    }
+
     /// Reads `N` columns from `z` in each of the rows `xs`, out of three chunks on top of each other.
     #[inline(always)]
-    fn read_stack<const N: usize>(
+    fn read_stack<const N: usize, const MANY: bool>(
         &mut self,
         stack: &[VoxelsRef<'_>; 3],
         xs: std::ops::Range<isize>,
@@ -130,14 +149,20 @@ impl Cells {
             for x in xs.clone() {
                 let (row, first) = (x as usize % SIZE, z as usize % SIZE);
                 let own: [u32; N] =
-                    self.members[1].select(class, stack[1].planes, |plane| &plane[row][first..]);
+                    self.members[1].select::<_, _, _, MANY>(class, stack[1].planes, |plane| {
+                        &plane[row][first..]
+                    });
                 let under: [u32; N] =
-                    self.members[0].select(class, stack[0].planes, |plane| &plane[row][first..]);
+                    self.members[0].select::<_, _, _, MANY>(class, stack[0].planes, |plane| {
+                        &plane[row][first..]
+                    });
                 for (i, below) in out.below.row_mut::<N>(x, z).iter_mut().enumerate() {
                     *below = own[i] << 1 | under[i] >> 31;
                 }
                 let over: [u32; N] =
-                    self.members[2].select(class, stack[2].planes, |plane| &plane[row][first..]);
+                    self.members[2].select::<_, _, _, MANY>(class, stack[2].planes, |plane| {
+                        &plane[row][first..]
+                    });
                 for (i, above) in out.above.row_mut::<N>(x, z).iter_mut().enumerate() {
                     *above = own[i] >> 1 | over[i] << 31;
                 }
@@ -165,8 +190,8 @@ impl Cells {
         for (n, palette) in std::iter::once(own).chain(others).enumerate() {
             for &block in palette {
                 if let Some(class) = Class::of(blocks.kind(block), level) {
-                    self.mixed[class as usize] |=
-                        *first[class as usize].get_or_insert(block) != block;
+                    let first = *first[class as usize].get_or_insert(block);
+                    self.mixed[class as usize] |= are_divided(first, block, blocks);
                 }
             }
             if n == 0 {

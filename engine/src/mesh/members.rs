@@ -20,7 +20,7 @@ pub(super) enum Class {
 pub(super) const CLASSES: usize = 5;
 
 /// With more members than this, it is quicker to look each voxel up than to seek each member.
-const FEW: usize = 64;
+pub(super) const FEW: usize = 64;
 
 impl Class {
     pub fn of(kind: BlockKind, level: Level) -> Option<Self> {
@@ -62,14 +62,15 @@ impl Members {
     }
 
     /// The voxels of one class in `N` columns, which `columns` finds in each of `planes`.
+    /// `MANY` may be false if the palette has no more than [`FEW`] entries: it is quicker so.
     #[inline(always)]
-    pub fn select<P, T: Word, const N: usize>(
+    pub fn select<P, T: Word, const N: usize, const MANY: bool>(
         &self,
         class: usize,
         planes: &[P],
         columns: impl Fn(&P) -> &[T],
     ) -> [T; N] {
-        if self.lists[class].len() > FEW {
+        if MANY && self.lists[class].len() > FEW {
             return self.look_up(class, planes, columns);
         }
         let (none, all) = (T::default(), !T::default());

@@ -5,7 +5,7 @@ use glam::IVec3;
 use super::{
     Group, Mesh,
     cells::{Cells, Neighbourhood},
-    dividers::Padding,
+    dividers::Setting,
     emit::Quads,
     field::{Set, level},
     members::Class,
@@ -27,7 +27,7 @@ use crate::{
 /// | cut-out | opaque, cut-out | opaque, cut-out |
 /// | plant | nothing | nothing |
 /// | translucent | opaque, the same block | nothing |
-/// | liquid | opaque, translucent, the same block; but for its top, a plant under a liquid or a plant | nothing |
+/// | liquid | opaque, translucent, a liquid of the same colours; but for its top, a plant under a liquid or a plant | nothing |
 ///
 /// ```
 /// use farvox::{Block, Blocks, Face, Group, Mesher, NodePos, Volume};
@@ -81,14 +81,11 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_volume(volume, blocks),
         );
-        let padding = |voxel: IVec3| {
+        let block_at = |voxel: IVec3| {
             let [x, y, z] = (voxel + 1).to_array().map(|n| n as usize);
             volume.get(x, y, z)
         };
-        self.mesh_cells(
-            &padding,
-            (volume.level() != Level::FULL).then_some((volume.node(), blocks)),
-        )
+        self.mesh_cells(volume.node(), Setting { block_at: &block_at, blocks })
     }
 
     /// Meshes the chunk in the middle of `chunks`.
@@ -97,13 +94,13 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_chunks(chunks, blocks),
         );
-        let padding = |voxel: IVec3| {
+        let block_at = |voxel: IVec3| {
             let [x, y, z] = ((voxel >> 5_i32) + 1).to_array().map(|n| n as usize);
             let chunk = chunks[x][z][y];
             let [x, y, z] = (voxel & 31).to_array().map(|n| n as usize);
             chunk.get(x, y, z)
         };
-        self.mesh_cells(&padding, None)
+        self.mesh_cells(NodePos::default(), Setting { block_at: &block_at, blocks })
     }
 
     /// The opaque voxels of the node that was meshed last.
@@ -116,8 +113,8 @@ impl Mesher {
         }))
     }
 
-    /// `coarse` is the node and its blocks, if it is above level 0.
-    fn mesh_cells(&mut self, padding: Padding<'_>, coarse: Option<(NodePos, &Blocks)>) -> Mesh {
+    /// Where `node` is matters only above level 0.
+    fn mesh_cells(&mut self, node: NodePos, setting: Setting<'_>) -> Mesh {
         let Self { simd, cells, hiders, nothing, shade, merger, quads } = self;
         let (simd, cells, opaque) = (*simd, &**cells, cells.opaque());
         let mut out = Output { simd, merger, quads, starts: [0; Group::COUNT + 1], heights: 0 };
@@ -150,7 +147,7 @@ impl Mesher {
         if let Some(voxels) = cells.own_set(Class::Translucent) {
             let around = union(simd, hiders, opaque, Some(voxels), None);
             out.merge_all(&Face::ALL, Layer { hiders: around, ..clear(voxels) });
-            out.dividers(Class::Translucent, clear(voxels), padding, hiders);
+            out.dividers(Class::Translucent, clear(voxels), setting, hiders);
         }
         out.close(Group::Translucent);
 
@@ -163,9 +160,9 @@ impl Mesher {
                 hiders.add_submerged(plants, voxels);
             }
             out.merge_all(&[NegX, PosX, NegY, NegZ, PosZ], Layer { hiders, ..clear(voxels) });
-            out.dividers(Class::Liquid, clear(voxels), padding, hiders);
-            if let Some((node, blocks)) = coarse {
-                sea_top = sea::level_off(out.quads.since(first), node, blocks);
+            out.dividers(Class::Liquid, clear(voxels), setting, hiders);
+            if node.level() != Level::FULL {
+                sea_top = sea::level_off(out.quads.since(first), node, setting.blocks);
             }
         }
         out.close(Group::Liquid);

@@ -3,7 +3,7 @@
 use super::{
     Group, Mesh, caps,
     cells::Cells,
-    dividers::{self, Padding},
+    dividers::{self, Setting},
     emit::{Quads, emit},
     field::{Set, heights},
     lanes::{self, Lanes},
@@ -77,7 +77,7 @@ impl Output<'_> {
         &mut self,
         class: Class,
         layer: Layer<'_>,
-        padding: Padding<'_>,
+        setting: Setting<'_>,
         scratch: &mut Set,
     ) {
         if !layer.cells.is_mixed(class) {
@@ -85,7 +85,7 @@ impl Output<'_> {
         }
         let first = self.quads.as_slice().len();
         for face in Face::ALL {
-            dividers::find(face, layer.cells, layer.voxels, padding, scratch);
+            dividers::find(face, layer.cells, layer.voxels, setting, scratch);
             self.merge(face, Layer { voxels: scratch, ..layer });
         }
         self.quads.since(first).iter_mut().for_each(|quad| *quad = quad.into_divider());

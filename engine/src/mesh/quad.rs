@@ -159,7 +159,7 @@ impl Quad {
         })
     }
 
-    /// Whether it lies between two different liquids, or two different translucent blocks. The other
+    /// Whether it lies between liquids of different colours, or two different translucent blocks. The other
     /// block has a quad in the same place, so draw each from its front only.
     pub fn is_divider(self) -> bool {
         self.form() == DIVIDER

@@ -21,6 +21,7 @@ pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId)
         Plant if level != Level::FULL => BlockKind::Empty,
         kind => kind,
     };
+    let colour = |voxel| blocks.get(block_at(voxel)).unwrap().colour(Face::PosY);
     let shades = |voxel| u8::from(matches!(kind_at(voxel), Opaque | Cutout));
     let mut found = Vec::new();
     for voxel in (0..32 * 32 * 32).map(|i| IVec3::new(i / 1024, i / 32 % 32, i % 32)) {
@@ -30,7 +31,8 @@ pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId)
             let on_border = !(0..32).contains(&front[face.axis()]);
             let divides = matches!(own, Translucent | Liquid)
                 && kind_at(front) == own
-                && block_at(front) != block_at(voxel);
+                && block_at(front) != block_at(voxel)
+                && (own == Translucent || colour(front) != colour(voxel));
             let is_submerged = || matches!(kind_at(front + IVec3::Y), Liquid | Plant);
             let group = match (own, kind_at(front)) {
                 (Plant, _) if matches!(face, Face::PosX | Face::PosZ) => Group::Plant,

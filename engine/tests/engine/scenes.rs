@@ -20,7 +20,7 @@ pub fn blocks(count: usize) -> Blocks {
     let mut blocks = Blocks::new();
     let kinds = [Opaque, Opaque, Liquid, Cutout, Translucent, Plant].into_iter().cycle();
     for (n, kind) in kinds.take(count - 1).enumerate() {
-        blocks.add(Block::new(format!("block_{n}"), [0; 3]).with_kind(kind)).unwrap();
+        blocks.add(Block::new(format!("block_{n}"), [n as u8 % 4; 3]).with_kind(kind)).unwrap();
     }
     blocks
 }

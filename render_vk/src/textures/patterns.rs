@@ -13,7 +13,7 @@ const JOINERY: &[&str] = &["planks", "chest", "bookshelf", "barrel", "crate"];
 const TIMBERS: &[&str] =
     &["oak", "spruce", "birch", "jungle", "acacia", "mangrove", "cherry", "bamboo"];
 const POWDERS: &[&str] =
-    &["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool", "concrete"];
+    &["sand", "sandstone", "terracotta", "clay", "snow", "ice", "wool", "concrete", "vox"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pattern {
