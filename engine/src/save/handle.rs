@@ -44,14 +44,14 @@ impl Save {
     /// after.
     ///
     /// # Errors
-    /// `NotFound`, `Locked`, `NotAWorld`, `NewerFormat`, or `Damaged` if the head is, or the file is
-    /// cut short. The file is left as it was.
+    /// `NotFound`, `Locked`, `NotAWorld`, `NewerFormat`, or `Damaged` if the head is. The file is
+    /// left as it was.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::on_file(path.as_ref(), sqlite::Mode::Open)
     }
 
     /// Opens the world file at `path` as it is now; a writer may go on changing it meanwhile. This
-    /// needs no right to write, and reads what is left of a file that is cut short.
+    /// needs no right to write.
     ///
     /// # Errors
     /// `NotFound`, `NotAWorld`, `NewerFormat`, or `Damaged` if the head is.

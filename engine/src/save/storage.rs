@@ -31,7 +31,8 @@ pub trait Storage: Send + 'static {
     /// The batch could not be written. The same batch is then tried again.
     fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()>;
 
-    /// Describes any damage to the storage's own structure. By default it finds none.
+    /// Describes any damage to the storage's own structure, which its next write should then mend.
+    /// By default it finds none.
     ///
     /// # Errors
     /// The storage cannot be read.

@@ -49,13 +49,20 @@ pub(super) struct Disk {
     head: Head,
     catalogue: Arc<Catalogue>,
     ids: Arc<Ids>,
+    structure_checked: bool,
 }
 
 impl Disk {
     /// A world that `storage` does not hold yet.
     pub fn new(storage: Box<dyn Storage>) -> Self {
         let head = Head::new(Identity::new(""));
-        Self { storage, head, catalogue: Arc::default(), ids: Arc::default() }
+        Self {
+            storage,
+            head,
+            catalogue: Arc::default(),
+            ids: Arc::default(),
+            structure_checked: false,
+        }
     }
 
     /// Reads the head and the catalogue. An empty storage is a new world if `may_be_new`.

@@ -10,12 +10,7 @@ use crate::save::{Result, SaveError, SaveErrorKind};
 impl Disk {
     /// All the damage there is.
     pub fn verify(&mut self) -> Result<Vec<SaveError>> {
-        let structure = match self.call(|storage| storage.check()) {
-            Err(error) if super::is_damage(&error) => vec![error.to_string()],
-            found => found.map_err(|error| SaveError::io("check the world", error))?,
-        };
-        let mut found: Vec<_> =
-            structure.iter().map(|flaw| SaveError::damaged("its storage says:", flaw)).collect();
+        let mut found = self.check_structure()?;
         let mut note = |result: Result<()>| match result {
             Err(damage) if damage.kind() == SaveErrorKind::Damaged => {
                 found.push(damage);
@@ -51,8 +46,20 @@ impl Disk {
         Ok(found)
     }
 
-    /// The pages that are damaged, or that have lost slots.
+    fn check_structure(&mut self) -> Result<Vec<SaveError>> {
+        let flaws = match self.call(|storage| storage.check()) {
+            Err(error) if super::is_damage(&error) => vec![error.to_string()],
+            found => found.map_err(|error| SaveError::io("check the world", error))?,
+        };
+        self.structure_checked = true;
+        Ok(flaws.iter().map(|flaw| SaveError::damaged("in its storage,", flaw)).collect())
+    }
+
+    /// The pages that are damaged, or that have lost slots. The storage looks for its own damage too.
     pub fn flawed_pages(&mut self) -> Result<Vec<Place>> {
+        if !self.structure_checked {
+            self.check_structure()?;
+        }
         let mut flawed = Vec::new();
         self.walk(&mut |_, place, page, damage| {
             flawed.extend((damage.is_some() || page.lost() != Slots::NONE).then_some(place));

@@ -73,7 +73,8 @@ fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     ] {
         connection.set_db_config(feature, false)?;
     }
-    connection.execute_batch("PRAGMA cell_size_check = ON")?;
+    // Without the second, SQLite reads no part of a file that is shorter than its header says.
+    connection.execute_batch("PRAGMA cell_size_check = ON; PRAGMA writable_schema = ON")?;
     be_patient(&mut connection)?;
     Ok(connection)
 }
@@ -123,9 +124,16 @@ fn decode_count(value: Option<Vec<u8>>) -> i64 {
 
 /// What SQLite finds wrong with the structure of the file.
 fn check(connection: &Connection) -> rusqlite::Result<Vec<String>> {
-    let mut statement = connection.prepare("PRAGMA integrity_check(8)")?;
-    let lines = statement.query_map([], |row| row.get::<_, String>(0))?;
-    let lines = lines.collect::<rusqlite::Result<Vec<_>>>()?;
+    // While the schema is writable, errors in it are ignored.
+    connection.execute_batch("PRAGMA writable_schema = RESET")?;
+    let lines = connection.prepare("PRAGMA integrity_check(8)").and_then(|mut statement| {
+        statement.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<Vec<String>>>()
+    });
+    connection.execute_batch("PRAGMA writable_schema = ON")?;
+    let lines = match lines {
+        Err(error) if is_damage(&error) => vec![error.to_string()],
+        lines => lines?,
+    };
     let flaws = lines.iter().flat_map(|text| text.lines());
     Ok(flaws.filter(|line| *line != "ok" && !line.starts_with("***")).map(String::from).collect())
 }
@@ -137,6 +145,15 @@ fn is_damage(error: &rusqlite::Error) -> bool {
         error.sqlite_error_code(),
         None | Some(DatabaseCorrupt | NotADatabase | Unknown | TooBig | ConstraintViolation)
     )
+}
+
+/// Adds what is known to be wrong with the file to an error in reading it.
+fn explain(error: rusqlite::Error, flaw: Option<&String>) -> io::Error {
+    let error = to_io(error);
+    match flaw {
+        Some(flaw) => io::Error::new(error.kind(), format!("{error}; {flaw}")),
+        None => error,
+    }
 }
 
 fn to_io(error: rusqlite::Error) -> io::Error {

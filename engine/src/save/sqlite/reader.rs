@@ -63,10 +63,7 @@ impl Reader {
             if code.is_none_or(|code| code.extended_code.get() != ffi::SQLITE_READONLY_ROLLBACK)
                 || recoveries == RECOVERIES
             {
-                return result.map_err(to_io).map_err(|error| match &self.flaw {
-                    Some(flaw) => io::Error::new(error.kind(), format!("{error}; the file {flaw}")),
-                    None => error,
-                });
+                return result.map_err(|error| super::explain(error, self.flaw.as_ref()));
             }
             recoveries += 1;
             self.recover()?;
@@ -136,7 +133,7 @@ impl Storage for Reader {
 
     fn check(&mut self) -> io::Result<Vec<String>> {
         match &self.flaw {
-            Some(flaw) => Ok(vec![format!("the file {flaw}")]),
+            Some(flaw) => Ok(vec![flaw.clone()]),
             // SQLite's check is one long read, which would hold a writer up.
             None if Lock::has_writer(&self.path) => Ok(Vec::new()),
             None => self.locked(|reader| super::check(&reader.connection)),
@@ -145,10 +142,7 @@ impl Storage for Reader {
 }
 
 fn connect(path: &Path) -> io::Result<Connection> {
-    let connection = super::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(to_io)?;
-    // Without this, SQLite reads no part of a file that is shorter than its header says.
-    connection.execute_batch("PRAGMA writable_schema = ON").map_err(to_io)?;
-    Ok(connection)
+    super::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(to_io)
 }
 
 fn roll_back(path: &Path) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Finds entries without SQLite's index of the keys, when that is damaged.
+//! Finds the entries of a file whose SQLite structure is damaged.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -7,58 +7,103 @@ use rusqlite::Connection;
 
 use super::is_damage;
 
-/// The row of each key that a scan of the table could reach. The scan is made at the first damage.
+/// The row of each key.
+type Rows = BTreeMap<Vec<u8>, i64>;
+
+/// Reads as usual until that meets damage. Then it scans the file once, and asks what it found.
 #[derive(Default)]
-pub struct Salvage(OnceCell<BTreeMap<Vec<u8>, i64>>);
+pub struct Salvage(OnceCell<Rows>);
 
 impl Salvage {
+    pub fn has_met_damage(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     pub fn get(&self, connection: &Connection, key: &[u8]) -> rusqlite::Result<Option<Vec<u8>>> {
-        super::get(connection, key).or_else(|error| {
-            let Some(row) = self.rows(connection, &error).and_then(|rows| rows.get(key)) else {
-                return Err(error);
-            };
-            let query = "SELECT value FROM entries WHERE rowid = ?1";
-            super::blob(connection, query, [row])?.ok_or(error)
-        })
+        match super::get(connection, key) {
+            Err(error) if is_damage(&error) => match self.rows(connection)?.get(key) {
+                Some(&row) => value(connection, row)?.ok_or(error).map(Some),
+                None => Err(error),
+            },
+            found => found,
+        }
     }
 
     pub fn has_prefix(&self, connection: &Connection, prefix: &[u8]) -> rusqlite::Result<bool> {
-        super::has_prefix(connection, "entries", prefix).or_else(|error| {
-            let rows = self.rows(connection, &error);
-            let next = rows.and_then(|rows| rows.range(prefix.to_vec()..).next());
-            next.is_some_and(|(key, _)| key.starts_with(prefix)).then_some(true).ok_or(error)
-        })
+        match super::has_prefix(connection, "entries", prefix) {
+            Err(error) if is_damage(&error) => {
+                let next = self.rows(connection)?.range(prefix.to_vec()..).next();
+                next.is_some_and(|(key, _)| key.starts_with(prefix)).then_some(true).ok_or(error)
+            }
+            found => found,
+        }
     }
 
-    fn rows(
-        &self,
-        connection: &Connection,
-        error: &rusqlite::Error,
-    ) -> Option<&BTreeMap<Vec<u8>, i64>> {
-        is_damage(error).then(|| {
-            self.0.get_or_init(|| {
-                let mut rows = BTreeMap::new();
-                // A scan ends at the first bad page, so come at it from both ends.
-                for order in ["ASC", "DESC"] {
-                    if scan(connection, order, &mut rows).is_ok() {
-                        break;
-                    }
-                }
-                rows
-            })
-        })
+    /// Copies every entry that can be read to an empty table.
+    pub fn copy(&self, from: &Connection, to: &Connection) -> rusqlite::Result<()> {
+        let mut insert = to.prepare("INSERT INTO entries VALUES (?1, ?2)")?;
+        for (key, &row) in self.rows(from)? {
+            let found = unless_damaged(super::get(from, key))?.flatten();
+            if let Some(value) = found.or(unless_damaged(value(from, row))?.flatten()) {
+                insert.execute((key, value))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rows(&self, connection: &Connection) -> rusqlite::Result<&Rows> {
+        if let Some(rows) = self.0.get() {
+            return Ok(rows);
+        }
+        let rows = find_rows(connection)?;
+        Ok(self.0.get_or_init(|| rows))
     }
 }
 
-fn scan(
-    connection: &Connection,
-    order: &str,
-    found: &mut BTreeMap<Vec<u8>, i64>,
-) -> rusqlite::Result<()> {
-    let query = format!("SELECT key, rowid FROM entries NOT INDEXED ORDER BY rowid {order}");
-    for row in connection.prepare(&query)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))? {
-        let (key, row) = row?;
-        found.insert(key, row);
+fn value(connection: &Connection, row: i64) -> rusqlite::Result<Option<Vec<u8>>> {
+    super::blob(connection, "SELECT value FROM entries WHERE rowid = ?1", [row])
+        .map(Option::flatten)
+}
+
+fn unless_damaged<T>(result: rusqlite::Result<T>) -> rusqlite::Result<Option<T>> {
+    match result {
+        Err(error) if is_damage(&error) => Ok(None),
+        result => result.map(Some),
     }
-    Ok(())
+}
+
+/// Every key is both in the table and in its index, so it takes whichever can be reached.
+fn find_rows(connection: &Connection) -> rusqlite::Result<Rows> {
+    let mut rows = Rows::new();
+    // Gives the highest row that it saw, and whether it got to the end.
+    let mut scan = |clause: &str| -> rusqlite::Result<(Option<i64>, bool)> {
+        let mut highest = None;
+        let mut run = || {
+            let mut query =
+                connection.prepare(&format!("SELECT key, rowid FROM entries {clause}"))?;
+            let mut found = query.query([])?;
+            while let Some(found) = found.next()? {
+                let row = found.get(1)?;
+                highest = highest.max(Some(row));
+                rows.extend(found.get(0).ok().map(|key| (key, row)));
+            }
+            Ok(())
+        };
+        let finished = unless_damaged(run())?.is_some();
+        Ok((highest, finished))
+    };
+    // A scan ends at a bad page. Leap ever further to get past it, then come back at it from there.
+    let (mut reached, mut leap) = (0_i64, 1_i64);
+    while let Some(start) = reached.checked_add(leap) {
+        let (highest, finished) = scan(&format!("WHERE rowid >= {start} ORDER BY rowid"))?;
+        scan(&format!("WHERE rowid > {reached} AND rowid < {start} ORDER BY rowid DESC"))?;
+        match highest.filter(|&row| row >= start) {
+            _ if finished || leap > i64::MAX / 2 => break,
+            Some(row) => (reached, leap) = (row, 1),
+            None => leap *= 2,
+        }
+    }
+    scan("ORDER BY key")?;
+    scan("ORDER BY key DESC")?;
+    Ok(rows)
 }

@@ -7,11 +7,14 @@ use std::{fs, io, thread};
 use rusqlite::{Connection, OpenFlags};
 
 use super::locks::Lock;
+use super::salvage::Salvage;
 use super::{COUNT, JOURNAL, beside, cannot_open, header, to_io};
 use crate::save::{Result, SaveError, SaveErrorKind, Storage, format};
 
 /// A new world is built under this name, so that its own never holds half of one.
 const NEW: &str = "-farvox-new";
+/// A file whose structure was damaged stays under this name once it has been replaced.
+const DAMAGED: &str = "-farvox-damaged";
 const SCHEMA: &str = "
     CREATE TABLE entries (key BLOB NOT NULL UNIQUE, value BLOB NOT NULL);
     CREATE TABLE kept (key BLOB NOT NULL, count INTEGER NOT NULL, value BLOB, UNIQUE (key, count));";
@@ -42,6 +45,9 @@ pub struct Writer {
     /// The last write failed, though it may have landed.
     unsure: bool,
     next_write: Instant,
+    /// What is known to be wrong with the file. Such a file is never written to, but replaced.
+    flaws: Vec<String>,
+    salvage: Salvage,
     _lock: Lock,
 }
 
@@ -63,49 +69,73 @@ impl Writer {
                 lock => break lock.map_err(fail)?,
             }
         };
-        let (connection, count) = match (mode, path.symlink_metadata()) {
+        let mut writer = Self {
+            connection: None,
+            path,
+            count: 0,
+            unsure: false,
+            next_write: start,
+            flaws: Vec::new(),
+            salvage: Salvage::default(),
+            _lock: lock,
+        };
+        match (mode, writer.path.symlink_metadata().map_err(|error| error.kind())) {
             (Mode::Create, Ok(_)) => {
-                let message =
-                    format!("{} already exists; open it, or choose another name", path.display());
+                let path = writer.path.display();
+                let message = format!("{path} already exists; open it, or choose another name");
                 return Err(SaveError::new(SaveErrorKind::AlreadyExists, message));
             }
-            (Mode::Create | Mode::Either, Err(error))
-                if error.kind() == io::ErrorKind::NotFound =>
-            {
-                (None, 0)
-            }
-            _ => {
-                let connection = connect(&path)?;
-                let count = super::count(&connection).map_err(to_io).map_err(fail)?;
-                (Some(connection), count)
-            }
-        };
-        Ok(Self { connection, path, count, unsure: false, next_write: start, _lock: lock })
+            (Mode::Create | Mode::Either, Err(io::ErrorKind::NotFound)) => {}
+            _ => writer.connect()?,
+        }
+        Ok(writer)
     }
 
     pub fn is_new(&self) -> bool {
         self.connection.is_none()
     }
 
-    fn create(&mut self, batch: &Batch) -> io::Result<()> {
-        let new = beside(&self.path, NEW);
-        // The journal of a world that had this name would be rolled back into this one.
-        for leftover in [&new, &beside(&self.path, JOURNAL)] {
-            match fs::remove_file(leftover) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-                _ => {}
-            }
+    fn connect(&mut self) -> Result<()> {
+        let path = &self.path;
+        let fail = |error| cannot_open(path, to_io(error));
+        header::inspect(path)?;
+        let mut connection =
+            super::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE).map_err(fail)?;
+        if connection.is_readonly(rusqlite::MAIN_DB).map_err(fail)? {
+            return Err(cannot_open(path, io::ErrorKind::PermissionDenied.into()));
         }
-        let built = build(&new, batch).map_err(to_io).and_then(|()| {
-            let file = tempfile::TempPath::try_from_path(&new)?;
-            Ok(file.persist_noclobber(&self.path)?)
-        });
-        built.inspect_err(|_| _ = fs::remove_file(&new))?;
-        // Some systems cannot sync a folder; SQLite too goes on without.
-        _ = self.path.parent().map(|folder| fs::File::open(folder)?.sync_all());
-        self.connection = Some(connect(&self.path).map_err(io::Error::other)?);
-        self.count = 1;
+        // The first read rolls back what a killed writer left, and only then does the length count.
+        self.count = super::count(&connection).map_err(fail)?;
+        self.flaws = header::inspect(path)?.into_iter().collect();
+        if self.flaws.is_empty() {
+            connection.execute_batch(SETTINGS).map_err(fail)?;
+            connection.busy_timeout(GRACE).map_err(fail)?;
+            connection.execute_batch("BEGIN IMMEDIATE").map_err(fail)?;
+            super::be_patient(&mut connection).map_err(fail)?;
+        }
+        (self.connection, self.salvage) = (Some(connection), Salvage::default());
         Ok(())
+    }
+
+    /// Writes `batch` to a new file, over what can be read of the old one if there is one.
+    fn replace(&mut self, batch: &Batch) -> io::Result<()> {
+        let (path, new) = (&self.path, beside(&self.path, NEW));
+        remove_any(&new)?;
+        let new = tempfile::TempPath::try_from_path(new)?;
+        let old = self.connection.as_ref().map(|old| (old, &self.salvage));
+        build(&new, old, batch, self.count.wrapping_add(1)).map_err(to_io)?;
+        // The journal of the file that had this name would be rolled back into this one.
+        remove_any(&beside(path, JOURNAL))?;
+        if old.is_some() {
+            fs::set_permissions(&new, path.metadata()?.permissions())?;
+            _ = fs::hard_link(path, beside(path, DAMAGED));
+            new.persist(path)?;
+        } else {
+            new.persist_noclobber(path)?;
+        }
+        // Some systems cannot sync a folder; SQLite too goes on without.
+        _ = path.parent().map(|folder| fs::File::open(folder)?.sync_all());
+        self.connect().map_err(io::Error::other)
     }
 
     fn update(&mut self, connection: &Connection, batch: &Batch) -> io::Result<()> {
@@ -131,54 +161,55 @@ impl Writer {
         &self,
         read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> io::Result<T> {
-        self.connection.as_ref().map_or(Ok(T::default()), read).map_err(to_io)
+        let found = self.connection.as_ref().map_or(Ok(T::default()), read);
+        found.map_err(|error| super::explain(error, self.flaws.first()))
     }
 }
 
 impl Storage for Writer {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        self.read(|connection| super::get(connection, key))
+        self.read(|connection| self.salvage.get(connection, key))
     }
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        self.read(|connection| super::has_prefix(connection, "entries", prefix))
+        self.read(|connection| self.salvage.has_prefix(connection, prefix))
     }
 
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
-        let Some(connection) = self.connection.take() else { return self.create(batch) };
+        let sound = self.flaws.is_empty() && !self.salvage.has_met_damage();
+        let Some(connection) = self.connection.take_if(|_| sound) else {
+            return self.replace(batch);
+        };
         let result = self.update(&connection, batch);
         _ = end(&connection).and_then(|()| connection.execute_batch("BEGIN IMMEDIATE"));
         self.connection = Some(connection);
-        result
+        match result {
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => self.replace(batch),
+            result => result,
+        }
     }
 
     fn check(&mut self) -> io::Result<Vec<String>> {
-        self.read(super::check)
+        if self.flaws.is_empty() {
+            self.flaws = self.read(super::check)?;
+        }
+        Ok(self.flaws.clone())
     }
 }
 
-/// Opens an existing world, once the caller holds its lock.
-fn connect(path: &Path) -> Result<Connection> {
-    let fail = |error| cannot_open(path, to_io(error));
-    header::inspect(path)?;
-    let mut connection = super::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE).map_err(fail)?;
-    if connection.is_readonly(rusqlite::MAIN_DB).map_err(fail)? {
-        return Err(cannot_open(path, io::ErrorKind::PermissionDenied.into()));
+fn remove_any(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
     }
-    // The first read rolls back what a killed writer left, and only then does the length count.
-    super::count(&connection).map_err(fail)?;
-    if let Some(flaw) = header::inspect(path)? {
-        let flaw = format!("{flaw}; what is left can be read, but not written to");
-        return Err(SaveError::damaged(path.display(), flaw));
-    }
-    connection.execute_batch(SETTINGS).map_err(fail)?;
-    connection.busy_timeout(GRACE).map_err(fail)?;
-    connection.execute_batch("BEGIN IMMEDIATE").map_err(fail)?;
-    super::be_patient(&mut connection).map_err(fail)?;
-    Ok(connection)
 }
 
-fn build(path: &Path, batch: &Batch) -> rusqlite::Result<()> {
+fn build(
+    path: &Path,
+    old: Option<(&Connection, &Salvage)>,
+    batch: &Batch,
+    count: i64,
+) -> rusqlite::Result<()> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
     let connection = super::connect(path, flags)?;
     connection.execute_batch(&format!(
@@ -187,7 +218,10 @@ fn build(path: &Path, batch: &Batch) -> rusqlite::Result<()> {
         header::APPLICATION_ID,
         format::VERSION
     ))?;
-    apply(&connection, batch, 1, None)
+    if let Some((old, salvage)) = old {
+        salvage.copy(old, &connection)?;
+    }
+    apply(&connection, batch, count, None)
 }
 
 /// Writes `batch` as write number `count` and commits, keeping the old values for `reader`.

@@ -148,52 +148,82 @@ fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
     assert_eq!(kind(reader.read(node)), SaveErrorKind::Outdated);
 }
 
-/// How many records of a damaged file cannot be read, if it opens; none may be wrong.
-fn survey(path: &Path, bytes: &[u8], model: &Model) -> Option<usize> {
+/// How many records of a damaged file cannot be read, if it opens. None may be wrong, and reading
+/// may not change the file.
+fn survey(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize> {
     use SaveErrorKind::*;
     fs::write(path, bytes).unwrap();
-    let archive = match open(Save::open_read_only(path)) {
-        Ok(archive) => archive,
-        refusal => {
-            assert!([Damaged, NotAWorld, NewerFormat].contains(&kind(refusal)));
-            return None;
-        }
-    };
+    let archive =
+        match open(if write { Save::open_or_create(path) } else { Save::open_read_only(path) }) {
+            Ok(archive) => archive,
+            Err(refusal) => {
+                let text = refusal.to_string();
+                assert!(
+                    [Damaged, NotAWorld, NewerFormat].contains(&kind::<()>(Err(refusal))),
+                    "{text}"
+                );
+                assert!(fs::read(path).unwrap() == bytes);
+                return None;
+            }
+        };
     let blank: Vec<_> = model.keys().map(|node| node.offset(IVec3::Y * 4)).take(4).collect();
     let count = unreadable(&archive, model, &blank);
     assert!(count == 0 || !archive.verify().unwrap().is_empty());
+    assert!(fs::read(path).unwrap() == bytes);
+    if write {
+        // Mending costs nothing that could be read, and leaves a file that takes new records.
+        let mut model = model.clone();
+        model.retain(|&node, _| node.level() == Level::FULL || archive.read(node).is_ok());
+        let count = unreadable(&archive, &model, &[]);
+        archive.mend().unwrap();
+        save(&archive, change(&mut Rng::with_seed(7), &mut model, 3));
+        drop(archive);
+        assert!(unreadable(&open(Save::open(path)).unwrap(), &model, &blank) <= count);
+        let check =
+            Connection::open(path)
+                .unwrap()
+                .query_row("PRAGMA integrity_check", [], |row| row.get(0));
+        assert_eq!(check, Ok("ok".to_string()));
+    }
     Some(count)
 }
 
 #[test]
 fn a_flipped_bit_gives_the_right_records_or_names_the_damage() {
+    const FLIPS: usize = 160;
     let ((_folder, path, model), mut rng) = (world(16), Rng::with_seed(5));
     let (sound, mut outcomes) = (fs::read(&path).unwrap(), BTreeMap::new());
     let used: Vec<_> = (0..sound.len()).filter(|&at| sound[at] != 0 || at % 4096 < 100).collect();
-    for n in 0..400 {
+    for n in 0..FLIPS {
         // A third are in the headers of the file and of its pages.
         let at =
             [rng.usize(..sound.len()) & !4095 | rng.usize(..40), used[rng.usize(..used.len())]];
         let mut bytes = sound.clone();
         bytes[at[usize::from(n % 3 > 0)]] ^= 1 << rng.u8(..8);
-        *outcomes.entry(survey(&path, &bytes, &model).map(|count| count.min(2))).or_insert(0) += 1;
+        *outcomes
+            .entry(survey(&path, &bytes, &model, n % 4 == 0).map(|count| count.min(2)))
+            .or_insert(0) += 1;
     }
     let contained = outcomes[&Some(0)] + outcomes[&Some(1)];
-    assert!(outcomes[&Some(1)] > 40 && contained > 320, "{outcomes:?}");
+    assert!(outcomes[&Some(1)] > FLIPS / 10 && contained > FLIPS * 4 / 5, "{outcomes:?}");
 }
 
 #[test]
-fn a_truncated_file_gives_what_is_left_and_is_not_written_to() {
+fn a_truncated_file_gives_what_is_left_and_is_kept_when_a_write_replaces_it() {
     let ((folder, path, model), mut rng) = (world(120), Rng::with_seed(6));
     let (sound, mut partly) = (fs::read(&path).unwrap(), 0);
-    for n in 0..24 {
-        let length = sound.len() * n / 24 + rng.usize(..4096);
-        let bytes = &sound[..if n % 2 == 0 { length } else { length & !4095 }];
-        let count = survey(&path, bytes, &model);
+    for n in 0..16 {
+        let length = sound.len() * n / 16 + rng.usize(..sound.len() / 16);
+        let (bytes, write) =
+            (&sound[..if n % 2 == 0 { length } else { length & !4095 }], n % 3 == 0);
+        let count = survey(&path, bytes, &model, write);
         partly += usize::from(count.is_some_and(|count| (1..model.len()).contains(&count)));
-        let refusal = Save::open_or_create(&path).unwrap_err().to_string();
-        assert!(refusal.contains("truncated"), "{refusal}");
-        assert!(contents(&folder) == [(path.clone(), bytes.to_vec())].into());
+        if write && count.is_some() {
+            let kept = format!("{}-farvox-damaged", path.display());
+            assert!(fs::read(&kept).unwrap() == bytes);
+            fs::remove_file(kept).unwrap();
+        }
+        assert_eq!(contents(&folder).len(), 1);
     }
     assert!(partly >= 8, "{partly}");
 }
