@@ -1,6 +1,6 @@
 //! Where a world comes from: its generator and its file.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use farvox::{Generator, Identity, Save};
@@ -10,6 +10,9 @@ use crate::{
     cli::{GeneratorName, Options},
     start::Start,
 };
+
+/// The attachment that keeps `--seed` for a generator that has no use for it.
+const SEED: &str = "seed";
 
 /// What a command does to `--world`.
 #[derive(Clone, Copy)]
@@ -33,11 +36,11 @@ impl Source {
             Access::Write => Save::open(path),
             Access::Create => Save::open_or_create(path),
         };
-        let save = options.world.as_ref().map(open).transpose()?;
+        let mut save = options.world.as_ref().map(open).transpose()?;
         let generator = match save.as_ref().and_then(|save| Some((save.identity()?, save))) {
             Some((identity, save)) => {
                 let file = options.world.clone().unwrap_or_default();
-                agree(options, identity)
+                agree(options, identity, save)
                     .and_then(|()| generator_of(identity, save))
                     .with_context(|| format!("cannot open {}", file.display()))?
             }
@@ -46,6 +49,11 @@ impl Source {
                 options.seed.unwrap_or(1),
             ),
         };
+        let seed = options.seed.unwrap_or(1);
+        let forgets_seed = generator.identity().seed() != seed;
+        if let Some(new) = save.as_mut().filter(|save| forgets_seed && save.identity().is_none()) {
+            new.set_attachment(SEED, seed.to_string())?;
+        }
         Ok(Self { generator, save })
     }
 
@@ -80,19 +88,28 @@ fn generator_of(identity: &Identity, _save: &Save) -> Result<Arc<dyn Generator>>
     }
 }
 
-/// Refuses a `--generator` or a `--seed` that would make another world than the saved one.
-fn agree(options: &Options, saved: &Identity) -> Result<()> {
+/// Refuses a `--generator` or a `--seed` other than the one that the world was made with.
+fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
     let name = GeneratorName::of(saved);
     ensure!(
         options.generator.is_none_or(|wanted| Some(wanted) == name),
         "its generator is {}; leave out --generator, or choose another file",
         saved.name()
     );
-    let seed_of = |seed| name.map_or(seed, |name| built_in(name, seed).identity().seed());
+    let Some(wanted) = options.seed else { return Ok(()) };
+    let seed = match save.attachment(SEED)? {
+        Some(text) => String::from_utf8_lossy(&text).into(),
+        None => saved.seed().to_string(),
+    };
     ensure!(
-        options.seed.is_none_or(|wanted| seed_of(wanted) == saved.seed()),
-        "its seed is {}; leave out --seed, or choose another file",
-        saved.seed()
+        wanted.to_string() == seed,
+        "its seed is {seed}; leave out --seed, or choose another file"
     );
     Ok(())
+}
+
+/// Deletes the world that this command has made and closed, having then been refused.
+pub fn discard(options: &Options) {
+    // If it cannot go, what stays is a sound, empty world.
+    let _ = options.world.as_ref().map(|path| fs::canonicalize(path).and_then(fs::remove_file));
 }

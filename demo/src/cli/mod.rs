@@ -1,5 +1,6 @@
 //! The command line.
 
+mod commands;
 mod config;
 mod values;
 
@@ -7,10 +8,11 @@ use std::{env, ffi::OsString, fmt, path::PathBuf};
 
 use anyhow::Result;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+pub use commands::{Backend, Flight, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
-pub use values::{Column, Height, Look, Position, number};
+pub use values::{Height, Look, Position, number};
 use values::{named, whole};
 
 /// A mistake in the options, which ends the program with status 2.
@@ -118,22 +120,6 @@ const EDITS: &str = "Edits:
   fill X,Y,Z X,Y,Z BLOCK      both corners are included
   sphere X,Y,Z RADIUS BLOCK
   -                           prints `saved N` once lines 1 to N are durable";
-
-#[derive(Subcommand)]
-pub enum Query {
-    /// The name of the block at each position
-    Block {
-        #[arg(required = true, value_name = "X,Y,Z")]
-        positions: Vec<Position>,
-    },
-    /// The y just above the highest solid block that is not part of a plant, or `none`
-    Ground {
-        #[arg(required = true, value_name = "X,Z")]
-        columns: Vec<Column>,
-    },
-    /// The name of every kind of block
-    Blocks,
-}
 
 pub const MODES: &[(&str, Mode)] =
     &[("shaded", Mode::Shaded), ("levels", Mode::Levels), ("holes", Mode::Holes)];
@@ -251,71 +237,4 @@ impl GeneratorName {
     pub fn of(identity: &Identity) -> Option<Self> {
         Self::from_str(identity.name(), false).ok()
     }
-}
-
-#[derive(Args)]
-pub struct Shot {
-    /// The picture
-    #[arg(long, value_name = "F.png")]
-    pub out: PathBuf,
-    /// Blocks along the camera's axis at each pixel, 0 where nothing is
-    #[arg(long, value_name = "F.pfm")]
-    pub depth: Option<PathBuf>,
-    /// The run's figures
-    #[arg(long, value_name = "F.json")]
-    pub report: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Flight {
-    /// The path
-    #[arg(long, value_enum, default_value = "line")]
-    pub route: Route,
-    /// Blocks a second
-    #[arg(long, value_name = "B", default_value = "120", value_parser = number(0.001..=1e6))]
-    pub speed: f64,
-    /// How long to fly
-    #[arg(long, value_name = "S", default_value = "10", value_parser = number(0.001..=86_400.0))]
-    pub seconds: f64,
-    /// The most frames a second
-    #[arg(long, value_name = "N", default_value = "60", value_parser = whole(1..=1000_u32))]
-    pub fps: u32,
-    /// `none` needs no Vulkan, and does all the other work
-    #[arg(long, value_enum, default_value = "vulkan")]
-    pub renderer: Backend,
-    /// Leave at the first horizon, not once settled
-    #[arg(long)]
-    pub cold: bool,
-    /// The run's figures
-    #[arg(long, value_name = "F.json")]
-    pub report: Option<PathBuf>,
-    /// A chart of the frame times and the queues
-    #[arg(long, value_name = "F.svg")]
-    pub plot: Option<PathBuf>,
-    /// A folder for PNGs of the frames
-    #[arg(long, value_name = "DIR")]
-    pub frames: Option<PathBuf>,
-    /// Save every Kth frame
-    #[arg(long, value_name = "K", default_value = "1", value_parser = whole(1..=1_000_000_u32))]
-    pub every: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Route {
-    /// Along +X
-    Line,
-    /// A circle 1,000 blocks across
-    Circle,
-    /// Along +X, with a sharp turn every 200 blocks
-    Zigzag,
-    /// Straight up
-    Climb,
-    /// 100,000 blocks along +X each frame
-    Teleport,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Backend {
-    Vulkan,
-    None,
 }

@@ -4,7 +4,7 @@ mod lines;
 mod order;
 mod stream;
 
-use std::{fs, thread, time::Duration};
+use std::{thread, time::Duration};
 
 use anyhow::Result;
 use farvox::{EditId, Editor};
@@ -13,16 +13,16 @@ use self::order::Order;
 use crate::{
     cli::{Options, Usage},
     progress,
-    source::{Access, Source},
+    source::{self, Access, Source},
 };
 
 pub fn run(options: &Options, words: &[String]) -> Result<()> {
-    let path = options.require_world()?;
+    options.require_world()?;
     let order = (words != ["-"]).then(|| words.join(" ").parse()).transpose().map_err(Usage)?;
-    let is_new = path.symlink_metadata().is_err();
-    let Source { generator, save } = Source::open(options, Access::Create)?;
+    let source = Source::open(options, Access::Create)?;
+    let is_new = source.is_new();
     let pool = options.pool()?;
-    let editor = Editor::open(generator, save, &pool)?;
+    let editor = Editor::open(source.generator, source.save, &pool)?;
     let result = match order {
         Some(order) => one(&editor, &order),
         None => stream::run(&editor),
@@ -30,8 +30,7 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     let is_blank = editor.saved() == EditId::NONE;
     drop(editor);
     if result.is_err() && is_new && is_blank {
-        // If it cannot go, what stays is a sound, empty world.
-        let _ = fs::remove_file(path);
+        source::discard(options);
     }
     result
 }

@@ -87,6 +87,21 @@ impl Desktop {
             .into()
     }
 
+    /// Makes the game's writes fail past `bytes` into a file, as they do on a full disk.
+    pub fn limit_files(&self, bytes: libc::rlim_t) {
+        let limit = libc::rlimit { rlim_cur: bytes, rlim_max: libc::RLIM_INFINITY };
+        let (game, nowhere) = (self.game.0.id() as libc::pid_t, std::ptr::null_mut());
+        // SAFETY: the call only reads `limit`.
+        assert_eq!(unsafe { libc::prlimit(game, libc::RLIMIT_FSIZE, &limit, nowhere) }, 0);
+    }
+
+    /// Another `farvox` on this display.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.folder.command(arguments);
+        command.env("DISPLAY", &self.display);
+        command
+    }
+
     pub fn log(&self) -> String {
         String::from_utf8(self.folder.read("log")).unwrap()
     }

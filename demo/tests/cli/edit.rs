@@ -51,6 +51,10 @@ fn world_remembers_its_generator_and_its_seed() {
     assert_eq!(ground("--world w"), ground("--seed 7"));
     assert_eq!(ground("--world w --seed 7 --generator terrain"), ground("--seed 7"));
     assert_ne!(ground("--world w"), ground(""));
+
+    folder.succeeds("edit --world f --generator flat --seed 7 set 0,0,0 stone");
+    folder.succeeds("check --world f --seed 7");
+    fails(1, &mut folder.command("check --world f --seed 1"), &["seed is 7"]);
 }
 
 #[test]

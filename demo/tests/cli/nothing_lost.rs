@@ -116,6 +116,7 @@ fn damaged_file_gives_the_right_blocks_or_names_the_damage() {
     let (sound, mut rng) = (folder.read("w"), fastrand::Rng::with_seed(1));
     let used = Vec::from_iter((0..sound.len()).filter(|&at| sound[at] != 0));
     let mut partly_read = None;
+    // Round 4 and those after it flip a bit.
     for round in 0.. {
         let mut bytes = sound.clone();
         match round {
@@ -132,7 +133,10 @@ fn damaged_file_gives_the_right_blocks_or_names_the_damage() {
         if is_read != [true; 2] {
             ends_with(1, &mut folder.command("check --world w"));
         }
-        partly_read = partly_read.or((is_read == [false, true]).then_some(bytes));
+        if partly_read.is_none() && is_read == [false, true] {
+            let (_, error) = ends_with(1, &mut folder.command("check --world w"));
+            partly_read = error.contains("(faults: 1)").then_some(bytes);
+        }
         if round >= 30 && partly_read.is_some() {
             break;
         }
@@ -144,4 +148,8 @@ fn damaged_file_gives_the_right_blocks_or_names_the_damage() {
     for command in ["query block 16,16,16", "query ground 16,16", "edit set 16,16,16 air", shot] {
         fails(1, &mut folder.command(&format!("{command} --world w")), &["damaged"]);
     }
+    fails(1, &mut folder.command("check --repair --world w"), &["still damaged"]);
+    folder.succeeds("edit --world w fill 0,0,0 31,31,31 air");
+    folder.succeeds("check --repair --world w");
+    assert_eq!(folder.words("query block 16,16,16 9000,16,16 --world w"), "air snow");
 }

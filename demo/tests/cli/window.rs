@@ -2,6 +2,11 @@
 
 use std::{path::Path, process::Command};
 
+use farvox::{BlockId, Editor, Save};
+use farvox_jobs::Pool;
+use farvox_worldgen::HeightField;
+use glam::DVec3;
+
 use crate::{desktop::*, run::*};
 
 #[test]
@@ -106,11 +111,38 @@ fn player_falls_breaks_places_undoes_and_walks_and_the_file_keeps_it() {
     desktop.until("the walk to end at the wall", |d| d.title()[1..4] == [0.5, 1.6, -3.7]);
     desktop.goes_on();
 
-    let folder = desktop.close("keyup w key F10");
+    let mut refused = desktop.command("play --world new --textures nowhere");
+    fails(1, &mut refused, &["nowhere"]);
+    assert!(!desktop.folder.path("new").exists());
+
+    let folder = desktop.close("keyup w windowactivate --sync WINDOW key F10");
     assert_eq!(folder.words(&format!("{ahead} 1,1,-5")), "air air bricks sand sand");
     folder.succeeds("check --world w");
     folder.succeeds("shot --world w --radius 1 --levels 0 --size 8x8 --out a.png --report r.json");
     assert_eq!(folder.report()["pos"][2], -3.7);
+}
+
+#[test]
+fn failed_save_is_shown_and_retried_and_quitting_unsaved_warns_and_then_fails() {
+    let camera = "--size 400x200 --pos 0.5,2,0.5 --look 0,-90";
+    let mut desktop = Desktop::open(Folder::new(), &format!("--world w --generator flat {camera}"));
+    let column = |d: &Desktop| d.folder.words("query block --world w 0,-1,0 0,-2,0");
+    let is_red = |[red, green, blue]: [u8; 3]| red > 200 && green < 140 && green == blue;
+    desktop.goes_on();
+    desktop.limit_files(2048);
+    desktop.xdotool("click 1");
+    desktop.until("the error", |d| {
+        d.log().contains("could not save") && d.count_on_screen(is_red) > 50
+    });
+    desktop.limit_files(libc::RLIM_INFINITY);
+    desktop.until("the retry", |d| column(d) == "air stone" && d.count_on_screen(is_red) <= 50);
+
+    desktop.limit_files(2048);
+    desktop.xdotool("click 1 key F10");
+    desktop.until("the warning", |d| d.log().contains("Quit again"));
+    desktop.goes_on();
+    desktop.ends_with(1, "key F10");
+    assert!(desktop.log().contains("could not be saved") && column(&desktop) == "air stone");
 }
 
 #[test]
@@ -129,7 +161,14 @@ fn example_game_walks_digs_and_saves() {
         d.xdotool("mousemove_relative 0 200 click 1");
         feet(d)[1] < -3.0
     });
+    let pit = DVec3::from(feet(&desktop)).floor().as_ivec3();
     desktop.ends_with(0, "keydown Escape");
+
+    // Where nothing was saved, this land is rock.
+    let (rock, pool) = (HeightField::new(|_, _| 1000.0), Pool::builder().build().unwrap());
+    let save = Save::open_read_only(desktop.folder.path("game.farvox")).unwrap();
+    let editor = Editor::open(rock, Some(save), &pool).unwrap();
+    assert_eq!(editor.probe().try_block(pit), Ok(BlockId::AIR));
     let query = "query block 0,0,0 --world game.farvox";
     fails(1, &mut desktop.folder.command(query), &["height-field", "lacks"]);
 }

@@ -72,7 +72,10 @@ impl Game {
     fn command(&mut self, key: KeyCode) {
         let view = &mut self.pilot.view;
         match key {
-            KeyCode::Escape => self.look(self.overlay.search.is_some()),
+            KeyCode::Escape => {
+                self.overlay.trouble = None;
+                self.look(self.overlay.search.is_some());
+            }
             KeyCode::KeyE => {
                 self.overlay.search = Some(String::new());
                 self.look(false);

@@ -1,6 +1,7 @@
-//! The open window: its frames, and its end.
+//! The open window: how it starts, and its frames.
 
 mod input;
+mod saving;
 
 use std::{
     path::PathBuf,
@@ -19,11 +20,10 @@ use super::{
     pilot::Pilot,
 };
 use crate::{
-    cli::{Look, Options},
+    cli::Options,
     files, graphics,
     scene::{Pace, Scene},
-    source::Source,
-    start::Start,
+    source::{self, Source},
 };
 
 /// A stall, as when the window is dragged, must not throw the camera across the world.
@@ -97,16 +97,31 @@ impl Game {
             let _ = window.request_inner_size(PhysicalSize::<u32>::from(options.size()));
         }
         graphics::fit_mesh_memory(&mut options, &gpu);
+        #[cfg(feature = "shaderc")]
+        let watcher = super::reload::Watcher::new(options.shaders.clone())?;
+        let is_new = source.is_new();
         let mut scene = Scene::new(&options, source, pace)?;
+        let mut prepare = || {
+            let renderer = graphics::renderer(&options, &gpu, scene.world.blocks())?;
+            anyhow::Ok((scene.view(&options)?, renderer))
+        };
+        let (view, renderer) = match prepare() {
+            Err(error) if is_new => {
+                drop(scene);
+                source::discard(&options);
+                return Err(error);
+            }
+            prepared => prepared?,
+        };
         scene.troubles = Some(Vec::new());
         let mut game = Self {
-            pilot: Pilot::new(scene.view(&options)?),
+            pilot: Pilot::new(view),
             hands: Hands::new(&scene.world),
-            renderer: graphics::renderer(&options, &gpu, scene.world.blocks())?,
+            renderer,
             overlay: Overlay::new(&gpu, &window, gpu.window_format().expect("it has a window"))?,
             scene,
             #[cfg(feature = "shaderc")]
-            watcher: super::reload::Watcher::new(options.shaders.clone())?,
+            watcher,
             window,
             options,
             pace,
@@ -138,42 +153,6 @@ impl Game {
             "--pos {x:.1},{y:.1},{z:.1} --look {:.1},{:.1} --time {:.2}",
             view.yaw, view.pitch, view.hour
         )
-    }
-
-    /// Makes every edit durable, and with them where the player is.
-    pub fn save(&self) -> Result<()> {
-        let (world, view) = (&self.scene.world, &self.pilot.view);
-        let start = Start { pos: view.eye, look: Look { yaw: view.yaw, pitch: view.pitch } };
-        world.editor().set_attachment(Start::NAME, start.to_bytes())?;
-        Ok(world.flush()?)
-    }
-
-    /// The first time that saving fails, the game stays open so that the player can make room.
-    fn ask_to_quit(&mut self) {
-        match self.save() {
-            Err(error) if !self.warned => {
-                self.warned = true;
-                self.complain(format!("{error:#}. Quit again to try once more and leave."));
-            }
-            _ => self.quit = true,
-        }
-    }
-
-    fn complain(&mut self, text: String) {
-        if self.overlay.trouble.as_ref() != Some(&text) {
-            eprintln!("error: {text}");
-        }
-        self.overlay.trouble = Some(text);
-    }
-
-    fn show_troubles(&mut self) {
-        if self.hands.is_saved(&self.scene.world) && std::mem::take(&mut self.behind) {
-            (self.overlay.trouble, self.warned) = (None, false);
-        }
-        for fault in self.scene.troubles.replace(Vec::new()).into_iter().flatten() {
-            self.behind |= !self.hands.is_saved(&self.scene.world);
-            self.complain(fault.to_string());
-        }
     }
 
     fn mention(&mut self, outcome: Result<()>) {
@@ -239,6 +218,7 @@ impl Game {
             hands: &mut self.hands,
             options: &self.options,
             arena_bytes,
+            looking: self.looking,
         };
         let was_choosing = self.overlay.search.is_some();
         let wanted = self.overlay.lay_out(&self.window, subject)?;

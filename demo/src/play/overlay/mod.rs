@@ -27,6 +27,8 @@ pub struct Subject<'a> {
     pub hands: &'a mut Hands,
     pub options: &'a Options,
     pub arena_bytes: u64,
+    /// Whether the mouse turns the camera, and so has no cursor.
+    pub looking: bool,
 }
 
 pub struct Overlay {
@@ -34,7 +36,7 @@ pub struct Overlay {
     pub shows_panels: bool,
     /// What has been typed into the block picker, while that is open.
     pub search: Option<String>,
-    /// An error that stays on show.
+    /// An error that stays on show until it is over or Esc is pressed.
     pub trouble: Option<String>,
     input: egui_winit::State,
     /// In pixels.
@@ -132,12 +134,15 @@ impl Overlay {
         let context = self.input.egui_ctx().clone();
         let mut draft = self.draft.take().unwrap_or_else(|| subject.options.clone());
         let mut held = false;
-        let output = context.run_ui(self.input.take_egui_input(window), |ui| {
+        let mut output = context.run_ui(self.input.take_egui_input(window), |ui| {
             if subject.pilot.view.mode != Mode::Holes {
                 held = self.windows(ui.ctx(), &mut subject, &mut draft);
             }
         });
         self.painter.update_textures(output.textures_delta)?;
+        if subject.looking {
+            output.platform_output.cursor_icon = egui::CursorIcon::None;
+        }
         self.input.handle_platform_output(window, output.platform_output);
         self.shapes = context.tessellate(output.shapes, output.pixels_per_point);
 
@@ -156,8 +161,8 @@ impl Overlay {
                 .anchor(corner, inset)
         };
         sights::draw(&context.layer_painter(LayerId::background()), subject);
-        pane("status", Align2::RIGHT_BOTTOM)
-            .show(context, |ui| ui.horizontal(|ui| toolbox::status(ui, subject)));
+        let corner = if self.shows_panels { Align2::RIGHT_BOTTOM } else { Align2::LEFT_BOTTOM };
+        pane("status", corner).show(context, |ui| ui.horizontal(|ui| toolbox::status(ui, subject)));
         if let Some(search) = &mut self.search {
             let (blocks, block) = (subject.scene.world.blocks(), &mut subject.hands.block);
             let shown = pane("blocks", Align2::CENTER_CENTER)

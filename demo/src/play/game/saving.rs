@@ -1,0 +1,44 @@
+//! Saves on the way out, and shows what goes wrong with the file.
+
+use anyhow::Result;
+
+use super::Game;
+use crate::{cli::Look, start::Start};
+
+impl Game {
+    /// Makes every edit durable, and with them where the player is.
+    pub fn save(&self) -> Result<()> {
+        let (world, view) = (&self.scene.world, &self.pilot.view);
+        let start = Start { pos: view.eye, look: Look { yaw: view.yaw, pitch: view.pitch } };
+        world.editor().set_attachment(Start::NAME, start.to_bytes())?;
+        Ok(world.flush()?)
+    }
+
+    /// The first time that saving fails, the game stays open so that the player can make room.
+    pub(super) fn ask_to_quit(&mut self) {
+        match self.save() {
+            Err(error) if !self.warned => {
+                self.warned = true;
+                self.complain(format!("{error:#}\nQuit again to try once more and leave."));
+            }
+            _ => self.quit = true,
+        }
+    }
+
+    fn complain(&mut self, text: String) {
+        if self.overlay.trouble.as_ref() != Some(&text) {
+            eprintln!("error: {text}");
+        }
+        self.overlay.trouble = Some(text);
+    }
+
+    pub(super) fn show_troubles(&mut self) {
+        if self.hands.is_saved(&self.scene.world) && std::mem::take(&mut self.behind) {
+            (self.overlay.trouble, self.warned) = (None, false);
+        }
+        for fault in self.scene.troubles.replace(Vec::new()).into_iter().flatten() {
+            self.behind |= !self.hands.is_saved(&self.scene.world);
+            self.complain(fault.to_string());
+        }
+    }
+}
