@@ -15,6 +15,7 @@ use super::{
     guarded,
     land::Land,
     piece::Draft,
+    undo::Memo,
 };
 use crate::{
     Blocks, EditId, Error, Level, NodePos,
@@ -88,6 +89,11 @@ impl Workshop<'_> {
         old: &Result<Option<Arc<Record>>, Error>,
     ) -> Result<Option<(ChunkChange, bool)>, Error> {
         let (chunk, first) = (visits[0].0, &ops[visits[0].1 as usize]);
+        let ops = visits.iter().map(|visit| &ops[visit.1 as usize]);
+        if ops.clone().all(|op| op.is_idle_in(chunk)) {
+            ops.for_each(|op| op.finish(chunk, Memo::Unchanged));
+            return Ok(None);
+        }
         let generated = self.land.node(chunk);
         let (before, mut last) = match old {
             Ok(record) => (record.clone(), None),
@@ -99,7 +105,7 @@ impl Workshop<'_> {
         let canvas = Canvas::new(before.voxels.view());
         let mut draft = Draft { chunk, canvas, data: before.data.clone() };
         let mut snapshot = Some(before);
-        for op in visits.iter().map(|visit| &ops[visit.1 as usize]) {
+        for op in ops {
             if op.write(&mut draft, &mut snapshot)? {
                 last = Some(op.id());
             }

@@ -6,12 +6,15 @@ use std::{
 };
 
 use farvox_jobs::Spawner;
+use rustc_hash::FxHashSet;
 
 use super::{Commit, Op, Receipt, batch::Workshop, guarded, land::Land, lock};
 use crate::{Blocks, EditId, Error, save::Archive};
 
-/// A batch takes ops until they reach this many chunks, counting a chunk once for each op.
-const BATCH_VISITS: usize = 1 << 16;
+/// A batch of several ops reaches at most this many chunks, which bounds its memory; and this many
+/// when each op counts its own, which bounds its time.
+const BATCH_CHUNKS: usize = 1 << 13;
+const BATCH_VISITS: usize = 1 << 18;
 /// Errors that wait to be taken. Later ones are dropped; each is still on its receipt.
 const MOST_ERRORS: usize = 256;
 
@@ -130,10 +133,11 @@ impl Desk {
         // The frame thread may be waiting for the lock, so the ops are counted outside it.
         let (mut ops, blocks) = (std::mem::take(&mut state.ops), state.blocks.clone());
         drop(state);
-        let mut total = 0;
+        let (mut total, mut chunks) = (0, FxHashSet::default());
         let fits = |op: &&Arc<Op>| {
             total += visits(op);
-            total <= BATCH_VISITS
+            chunks.extend(op.chunks().take(BATCH_CHUNKS + 1));
+            total <= BATCH_VISITS && chunks.len() <= BATCH_CHUNKS
         };
         let count = ops.iter().take_while(fits).count().max(1).min(ops.len());
         let batch: Vec<_> = ops.drain(..count).collect();

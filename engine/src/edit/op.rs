@@ -12,9 +12,7 @@ use super::{
     receipt::Status,
     undo::{Memo, Memory, Token},
 };
-use crate::{
-    BlockId, Blocks, EditId, Error, Level, NodePos, save::Record, voxels::Canvas,
-};
+use crate::{BlockId, Blocks, EditId, Error, Level, NodePos, save::Record, voxels::Canvas};
 
 /// A light op visits at most this many chunks, and calls functions for at most this many blocks.
 const LIGHT_VISITS: u64 = 64;
@@ -149,6 +147,21 @@ impl Op {
             && self.pieces_in(chunk).next().is_some_and(|p| p.replaces(chunk))
     }
 
+    /// Whether all that the op has for `chunk` is to undo edits that have not changed it.
+    pub(super) fn is_idle_in(&self, chunk: NodePos) -> bool {
+        let is_idle =
+            |it: &Piece| matches!(&it.shape, Shape::Undo(of) if of.change(chunk).is_none());
+        self.pieces_in(chunk).all(is_idle)
+    }
+
+    /// Notes for good what the op has done to `chunk`.
+    pub(super) fn finish(&self, chunk: NodePos, memo: Memo) {
+        if let Some(memory) = &self.status.memory {
+            lock(&memory.chunks).insert(chunk, memo);
+        }
+        self.status.chunks_done.fetch_add(1, Relaxed);
+    }
+
     /// Writes the op for good, and says whether that changed anything. `snapshot` is what `draft`
     /// holds, if that is at hand.
     pub(super) fn write(
@@ -162,13 +175,11 @@ impl Op {
         if changed {
             *snapshot = memory.map(|_| draft.record().into());
         }
-        if let Some(memory) = memory {
-            let change = before.zip(snapshot.clone()).filter(|_| changed);
-            let memo =
-                change.map_or(Memo::Unchanged, |(before, after)| Memo::Changed { before, after });
-            lock(&memory.chunks).insert(draft.chunk, memo);
-        }
-        self.status.chunks_done.fetch_add(1, Relaxed);
+        let memo = match before.zip(snapshot.clone()) {
+            Some((before, after)) if changed => Memo::Changed { before, after },
+            _ => Memo::Unchanged,
+        };
+        self.finish(draft.chunk, memo);
         Ok(changed)
     }
 

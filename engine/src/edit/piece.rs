@@ -153,7 +153,8 @@ impl Piece {
                     for z in zs.clone() {
                         let half =
                             self.half_height(*radius, origin.x + x as i32, origin.z + z as i32);
-                        mask[x][z] = half.map_or(0, |half| bits(middle - half, middle + half));
+                        mask[x][z] =
+                            column & half.map_or(0, |half| bits(middle - half, middle + half));
                     }
                 }
                 canvas.copy(VoxelsRef::uniform(block), &mask, xs)

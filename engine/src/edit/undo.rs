@@ -30,7 +30,7 @@ pub(super) enum Memo {
 }
 
 impl Memory {
-    fn change(&self, chunk: NodePos) -> Option<(Arc<Record>, Arc<Record>)> {
+    pub fn change(&self, chunk: NodePos) -> Option<(Arc<Record>, Arc<Record>)> {
         match lock(&self.chunks).get(&chunk)?.clone() {
             Memo::Changed { before, after } => Some((before, after)),
             Memo::Unchanged => None,

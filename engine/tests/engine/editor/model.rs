@@ -187,7 +187,7 @@ impl Rule<'_> {
             |n: usize| at * 2 + IVec3::new(n as i32 / 4, 1 - n as i32 % 2, n as i32 / 2 % 2);
         let generated: [_; 8] = from_fn(|n| hostile_voxel(level(self.index - 1), child(n)));
         let current: [_; 8] = from_fn(|n| match self.children.get(&child(n)) {
-            Some(&FLOWER) => AIR,
+            Some(&block) if self.kind(block) == BlockKind::Plant => AIR,
             block => block.copied().unwrap_or(generated[n]),
         });
         let (own, downsample) = (hostile_voxel(level(self.index), at), self.downsample(current));
