@@ -144,12 +144,12 @@ struct Bench {
 impl Bench {
     /// Makes each box an edit of its own.
     fn ours(&self, work: &Work) -> (Duration, Editor) {
-        let editor = Editor::open(self.terrain.clone(), None, &self.pool).unwrap();
+        let mut editor = Editor::open(self.terrain.clone(), None, &self.pool).unwrap();
         let started = Instant::now();
         let edit = |&(min, max): &_| editor.edit(Edit::fill(min, max, self.block)).unwrap();
         work.iter().map(edit).reduce(|_, last| last).unwrap().wait().unwrap();
         // The probe waits for the commit.
-        assert_eq!(editor.probe().block(work[0].0), self.block);
+        assert_eq!(editor.probe().block(work[0].0).unwrap(), self.block);
         (started.elapsed(), editor)
     }
 
@@ -170,7 +170,7 @@ impl Bench {
                 for at in
                     some.filter(|at| rng.u8(..16) == 0 || index > 1 || changed(at) && rng.bool())
                 {
-                    let ours = probe.try_voxel(level(index), at << index as u32).unwrap();
+                    let ours = probe.voxel(level(index), at << index as u32).unwrap();
                     assert_eq!(ours.index(), node.current[place(at)].into(), "{at}, level {index}");
                 }
             }
@@ -198,9 +198,9 @@ impl Bench {
     /// One block at a time on the ground near `centre`, each waited for.
     fn single(&self, criterion: &mut Criterion, centre: IVec3) {
         let mut ground = Probe::new(self.terrain.clone());
-        let on_ground = |at: IVec3| at.with_y(ground.ground(at.x, at.z).unwrap());
+        let on_ground = |at: IVec3| at.with_y(ground.ground(at.x, at.z).unwrap().unwrap());
         let places: Vec<_> = cells(centre, centre + ivec3(63, 0, 63)).map(on_ground).collect();
-        let editor = Editor::open(self.terrain.clone(), None, &self.pool).unwrap();
+        let mut editor = Editor::open(self.terrain.clone(), None, &self.pool).unwrap();
         let (mut probe, mut n) = (editor.probe(), 0);
         criterion.benchmark_group("edit/single").bench_function("farvox", |bencher| {
             bencher.iter(|| {
@@ -208,7 +208,7 @@ impl Bench {
                 let block = [self.block, BlockId::AIR][n / places.len() % 2];
                 let at = places[n * 1031 % places.len()];
                 editor.edit(Edit::set(at, block)).unwrap();
-                assert_eq!(probe.block(at), block);
+                assert_eq!(probe.block(at).unwrap(), block);
             });
         });
     }
@@ -219,7 +219,7 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let (terrain, mut rng) = (Terrain::new(1), Rng::with_seed(1));
     let spawn = terrain.spawn().position().as_ivec3();
-    let ground = Probe::new(terrain.clone()).ground(spawn.x, spawn.z).unwrap();
+    let ground = Probe::new(terrain.clone()).ground(spawn.x, spawn.z).unwrap().unwrap();
     // No side of any cube lies on the border of a voxel of level 1.
     let centre = spawn.with_y(ground) | 1;
     let (pool, block) = (Pool::builder().build().unwrap(), blocks().find("bricks").unwrap());

@@ -25,7 +25,7 @@ fn surface() -> Vec<Chunk> {
             (terrain.spawn().position().as_ivec3(), Probe::new(terrain.clone()));
         (0..CHUNKS / 2).map(move |n| {
             let at = spawn + IVec3::new(n / 8 - 4, 0, n % 8 - 4) * 200;
-            let top = probe.top(at.x, at.z).expect("terrain has ground everywhere");
+            let top = probe.top(at.x, at.z).unwrap().expect("terrain has ground everywhere");
             let mut volume = Volume::padded(NodePos::containing(Level::FULL, at.with_y(top)));
             terrain.survey(Area::under(volume.node()).padded()).fill(&mut volume);
             dense(&volume)

@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     let save = Save::open_or_create("game.farvox")?;
     let mut world =
         World::builder(hills.with_layers(layers)).radius(3).levels(5).save(save).build(&pool)?;
-    let ground = world.editor().probe().try_ground(0, 0)?.unwrap_or(0);
+    let ground = world.editor().probe().ground(0, 0)?.unwrap_or(0);
     let mut player = Body::new(DVec3::new(0.5, ground.into(), 0.5));
     let mut view = View::new(player.eye());
 

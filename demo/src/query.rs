@@ -17,12 +17,10 @@ pub fn run(options: &Options, query: &Query) -> Result<()> {
     match query {
         Query::Block { positions } => positions.iter().try_for_each(|position| {
             let position = position.block(&mut probe)?;
-            files::print(
-                blocks.get(probe.try_block(position)?).map_or("unknown", |block| block.name()),
-            )
+            files::print(blocks.get(probe.block(position)?).map_or("unknown", |block| block.name()))
         }),
         Query::Ground { columns } => columns.iter().try_for_each(|column| {
-            let ground = probe.try_ground(column.x, column.z)?;
+            let ground = probe.ground(column.x, column.z)?;
             files::print(&ground.map_or("none".into(), |y| y.to_string()))
         }),
         Query::Blocks => blocks.iter().try_for_each(|(_, block)| files::print(block.name())),

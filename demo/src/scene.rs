@@ -111,7 +111,7 @@ impl Scene {
     pub fn ground(&mut self, point: DVec3) -> Option<f64> {
         let block = inside_world(point).floor().as_ivec3();
         // Streaming meets the same damage, and reports it.
-        self.probe.try_top(block.x, block.z).ok()?.map(|y| f64::from(y) + 1.0)
+        self.probe.top(block.x, block.z).ok()?.map(|y| f64::from(y) + 1.0)
     }
 
     /// The view that the options start with.

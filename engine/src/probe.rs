@@ -22,8 +22,6 @@ const LAND_BYTES: usize = 1 << 20;
 /// The probe of an [`Editor`](crate::Editor) or a world sees its edits: each read waits until all
 /// that were accepted before it are applied, and may wait for the disk. One from [`new`](Self::new)
 /// reads only a generator. Positions are held within a chunk of the [`WORLD_LIMIT`].
-///
-/// A saved world can be damaged, so read one through the `try_` methods, which never panic.
 pub struct Probe {
     land: Land,
     desk: Option<Arc<Desk>>,
@@ -48,46 +46,18 @@ impl Probe {
 
     /// The block at `position`.
     ///
-    /// # Panics
-    /// Where [`try_block`](Self::try_block) gives an error.
-    pub fn block(&mut self, position: IVec3) -> BlockId {
-        sure(self.try_block(position))
-    }
-
-    /// The y of the highest block at `x`, `z` that is not air, if there is one.
-    ///
-    /// Edits are found at any height. Of generated land that the bounds leave open it searches
-    /// 8,192 blocks, down from the upper bound, or from y = 4,096 if there is none.
-    ///
-    /// # Panics
-    /// Where [`try_top`](Self::try_top) gives an error.
-    pub fn top(&mut self, x: i32, z: i32) -> Option<i32> {
-        sure(self.try_top(x, z))
-    }
-
-    /// The y just above the highest block at `x`, `z` that [is solid](Block::is_solid) and not
-    /// [vegetation](Block::is_vegetation), if there is one. It searches as [`top`](Self::top) does.
-    ///
-    /// # Panics
-    /// Where [`try_ground`](Self::try_ground) gives an error.
-    pub fn ground(&mut self, x: i32, z: i32) -> Option<i32> {
-        sure(self.try_ground(x, z))
-    }
-
-    /// Like [`block`](Self::block).
-    ///
     /// # Errors
     /// [`Error::Save`] if the chunk is damaged or cannot be read; [`Error::Panicked`] if the
     /// generator panics.
-    pub fn try_block(&mut self, position: IVec3) -> Result<BlockId, Error> {
-        self.try_voxel(Level::FULL, position)
+    pub fn block(&mut self, position: IVec3) -> Result<BlockId, Error> {
+        self.voxel(Level::FULL, position)
     }
 
     /// The voxel of `level` that holds the block at `position`: what is seen there from afar.
     ///
     /// # Errors
-    /// As for [`try_block`](Self::try_block).
-    pub fn try_voxel(&mut self, level: Level, position: IVec3) -> Result<BlockId, Error> {
+    /// As for [`block`](Self::block).
+    pub fn voxel(&mut self, level: Level, position: IVec3) -> Result<BlockId, Error> {
         self.catch_up();
         let position = within_reach(position);
         let at = (position >> level.index() & (NODE_SIZE - 1)).as_usizevec3();
@@ -98,24 +68,28 @@ impl Probe {
     ///
     /// # Errors
     /// [`Error::Save`] if the chunk is damaged or cannot be read.
-    pub fn try_chunk_data(&mut self, chunk: NodePos) -> Result<Vec<u8>, Error> {
+    pub fn chunk_data(&mut self, chunk: NodePos) -> Result<Vec<u8>, Error> {
         self.catch_up();
         Ok(self.record(chunk)?.map(|record| record.data.to_vec()).unwrap_or_default())
     }
 
-    /// Like [`top`](Self::top).
+    /// The y of the highest block at `x`, `z` that is not air, if there is one.
+    ///
+    /// Edits are found at any height. Of generated land that the bounds leave open it searches
+    /// 8,192 blocks, down from the upper bound, or from y = 4,096 if there is none.
     ///
     /// # Errors
-    /// As for [`try_block`](Self::try_block), for each chunk down to the answer.
-    pub fn try_top(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
+    /// As for [`block`](Self::block), for each chunk down to the answer.
+    pub fn top(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
         guarded(|| self.highest(x, z, |block| block.kind() != BlockKind::Empty))
     }
 
-    /// Like [`ground`](Self::ground).
+    /// The y just above the highest block at `x`, `z` that [is solid](Block::is_solid) and not
+    /// [vegetation](Block::is_vegetation), if there is one. It searches as [`top`](Self::top) does.
     ///
     /// # Errors
-    /// As for [`try_block`](Self::try_block), for each chunk down to the answer.
-    pub fn try_ground(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
+    /// As for [`block`](Self::block), for each chunk down to the answer.
+    pub fn ground(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
         let is_ground = |block: &Block| block.is_solid() && !block.is_vegetation();
         Ok(guarded(|| self.highest(x, z, is_ground))?.map(|y| y + 1))
     }
@@ -191,14 +165,6 @@ impl Probe {
 impl fmt::Debug for Probe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Probe").field("sees_edits", &self.desk.is_some()).finish_non_exhaustive()
-    }
-}
-
-#[track_caller]
-fn sure<T>(read: Result<T, Error>) -> T {
-    match read {
-        Ok(value) => value,
-        Err(error) => panic!("{error}"),
     }
 }
 

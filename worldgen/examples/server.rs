@@ -29,7 +29,7 @@ fn serve(path: &Path) -> Result<Vec<IVec3>, Box<dyn Error>> {
     let mut probe = world.editor().probe();
     let mut players = Vec::new();
     for [x, z] in HOMES {
-        let feet = ivec3(x, probe.try_ground(x, z)?.ok_or("there is no ground")?, z);
+        let feet = ivec3(x, probe.ground(x, z)?.ok_or("there is no ground")?, z);
         players.push((feet, world.add_viewer(feet.as_dvec3(), 3)?));
     }
 

@@ -69,7 +69,7 @@ impl Position {
         let y = match self.y {
             Height::Absolute(y) => y,
             Height::AboveGround(above) => {
-                let top = probe.try_top(self.x.floor() as i32, self.z.floor() as i32)?;
+                let top = probe.top(self.x.floor() as i32, self.z.floor() as i32)?;
                 above + top.map_or(0.0, |y| f64::from(y) + 1.0)
             }
         };

@@ -22,10 +22,10 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     let source = Source::open(options, Access::Create)?;
     let is_new = source.is_new();
     let pool = options.pool()?;
-    let editor = Editor::open(source.generator, source.save, &pool)?;
+    let mut editor = Editor::open(source.generator, source.save, &pool)?;
     let result = match order {
-        Some(order) => one(&editor, &order),
-        None => stream::run(&editor),
+        Some(order) => one(&mut editor, &order),
+        None => stream::run(&mut editor),
     };
     let is_blank = editor.saved() == EditId::NONE;
     drop(editor);
@@ -35,7 +35,7 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     result
 }
 
-fn one(editor: &Editor, order: &Order) -> Result<()> {
+fn one(editor: &mut Editor, order: &Order) -> Result<()> {
     let receipt = editor.edit(order.to_edit(editor.blocks(), &mut editor.probe())?)?;
     let bar = progress::bar("editing", 1000);
     while !bar.is_hidden() && receipt.outcome().is_none() {

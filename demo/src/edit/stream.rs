@@ -40,7 +40,7 @@ fn read_lines() -> io::Result<Receiver<Line>> {
 }
 
 struct Ledger<'a> {
-    editor: &'a Editor,
+    editor: &'a mut Editor,
     probe: Probe,
     /// The edits that are not yet durable, with their lines.
     pending: VecDeque<(u64, Receipt)>,
@@ -48,16 +48,16 @@ struct Ledger<'a> {
     reported: u64,
 }
 
-pub fn run(editor: &Editor) -> Result<()> {
+pub fn run(editor: &mut Editor) -> Result<()> {
     let mut ledger = Ledger {
-        editor,
         probe: editor.probe(),
+        editor,
         pending: VecDeque::new(),
         accepted: 0,
         reported: 0,
     };
     let followed = ledger.follow(&read_lines()?);
-    let flushed = editor.flush();
+    let flushed = ledger.editor.flush();
     ledger.report()?;
     flushed.with_context(|| format!("not every line after line {} is saved", ledger.reported))?;
     followed

@@ -46,7 +46,7 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     bar.finish_and_clear();
 
     if let Some(mut focus) = report.focus() {
-        focus.y = editor.probe().try_top(focus.x, focus.z)?.unwrap_or(focus.y).min(focus.y);
+        focus.y = editor.probe().top(focus.x, focus.z)?.unwrap_or(focus.y).min(focus.y);
         target::start_facing(&editor, focus.as_dvec3(), 80.0)?;
     }
     let chunks = report.damage().iter().filter(|damage| damage.chunk().is_some()).count();

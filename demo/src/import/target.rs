@@ -13,7 +13,7 @@ pub fn start_facing(editor: &Editor, subject: DVec3, distance: f64) -> Result<()
     let mut probe = editor.probe();
     for along in [1.0, 0.8, 0.6, 0.4] {
         let on_the_way = subject.lerp(pos, along).floor().as_ivec3();
-        if let Some(top) = probe.try_top(on_the_way.x, on_the_way.z)? {
+        if let Some(top) = probe.top(on_the_way.x, on_the_way.z)? {
             pos.y = pos.y.max((subject.y + (f64::from(top + 4) - subject.y) / along).round());
         }
     }

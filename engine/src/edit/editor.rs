@@ -41,10 +41,10 @@ const BACKLOG_BYTES: usize = 64 << 20;
 /// let gold = editor.add_block(Block::new("gold", [230, 190, 60]))?;
 ///
 /// let receipt = editor.edit(Edit::sphere(ivec3(0, 100, 0), 20, gold).undoable())?;
-/// assert_eq!(editor.probe().top(0, 0), Some(120));
+/// assert_eq!(editor.probe().top(0, 0)?, Some(120));
 ///
 /// editor.edit(receipt.undo().unwrap())?;
-/// assert_eq!(editor.probe().top(0, 0), None);
+/// assert_eq!(editor.probe().top(0, 0)?, None);
 /// editor.flush()?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -118,7 +118,7 @@ impl Editor {
     /// - [`Error::OutOfRange`]: chunk data is too long, or is for a node above level 0.
     /// - [`Error::ForeignUndo`]: it undoes an edit of another editor.
     /// - [`Error::Save`]: the save is open only for reading.
-    pub fn edit(&self, edit: Edit) -> Result<Receipt, Error> {
+    pub fn edit(&mut self, edit: Edit) -> Result<Receipt, Error> {
         Ok(self.submit(edit)?.0)
     }
 

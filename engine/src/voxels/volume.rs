@@ -128,6 +128,11 @@ impl Volume {
     pub fn paint_column(&mut self, x: usize, z: usize, bits: u64, block: BlockId) {
         assert!(x < self.size() && z < self.size(), "column {x},{z} is outside the volume");
         let index = self.palette_index(block);
+        self.write_column(x, z, bits, index);
+    }
+
+    #[inline(always)]
+    fn write_column(&mut self, x: usize, z: usize, bits: u64, index: usize) {
         for (n, plane) in self.planes.iter_mut().enumerate() {
             plane[x][z] = plane[x][z] & !bits | spread(index, n) & bits;
         }
@@ -157,10 +162,15 @@ impl Volume {
             return;
         }
         self.fill(BlockId::AIR);
+        let mut palette = Palette::new(&self.palette);
         for (n, column) in blocks.chunks_exact(size).enumerate() {
             let mut y = 0;
             for run in column.chunk_by(|a, b| a == b) {
-                self.paint_column(n / size, n % size, ((1 << run.len()) - 1) << y, run[0]);
+                let index = palette.index(run[0]);
+                if index == self.palette.len() {
+                    self.grow_palette(run[0]);
+                }
+                self.write_column(n / size, n % size, ((1 << run.len()) - 1) << y, index);
                 y += run.len();
             }
         }

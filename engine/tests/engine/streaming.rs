@@ -190,9 +190,9 @@ fn a_probe_reads_what_the_generator_makes() {
     let (mut probe, mut rng) = (Probe::new(Hostile::new()), Rng::with_seed(5));
     for _ in 0..60 {
         let at = scatter(&mut rng, DVec3::new(70.0, 40.0, 70.0)).as_ivec3();
-        assert_eq!(probe.block(at), hostile_voxel(Level::FULL, at));
+        assert_eq!(probe.block(at).unwrap(), hostile_voxel(Level::FULL, at));
         let top = (-99..99).rev().find(|&y| hostile_voxel(Level::FULL, at.with_y(y)) != AIR);
-        assert_eq!(probe.top(at.x, at.z), top);
+        assert_eq!(probe.top(at.x, at.z).unwrap(), top);
     }
 }
 

@@ -14,7 +14,7 @@ fn terrain_has_no_hole_from_high_up_nor_at_the_ends_of_the_world() {
     for (seed, x, z, height) in
         [(4, -7e3, -9e4, 5_000.0), (5, edge, -edge, 2.0), (6, -edge, edge, 300.0)]
     {
-        let top = farvox::Probe::new(Terrain::new(seed)).top(x as i32, z as i32).unwrap();
+        let top = farvox::Probe::new(Terrain::new(seed)).top(x as i32, z as i32).unwrap().unwrap();
         rig.replace(world(seed));
         let view = rig.settle(DVec3::new(x, f64::from(top) + height, z), Mode::Holes);
         for yaw in [20.0, 140.0, 260.0] {

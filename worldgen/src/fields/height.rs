@@ -22,7 +22,7 @@ use crate::sampling::{ground_top, sampled_block};
 /// use farvox_worldgen::HeightField;
 ///
 /// let ramp = HeightField::new(|x, _z| 10.0 + x / 2.0);
-/// assert_eq!(Probe::new(ramp).top(40, 0), Some(29));
+/// assert_eq!(Probe::new(ramp).top(40, 0).unwrap(), Some(29));
 /// ```
 #[derive(Clone)]
 pub struct HeightField {

@@ -35,7 +35,7 @@ type Sample = dyn Fn(IVec3) -> (BlockId, i32) + Send + Sync;
 /// let cubes = VoxelField::new(blocks(), 0..64, move |at: IVec3| {
 ///     if (at & 127).max_element() < 64 { stone } else { BlockId::AIR }
 /// });
-/// assert_eq!(Probe::new(cubes).top(130, 0), Some(63));
+/// assert_eq!(Probe::new(cubes).top(130, 0).unwrap(), Some(63));
 /// ```
 #[derive(Clone)]
 pub struct VoxelField {

@@ -18,7 +18,7 @@ fn with_edit(terrain: &Terrain, edit: Edit, mut look: impl FnMut(&mut Probe)) {
         let save = Save::open_or_create(folder.path().join("world")).unwrap();
         Editor::open(terrain.clone(), Some(save), &pool).unwrap()
     };
-    let editor = open();
+    let mut editor = open();
     editor.edit(edit).unwrap();
     look(&mut editor.probe());
     drop(editor);
@@ -42,13 +42,13 @@ fn voxels_within(index: u8, min: IVec3, max: IVec3) -> impl Iterator<Item = IVec
 }
 
 fn voxel(probe: &mut Probe, index: u8, at: IVec3) -> BlockId {
-    probe.try_voxel(level(index), at).unwrap()
+    probe.voxel(level(index), at).unwrap()
 }
 
 /// The top block of the ground, at a place where that is at least `height`.
 fn land(probe: &mut Probe, rng: &mut Rng, height: i32) -> IVec3 {
     let mut places = std::iter::repeat_with(|| somewhere(rng, 1 << 20));
-    let top = |at: IVec2| Some(ivec3(at.x, probe.ground(at.x, at.y)? - 1, at.y));
+    let top = |at: IVec2| Some(ivec3(at.x, probe.ground(at.x, at.y).unwrap()? - 1, at.y));
     places.by_ref().filter_map(top).find(|top| top.y >= height).unwrap()
 }
 
@@ -137,7 +137,8 @@ fn digging_out_a_hill_with_its_trees_leaves_nothing_floating() {
         let mut generated = Probe::new(terrain.clone());
         let corner = land(&mut generated, &mut rng, height) >> 7 << 7;
         let columns = voxels(3, corner, corner + ivec3(255, 0, 255));
-        let heights: Vec<_> = columns.map(|at| generated.ground(at.x, at.z).unwrap()).collect();
+        let heights: Vec<_> =
+            columns.map(|at| generated.ground(at.x, at.z).unwrap().unwrap()).collect();
         let [low, high] = [heights.iter().min(), heights.iter().max()].map(|y| *y.unwrap());
         let (min, max) = (corner.with_y(low - 130), (corner + 255).with_y(high + 260));
         with_edit(&terrain, Edit::fill(min, max, AIR), |probe| {

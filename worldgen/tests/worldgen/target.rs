@@ -19,7 +19,8 @@ impl Target {
 
     pub fn names(&self, positions: impl IntoIterator<Item = IVec3>) -> Vec<String> {
         let mut probe = self.editor.probe();
-        let name = |at| self.editor.blocks().get(probe.block(at)).unwrap().name().to_owned();
+        let name =
+            |at| self.editor.blocks().get(probe.block(at).unwrap()).unwrap().name().to_owned();
         positions.into_iter().map(name).collect()
     }
 

@@ -52,7 +52,7 @@ fn edits_in_flight(speed: f64) -> Result<Vec<String>> {
     let mut probe = Probe::new(Terrain::new(1));
     let path = (0..FRAMES).map(|frame| {
         let x = frame as f64 * speed / 60.0;
-        DVec3::new(x, f64::from(probe.top(x as i32, 0).unwrap_or(0) + 12), 0.0)
+        DVec3::new(x, f64::from(probe.top(x as i32, 0).unwrap().unwrap_or(0) + 12), 0.0)
     });
     let (path, pool) = (path.collect::<Vec<_>>(), Pool::builder().workers(1).build()?);
     let mut world = settled_world(&pool, path[0])?;
@@ -151,7 +151,7 @@ fn server(count: u32, gap: f64) -> Result<Vec<String>> {
     let mut world = World::builder(Terrain::new(1)).build(&pool)?;
     let place = |n: u32| {
         let [x, z] = [n % 10, n / 10].map(|step| f64::from(step) * gap + f64::from(n % 32));
-        DVec3::new(x, probe.top(x as i32, z as i32).unwrap_or(0).into(), z)
+        DVec3::new(x, probe.top(x as i32, z as i32).unwrap().unwrap_or(0).into(), z)
     };
     let places: Vec<_> = (0..count).map(place).collect();
     let settle = |world: &mut World| {

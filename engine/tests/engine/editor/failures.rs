@@ -1,7 +1,7 @@
 //! Edits that are refused, and edits that fail once they are accepted.
 
 use farvox::{
-    Block, BlockId, Edit, Error, Level, NodePos, Patch, WORLD_LIMIT,
+    Block, BlockId, Edit, Editor, Error, Level, NodePos, Patch, WORLD_LIMIT,
     glam::{IVec3, UVec3, ivec3},
 };
 use fastrand::Rng;
@@ -15,7 +15,7 @@ use crate::{
 #[test]
 fn bad_edit_is_refused_whole_with_its_cause() {
     let pool = pool(1);
-    let (mut editor, other) =
+    let (mut editor, mut other) =
         (open(Hostile::new(), None, &pool), open(Hostile::new(), None, &pool));
     let (zero, limit, unknown) = (IVec3::ZERO, IVec3::splat(WORLD_LIMIT), BlockId::new(KINDS));
     let patch = |block| Patch::from_fn(UVec3::splat(2), |at| (at.x == 1).then_some(block)).unwrap();
@@ -54,14 +54,14 @@ fn bad_edit_is_refused_whole_with_its_cause() {
             assert!(error.contains(cause), "{error:?} lacks {cause:?}");
         }
     }
-    assert_eq!((editor.probe().block(marker), editor.saved().get()), (AIR, 0));
+    assert_eq!((editor.probe().block(marker).unwrap(), editor.saved().get()), (AIR, 0));
     let clash = editor.add_block(Block::new("flower", [1; 3]));
     assert!(matches!(clash, Err(Error::DuplicateBlock { .. })));
 
     let corners = Edit::set(limit, GLASS).then(Edit::set(-limit, GLASS)).then(Edit::default());
     editor.edit(corners).unwrap();
     editor.edit(Edit::default()).unwrap().wait().unwrap();
-    assert_eq!([limit, -limit].map(|at| editor.probe().block(at)), [GLASS; 2]);
+    assert_eq!([limit, -limit].map(|at| editor.probe().block(at).unwrap()), [GLASS; 2]);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn edit_that_panics_fails_alone_and_changes_nothing() {
             [NodePos::containing(Level::FULL, by_chunk), NodePos::containing(level(2), by_climb)];
         cursed.iter().for_each(|&node| assert!(call != Call::Fill(node), "cursed {node}"));
     });
-    let (editor, mut model) = (open(land, None, &pool), Model::default());
+    let (mut editor, mut model) = (open(land, None, &pool), Model::default());
     let (min, max) = (IVec3::splat(-40), IVec3::splat(40));
     let wipe = || Edit::fill(min, max, GLASS);
     let bad = [
@@ -100,7 +100,7 @@ fn edit_that_panics_fails_alone_and_changes_nothing() {
         (wipe().then(Edit::set(by_chunk, GLASS)), "cursed node 93,0,0 of level 0"),
         (wipe().then(Edit::sphere(by_climb, 9, GLASS)), "cursed node -24,0,0 of level 2"),
     ];
-    let receipts = hold(&editor, || {
+    let receipts = hold(&mut editor, |editor| {
         bad.map(|(edit, cause)| {
             let before = editor.edit(model.random_edit(&mut rng, IVec3::ZERO).0).unwrap();
             let failing = editor.edit(edit.undoable()).unwrap();
@@ -122,17 +122,18 @@ fn edit_that_panics_fails_alone_and_changes_nothing() {
     model.assert_same(&editor);
     assert_eq!(editor.flush().as_ref(), Err(&errors[0]));
     assert_eq!((editor.take_errors(), editor.flush()), (errors, Ok(())));
-    assert!(matches!(editor.probe().try_block(by_chunk), Err(Error::Panicked { .. })));
+    assert!(matches!(editor.probe().block(by_chunk), Err(Error::Panicked { .. })));
 }
 
 #[test]
 fn edits_go_on_when_the_pool_is_dropped_under_them() {
     let (pool, mut rng) = (pool(1), Rng::with_seed(2));
-    let (editor, mut model) = (open(Hostile::with_delays(1), None, &pool), Model::default());
-    let mut edit = || editor.edit(model.random_edit(&mut rng, IVec3::splat(20)).0).unwrap();
-    let [.., first] = hold(&editor, || [(); 20].map(|()| edit()));
+    let (mut editor, mut model) = (open(Hostile::with_delays(1), None, &pool), Model::default());
+    let mut edit =
+        |editor: &mut Editor| editor.edit(model.random_edit(&mut rng, IVec3::splat(20)).0).unwrap();
+    let [.., first] = hold(&mut editor, |editor| [(); 20].map(|()| edit(editor)));
     drop(pool);
-    hold(&editor, || (0..20).for_each(|_| _ = edit()));
+    hold(&mut editor, |editor| (0..20).for_each(|_| _ = edit(editor)));
     assert_eq!((editor.flush(), first.wait()), (Ok(()), Ok(())));
     model.assert_same(&editor);
 }

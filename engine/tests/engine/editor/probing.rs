@@ -43,7 +43,7 @@ impl Survey for Plain {
 #[test]
 fn top_and_ground_are_those_of_a_scan() {
     let (pool, mut rng) = (pool(1), Rng::with_seed(3));
-    let (editor, mut model) = (open(Hostile::new(), None, &pool), Model::default());
+    let (mut editor, mut model) = (open(Hostile::new(), None, &pool), Model::default());
     let mut probe = editor.probe();
     for _ in 0..30 {
         editor.edit(model.random_edit(&mut rng, IVec3::splat(20)).0).unwrap();
@@ -51,13 +51,13 @@ fn top_and_ground_are_those_of_a_scan() {
             let (x, z) = (rng.i32(-20..40), rng.i32(-20..40));
             let kind = |y| editor.blocks().get(model.block(ivec3(x, y, z))).unwrap().kind();
             let highest = |but: &[BlockKind]| (-100..100).rfind(|&y| !but.contains(&kind(y)));
-            assert_eq!(probe.top(x, z), highest(&[BlockKind::Empty]));
+            assert_eq!(probe.top(x, z).unwrap(), highest(&[BlockKind::Empty]));
             let ground = highest(&[BlockKind::Empty, BlockKind::Liquid, BlockKind::Plant]);
-            assert_eq!(probe.ground(x, z), ground.map(|y| y + 1));
+            assert_eq!(probe.ground(x, z).unwrap(), ground.map(|y| y + 1));
         }
     }
     editor.edit(Edit::set(ivec3(0, 500, 0), FLOWER)).unwrap();
-    assert!(probe.top(0, 0) == Some(500) && probe.ground(0, 0) < Some(100));
+    assert!(probe.top(0, 0).unwrap() == Some(500) && probe.ground(0, 0).unwrap() < Some(100));
 }
 
 #[test]
@@ -75,8 +75,9 @@ fn edits_are_found_however_far_they_are_from_the_generated_land() {
         let mut editor = Editor::open(Plain { block, bounds }, None, &pool).unwrap();
         let log = editor.add_block(Block::new("log", [0; 3]).with_vegetation(true)).unwrap();
         let (top, ground) = ((block != AIR).then_some(-1), (block == STONE).then_some(0));
-        let heights =
-            |probe: &mut Probe| (probe.top(-1, WORLD_LIMIT), probe.ground(-1, WORLD_LIMIT));
+        let heights = |probe: &mut Probe| {
+            (probe.top(-1, WORLD_LIMIT).unwrap(), probe.ground(-1, WORLD_LIMIT).unwrap())
+        };
         assert_eq!(heights(&mut Probe::new(Plain { block, bounds })), (top, ground));
 
         let (at, probe) = (|y| ivec3(-1, y, WORLD_LIMIT), &mut editor.probe());

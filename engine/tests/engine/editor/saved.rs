@@ -35,9 +35,10 @@ fn is_damage(error: &Error) -> bool {
 /// A world with some random edits, left by an editor that was dropped with no flush.
 fn edited(seed: u64) -> (Disk, Model) {
     let (disk, pool, mut rng) = (Disk::default(), pool(1), Rng::with_seed(seed));
-    let (editor, mut model) = (open(Hostile::new(), Some(disk.save()), &pool), Model::default());
+    let (mut editor, mut model) =
+        (open(Hostile::new(), Some(disk.save()), &pool), Model::default());
     let probe = editor.probe();
-    hold(&editor, || {
+    hold(&mut editor, |editor| {
         (0..15).for_each(|_| {
             _ = editor.edit(model.random_edit(&mut rng, IVec3::splat(20)).0).unwrap()
         });
@@ -63,7 +64,8 @@ fn dropped_editor_has_saved_every_level_and_edits_go_on_from_there() {
 #[test]
 fn undoing_everything_leaves_no_record_on_any_level() {
     let (disk, pool, mut rng) = (Disk::default(), pool(1), Rng::with_seed(2));
-    let (editor, mut model) = (open(Hostile::new(), Some(disk.save()), &pool), Model::default());
+    let (mut editor, mut model) =
+        (open(Hostile::new(), Some(disk.save()), &pool), Model::default());
     let data = Edit::chunk_data(NodePos::default(), *b"note");
     let wall = Edit::fill(ivec3(0, 1 << 20, 0), ivec3(0, (1 << 20) + 300, 300), STONE);
     let edits =
@@ -85,29 +87,29 @@ fn damaged_chunk_fails_only_the_edits_that_need_what_it_held() {
 
     let (mut editor, whole) = (reopen(), || Edit::fill(IVec3::ZERO, IVec3::splat(31), GRASS));
     let (mut probe, beside) = (editor.probe(), at + 32 * IVec3::X);
-    let [across, next_door, undoable] = hold(&editor, || {
+    let [across, next_door, undoable] = hold(&mut editor, |editor| {
         let edits =
             [Edit::fill(at, beside + 1, GLASS), Edit::set(beside, GRASS), whole().undoable()];
         edits.map(|edit| editor.edit(edit).unwrap())
     });
     assert!([across, undoable].iter().all(|receipt| is_damage(&receipt.wait().unwrap_err())));
     assert_eq!(next_door.wait(), Ok(()));
-    assert_eq!(probe.block(beside), GRASS);
-    assert_eq!(probe.block(beside + 1), hostile_voxel(Level::FULL, beside + 1));
-    assert!(is_damage(&probe.try_block(at).unwrap_err()));
-    assert!(is_damage(&probe.try_ground(at.x, at.z).unwrap_err()));
+    assert_eq!(probe.block(beside).unwrap(), GRASS);
+    assert_eq!(probe.block(beside + 1).unwrap(), hostile_voxel(Level::FULL, beside + 1));
+    assert!(is_damage(&probe.block(at).unwrap_err()));
+    assert!(is_damage(&probe.ground(at.x, at.z).unwrap_err()));
     editor.repair().unwrap();
     assert!(matches!(&editor.check().unwrap()[..], [error] if is_damage(error)));
 
     editor.edit(whole()).unwrap().wait().unwrap();
-    assert_eq!((probe.try_block(at), editor.check()), (Ok(GRASS), Ok(vec![])));
+    assert_eq!((probe.block(at), editor.check()), (Ok(GRASS), Ok(vec![])));
 }
 
 #[test]
 fn edit_under_damaged_levels_rebuilds_them_as_it_climbs() {
     let (disk, pool, mut model) = (Disk::default(), pool(1), Model::default());
     let mut fill = |min, max| {
-        let editor = open(Hostile::new(), Some(disk.save()), &pool);
+        let mut editor = open(Hostile::new(), Some(disk.save()), &pool);
         editor.edit(Edit::fill(min, max, GLASS)).unwrap().wait().unwrap();
         model.write(super::model::cells(min, max).map(|at| (at, GLASS)));
         editor
@@ -155,7 +157,7 @@ fn check_finds_nodes_that_are_missing_surplus_or_wrong() {
         (Editor::open(WithTable(blocks), Some(disk.save()), &pool).unwrap(), block)
     };
     let (lone, mixed) = (IVec3::splat(4096), ivec3(-4096, 4096, 4096));
-    let (editor, odd) = reopen(BlockKind::Plant);
+    let (mut editor, odd) = reopen(BlockKind::Plant);
     let cubes = [(lone, odd), (mixed, odd), (mixed + 8, STONE)];
     editor
         .edit(cubes.map(|(at, block)| Edit::fill(at, at + 1, block)).into_iter().collect())
@@ -170,7 +172,7 @@ fn check_finds_nodes_that_are_missing_surplus_or_wrong() {
         assert_eq!(editor.check().unwrap().into_iter().map(node).collect::<Vec<_>>(), stale);
         assert_eq!((editor.repair(), editor.check()), (Ok(2), Ok(vec![])));
         assert_eq!(
-            [lone, mixed].map(|at| editor.probe().try_voxel(level(1), at).unwrap()),
+            [lone, mixed].map(|at| editor.probe().voxel(level(1), at).unwrap()),
             [expected; 2]
         );
         assert_eq!(keys(&disk, 1..=16)[0].len(), records);

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Keeps the editor's thread busy, so that the edits made by `then` are taken as one batch.
-pub fn hold<R>(editor: &Editor, then: impl FnOnce() -> R) -> R {
+pub fn hold<R>(editor: &mut Editor, then: impl FnOnce(&mut Editor) -> R) -> R {
     let (gate, once) = (Arc::new(Barrier::new(2)), std::sync::Once::new());
     let (inner, far) = (gate.clone(), IVec3::splat(1 << 20));
     let waits = move |_, block| {
@@ -27,7 +27,7 @@ pub fn hold<R>(editor: &Editor, then: impl FnOnce() -> R) -> R {
     };
     editor.edit(Edit::map(far, far, waits)).unwrap();
     gate.wait();
-    let result = then();
+    let result = then(editor);
     gate.wait();
     result
 }
@@ -40,7 +40,7 @@ fn every_level_follows_the_rule_however_edits_undos_and_redos_are_batched() {
         let (pool, mut rng) = (pool(seed as usize), Rng::with_seed(seed));
         let (mut editor, mut model) = (open(Hostile::new(), None, &pool), Model::default());
         let mut history: Vec<(Receipt, Voxels)> = Vec::new();
-        let mut step = |editor: &Editor, model: &mut Model| {
+        let mut step = |editor: &mut Editor, model: &mut Model| {
             let (edit, before) = if rng.u8(..5) == 0 && !history.is_empty() {
                 let (receipt, before) = &history[rng.usize(..history.len())];
                 (receipt.undo().unwrap(), model.write(before.clone()))
@@ -54,8 +54,8 @@ fn every_level_follows_the_rule_however_edits_undos_and_redos_are_batched() {
             receipt
         };
         for _ in 0..2 {
-            (0..15).for_each(|_| step(&editor, &mut model).wait().unwrap());
-            hold(&editor, || (0..25).for_each(|_| _ = step(&editor, &mut model)));
+            (0..15).for_each(|_| step(&mut editor, &mut model).wait().unwrap());
+            hold(&mut editor, |editor| (0..25).for_each(|_| _ = step(editor, &mut model)));
         }
         assert!(model.assert_same(&editor) > 100, "the edits should undermine some strays");
         assert_eq!(editor.check(), Ok(vec![]));
@@ -71,7 +71,7 @@ fn edit_of_whole_chunks_reaches_the_top_level_and_its_undo_restores_every_level(
     let receipt = editor.edit(Edit::fill(min, max, GLASS).undoable()).unwrap();
     let voxels = |editor: &Editor| -> Vec<_> {
         let mut probe = editor.probe();
-        (0..=16).map(|index| probe.try_voxel(level(index), min).unwrap()).collect()
+        (0..=16).map(|index| probe.voxel(level(index), min).unwrap()).collect()
     };
     assert_eq!(voxels(&editor), [[GLASS; 12].as_slice(), &[AIR; 5]].concat());
     assert_eq!(receipt.progress(), 1.0);
@@ -83,7 +83,7 @@ fn edit_of_whole_chunks_reaches_the_top_level_and_its_undo_restores_every_level(
 #[test]
 fn progress_rises_while_a_large_edit_is_applied() {
     let pool = pool(1);
-    let editor = open(Hostile::new(), None, &pool);
+    let mut editor = open(Hostile::new(), None, &pool);
     let (gate, once) = (Arc::new(Barrier::new(2)), std::sync::Once::new());
     let (inner, last) = (gate.clone(), ivec3(32 * 99, 500, 0));
     let waits_at_the_end = move |at, _| {
@@ -112,26 +112,29 @@ fn chunk_holds_32768_different_blocks_and_the_table_65535() {
     let (min, max) = (IVec3::ZERO, IVec3::splat(31));
     let flipped = Edit::map(min, max, |_, block| BlockId::new(!block.index()));
     let (receipt, mut probe) = (editor.edit(flipped.undoable()).unwrap(), editor.probe());
-    assert!(cells(min, max).all(|at| probe.block(at).index() == !number(at)));
+    assert!(cells(min, max).all(|at| probe.block(at).unwrap().index() == !number(at)));
     editor.edit(receipt.undo().unwrap()).unwrap();
-    assert!(cells(min, max).all(|at| probe.block(at).index() == number(at)));
+    assert!(cells(min, max).all(|at| probe.block(at).unwrap().index() == number(at)));
     assert_eq!(editor.check(), Ok(vec![]));
 }
 
 #[test]
 fn chunk_data_outlasts_edits_of_the_blocks_and_is_undone_by_itself() {
     let pool = pool(1);
-    let editor = open(Hostile::new(), None, &pool);
+    let mut editor = open(Hostile::new(), None, &pool);
     let (at, mut probe) = (ivec3(-1, 3, 40), editor.probe());
     let chunk = NodePos::containing(Level::FULL, at);
     editor.edit(Edit::chunk_data(chunk, *b"chest")).unwrap();
-    assert_eq!(probe.block(at), hostile_voxel(Level::FULL, at));
+    assert_eq!(probe.block(at).unwrap(), hostile_voxel(Level::FULL, at));
     let blocks = editor.edit(Edit::fill(at - 40, at + 40, GLASS).undoable()).unwrap();
-    assert_eq!(probe.try_chunk_data(chunk).unwrap(), b"chest");
+    assert_eq!(probe.chunk_data(chunk).unwrap(), b"chest");
 
     let data = editor.edit(Edit::chunk_data(chunk, *b"sign").undoable()).unwrap();
     editor.edit(blocks.undo().unwrap().then(Edit::set(at, GRASS))).unwrap();
-    assert_eq!(probe.try_chunk_data(chunk).unwrap(), b"sign");
+    assert_eq!(probe.chunk_data(chunk).unwrap(), b"sign");
     editor.edit(data.undo().unwrap()).unwrap();
-    assert_eq!((probe.try_chunk_data(chunk).unwrap(), probe.block(at)), (b"chest".into(), GRASS));
+    assert_eq!(
+        (probe.chunk_data(chunk).unwrap(), probe.block(at).unwrap()),
+        (b"chest".into(), GRASS)
+    );
 }
