@@ -2,6 +2,7 @@
 
 mod edits;
 mod features;
+mod fixture;
 mod lod;
 mod minecraft;
 mod noise;

@@ -216,8 +216,10 @@ impl Saver {
             let cache = &mut lock(&shared.state).records;
             for (&node, record) in records.by_ref().take(RUN) {
                 match record {
-                    Some(record) => cache.insert(Place::of(node), record.clone(), record.bytes()),
-                    None => cache.remove(Place::of(node)),
+                    Some(record) if cache.keeps_written(Place::of(node)) => {
+                        cache.insert(Place::of(node), record.clone(), record.bytes());
+                    }
+                    _ => cache.remove(Place::of(node)),
                 }
             }
         }

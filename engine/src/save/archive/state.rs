@@ -35,6 +35,11 @@ impl<T> Cache<T> {
         self.values.get(&place).map(|(value, _)| value)
     }
 
+    /// Writes fill only a little of the cache, or an import would fill it with what nobody reads.
+    pub fn keeps_written(&self, place: Place) -> bool {
+        self.bytes < self.budget / 16 || self.values.contains_key(&place)
+    }
+
     pub fn insert(&mut self, place: Place, value: Arc<T>, bytes: usize) {
         self.remove(place);
         self.bytes += OVERHEAD + bytes;

@@ -120,8 +120,11 @@ fn records_past_the_cache_are_dropped_from_memory_and_read_again() {
     let large = Arc::new(Record { voxels, data: vec![1; Record::MAX_DATA].into() });
     let archive = bench.open();
     save(&archive, (0..6).map(|x| (chunk(x, 0, 0), Some(large.clone()))).collect());
-    until(|| (Arc::strong_count(&large) == 4).then_some(()));
-    assert!((0..6).all(|x| archive.read(chunk(x, 0, 0)).unwrap().unwrap() == large));
+    let read = |x| archive.read(chunk(x, 0, 0)).unwrap().unwrap();
+    let seen: Vec<_> = (0..6).map(|x| Arc::downgrade(&read(x))).collect();
+    let copies = seen.iter().filter_map(|record| record.upgrade());
+    assert!((2..=3).contains(&copies.filter(|copy| !Arc::ptr_eq(copy, &large)).count()));
+    assert!((0..6).all(|x| read(x) == large));
 }
 
 #[test]
