@@ -1,5 +1,6 @@
 //! Describing one job.
 
+use std::fmt;
 use std::mem::ManuallyDrop;
 
 use crate::needs::{Need, needs};
@@ -43,6 +44,7 @@ impl Draft<'_, '_> {
 impl Drop for Draft<'_, '_> {
     /// Its edges hold other records, so it has to pass through the graph.
     fn drop(&mut self) {
+        self.priority = Priority::Highest;
         self.launch(State::CANCELLED);
         self.spawner.drain_if_closed();
     }
@@ -115,6 +117,14 @@ impl<'env, N> JobBuilder<'_, 'env, N> {
     }
 }
 
+impl<N> fmt::Debug for JobBuilder<'_, '_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JobBuilder")
+            .field("error", &self.draft.as_ref().err())
+            .finish_non_exhaustive()
+    }
+}
+
 #[inline]
 fn reach<D, V>(_draft: &mut D, map: &SlotMap<V>, near: Option<Handle<V>>) -> Tether<V> {
     map.tether(near)
@@ -143,5 +153,10 @@ fn submit<'env, R>(
 needs! {
     JobBuilder, Tether, submit,
     /// Submits the job. This never blocks, and never runs a job.
+    ///
+    /// # Errors
+    /// [`Closed`](SpawnError::Closed) if the pool has been dropped, [`Full`](SpawnError::Full) if its
+    /// table is, [`Foreign`](SpawnError::Foreign) if a dependency is of another pool, and
+    /// [`TooLarge`](SpawnError::TooLarge) at 2³¹ edges. The closure is then dropped.
     fn spawn<R>(..) -> Job<R>
 }

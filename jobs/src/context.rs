@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -62,6 +63,12 @@ impl<'a> Context<'a> {
     }
 }
 
+impl fmt::Debug for Context<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("worker", &self.worker()).finish_non_exhaustive()
+    }
+}
+
 /// Apart, so that a large `T` takes stack only when it is made.
 #[cold]
 #[inline(never)]
@@ -72,6 +79,7 @@ fn make<T: Default>() -> Box<T> {
 }
 
 /// A thread's scratch value, borrowed by [`Context::scratch`].
+#[must_use]
 pub struct Scratch<'a, T: 'static> {
     value: Option<Box<T>>,
     thread: PhantomData<&'a Context<'a>>,
@@ -90,6 +98,12 @@ impl<T> DerefMut for Scratch<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
         self.value.as_mut().expect("only `drop` takes the value")
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Scratch<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
     }
 }
 

@@ -35,11 +35,13 @@ pub enum SpawnError {
         /// The pool's capacity.
         capacity: usize,
     },
-    /// A job or a batch has 2³¹ edges, or a batch has 16 GiB of closures.
+    /// A job has 2³¹ edges, or a batch has 8 GiB of edges and closures.
     #[error("the job or batch has too many edges or closures; split it")]
     TooLarge,
-    /// A dependency is from another pool or another batch.
-    #[error("a dependency is from another pool or batch; across pools, depend on a promise")]
+    /// A dependency is from another pool, or is not an earlier member of the same batch.
+    #[error(
+        "a dependency is from another pool or is not earlier in its batch; across pools, depend on a promise"
+    )]
     Foreign,
 }
 

@@ -96,6 +96,9 @@ impl Group {
 
     /// Blocks until every job in the group has ended or `timeout` passes. Only a worker helps
     /// meanwhile, and it finishes any job or batch that it starts.
+    ///
+    /// # Errors
+    /// [`TimedOut`] if a job is left. The jobs carry on.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), TimedOut> {
         self.wait_within(Some(timeout))
     }
@@ -106,13 +109,10 @@ impl Group {
     }
 
     /// Cancels each job of the group that has not started, those in batches included.
-    ///
-    /// A cancelled job has its outcome at once, but ends only after its dependencies. Until then it
-    /// holds up [`wait`](Self::wait) and its own dependents, so first cancel or drop any
-    /// [`Promise`](crate::Promise) that it is behind and that will not be kept.
     pub fn cancel(&self) {
         self.0.cancellations.fetch_add(1, Relaxed);
         let seat = self.spawner().scheduler().seat();
+        seat.scheduler.signal.stir();
         for roll in &self.0.rolls {
             // Latest first, so that a dependent is cancelled before it can be skipped.
             lock(roll).jobs.iter().rev().for_each(|&id| _ = seat.cancel(id));

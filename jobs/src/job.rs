@@ -115,8 +115,8 @@ impl<R> Job<R> {
         Some(unsafe { self.record().payload(|payload| payload.take()) })
     }
 
-    /// See [`Spawner::cancel`]. On success the outcome is `Cancelled` at once; a worker drops the
-    /// closure, once the job's dependencies have ended.
+    /// See [`Spawner::cancel`]. On success the outcome is `Cancelled` at once; a worker soon drops
+    /// the closure, even if the job's dependencies never end.
     pub fn cancel(&self) -> bool {
         self.spawner.cancel(self.id())
     }
@@ -134,6 +134,9 @@ impl<R> Job<R> {
 
     /// Blocks until the job ends or `timeout` passes. Only a worker helps meanwhile, and it finishes
     /// any job that it starts.
+    ///
+    /// # Errors
+    /// [`TimedOut`] if the job has no outcome yet. It carries on.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<Outcome, TimedOut> {
         self.wait_within(Some(timeout))
     }
@@ -146,7 +149,10 @@ impl<R> Job<R> {
         self.outcome().ok_or(TimedOut)
     }
 
-    /// [Waits](Self::wait), and gives the result; or the outcome, if there is no result to take.
+    /// [Waits](Self::wait), and gives the result.
+    ///
+    /// # Errors
+    /// The outcome, if the job did not run to its end or its result has been taken.
     pub fn join(mut self) -> Result<R, Outcome> {
         let outcome = self.wait();
         self.take().ok_or(outcome)
@@ -157,7 +163,11 @@ impl<R> Drop for Job<R> {
     #[inline]
     fn drop(&mut self) {
         let record = self.record();
-        let phase = State(record.state.fetch_sub(State::OWNED, AcqRel)).phase();
+        // Once the job has run, its finisher has seen the handle and nothing races for the record.
+        let phase = match record.state().phase() {
+            Phase::Ran => Phase::Ran,
+            _ => State(record.state.fetch_sub(State::OWNED, AcqRel)).phase(),
+        };
         if phase == Phase::Ran && (self.taken || !Payload::must_drop::<R>()) {
             self.spawner.scheduler().seat().free(self.id);
         } else if phase >= Phase::Ran {

@@ -32,6 +32,8 @@
 //! | depend on I/O or on another pool | [`Spawner::promise`] |
 //! | see what is going on | [`Spawner::counters`], [`Spawner::to_dot`], [`Spawner::record_timeline`], [`profile`] |
 
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
+
 mod batch;
 mod builder;
 mod context;

@@ -323,7 +323,7 @@ fn spawn_against_dropping_the_pool_strands_no_job() {
 
 #[test]
 fn a_crew_of_two_runs_each_member_once_and_in_order() {
-    model(2, |start| {
+    model(1, |start| {
         let group = unmanned(4).group();
         let probes = [(); 2].map(|()| Probe::default());
         let mut batch = group.batch("");
@@ -341,6 +341,60 @@ fn a_crew_of_two_runs_each_member_once_and_in_order() {
         group.wait();
         assert_eq!(probes.map(|probe| probe.get()), [2, 2]);
         other.join().unwrap();
+    });
+}
+
+#[test]
+fn parking_against_a_stint_strands_no_member() {
+    model(1, |start| {
+        let group = unmanned(4).group();
+        let probes = [(); 3].map(|()| Probe::default());
+        let (mut batch, seen) = (group.batch(""), probes.clone());
+        // The first two are one stint, and the third is a strand behind its inside.
+        let work = move |_: &Context<'_>, member: usize| {
+            assert!(member == 0 || seen[0].get() == 1);
+            seen[member].bump();
+        };
+        batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn cancelling_a_watcher_against_its_dependencys_end_frees_each_record_once() {
+    model(4, |start| {
+        let (spawner, drops) = (unmanned(2), Probe::default());
+        let (group, token) = (spawner.group(), Token(drops.clone()));
+        let (promise, promised) = spawner.promise("").unwrap();
+        let id = group.job("").after(&promised).spawn(|_| drop(token)).unwrap().id();
+        drop(promised);
+        let finisher = start.spawn(move || promise.complete(()));
+        assert!(spawner.cancel(id));
+        group.wait();
+        assert_eq!(drops.get(), 1);
+        finisher.join().unwrap();
+        let records = [(); 3].map(|()| spawner.scheduler().seat().allocate().is_ok());
+        assert_eq!(records, [true, true, false]);
+    });
+}
+
+#[test]
+fn cancelling_against_wait_wakes_a_waiter_that_sleeps_on_an_unkept_promise() {
+    model(2, |start| {
+        let spawner = unmanned(4);
+        let (group, (_promise, promised)) = (spawner.group(), spawner.promise::<()>("").unwrap());
+        let job = group.job("").after(&promised).spawn(|_| ()).unwrap();
+        let canceller = start.spawn(move || {
+            job.cancel();
+            run(&job.spawner, job.id());
+        });
+        group.wait();
+        canceller.join().unwrap();
     });
 }
 

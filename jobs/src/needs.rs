@@ -14,6 +14,7 @@ pub trait Need: Send + 'static {
     fn lend<'a>(pins: &'a Self::Pins<'_>) -> Self::Ref<'a>;
 }
 
+#[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
 pub struct One<M: Reach>(pub(crate) M, pub(crate) Handle<M::Value>);
 
 impl<M: Reach> Need for One<M> {
@@ -31,6 +32,7 @@ impl<M: Reach> Need for One<M> {
     }
 }
 
+#[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
 pub struct Many<M: Reach, const COUNT: usize>(
     pub(crate) M,
     pub(crate) [Option<Handle<M::Value>>; COUNT],

@@ -55,8 +55,8 @@ impl PoolBuilder {
     }
 
     /// The most jobs that can exist at once, counting ended ones that still have a handle but not
-    /// the members of batches. The
-    /// default is 4,194,304. Memory is taken only as it is needed, 128 bytes a job.
+    /// the members of batches. The default is 4,194,304. Memory is taken only as it is needed, 128
+    /// bytes a job.
     pub fn capacity(self, capacity: usize) -> Self {
         Self { capacity, ..self }
     }
@@ -67,6 +67,9 @@ impl PoolBuilder {
     }
 
     /// Starts the threads. The pool never starts another.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the system refuses a thread. No thread is then left running.
     pub fn build(self) -> Result<Pool, BuildError> {
         let spare_cores =
             || std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);

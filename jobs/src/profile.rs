@@ -37,6 +37,12 @@ pub struct Zone {
     _thread: std::marker::PhantomData<*const ()>,
 }
 
+impl std::fmt::Debug for Zone {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Zone").finish_non_exhaustive()
+    }
+}
+
 /// Opens a zone. Every job has one under its name already.
 #[inline]
 #[track_caller]

@@ -9,6 +9,7 @@ use crate::{Job, SpawnError, Spawner};
 
 /// The right to end a job that no worker runs, such as a read on an I/O thread. Dropping it cancels
 /// the job.
+#[must_use = "dropping a promise cancels its job"]
 pub struct Promise<R> {
     spawner: Spawner,
     id: Id,
@@ -17,6 +18,10 @@ pub struct Promise<R> {
 
 impl Spawner {
     /// A job that ends when the [`Promise`] is completed. Other jobs can depend on it as on any.
+    ///
+    /// # Errors
+    /// [`Closed`](SpawnError::Closed) if the pool has been dropped, and [`Full`](SpawnError::Full) if
+    /// its table is.
     ///
     /// ```
     /// # let pool = farvox_jobs::Pool::builder().build()?;

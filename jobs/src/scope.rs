@@ -107,8 +107,12 @@ impl Spawner {
 
     /// Runs `work` on each of `items`, as one job each, and waits for them.
     ///
-    /// An error means that the table was full and nothing ran, or that the pool was dropped. A
-    /// panic carries on as in [`scope`](Self::scope).
+    /// # Errors
+    /// [`Closed`](SpawnError::Closed) if the pool was dropped, and then some items may have run. After
+    /// [`Full`](SpawnError::Full) or [`TooLarge`](SpawnError::TooLarge), none has.
+    ///
+    /// # Panics
+    /// As for [`scope`](Self::scope).
     ///
     /// ```
     /// # let pool = farvox_jobs::Pool::builder().build()?;
@@ -126,17 +130,17 @@ impl Spawner {
         let work = &work;
         self.scope(|scope| {
             let mut batch = scope.batch(name);
-            for item in items {
-                batch.job(name).spawn(move |context| work(context, item))?;
-            }
+            batch.extend(name, items, |_| None, work)?;
             batch.submit().map(drop)
         })?;
         // Closing cancels jobs, and nothing else can cancel these.
         if self.scheduler().signal.is_closed() { Err(SpawnError::Closed) } else { Ok(()) }
     }
 
-    /// Runs `work` on each index of `range`, split into a few jobs for each thread. Otherwise like
-    /// [`for_each`](Self::for_each).
+    /// Runs `work` on each index of `range`, split into a few jobs for each thread.
+    ///
+    /// # Errors
+    /// As for [`for_each`](Self::for_each), whose panics it also shares.
     pub fn parallel_for(
         &self,
         name: &'static str,

@@ -7,7 +7,7 @@ use std as base;
 #[cfg(test)]
 use loom as base;
 
-pub(crate) use base::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
+pub(crate) use base::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, fence};
 pub(crate) use base::sync::{Condvar, Mutex, MutexGuard};
 pub(crate) use base::{hint::spin_loop, thread};
 #[cfg(test)]
@@ -59,6 +59,11 @@ pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
 
 #[cfg(not(test))]
 impl<T> UnsafeCell<T> {
+    #[inline]
+    pub fn new(value: T) -> Self {
+        Self(std::cell::UnsafeCell::new(value))
+    }
+
     #[inline]
     pub fn with<R>(&self, f: impl FnOnce(*const T) -> R) -> R {
         f(self.0.get())

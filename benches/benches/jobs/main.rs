@@ -33,7 +33,11 @@ fn on_caller(mut once: impl FnMut(&'static Graph, &'static Work) + 'static) -> R
 /// A name, and a way to start the contender on so many threads in all.
 type Contender = (&'static str, fn(usize) -> Runner);
 
-const OURS: &[Contender] = &[("farvox", ours::batched), ("farvox_singly", ours::singly)];
+const OURS: &[Contender] = &[
+    ("farvox", ours::batched),
+    ("farvox_by_member", ours::by_member),
+    ("farvox_singly", ours::singly),
+];
 
 const PEERS: &[Contender] = &[
     ("rayon", peers::rayon),
@@ -95,8 +99,11 @@ fn graphs(criterion: &mut Criterion) {
     for (name, shape) in shapes {
         case(criterion, name, shape(JOBS), Load::Empty, &all);
     }
-    case(criterion, "stale", shapes::independent(JOBS), Load::Stale, &all);
+    let with_slots: &[Contender] = &[("farvox", ours::by_member), ("farvox_singly", ours::singly)];
+    case(criterion, "stale", shapes::independent(JOBS), Load::Stale, &[with_slots, PEERS].concat());
     case(criterion, "five_stage", shapes::five_stage(), Load::Busy { micros: 20 }, &all);
+    // The same shape with real work in it, which has to be spread over the threads.
+    case(criterion, "wavefront_busy", shapes::wavefront(JOBS / 10), Load::Busy { micros: 2 }, &all);
     // Five jobs are too few to repay a batch.
     let ours: &[Contender] = &[("farvox", ours::singly), ("farvox_batched", ours::batched)];
     let with_threads = [ours, PEERS, &[("threads", peers::fresh_threads)]].concat();

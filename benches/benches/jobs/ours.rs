@@ -8,8 +8,25 @@ fn pool(threads: usize) -> Pool {
     Pool::builder().workers(threads - 1).build().unwrap()
 }
 
-/// One batch for the whole graph.
+/// One batch for the whole graph, whose members name their dependencies by position.
 pub fn batched(threads: usize) -> Runner {
+    let pool = pool(threads);
+    let group = pool.group();
+    on_caller(move |graph, work| {
+        let _alive = &pool;
+        let mut batch = group.batch("graph");
+        let (starts, edges) = (&graph.starts[..], &graph.edges[..]);
+        let after = move |&job: &u32| {
+            edges[starts[job as usize] as usize..starts[job as usize + 1] as usize].iter().copied()
+        };
+        batch.extend("job", graph.jobs(), after, move |_, job| work.run(job)).unwrap();
+        batch.submit().unwrap();
+        group.wait();
+    })
+}
+
+/// One batch, built a member at a time. Only so can a member name a slot.
+pub fn by_member(threads: usize) -> Runner {
     let pool = pool(threads);
     let group = pool.group();
     let mut members = Vec::<Member>::new();

@@ -70,7 +70,7 @@ impl Work {
     }
 
     /// The body of every peer's jobs, and of ours when they name no slot.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, job: u32) {
         match self.load {
             Load::Empty => self.finish(job),

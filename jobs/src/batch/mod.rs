@@ -1,20 +1,29 @@
 //! Many jobs built in private and submitted at once.
 //!
-//! A batch's members take no records. They lie side by side in a [`Plan`], and are run by its *crew*:
-//! ordinary jobs, at most one for each thread, that come and go with the amount of ready work.
+//! A batch's members take no records. They are written on a *tape* as *strands*, sealed in a [`Plan`],
+//! and run in *stints* by its *crew* of *hands*: ordinary jobs, at most one for each thread, that come
+//! and go with the amount of ready work.
 
 mod crew;
+mod hand;
+mod pace;
 mod plan;
+mod reel;
+mod stint;
+mod strand;
+mod tape;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
-use crew::Hand;
+use hand::Hand;
 pub(crate) use plan::Plan;
+use tape::Entry;
 
 use crate::needs::{Need, needs};
-use crate::sched::{Body, Phase};
+use crate::sched::{Body, Notice, Phase};
 use crate::scope::Invariant;
 use crate::slot_map::Kept;
 use crate::sync::get_mut;
@@ -47,11 +56,19 @@ pub struct Batch<'a, 'env> {
     plan: Plan,
     /// An allocation for the plan, which nothing else shares.
     home: Option<Arc<Plan>>,
+    notice: Notice<'a>,
 }
 
 /// Names a job of one [`Batch`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Member(u64);
+
+impl Member {
+    /// How many members were added to the batch before this one.
+    pub fn position(self) -> u32 {
+        self.0 as u32
+    }
+}
 
 /// The outcomes of a batch. Dropping it lets the batch carry on.
 pub struct Submitted(Arc<Plan>);
@@ -67,8 +84,7 @@ pub struct MemberBuilder<'a, 'env, N = ()> {
 struct Draft<'a, 'env> {
     plan: &'a mut Plan,
     name: &'static str,
-    /// One more than the highest index among the edges; past the plan's end if one is foreign.
-    latest: u64,
+    entry: Result<Entry, SpawnError>,
     env: Invariant<'env>,
 }
 
@@ -78,8 +94,9 @@ impl<'a, 'env> Batch<'a, 'env> {
         let spare = home.as_mut().and_then(Arc::get_mut).map(std::mem::take);
         let home = home.filter(|_| spare.is_some());
         let mut plan = spare.unwrap_or_default();
-        plan.reset(name, group.spawner().workers() + 1);
-        Self { group, first, plan, home }
+        plan.reset(name);
+        let notice = group.spawner().scheduler().signal.give_notice();
+        Self { group, first, plan, home, notice }
     }
 
     /// Sets the band of every member.
@@ -96,17 +113,65 @@ impl<'a, 'env> Batch<'a, 'env> {
     /// Begins a member.
     #[inline]
     pub fn job(&mut self, name: &'static str) -> MemberBuilder<'_, 'env> {
-        self.plan.begin_edges();
-        let draft = Draft { plan: &mut self.plan, name, latest: 0, env: PhantomData };
+        let entry = Ok(self.plan.tape.begin());
+        let draft = Draft { plan: &mut self.plan, name, entry, env: PhantomData };
         MemberBuilder { draft, needs: () }
     }
 
+    /// Adds a member for each of `items`, which is the cheapest way to add many. It waits for
+    /// the earlier members whose [positions](Member::position) `after` gives, and then passes the item to its
+    /// own clone of `work`. Gives the new members' positions.
+    ///
+    /// # Errors
+    /// As for [`MemberBuilder::spawn`]; a position that is not an earlier member's is
+    /// [`Foreign`](SpawnError::Foreign). The members before the faulty one stay in the batch.
+    ///
+    /// ```
+    /// # let pool = farvox_jobs::Pool::builder().build()?;
+    /// let group = pool.group();
+    /// let mut batch = group.batch("triangle");
+    /// batch.extend("row", 0..100u32, |row| row.checked_sub(1), |_, row| println!("{row}"))?;
+    /// let last = batch.member(99).unwrap();
+    /// batch.job("total").after(last).spawn(|_| println!("done"))?;
+    /// batch.submit()?;
+    /// group.wait();
+    /// # Ok::<(), farvox_jobs::SpawnError>(())
+    /// ```
+    #[inline]
+    pub fn extend<T: Send + 'env, P: IntoIterator<Item = u32>>(
+        &mut self,
+        name: &'static str,
+        items: impl IntoIterator<Item = T>,
+        after: impl FnMut(&T) -> P,
+        work: impl FnOnce(&Context<'_>, T) + Clone + Send + 'env,
+    ) -> Result<Range<u32>, SpawnError> {
+        let first = self.plan.tape.len();
+        let body = move |item| {
+            let work = work.clone();
+            move |context: &Context<'_>| {
+                work(context, item);
+                Some(())
+            }
+        };
+        // SAFETY: as in `add`, below.
+        unsafe { self.plan.tape.extend(name, items.into_iter(), after, body) }?;
+        Ok(first..self.plan.tape.len())
+    }
+
+    /// The member at a [`position`](Member::position), if there is one yet.
+    pub fn member(&self, position: u32) -> Option<Member> {
+        (position < self.plan.tape.len()).then(|| self.plan.tape.member(position))
+    }
+
     /// Lets the members start. This never blocks, and never runs a job.
+    ///
+    /// # Errors
+    /// As for [`JobBuilder::spawn`], since a batch takes one place in the table. No member has then run.
     pub fn submit(self) -> Result<Submitted, SpawnError> {
-        let Self { group, first, mut plan, home } = self;
+        let Self { group, first, mut plan, home, notice: _notice } = self;
         first.check()?;
-        plan.seal(group.cancellations());
-        group.spawner().scheduler().seat().count(Phase::Waiting, plan.len().into());
+        plan.seal(group.cancellations(), group.spawner().workers() + 1);
+        group.spawner().scheduler().seat().count(Phase::Waiting, plan.tape.len().into());
         let mut shared = home.unwrap_or_default();
         *Arc::get_mut(&mut shared).expect("nothing else shares a home") = plan;
         group.swap_spare_plan(Some(shared.clone()));
@@ -125,7 +190,8 @@ impl<N> MemberBuilder<'_, '_, N> {
     /// Calls [`after`](Self::after) with each of `members`.
     #[inline]
     pub fn after_all(mut self, members: impl IntoIterator<Item = Member>) -> Self {
-        self.draft.latest = self.draft.latest.max(self.draft.plan.add_edges(members));
+        let Draft { plan, entry, .. } = &mut self.draft;
+        *entry = entry.and_then(|entry| plan.tape.add_edges(entry, members));
         self
     }
 }
@@ -145,12 +211,16 @@ fn reach<V: Send + Sync + 'static>(
 fn add<'env>(draft: Draft<'_, 'env>, body: impl Body<()> + 'env) -> Result<Member, SpawnError> {
     // SAFETY: the plan is dropped with its batch, within `'env`, or else is submitted. Unless `'env`
     // is `'static` its crew then belongs to a scope, which waits for it within `'env`.
-    unsafe { draft.plan.add(draft.name, draft.latest, body) }
+    unsafe { draft.plan.tape.add(draft.entry?, draft.name, body) }
 }
 
 needs! {
     MemberBuilder, Kept, add,
     /// Adds the job to the batch.
+    ///
+    /// # Errors
+    /// [`Foreign`](SpawnError::Foreign) if a dependency is of another batch, and
+    /// [`TooLarge`](SpawnError::TooLarge) if the batch is full. The batch stays as it was.
     fn spawn<>(..) -> Member
 }
 
@@ -163,12 +233,18 @@ impl Submitted {
 
 impl fmt::Debug for Batch<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Batch").field("members", &self.plan.len()).finish_non_exhaustive()
+        f.debug_struct("Batch").field("members", &self.plan.tape.len()).finish_non_exhaustive()
+    }
+}
+
+impl<N> fmt::Debug for MemberBuilder<'_, '_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MemberBuilder").field("name", &self.draft.name).finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Submitted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Submitted").field("members", &self.0.len()).finish_non_exhaustive()
+        f.debug_struct("Submitted").field("members", &self.0.tape.len()).finish_non_exhaustive()
     }
 }

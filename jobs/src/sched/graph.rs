@@ -82,35 +82,36 @@ impl<'a> Seat<'a> {
         true
     }
 
-    /// Makes a settled job ready, and gives its id and band for the caller to queue. If `run_now`
-    /// accepts the band, the job is claimed instead.
+    /// Makes a settled job ready and queues it. If `run_now` accepts its band, it is claimed instead.
     #[inline]
-    pub fn promote(
+    fn promote(
         self,
         index: u32,
         record: &'a Record,
         run_now: impl Fn(usize) -> bool,
-    ) -> Result<Claim<'a>, (Id, usize)> {
+    ) -> Option<Claim<'a>> {
         let doomed = record.unchecked.load(Relaxed) == Record::DOOMED;
         let mut after = State(0);
-        _ = record.update(|state| {
+        let before = record.update(|state| {
             let band = if doomed { URGENT } else { state.band() };
             after = match run_now(band) {
                 true => state.with_phase(Phase::Running),
                 false => state.ready_in(band),
             };
-            Some(after)
+            (state.phase() == Phase::Waiting).then_some(after)
         });
         let id = after.id(index);
-        match after.phase() {
-            Phase::Running => Ok(Claim { id, record, cancelled: after.has(State::CANCELLED) }),
-            _ => {
-                if after.has(State::AWAITED) {
-                    self.scheduler.wake_waiters();
-                }
-                Err((id, after.band()))
+        if before.is_err() {
+            self.release_cancelled(id, record);
+        } else if after.phase() == Phase::Running {
+            return Some(Claim { id, record, cancelled: after.has(State::CANCELLED) });
+        } else {
+            if after.has(State::AWAITED) {
+                self.scheduler.wake_waiters();
             }
+            self.enqueue(after.band(), &[id.0]);
         }
+        None
     }
 
     /// Sends a newly built job on its way, from the waiting `state`.
@@ -122,10 +123,8 @@ impl<'a> Seat<'a> {
             return self.enqueue(state.band(), &[state.id(index).0]);
         }
         record.seal(state, edges);
-        if self.settle(index, record)
-            && let Err((id, band)) = self.promote(index, record, |_| false)
-        {
-            self.enqueue(band, &[id.0]);
+        if self.settle(index, record) {
+            _ = self.promote(index, record, |_| false);
         }
     }
 
@@ -162,10 +161,7 @@ impl<'a> Seat<'a> {
             if self.settle(index, record) {
                 let free = go_on && !must_drop && successor.is_none();
                 let run_now = |band| free && !Signal::outranks(signal.flags(), band);
-                match self.promote(index, record, run_now) {
-                    Ok(claim) => successor = Some(claim),
-                    Err((id, band)) => self.enqueue(band, &[id.0]),
-                }
+                successor = self.promote(index, record, run_now).or(successor);
             }
         }
         // Last, and with no job claimed: a destructor may take long, or wait for a dependent.
@@ -180,7 +176,21 @@ impl<'a> Seat<'a> {
     pub fn release(self, id: Id, record: &Record, end: Phase) {
         // SAFETY: ending and disowning change one word, and only the second to do so gets here.
         unsafe { record.payload(|payload| payload.clear()) };
-        if end == Phase::Ran { self.free(id) } else { self.release_hold(id, record) }
+        match end {
+            Phase::Ran => self.free(id),
+            Phase::Cancelled => self.release_cancelled(id, record),
+            _ => self.release_hold(id, record),
+        }
+    }
+
+    /// A job that was cancelled while it waited gets here twice: once it has ended and has no handle, and
+    /// once its watch is over. The second lets go of the record.
+    #[cold]
+    fn release_cancelled(self, id: Id, record: &Record) {
+        let is_adrift = |state: State| state.has(State::CANCELLED) && state.has(State::ADRIFT);
+        if record.update(|state| is_adrift(state).then(|| state.without(State::ADRIFT))).is_err() {
+            self.release_hold(id, record);
+        }
     }
 
     #[inline]
@@ -190,35 +200,43 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Moves a job that has not started to `band` and sets `flags`. Says whether it was in time.
-    fn divert(self, id: Id, band: usize, flags: u64) -> bool {
-        let needs_entry =
-            |state: State| state.phase() == Phase::Ready && !state.has(State::queued(band));
+    /// Applies `change` to a job that has not started or been cancelled, and queues it if it is then
+    /// ready in a band that has no entry for it. Gives the state before, if it was in time.
+    fn divert(self, id: Id, change: impl Fn(State) -> Option<State>) -> Option<State> {
+        let mut entry = None;
         let before = self.scheduler.records[id.index()].update(|state| {
             let open =
                 state.is_of(id) && state.phase() < Phase::Running && !state.has(State::CANCELLED);
-            let entry = if needs_entry(state) { State::queued(band) } else { 0 };
-            (open && (flags != 0 || state.band() != State::PROMISED))
-                .then(|| state.with_band(band).with(flags | entry))
+            let after = change(state).filter(|_| open)?;
+            entry = Some(after.band())
+                .filter(|&band| after.phase() == Phase::Ready && !after.has(State::queued(band)));
+            Some(after.with(entry.map_or(0, State::queued)))
         });
-        if before.is_ok_and(needs_entry) {
-            self.enqueue(band, &[id.0]);
-        }
-        // A cancelled job has its outcome now, however long it takes to end.
-        let is_awaited =
-            |state: State| state.phase() == Phase::Waiting || state.has(State::AWAITED);
-        if flags != 0 && before.is_ok_and(is_awaited) {
-            self.scheduler.wake_waiters();
-        }
-        before.is_ok()
+        let before = before.ok()?;
+        entry.into_iter().for_each(|band| self.enqueue(band, &[id.0]));
+        Some(before)
     }
 
+    /// A waiting job becomes ready at once. It cannot leave its list of watchers, so it goes *adrift*:
+    /// the watch moves on as ever, and only keeps the record.
     pub fn cancel(self, id: Id) -> bool {
-        self.divert(id, URGENT, State::CANCELLED)
+        let before = self.divert(id, |state| {
+            let adrift = if state.phase() == Phase::Waiting { State::ADRIFT } else { 0 };
+            let ready = state.with_phase(Phase::Ready).with_band(URGENT);
+            Some(ready.without(State::ADRIFT).with(State::CANCELLED | adrift))
+        });
+        // Its waiters may be asleep on one of its dependencies.
+        if before.is_some_and(|state| state.phase() == Phase::Waiting || state.has(State::AWAITED))
+        {
+            self.scheduler.wake_waiters();
+        }
+        before.is_some()
     }
 
     pub fn set_priority(self, id: Id, priority: Priority) -> bool {
-        self.divert(id, priority as usize, 0)
+        let is_queueable = |state: State| state.band() != State::PROMISED;
+        self.divert(id, |state| is_queueable(state).then(|| state.with_band(priority as usize)))
+            .is_some()
     }
 }
 

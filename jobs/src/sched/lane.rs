@@ -121,12 +121,25 @@ impl Seat<'_> {
         if !self.scheduler.signal.is_closed()
             && let Some(id) = self.lane.free.pop()
         {
+            self.foresee(&self.lane.free);
             return Ok(Id(id));
         }
         let mut haul = [0; HAUL];
         let count = self.allocate_many(&mut haul)?;
         self.give_back(&haul[1..count]);
         Ok(Id(haul[0]))
+    }
+
+    /// Starts to fetch a record that `queue` will soon give, which another core may have.
+    #[inline]
+    pub fn foresee(self, queue: &Queue) {
+        // A model would only have more loads to explore.
+        if !cfg!(test)
+            && let Some(record) =
+                queue.glimpse(2).and_then(|id| self.scheduler.records.get(Id(id).index()))
+        {
+            record.prefetch();
+        }
     }
 
     /// Takes at least one free record, and says how many.

@@ -18,7 +18,7 @@ use crossbeam_utils::CachePadded;
 pub(crate) use lane::{HAUL, Lane, Seat};
 pub(crate) use payload::{Body, Payload, drop_quietly, message_of};
 pub(crate) use record::Record;
-pub(crate) use signal::Signal;
+pub(crate) use signal::{Notice, Signal};
 pub(crate) use state::{Id, MAX_RECORDS, Phase, State};
 pub(crate) use wait::Waiter;
 pub(crate) use worker::work;

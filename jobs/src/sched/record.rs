@@ -108,6 +108,12 @@ impl Record {
         prefetch(std::slice::from_ref(&self.payload), 0);
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(std::slice::from_ref(&self.state), 0);
+        self.prefetch_payload();
+    }
+
     /// # Safety
     /// The caller is building the job, has claimed it, or is the last to let go of it; or it has
     /// ended and the caller has its handle exclusively.

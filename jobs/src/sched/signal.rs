@@ -22,7 +22,18 @@ pub(crate) struct Signal {
     flags: CachePadded<AtomicU32>,
     /// Counts of the searching and of the sleeping workers.
     idle: CachePadded<AtomicU32>,
+    /// How many batches are being built. It is read only on the way to sleep.
+    building: CachePadded<AtomicU32>,
     beds: Box<[Bed]>,
+}
+
+/// Keeps searching workers awake a little longer, as work is about to come.
+pub(crate) struct Notice<'a>(&'a AtomicU32);
+
+impl Drop for Notice<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
 }
 
 #[derive(Default)]
@@ -39,12 +50,33 @@ impl Signal {
 
     pub fn new(workers: usize) -> Self {
         let beds = (0..workers).map(|_| Bed::default()).collect();
-        Self { flags: CachePadded::default(), idle: CachePadded::default(), beds }
+        let (flags, idle, building) = Default::default();
+        Self { flags, idle, building, beds }
+    }
+
+    pub fn give_notice(&self) -> Notice<'_> {
+        self.building.fetch_add(1, Relaxed);
+        Notice(&self.building)
+    }
+
+    pub fn has_notice(&self) -> bool {
+        self.building.load(Relaxed) > 0
     }
 
     #[inline]
     pub fn flags(&self) -> u32 {
         self.flags.load(Relaxed)
+    }
+
+    /// The flags themselves, for a loop that stops at any change.
+    #[inline]
+    pub fn word(&self) -> &AtomicU32 {
+        &self.flags
+    }
+
+    /// Changes the flags in bits that mean nothing. Whoever acquires them sees the caller's writes.
+    pub fn stir(&self) {
+        self.flags.fetch_add(Self::RECORDING << 1, Release);
     }
 
     #[inline]

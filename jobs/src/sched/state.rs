@@ -74,6 +74,9 @@ impl State {
     pub const CANCELLED: u64 = 1 << 36;
     /// A thread sleeps until the job is ready or ends.
     pub const AWAITED: u64 = 1 << 37;
+    /// Beside `CANCELLED`: the job left `Waiting` while it was a watcher, and neither its watch nor its
+    /// end has let go of the record. A cancelled job has no use for the lowest band's flag.
+    pub const ADRIFT: u64 = 1 << QUEUED_SHIFT;
     /// The band of a promise. No queue has it, so no worker takes the job.
     pub const PROMISED: usize = Priority::COUNT;
     /// The band of a job that is still being built.

@@ -78,10 +78,13 @@ impl<'a> Waiter<'a> {
     ) -> Result<(), TimedOut> {
         let mut path = SmallVec::<[Id; 16]>::from_slice(&[target]);
         let (mut spins, mut slow) = (SPINS, None);
+        let scheduler = self.context.seat.scheduler;
         while let Some(&id) = path.last() {
-            let record = &self.context.seat.scheduler.records[id.index()];
+            let record = &scheduler.records[id.index()];
             let state = record.state();
-            if state.is_past(id) || self.help(id) {
+            if id != target && !self.is_waiting(target) {
+                path.truncate(1);
+            } else if state.is_past(id) || self.help(id) {
                 path.pop();
                 spins = SPINS;
             } else if self.is_late() {
@@ -106,10 +109,16 @@ impl<'a> Waiter<'a> {
             } else if id == target && wanted().as_ref() == [id] {
                 self.sleep_on(id, record, None, &distracted);
             } else {
-                self.help_widely(id, wanted().as_ref(), &distracted);
+                self.help_widely(id, target, wanted().as_ref(), &distracted);
             }
         }
         Ok(())
+    }
+
+    /// A job that is cancelled stops waiting, whatever its dependencies do.
+    fn is_waiting(&self, id: Id) -> bool {
+        let state = self.context.seat.scheduler.records[id.index()].state();
+        state.is_of(id) && state.phase() == Phase::Waiting
     }
 
     /// The unended dependency that the job `id` watches.
@@ -139,9 +148,9 @@ impl<'a> Waiter<'a> {
     }
 
     /// Runs what it can of `wanted` and of all that they depend on. If none of those is ready, it
-    /// sleeps until one is or ends, unless `obstacle` has ended.
+    /// sleeps until one is or ends, unless `obstacle` or `target` has ended.
     #[cold]
-    fn help_widely(&self, obstacle: Id, wanted: &[Id], distracted: impl Fn() -> bool) {
+    fn help_widely(&self, obstacle: Id, target: Id, wanted: &[Id], distracted: impl Fn() -> bool) {
         let scheduler = self.context.seat.scheduler;
         let sleepers = lock(&scheduler.waiters.0);
         let (mut seen, mut order, mut any_ready) = (HashSet::new(), Vec::new(), false);
@@ -165,7 +174,7 @@ impl<'a> Waiter<'a> {
         if any_ready {
             drop(sleepers);
             order.into_iter().for_each(|id| _ = self.help(id));
-        } else if !distracted() && !scheduler.has_ended(obstacle) {
+        } else if !distracted() && !scheduler.has_ended(obstacle) && !scheduler.has_ended(target) {
             self.sleep(sleepers, None);
         }
     }

@@ -9,6 +9,9 @@ use crate::{Context, Priority, Spawner};
 /// Looks for work before sleeping: some tens of microseconds in all.
 const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
 
+/// How many times a search starts over while a batch is being built.
+const REPRIEVES: u32 = if cfg!(test) { 0 } else { 8 };
+
 /// A worker with work of its own still takes from another lane once in this many jobs, so that jobs
 /// that keep spawning jobs starve nothing.
 const FAIRNESS: usize = 4 * HAUL;
@@ -24,7 +27,7 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
     scheduler.appoint(Some(index));
     let context = Context::new(spawner, true);
     let mut finder = Finder { seat: context.seat, victim: index, turn: 0, streak: 0 };
-    let (mut searching, mut spins) = (false, 0);
+    let (mut searching, mut spins, mut reprieves) = (false, 0, 0);
     while !signal.is_closed() {
         if let Some(job) = finder.find() {
             if std::mem::take(&mut searching) {
@@ -33,11 +36,13 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
             context.run(job);
         } else if !searching {
             signal.start_search();
-            (searching, spins) = (true, SPINS);
+            (searching, spins, reprieves) = (true, SPINS, REPRIEVES);
         } else if spins > 0 {
             spins -= 1;
             finder.streak = finder.streak.saturating_sub(1);
             pause();
+        } else if reprieves > 0 && signal.has_notice() {
+            (spins, reprieves) = (SPINS, reprieves - 1);
         } else {
             signal.sleep(index, filled);
             spins = SPINS;
@@ -68,6 +73,7 @@ impl<'a> Finder<'a> {
                 self.steal(band, 0);
             }
             if let Some(id) = self.seat.lane.ready[band].pop().or_else(|| self.steal(band, 1)) {
+                self.seat.foresee(&self.seat.lane.ready[band]);
                 if let Some(job) = scheduler.redeem(Id(id), band) {
                     return Some(job);
                 }

@@ -116,6 +116,9 @@ impl<T> SlotMap<T> {
     }
 
     /// Stores `value`, at an address that will not change.
+    ///
+    /// # Errors
+    /// [`MapFull`] if every slot is live or awaits [`collect`](Self::collect). The value is dropped.
     pub fn insert(&self, value: T) -> Result<Handle<T>, MapFull> {
         let table = self.table();
         let index =
@@ -155,6 +158,7 @@ impl<T> SlotMap<T> {
 
     /// Drops the removed values that have no pins, on this thread, and says how many.
     ///
+    /// # Panics
     /// If a value's `drop` panics, the rest are collected before the panic carries on.
     pub fn collect(&self) -> usize {
         let table = self.table();

@@ -14,9 +14,11 @@ pub trait Reach: Send + 'static {
 }
 
 /// Keeps a map alive. A map has several, so that its jobs do not all count on one cache line.
+#[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
 pub struct Tether<T>(pub(super) Arc<CachePadded<Arc<Table<T>>>>);
 
 /// A map that something else keeps alive.
+#[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
 pub struct Kept<T>(NonNull<Table<T>>);
 
 // SAFETY: it is a shared reference to a table, which is `Sync` for such a `T`.

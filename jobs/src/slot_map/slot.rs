@@ -77,6 +77,7 @@ impl<T> Slot<T> {
 
 /// A shared reference to a value in a [`SlotMap`](crate::SlotMap). The value outlives it, even if
 /// it is removed meanwhile.
+#[must_use = "the value is pinned only until this is dropped"]
 pub struct Pinned<'a, T> {
     slot: &'a Slot<T>,
 }

@@ -56,14 +56,29 @@ impl Queue {
     /// Appends `entries`. For the producer only.
     #[inline]
     pub fn push(&self, entries: &[u64]) {
-        self.reserve(entries.len());
+        self.extend(entries.iter().copied());
+    }
+
+    /// As [`push`](Self::push).
+    #[inline]
+    pub fn extend(&self, entries: impl ExactSizeIterator<Item = u64>) {
+        let count = entries.len();
+        self.reserve(count);
         let ring = self.back.ring.get();
         let tail = self.back.tail.load(Relaxed);
-        for (at, &entry) in (tail..).zip(entries) {
+        for (at, entry) in (tail..).zip(entries) {
             ring[at as usize & (ring.len() - 1)].store(entry, Relaxed);
         }
         // Release: whoever sees this tail sees the entries, and the records that they name.
-        self.back.tail.store(tail + entries.len() as u64, Release);
+        self.back.tail.store(tail + count as u64, Release);
+    }
+
+    /// A guess at the entry that `pop` will give after `skip` others.
+    #[inline]
+    pub fn glimpse(&self, skip: usize) -> Option<u64> {
+        let ring = self.back.ring.get();
+        let at = (self.head.load(Relaxed) as usize).wrapping_add(skip);
+        ring.get(at & ring.len().wrapping_sub(1)).map(|entry| entry.load(Relaxed))
     }
 
     #[inline]

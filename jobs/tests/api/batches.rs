@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Barrier};
 
-use farvox_jobs::{Outcome, Pool, Priority, SlotMap, SpawnError};
+use farvox_jobs::{Context, Outcome, Pool, Priority, SlotMap, SpawnError};
 
 use crate::support::*;
 
@@ -125,6 +125,91 @@ fn a_batch_keeps_its_maps_until_it_ends_and_no_longer() {
     group.wait();
     assert!(members.iter().all(|&member| submitted.outcome(member) == Some(Outcome::Ran)));
     assert_eq!(census.alive(), 0);
+}
+
+#[test]
+fn a_strand_that_is_parked_inside_another_runs_beside_the_rest_of_it() {
+    let pool = pool(2);
+    let (group, barrier) = (pool.group(), Arc::new(Barrier::new(2)));
+    // Member 50 of a chain and a branch from member 49 can only end together.
+    for _ in 0..200 {
+        let (mut batch, barrier) = (group.batch("branch"), barrier.clone());
+        let after = |&member: &u32| if member == 51 { Some(49) } else { member.checked_sub(1) };
+        let meet = move |_: &Context<'_>, member| _ = (member >= 50).then(|| barrier.wait());
+        batch.extend("link", 0..52, after, meet).unwrap();
+        batch.submit().unwrap();
+        group.wait_timeout(PATIENCE).unwrap();
+    }
+}
+
+#[test]
+fn heavy_members_after_many_tiny_ones_still_spread() {
+    let pool = pool(4);
+    let (group, barrier) = (pool.group(), Arc::new(Barrier::new(4)));
+    for reach in [1, 3, 100, u32::MAX] {
+        let (mut batch, barrier) = (group.batch("uneven"), barrier.clone());
+        let tiny = batch.extend("tiny", 0..50_000u32, |n| n.checked_sub(reach), |_, _| ()).unwrap();
+        batch.extend("heavy", 0..4, |_| [tiny.end - 1], move |_, _| _ = barrier.wait()).unwrap();
+        batch.submit().unwrap();
+        group.wait_timeout(PATIENCE).unwrap();
+    }
+}
+
+#[test]
+fn a_chain_of_one_kind_stops_at_a_cancellation_a_panic_or_a_higher_band() {
+    let (pool, log) = (pool(1), Log::default());
+    let group = pool.group();
+    let (same, urgent) = (group.clone(), log.clone());
+    type Event = Arc<dyn Fn(&Context<'_>) + Send + Sync>;
+    let cases: [(Event, _, &[usize]); 3] = [
+        (Arc::new(move |_| same.cancel()), [Outcome::Ran, Outcome::Cancelled], &[0, 1]),
+        (Arc::new(|_| fail("x")), [Outcome::Panicked("x".into()), Outcome::Skipped], &[0, 1]),
+        (
+            Arc::new(move |cx| {
+                let log = urgent.clone();
+                cx.spawner().job("urgent").spawn(move |_| log.note(9)).unwrap();
+            }),
+            [Outcome::Ran, Outcome::Ran],
+            &[0, 1, 9, 2, 3],
+        ),
+    ];
+    for (event, outcomes, entries) in cases {
+        let (mut batch, before) =
+            (group.batch("chain").priority(Priority::Low), log.entries().len());
+        let shared = log.clone();
+        let work = move |cx: &Context<'_>, link: u32| {
+            shared.note(link as usize);
+            (link == 1).then(|| event(cx));
+        };
+        batch.extend("link", 0..4, |link| link.checked_sub(1), work).unwrap();
+        let members = [1, 2].map(|position| batch.member(position).unwrap());
+        let submitted = batch.submit().unwrap();
+        group.wait_timeout(PATIENCE).unwrap();
+        assert_eq!(members.map(|member| submitted.outcome(member).unwrap()), outcomes);
+        assert_eq!(log.entries()[before..], *entries);
+    }
+}
+
+#[test]
+fn a_position_that_is_not_earlier_is_refused_and_the_members_before_it_stay() {
+    let (pool, census, log) = (pool(1), Census::default(), Log::default());
+    let group = pool.group();
+    let (mut batch, shared) = (group.batch("batch"), log.clone());
+    for (wrong, kept) in [(0, 0), (2, 2), (u32::MAX, 4)] {
+        let (items, log) = ((0..5).map(|n| (n, census.token())), shared.clone());
+        let after = |(n, _): &(usize, Token)| (wrong == 0 || *n == 2).then_some(wrong);
+        let added = batch.extend("item", items, after, move |_, (n, _token)| log.note(n));
+        assert_eq!(
+            (added, census.alive(), batch.member(kept)),
+            (Err(SpawnError::Foreign), kept as usize, None)
+        );
+    }
+    let fourth = batch.member(3).unwrap();
+    let last = batch.job("last").after(fourth).spawn(move |_| shared.note(7)).unwrap();
+    assert_eq!(last.position(), 4);
+    batch.submit().unwrap();
+    group.wait_timeout(PATIENCE).unwrap();
+    assert_eq!((log.entries(), census.alive()), (vec![0, 1, 0, 1, 7], 0));
 }
 
 #[test]

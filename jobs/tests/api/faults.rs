@@ -253,3 +253,22 @@ fn a_handle_from_another_pool_is_refused() {
     assert_eq!(pools[0].job("edge").after(&foreign).spawn(|_| ()).err(), Some(SpawnError::Foreign));
     assert_eq!([own.outcome(), foreign.outcome()], [None, None]);
 }
+
+#[test]
+fn a_dropped_builder_gives_its_record_back_from_any_band() {
+    let pool = Pool::builder().workers(1).capacity(1).build().unwrap();
+    for priority in Priority::ALL {
+        drop(pool.job("dropped").priority(priority));
+        eventually(|| pool.promise::<()>("spare").is_ok_and(|(promise, _)| promise.complete(())));
+    }
+}
+
+#[test]
+fn handles_and_errors_can_cross_threads() {
+    use farvox_jobs::*;
+    fn shared<T: Send + Sync + std::fmt::Debug>() {}
+    shared::<(Pool, PoolBuilder, Spawner, Group, Submitted, Member, Scope<'_, '_>)>();
+    shared::<(Job<std::cell::Cell<u8>>, JobId, Promise<u8>, SlotMap<u8>, Handle<u8>, Pinned<'_, u8>)>(
+    );
+    shared::<(Outcome, BuildError, SpawnError, TimedOut, MapFull, Counters, Span)>();
+}

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use farvox_jobs::{Group, Outcome, Spawner, TimedOut};
+use farvox_jobs::{Group, Outcome, Pool, Spawner, TimedOut};
 
 use crate::support::*;
 
@@ -116,15 +116,45 @@ fn the_drop_of_an_unwanted_result_can_wait_for_a_dependent() {
 }
 
 #[test]
-fn a_cancelled_job_holds_up_its_group_until_its_promise_is_cancelled_too() {
+fn a_cancelled_job_ends_behind_an_unkept_promise_and_its_record_is_freed_after_that() {
+    let (pool, census) =
+        (Pool::builder().workers(1).capacity(3).build().unwrap(), Census::default());
+    for is_kept in [false, true, false, true] {
+        let (group, token) = (pool.group(), census.token());
+        let (promise, promised) = pool.promise::<()>("late").unwrap();
+        let job = group.job("behind").after(&promised).spawn(|_| drop(token)).unwrap();
+        let dependent = pool.job("dependent").after(&job).spawn(|_| ()).unwrap();
+        group.cancel();
+        assert_eq!(group.wait_timeout(PATIENCE), Ok(()));
+        assert_eq!((job.outcome(), census.alive()), (Some(Outcome::Cancelled), 0));
+        assert_eq!(outcome(&dependent), Outcome::Skipped);
+        assert_eq!(promised.outcome(), None);
+        drop((job, dependent, promised));
+        if is_kept {
+            assert!(promise.complete(()))
+        } else {
+            drop(promise)
+        }
+        eventually(|| [(); 3].map(|()| pool.promise::<()>("spare")).iter().all(Result::is_ok));
+        eventually(|| pool.counters().pending() == 0);
+    }
+}
+
+#[test]
+fn a_waiter_that_sleeps_on_an_unkept_promise_leaves_when_what_it_waits_for_is_cancelled() {
     let pool = pool(1);
     let (group, (_promise, promised)) = (pool.group(), pool.promise::<()>("unkept").unwrap());
-    let job = group.job("behind").after(&promised).spawn(|_| ()).unwrap();
-    let dependent = pool.job("dependent").after(&job).spawn(|_| ()).unwrap();
+    let middle = pool.job("middle").after(&promised).spawn(|_| ()).unwrap();
+    let last = group.job("last").after(&middle).spawn(|_| ()).unwrap();
+    let mut batch = group.batch("batch").after(&promised);
+    let member = batch.job("member").spawn(|_| ()).unwrap();
+    let submitted = batch.submit().unwrap();
+    let waited = group.clone();
+    let waiter = pool.job("waiter").spawn(move |_| waited.wait()).unwrap();
+    eventually(|| waiter.is_running());
+    assert!(middle.cancel());
+    assert_eq!(outcome(&last), Outcome::Skipped);
     group.cancel();
-    assert_eq!(job.outcome(), Some(Outcome::Cancelled));
-    assert_eq!(group.wait_timeout(Duration::from_millis(10)), Err(TimedOut));
-    assert!(promised.cancel());
-    assert_eq!(group.wait_timeout(PATIENCE), Ok(()));
-    assert_eq!(outcome(&dependent), Outcome::Skipped);
+    assert_eq!(outcome(&waiter), Outcome::Ran);
+    assert_eq!(submitted.outcome(member), Some(Outcome::Cancelled));
 }

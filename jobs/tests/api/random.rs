@@ -51,11 +51,15 @@ impl Trial {
         let (mut random, map, census) = (Rng::with_seed(seed), SlotMap::new(), Census::default());
         let (reach, fan_in, rarity) =
             (random.usize(1..JOBS), random.usize(1..40), random.u32(20..600));
+        // Of 16 jobs, so many come after the one before, which a batch runs as a strand.
+        let chained = random.choice([0, 8, 15]).unwrap();
         let node = |job: usize| {
             let count = if job == 0 || random.bool() { 0 } else { random.usize(1..=fan_in) };
+            let previous = job.checked_sub(1).filter(|_| random.u32(..16) < chained);
             Node {
                 dependencies: (0..count)
                     .map(|_| random.usize(job.saturating_sub(reach)..job))
+                    .chain(previous)
                     .collect(),
                 slot: match random.u32(..rarity) {
                     0 => Slot::DeletedBefore,
@@ -164,9 +168,24 @@ fn batched(pool: &Pool, mut trial: Trial) -> Vec<Outcome> {
     let group = pool.group();
     let (mut batch, mut members) = (group.batch("random"), Vec::new());
     for (job, node) in trial.nodes.iter().enumerate() {
-        let builder =
-            batch.job("random").after_all(node.dependencies.iter().map(|&job| members[job]));
-        members.push(builder.with(&trial.map, trial.handles[job]).spawn(trial.body(job)).unwrap());
+        let (edges, body) = (node.dependencies.iter(), trial.body(job));
+        // Mixes names, sizes of closure, and both ways to add a member.
+        if node.slot == Slot::Kept && trial.random.u32(..8) == 0 {
+            let (item, after) =
+                ((body, trial.map.clone(), trial.handles[job]), edges.map(|&job| job as u32));
+            let added = batch.extend(
+                "other",
+                [item],
+                |_| after.clone(),
+                |cx, (body, map, handle)| {
+                    body(cx, &map.pin(handle).unwrap());
+                },
+            );
+            members.push(batch.member(added.unwrap().start).unwrap());
+        } else {
+            let builder = batch.job("random").after_all(edges.map(|&job| members[job]));
+            members.push(builder.with(&trial.map, trial.handles[job]).spawn(body).unwrap());
+        }
     }
     let submitted = batch.submit().unwrap();
     (0..JOBS).for_each(|job| trial.delete(job, Slot::DeletedMeanwhile));
