@@ -1,0 +1,8 @@
+//! Runs the Rust in the README and the docs as tests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/editing.md")]
+#[doc = include_str!("../../docs/jobs.md")]
+#[doc = include_str!("../../docs/profiling.md")]
+struct Docs;
