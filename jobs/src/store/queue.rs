@@ -76,9 +76,9 @@ impl Queue {
     /// A guess at the entry that `pop` will give after `skip` others.
     #[inline]
     pub fn glimpse(&self, skip: usize) -> Option<u64> {
-        let ring = self.back.ring.get();
-        let at = (self.head.load(Relaxed) as usize).wrapping_add(skip);
-        ring.get(at & ring.len().wrapping_sub(1)).map(|entry| entry.load(Relaxed))
+        let (at, ring) = (self.head.load(Relaxed) + skip as u64, self.back.ring.get());
+        let entry = ring.get(at as usize & ring.len().wrapping_sub(1));
+        entry.filter(|_| at < self.back.tail.load(Relaxed)).map(|entry| entry.load(Relaxed))
     }
 
     #[inline]
