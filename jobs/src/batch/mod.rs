@@ -135,7 +135,7 @@ impl<'a, 'env> Batch<'a, 'env> {
     /// batch.job("total").after(last).spawn(|_| println!("done"))?;
     /// batch.submit()?;
     /// group.wait();
-    /// # Ok::<(), farvox_jobs::SpawnError>(())
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline]
     pub fn extend<T: Send + 'env, P: IntoIterator<Item = u32>>(
