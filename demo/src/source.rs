@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use farvox::{Generator, Identity, Save};
-use farvox_worldgen::{Flat, Terrain, Void};
+use farvox_worldgen::{Elevation, Flat, Terrain, Void};
 
 use crate::{
     cli::{GeneratorName, Options},
@@ -78,9 +78,10 @@ fn built_in(name: GeneratorName, seed: u64) -> Arc<dyn Generator> {
     }
 }
 
-fn generator_of(identity: &Identity, _save: &Save) -> Result<Arc<dyn Generator>> {
+fn generator_of(identity: &Identity, save: &Save) -> Result<Arc<dyn Generator>> {
     match GeneratorName::of(identity) {
         Some(name) => Ok(built_in(name, identity.seed())),
+        None if identity.name() == Elevation::NAME => Ok(Arc::new(Elevation::load(save)?)),
         None => bail!(
             "its generator is {:?}, which this program lacks; open it with the program that made it",
             identity.name()

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use farvox::Identity;
-use farvox_worldgen::Terrain;
+use farvox_worldgen::{Spawn, Terrain};
 use glam::DVec3;
 
 use crate::cli::{GeneratorName, Height, Look, Position};
@@ -25,9 +25,7 @@ impl Start {
         if GeneratorName::of(identity) != Some(GeneratorName::Terrain) {
             return Self { pos: DVec3::new(0.5, 8.0, 0.5), look: Look::AHEAD };
         }
-        let spawn = Terrain::new(identity.seed()).spawn();
-        let look = Look { yaw: spawn.yaw().into(), pitch: spawn.pitch().into() };
-        Self { pos: spawn.position(), look }
+        Terrain::new(identity.seed()).spawn().into()
     }
 
     pub fn to_bytes(self) -> Vec<u8> {
@@ -44,6 +42,13 @@ impl Start {
             Some(Self { pos: DVec3::new(x, y, z), look: words.next()?.parse().ok()? })
         };
         read().context("the world's `start` is not a camera")
+    }
+}
+
+impl From<Spawn> for Start {
+    fn from(spawn: Spawn) -> Self {
+        let look = Look { yaw: spawn.yaw().into(), pitch: spawn.pitch().into() };
+        Self { pos: spawn.position(), look }
     }
 }
 

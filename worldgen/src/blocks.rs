@@ -76,3 +76,22 @@ pub fn blocks() -> Blocks {
 pub(crate) const fn id(block: u8) -> BlockId {
     BlockId::new(block as u16)
 }
+
+/// The blocks that lie on dirt, and those that go as deep as soil does.
+pub(crate) const TURF: u64 =
+    set([GRASS, LUSH_GRASS, MEADOW_GRASS, DRY_GRASS, STEPPE_GRASS, ALPINE_GRASS]);
+pub(crate) const LOOSE: u64 = set([SAND, SILT]);
+
+/// A set of this module's constants.
+pub(crate) const fn set<const N: usize>(blocks: [u8; N]) -> u64 {
+    let (mut set, mut n) = (0, 0);
+    while n < N {
+        (set, n) = (set | 1 << blocks[n], n + 1);
+    }
+    set
+}
+
+#[inline(always)]
+pub(crate) fn within(set: u64, block: u8) -> bool {
+    set >> (block & 63) & 1 == 1
+}

@@ -19,13 +19,16 @@ pub enum ImportErrorKind {
     TooLarge,
     /// It holds nothing to import.
     Empty,
+    /// It can be read in several ways, and no setting says which.
+    Ambiguous,
+    /// A setting is outside its limits, or does not apply to the source.
+    BadSetting,
     /// The world refused an edit or could not be saved. The error's `source` says why.
     World,
 }
 
 /// A source that was refused, or an import that could not go on.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("cannot import {}: {reason}", path.display())]
 pub struct ImportError {
     kind: ImportErrorKind,
     path: PathBuf,
@@ -39,9 +42,18 @@ impl ImportError {
         self.kind
     }
 
-    /// The file or folder that was being imported.
+    /// The file or folder that was being imported. It is empty if the source was neither.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+}
+
+impl fmt::Display for ImportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.as_os_str().is_empty() {
+            write!(f, "cannot import {}: ", self.path.display())?;
+        }
+        f.write_str(&self.reason)
     }
 }
 

@@ -14,13 +14,16 @@
 #![allow(clippy::needless_range_loop)]
 
 mod blocks;
+#[cfg(feature = "elevation")]
+mod elevation;
 mod fields;
 mod ground;
-#[cfg(any(feature = "minecraft", feature = "vox"))]
+#[cfg(any(feature = "elevation", feature = "minecraft", feature = "vox"))]
 mod import_error;
 mod math;
 #[cfg(feature = "minecraft")]
 mod minecraft;
+mod nature;
 mod noise;
 mod plain;
 mod sampling;
@@ -29,8 +32,10 @@ mod terrain;
 mod vox;
 
 pub use blocks::blocks;
+#[cfg(feature = "elevation")]
+pub use elevation::{Elevation, ElevationEncoding, ElevationReader, ElevationReport};
 pub use fields::{HeightField, Layers, Spot, VoxelField};
-#[cfg(any(feature = "minecraft", feature = "vox"))]
+#[cfg(any(feature = "elevation", feature = "minecraft", feature = "vox"))]
 pub use import_error::{ImportError, ImportErrorKind};
 #[cfg(feature = "minecraft")]
 pub use minecraft::{MinecraftDamage, MinecraftReport, MinecraftWorld};

@@ -6,6 +6,7 @@ mod config;
 mod desktop;
 mod edit;
 mod fly;
+mod heightmap;
 mod nothing_lost;
 mod run;
 mod shot;

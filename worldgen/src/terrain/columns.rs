@@ -6,17 +6,12 @@ use farvox::{Area, Simd};
 
 use super::Rules;
 use super::cover::{Surface, Weather};
-use super::forest::{CANOPY_HEIGHT, Forest};
 use super::hollows::{Caves, Hollows, NO_CAVE};
 use super::relief::Ground;
-use super::species::{SHAPED_LEVELS, is_tree, leaves};
 use super::tile::{Field, INNER, Scratch, Tile};
 use crate::math::{pick, round};
-
-/// On higher levels a lone tree would be a speck far larger than itself.
-const LAST_LEVEL_WITH_LONE_TREES: u8 = 4;
-/// The density above which those levels show woods.
-const CLOSED_CANOPY: u8 = 150;
+use crate::nature::plots::{CANOPY_HEIGHT, CLOSED_CANOPY, LAST_LEVEL_WITH_LONE_TREES, grows, mix};
+use crate::nature::species::{SHAPED_LEVELS, is_tree, leaves};
 
 /// Each list has an entry for every column, with z running fastest, unless it is empty.
 pub(super) struct Columns {
@@ -149,8 +144,8 @@ fn raise_canopy(rules: &Rules, tile: &Tile, ground: &mut Ground, surface: &mut S
         let mut dice = Field::zeroed();
         rules.forest.throw_dice(tile, &mut dice);
         for i in 0..tile.len() {
-            surface.species[i] = Forest::mix(dice[i], surface.species[i]);
-            surface.density[i] = pick(Forest::grows(dice[i], surface.density[i]), u8::MAX, 0);
+            surface.species[i] = mix(dice[i], surface.species[i]);
+            surface.density[i] = pick(grows(dice[i], surface.density[i]), u8::MAX, 0);
         }
     }
     for i in 0..tile.len() {

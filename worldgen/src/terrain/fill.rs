@@ -15,28 +15,13 @@ pub(super) fn soil_depth(level: Level) -> i16 {
     if level == Level::FULL { 3 } else { 0 }
 }
 
-/// The blocks that lie on dirt, those that go as deep as soil does, and those that lie on [`strata`].
-const TURF: u64 = set([GRASS, LUSH_GRASS, MEADOW_GRASS, DRY_GRASS, STEPPE_GRASS, ALPINE_GRASS]);
-const LOOSE: u64 = set([SAND, SILT]);
+/// The blocks that lie on [`strata`].
 const BEDDED: u64 = set([SANDSTONE, RED_SAND]);
 /// The blocks that cover walls too.
 const CLINGING: u64 = set([STONE, SLATE, SANDSTONE, SNOW]);
 
 /// A block that tops fewer columns than this is faster to paint by the column than by the mask.
 const FEW: u16 = 64;
-
-const fn set<const N: usize>(blocks: [u8; N]) -> u64 {
-    let (mut set, mut n) = (0, 0);
-    while n < N {
-        (set, n) = (set | 1 << blocks[n], n + 1);
-    }
-    set
-}
-
-#[inline(always)]
-fn within(set: u64, block: u8) -> bool {
-    set >> (block & 63) & 1 == 1
-}
 
 /// Counts heights from the bottom of a volume, as the bits of its columns do.
 #[derive(Clone, Copy)]

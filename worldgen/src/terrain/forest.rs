@@ -1,7 +1,4 @@
 //! Where plants stand, and the canopy that takes their place on coarse levels.
-//!
-//! The land is cut into square plots. Each has one spot for a plant and one throw of the dice, both
-//! the same on every level, and the cover at that spot decides whether a plant grows.
 
 use std::ops::Range;
 
@@ -9,21 +6,15 @@ use farvox::glam::IVec2;
 use farvox::{Area, Level, Mask, Volume};
 
 use super::columns::Columns;
-use super::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species, VARIANTS, companion};
 use super::tile::{Field, Tile, centre};
 use crate::blocks::id;
-use crate::math::{hash, pick};
+use crate::nature::plots::{PLOT_SHIFT, Plots, grows, mix, variant};
+use crate::nature::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species};
 use crate::noise::lattice::LANES;
-
-/// A plot is 2^this blocks wide.
-const PLOT_SHIFT: u8 = 3;
-/// The mean height of a wood's top above the ground, in blocks.
-pub(super) const CANOPY_HEIGHT: f32 = 11.0;
 
 #[derive(Debug)]
 pub(super) struct Forest {
-    seed: u32,
-    shapes: Vec<Shape>,
+    plots: Plots,
 }
 
 #[derive(Clone, Copy)]
@@ -43,26 +34,7 @@ pub(super) fn margin(level: Level) -> usize {
 
 impl Forest {
     pub fn new(seed: u64) -> Self {
-        let variants = |species| (0..VARIANTS).map(move |variant| Shape::new(species, variant));
-        Self { seed: seed as u32, shapes: Species::ALL.into_iter().flat_map(variants).collect() }
-    }
-
-    #[inline(always)]
-    fn dice(&self, x: i32, z: i32) -> u32 {
-        let row = hash(self.seed ^ x as u32);
-        hash(row.wrapping_add((z as u32).wrapping_mul(0x9e37_79b1)))
-    }
-
-    /// Whether a plot with these dice has a plant, if `density` plots in 255 do.
-    #[inline(always)]
-    pub fn grows(dice: u32, density: u8) -> bool {
-        (dice >> 16) * 255 < u32::from(density) << 16
-    }
-
-    /// The species of the plant of a plot with these dice, in the woods of `species`.
-    #[inline(always)]
-    pub fn mix(dice: u32, species: u8) -> u8 {
-        pick(dice >> 13 & 7 == 0, companion(species), species)
+        Self { plots: Plots::new(seed) }
     }
 
     /// The plants that stand in `columns`, placed relative to `area`.
@@ -76,18 +48,18 @@ impl Forest {
         let mut plants = Vec::with_capacity((last - first + 1).element_product() as usize);
         for x in first.x..=last.x {
             for z in first.y..=last.y {
-                let dice = self.dice(x, z);
+                let dice = self.plots.dice(x, z);
                 let jitter = |bits: u32| 1 + ((bits & 31) * 6 / 32) as i32;
                 let block =
                     (IVec2::new(x, z) << PLOT_SHIFT) + IVec2::new(jitter(dice), jitter(dice >> 5));
                 let voxel = ((block >> level) - min).as_uvec2();
                 let i = voxel.x as usize * size + voxel.y as usize;
-                if voxel.max_element() < size as u32 && Self::grows(dice, columns.density[i]) {
+                if voxel.max_element() < size as u32 && grows(dice, columns.density[i]) {
                     plants.push(Plant {
                         at: (block - (area.min() << level)).as_i16vec2().to_array(),
                         foot: columns.top[i],
-                        species: Self::mix(dice, columns.species[i]),
-                        variant: (dice >> 10) as u8 % VARIANTS as u8,
+                        species: mix(dice, columns.species[i]),
+                        variant: variant(dice),
                     });
                 }
             }
@@ -102,15 +74,16 @@ impl Forest {
             let x = tile.grid.coordinate(0, x) >> PLOT_SHIFT;
             for (strip, lanes) in row.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                 for l in 0..LANES {
-                    lanes[l] =
-                        self.dice(x, tile.grid.coordinate(1, strip * LANES + l) >> PLOT_SHIFT);
+                    lanes[l] = self
+                        .plots
+                        .dice(x, tile.grid.coordinate(1, strip * LANES + l) >> PLOT_SHIFT);
                 }
             }
         }
     }
 
     fn shape(&self, plant: Plant) -> &Shape {
-        &self.shapes[usize::from(plant.species) * VARIANTS + usize::from(plant.variant)]
+        self.plots.shape(plant.species, plant.variant)
     }
 
     /// The heights that `plant` takes, in voxels of `level`.

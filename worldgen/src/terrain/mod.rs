@@ -9,7 +9,6 @@ mod gullies;
 mod hollows;
 mod relief;
 mod spawn;
-mod species;
 mod survey;
 mod tile;
 mod window;

@@ -36,6 +36,10 @@ pub struct Spawn {
 }
 
 impl Spawn {
+    pub(crate) fn new(position: DVec3, yaw: f32, pitch: f32) -> Self {
+        Self { position, yaw, pitch }
+    }
+
     /// The eye, in blocks. It is in the open air, above any tree.
     pub fn position(self) -> DVec3 {
         self.position
@@ -162,9 +166,5 @@ pub(super) fn find(rules: &Rules, simd: Simd) -> Spawn {
     let around = Columns::new(rules, simd, Area::new(Level::FULL, block - 16, 32));
     let ground = around.top.iter().fold(0, |highest, &top| top.max(highest));
     let (block, height) = (block.as_dvec2() + 0.5, f32::from(ground) + EYE);
-    Spawn {
-        position: DVec3::new(block.x, height.into(), block.y),
-        yaw: (bearing * 360 / BEARINGS) as f32,
-        pitch: -3.0,
-    }
+    Spawn::new(DVec3::new(block.x, height.into(), block.y), (bearing * 360 / BEARINGS) as f32, -3.0)
 }

@@ -1,8 +1,11 @@
 //! The generators and the noise, through their public interface.
 
 mod edits;
+mod contract;
+mod elevation;
 mod features;
 mod fixture;
+mod fields;
 mod lod;
 mod minecraft;
 mod noise;

@@ -4,20 +4,20 @@ use crate::blocks::*;
 use crate::math::hash;
 
 /// A plant reaches this many blocks from its trunk.
-pub(super) const REACH: i32 = 5;
+pub(crate) const REACH: i32 = 5;
 const WIDTH: usize = 2 * REACH as usize + 1;
 /// Levels on which plants have shapes. Above them they are a canopy.
-pub(super) const SHAPED_LEVELS: usize = 3;
+pub(crate) const SHAPED_LEVELS: usize = 3;
 /// For each of them, how many voxels a plant reaches beyond that of its trunk. Each is the most
 /// that lets a survey fit its tiles without waste.
-pub(super) const MARGINS: [i32; SHAPED_LEVELS] = [REACH, 2, 1];
+pub(crate) const MARGINS: [i32; SHAPED_LEVELS] = [REACH, 2, 1];
 /// Shapes of each species.
-pub(super) const VARIANTS: usize = 8;
+pub(crate) const VARIANTS: usize = 8;
 
 /// The trees come first, in the order of their leaves' blocks. The first six are three pairs that
 /// grow together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Species {
+pub(crate) enum Species {
     Oak,
     Birch,
     Spruce,
@@ -57,24 +57,24 @@ impl Species {
 // Surveys hold a species as its number, which vector code can work on.
 
 #[inline(always)]
-pub(super) const fn is_tree(species: u8) -> bool {
+pub(crate) const fn is_tree(species: u8) -> bool {
     species < Species::Cactus as u8
 }
 
 #[inline(always)]
-pub(super) const fn leaves(tree: u8) -> u8 {
+pub(crate) const fn leaves(tree: u8) -> u8 {
     OAK_LEAVES.wrapping_add(tree)
 }
 
 /// The species that is scattered through the woods of `species`; itself, if there is none.
 #[inline(always)]
-pub(super) const fn companion(species: u8) -> u8 {
+pub(crate) const fn companion(species: u8) -> u8 {
     species ^ (species < Species::Acacia as u8) as u8
 }
 
 /// One plant, as columns of bits from the ground up.
 #[derive(Clone, Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// For each level and each block of the footprint, the crown's voxels above that block.
     pub crown: [[[u32; WIDTH]; WIDTH]; SHAPED_LEVELS],
     /// In blocks.

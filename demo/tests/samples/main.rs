@@ -1,0 +1,16 @@
+//! Imports of real files, made by other people, from the folder that `FARVOX_SAMPLES` names.
+
+mod heightmaps;
+#[allow(dead_code)]
+#[path = "../cli/run.rs"]
+mod run;
+
+use std::path::PathBuf;
+
+/// The file or folder at `path` among the samples.
+fn sample(path: &str) -> PathBuf {
+    let folder =
+        std::env::var_os("FARVOX_SAMPLES").expect("set FARVOX_SAMPLES to the samples' folder");
+    let path = PathBuf::from(folder).join(path);
+    path.canonicalize().unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}

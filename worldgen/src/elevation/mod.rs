@@ -1,0 +1,168 @@
+//! Real places, from SRTM tiles, GeoTIFFs and PNG heightmaps. `docs/importing.md` describes it.
+
+mod cover;
+mod data;
+mod error;
+mod raster;
+mod read;
+mod relief;
+mod spawn;
+mod survey;
+mod trees;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use farvox::glam::{DVec2, IVec2};
+use farvox::{Area, Block, BlockId, BlockKind, Blocks, Face, Generator, Identity, Save, Survey};
+
+use crate::blocks::{WATER, id};
+use crate::import_error::Refusal;
+use crate::nature::{plots::Plots, site::Patterns};
+use crate::{ImportError, ImportErrorKind, Spawn};
+use data::Data;
+use error::Error;
+pub use read::{ElevationEncoding, ElevationReader, ElevationReport};
+use relief::Relief;
+
+/// Land with measured heights. An [`ElevationReader`] makes it, and clones share their samples.
+/// It needs the feature `elevation`.
+///
+/// A metre is a block, and the sea is at y = 0. The sample at `column`, `row` lies in the block
+/// that holds x = `column` × [`spacing`](Self::spacing)`.x`, z = `row` × `spacing.y`, and the ground
+/// there has exactly its height, rounded. Between samples the ground is smooth, and never higher
+/// or lower than the four around it. Beyond the edge it sinks into an endless sea.
+///
+/// ```
+/// use farvox_worldgen::ElevationReader;
+///
+/// let land = ElevationReader::new().with_spacing(10.0).read_samples(2, vec![5.0, 25.0, -8.0, 12.4])?;
+/// assert_eq!([land.ground(10, 0), land.ground(5, 0), land.ground(10, 10)], [25, 15, 12]);
+/// # Ok::<(), farvox_worldgen::ImportError>(())
+/// ```
+#[derive(Clone)]
+pub struct Elevation(Arc<Land>);
+
+/// All that the voxels depend on.
+struct Land {
+    relief: Relief,
+    patterns: Patterns,
+    plots: Plots,
+    blocks: Blocks,
+    /// A liquid that counts as ground: the sea, where the samples give its surface for its bed.
+    solid_water: BlockId,
+    checksum: u32,
+}
+
+impl Elevation {
+    /// The name in its [`Identity`], and of the attachment that holds it in a saved world.
+    pub const NAME: &str = "elevation";
+
+    /// Changes whenever the same samples give other voxels.
+    pub const VERSION: u32 = 1;
+
+    /// `checksum` is that of the stored form of `data`.
+    fn new(data: Data, checksum: u32) -> Self {
+        let mut blocks = crate::blocks();
+        let colour = blocks.get(id(WATER)).expect("the table has water").colour(Face::PosY);
+        let water = Block::new("solid_water", colour).with_kind(BlockKind::Liquid).with_solid(true);
+        let solid_water = blocks.add(water).expect("the name is free");
+        let (relief, patterns, plots) = (Relief::new(data), Patterns::new(0), Plots::new(0));
+        Self(Arc::new(Land { relief, patterns, plots, blocks, solid_water, checksum }))
+    }
+
+    /// Reads the land that was [stored](Self::store) in `save`.
+    ///
+    /// # Errors
+    /// By [`ImportErrorKind`]: `World` if the world cannot be read, `WrongFormat` if it has another
+    /// generator or another version of this one, `Damaged` if the samples are missing or malformed.
+    pub fn load(save: &Save) -> Result<Self, ImportError> {
+        let load = || {
+            let ours =
+                |saved: &&Identity| (saved.name(), saved.version()) == (Self::NAME, Self::VERSION);
+            if let Some(other) = save.identity().filter(|saved| !ours(saved)) {
+                let reason = format!(
+                    "the world has the land of {other}, not of version {} of {:?}",
+                    Self::VERSION,
+                    Self::NAME
+                );
+                return Err(Refusal::new(ImportErrorKind::WrongFormat, reason));
+            }
+            let missing =
+                || Refusal::new(ImportErrorKind::Damaged, "the world holds no elevation data");
+            save.attachment(Self::NAME)?.ok_or_else(missing)
+        };
+        let bytes = load().map_err(|refusal| refusal.of("".as_ref()))?;
+        let data = Data::from_bytes(&bytes).map_err(|error| error.of(""))?;
+        Ok(Self::new(data, crc32fast::hash(&bytes)))
+    }
+
+    /// Attaches the samples to `save`, which should then be opened with this generator. From then
+    /// on the world needs no other file.
+    ///
+    /// # Errors
+    /// [`ImportErrorKind::World`]: the world cannot be written, or was made with other land. It is
+    /// left as it was.
+    pub fn store(&self, save: &mut Save) -> Result<(), ImportError> {
+        let stored = match save.identity() {
+            Some(other) if *other != self.identity() => {
+                let reason =
+                    format!("the world already has the land of {other}; choose a new file");
+                Err(Refusal::new(ImportErrorKind::World, reason))
+            }
+            _ => save
+                .set_attachment(Self::NAME, self.0.relief.data().to_bytes())
+                .map_err(Refusal::from),
+        };
+        stored.map_err(|refusal| refusal.of("".as_ref()))
+    }
+
+    /// The number of columns and of rows.
+    pub fn size(&self) -> [usize; 2] {
+        self.0.relief.data().heights.size()
+    }
+
+    /// The blocks from one sample to the next, along x and along z.
+    pub fn spacing(&self) -> DVec2 {
+        self.0.relief.data().spacing.into()
+    }
+
+    /// The lowest and the highest sample, in metres. This reads them all.
+    pub fn heights(&self) -> RangeInclusive<f32> {
+        self.0.relief.data().heights.range()
+    }
+
+    /// The y just above the generated ground at `x`, `z`, under any tree or sea.
+    pub fn ground(&self, x: i32, z: i32) -> i32 {
+        let area = Area::new(farvox::Level::FULL, IVec2::new(x, z), 1);
+        cover::Cover::new(&self.0, area).ground[0]
+    }
+
+    /// A place within the data that looks at its highest point.
+    pub fn spawn(&self) -> Spawn {
+        spawn::find(self)
+    }
+}
+
+impl Generator for Elevation {
+    fn blocks(&self) -> Blocks {
+        self.0.blocks.clone()
+    }
+
+    fn survey(&self, area: Area) -> Box<dyn Survey> {
+        Box::new(survey::ElevationSurvey::new(Arc::clone(&self.0), area))
+    }
+
+    /// The seed is a checksum of the samples and their settings.
+    fn identity(&self) -> Identity {
+        Identity::new(Self::NAME).with_version(Self::VERSION).with_seed(self.0.checksum.into())
+    }
+}
+
+impl fmt::Debug for Elevation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Elevation");
+        fields.field("size", &self.size()).field("spacing", &self.spacing()).finish_non_exhaustive()
+    }
+}

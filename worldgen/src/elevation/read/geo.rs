@@ -1,0 +1,138 @@
+//! Where on the Earth a raster lies, and what follows from that: its spacing and its snow line.
+
+/// WGS 84: the equator's radius in metres, and the square of the eccentricity.
+const RADIUS: f64 = 6_378_137.0;
+const ECCENTRICITY: f64 = 0.006_694_379_990_14;
+
+/// Roughly where snow lasts all year, in metres, at every 15° from the equator to a pole.
+const SNOW_LINES: [f64; 7] = [4800.0, 5000.0, 4600.0, 2900.0, 1500.0, 500.0, 0.0];
+/// The latitude that stands in for an unknown one.
+const TEMPERATE: f64 = 45.0;
+
+// GeoTIFF's keys, and some of their values.
+const MODEL_TYPE: u16 = 1024;
+const GEOGRAPHIC: u16 = 2;
+const GEOGRAPHIC_SYSTEM: u16 = 2048;
+const PROJECTED_SYSTEM: u16 = 3072;
+const WEB_MERCATOR: [u16; 2] = [3857, 3785];
+const LINEAR_UNIT: u16 = 3076;
+const VERTICAL_UNIT: u16 = 4099;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    /// Metres between columns and between rows.
+    pub spacing: Option<[f64; 2]>,
+    /// Whether the spacing is known, and no part of it assumed.
+    pub is_measured: bool,
+    /// Those of the first and the last row.
+    pub latitudes: Option<[f64; 2]>,
+}
+
+impl Place {
+    /// Samples that are `steps` of longitude and latitude apart.
+    pub fn in_degrees(steps: [f64; 2], latitudes: [f64; 2]) -> Self {
+        let (sin, cos) = ((latitudes[0] + latitudes[1]) / 2.0).to_radians().sin_cos();
+        let flattening = 1.0 - ECCENTRICITY * sin * sin;
+        let radius = RADIUS / flattening.sqrt();
+        let radii = [radius * cos, radius * (1.0 - ECCENTRICITY) / flattening];
+        Self::in_metres([0, 1].map(|axis| steps[axis].to_radians() * radii[axis]), Some(latitudes))
+    }
+
+    /// The spacing is rounded to millimetres, so that what is printed is exactly what is used.
+    fn in_metres(spacing: [f64; 2], latitudes: Option<[f64; 2]>) -> Self {
+        let spacing = Some(spacing.map(|metres| (metres * 1000.0).round() / 1000.0));
+        let latitudes = latitudes.filter(|both| both.iter().all(|degrees| degrees.is_finite()));
+        Self { spacing, is_measured: true, latitudes }
+    }
+
+    /// The snow line of `row`, in land whose top is at `highest`. Summits that fall short of the
+    /// lasting snow are bare and often white all the same, so the line comes down toward them.
+    pub fn snow_line(&self, row: usize, rows: usize, highest: f32) -> f32 {
+        let [first, last] = self.latitudes.unwrap_or([TEMPERATE; 2]);
+        let latitude = first + (last - first) * row as f64 / (rows - 1).max(1) as f64;
+        let zone = (latitude.abs() / 15.0).min(5.999);
+        let [from, to] = [0, 1].map(|next| SNOW_LINES[zone as usize + next]);
+        let lasting = from + (to - from) * zone.fract();
+        (0.87 * f64::from(highest)).clamp(lasting / 2.0, lasting).round() as f32
+    }
+}
+
+/// The tags that make a TIFF a GeoTIFF. Each is empty if the file lacks it.
+pub(super) struct GeoTags {
+    pub pixel_scale: Vec<f64>,
+    pub tie_point: Vec<f64>,
+    pub transformation: Vec<f64>,
+    pub keys: Vec<u16>,
+    pub metadata: String,
+}
+
+impl GeoTags {
+    /// The value of a key that holds one number. The first four numbers are a header.
+    fn key(&self, key: u16) -> Option<u16> {
+        let mut entries = self.keys.as_chunks::<4>().0.iter().skip(1);
+        entries.find(|entry| entry[..3] == [key, 0, 1]).map(|entry| entry[3])
+    }
+
+    /// The metres in the unit that `key` names.
+    fn unit(&self, key: u16) -> Option<f64> {
+        match self.key(key)? {
+            9001 => Some(1.0),
+            9002 => Some(0.3048),
+            9003 => Some(1200.0 / 3937.0),
+            9036 => Some(1000.0),
+            _ => None,
+        }
+    }
+
+    /// The text of the first band's `<Item>` with this role.
+    fn item(&self, role: &str) -> Option<&str> {
+        let role = format!("role=\"{role}\"");
+        let mut items = self.metadata.split('<').filter_map(|element| element.split_once('>'));
+        let found = items.find(|(tag, _)| tag.contains(&role) && tag.contains("sample=\"0\""));
+        found.map(|(_, text)| text.trim())
+    }
+
+    /// The metres of one step of a sample's value, and those of the value 0.
+    pub fn scale(&self) -> [f64; 2] {
+        let named = match self.item("unittype").map(str::to_ascii_lowercase).as_deref() {
+            Some("ft" | "foot" | "feet") => 0.3048,
+            Some("us survey foot") => 1200.0 / 3937.0,
+            _ => 1.0,
+        };
+        let unit = self.unit(VERTICAL_UNIT).unwrap_or(named);
+        let number = |role, or| self.item(role).and_then(|text| text.parse().ok()).unwrap_or(or);
+        [number("scale", 1.0) * unit, number("offset", 0.0) * unit]
+    }
+
+    pub fn place(&self, [columns, rows]: [usize; 2]) -> Place {
+        // The model's x and y of one step along a row and down a column, and its y at the corner.
+        let (across, down, top) =
+            match (&*self.pixel_scale, &*self.tie_point, &*self.transformation) {
+                (&[x, y, ..], &[_, row, _, _, at, ..], _) => ([x, 0.0], [0.0, -y], at + row * y),
+                (.., &[a, b, _, _, e, f, _, at, ..]) => ([a, e], [b, f], at),
+                (&[x, y, ..], ..) => ([x, 0.0], [0.0, -y], f64::NAN),
+                _ => return Place::default(),
+            };
+        let steps = [across, down].map(|[x, y]| x.hypot(y));
+        let ys = [0.5, rows as f64 - 0.5]
+            .map(|row| top + row * down[1] + columns as f64 / 2.0 * across[1]);
+        let could_be_degrees = ys.iter().all(|y| y.abs() <= 91.0);
+        let in_degrees = match self.key(MODEL_TYPE) {
+            Some(model) => model == GEOGRAPHIC,
+            None if self.key(PROJECTED_SYSTEM).is_some() => false,
+            None => self.key(GEOGRAPHIC_SYSTEM).is_some() || could_be_degrees && steps[1] < 0.01,
+        };
+        if in_degrees && could_be_degrees {
+            Place::in_degrees(steps, ys)
+        } else if in_degrees {
+            Place { spacing: Place::in_degrees(steps, [0.0; 2]).spacing, ..Place::default() }
+        } else if self.key(PROJECTED_SYSTEM).is_some_and(|code| WEB_MERCATOR.contains(&code)) {
+            // Its metres are true only at the equator.
+            let stretch = ((ys[0] + ys[1]) / 2.0 / RADIUS).cosh().max(1.0);
+            let latitudes = ys.map(|y| (y / RADIUS).sinh().atan().to_degrees());
+            Place::in_metres(steps.map(|step| step / stretch), Some(latitudes))
+        } else {
+            Place::in_metres(steps.map(|step| step * self.unit(LINEAR_UNIT).unwrap_or(1.0)), None)
+        }
+    }
+}

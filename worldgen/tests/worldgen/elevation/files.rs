@@ -1,0 +1,107 @@
+//! Writes small files of each format.
+
+use farvox_worldgen::{Elevation, ElevationReader, ImportError};
+
+pub fn read(reader: &ElevationReader, name: &str, bytes: &[u8]) -> Result<Elevation, ImportError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    reader.read(folder.path().join(name))
+}
+
+/// The rounded heights of a file, row after row.
+pub fn heights(reader: ElevationReader, bytes: &[u8]) -> Vec<i32> {
+    let land = read(&reader.with_spacing(1.0), "file", bytes).unwrap();
+    let [columns, rows] = land.size().map(|len| len as i32);
+    (0..columns * rows).map(|i| land.ground(i % columns, i / columns)).collect()
+}
+
+/// A PNG of one row.
+pub fn png(colour: png::ColorType, bits: u8, palette: &[u8], row: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let columns = row.len() * 8 / usize::from(bits) / colour.samples();
+    let mut encoder = png::Encoder::new(&mut bytes, columns as u32, 1);
+    encoder.set_color(colour);
+    encoder.set_depth(png::BitDepth::from_u8(bits).unwrap());
+    if !palette.is_empty() {
+        encoder.set_palette(palette);
+    }
+    encoder.write_header().unwrap().write_image_data(row).unwrap();
+    bytes
+}
+
+#[derive(Clone)]
+pub enum Value {
+    Shorts(Vec<u16>),
+    Longs(Vec<u32>),
+    Doubles(Vec<f64>),
+    Text(&'static str),
+}
+
+/// A big-endian TIFF of 16-bit signed samples, written from the specification.
+#[derive(Clone)]
+pub struct Tiff {
+    tags: std::collections::BTreeMap<u16, Value>,
+    chunks: Vec<Vec<i16>>,
+}
+
+impl Tiff {
+    /// One strip, unless tags say otherwise. An empty chunk is left out of the file.
+    pub fn new(columns: u32, rows: u32, chunks: Vec<Vec<i16>>) -> Self {
+        let tiff = Self { tags: Default::default(), chunks };
+        let tiff = tiff.with(256, Value::Longs(vec![columns])).with(257, Value::Longs(vec![rows]));
+        tiff.shorts(258, &[16]).shorts(262, &[1]).shorts(339, &[2])
+    }
+
+    pub fn with(mut self, tag: u16, value: Value) -> Self {
+        self.tags.insert(tag, value);
+        self
+    }
+
+    pub fn shorts(self, tag: u16, values: &[u16]) -> Self {
+        self.with(tag, Value::Shorts(values.into()))
+    }
+
+    /// GeoTIFF's pixel scale, the y of the top edge, and keys.
+    pub fn placed(self, scale: [f64; 2], top: f64, keys: &[[u16; 2]]) -> Self {
+        let entries = keys.iter().flat_map(|&[key, value]| [key, 0, 1, value]);
+        let keys: Vec<u16> = [1, 1, 0, keys.len() as u16].into_iter().chain(entries).collect();
+        self.with(33550, Value::Doubles(vec![scale[0], scale[1], 0.0]))
+            .with(33922, Value::Doubles(vec![0.0, 0.0, 0.0, 7.0, top, 0.0]))
+            .shorts(34735, &keys)
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let mut file = b"MM\0*....".to_vec();
+        let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
+        for chunk in &self.chunks {
+            offsets.push(if chunk.is_empty() { 0 } else { file.len() as u32 });
+            lengths.push(2 * chunk.len() as u32);
+            file.extend(chunk.iter().flat_map(|sample| sample.to_be_bytes()));
+        }
+        let [at, len] = if self.tags.contains_key(&322) { [324, 325] } else { [273, 279] };
+        let tags =
+            self.clone().with(at, Value::Longs(offsets)).with(len, Value::Longs(lengths)).tags;
+        let mut directory = (tags.len() as u16).to_be_bytes().to_vec();
+        for (tag, value) in tags {
+            let (kind, width, mut bytes): (u16, usize, Vec<u8>) = match value {
+                Value::Text(text) => (2, 1, text.bytes().chain([0]).collect()),
+                Value::Shorts(list) => (3, 2, list.iter().flat_map(|n| n.to_be_bytes()).collect()),
+                Value::Longs(list) => (4, 4, list.iter().flat_map(|n| n.to_be_bytes()).collect()),
+                Value::Doubles(list) => {
+                    (12, 8, list.iter().flat_map(|n| n.to_be_bytes()).collect())
+                }
+            };
+            directory.extend([tag, kind].into_iter().flat_map(u16::to_be_bytes));
+            directory.extend(((bytes.len() / width) as u32).to_be_bytes());
+            if bytes.len() > 4 {
+                let at = (file.len() as u32).to_be_bytes().into();
+                file.extend(std::mem::replace(&mut bytes, at));
+            }
+            bytes.resize(4, 0);
+            directory.extend(bytes);
+        }
+        let at = (file.len() as u32).to_be_bytes();
+        file[4..8].copy_from_slice(&at);
+        [file, directory, vec![0; 4]].concat()
+    }
+}
