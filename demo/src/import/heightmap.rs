@@ -33,7 +33,7 @@ pub struct Heightmap {
     /// The metres of black and of white [default: a grey level is a metre]
     #[arg(long, value_name = "LOW,HIGH", value_parser = range)]
     range: Option<RangeInclusive<f64>>,
-    /// Metres from which snow lies; woods end a fifth lower [default: by latitude and summit]
+    /// Metres from which snow lies; woods end a sixth lower [default: by latitude and summit]
     #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
     snow_line: Option<f64>,
 }

@@ -28,8 +28,8 @@ fn assert_has(summary: &str, parts: [&str; 3]) {
 fn mount_washington_has_its_heights_and_no_holes() {
     let folder = Folder::new();
     let summary = import(&folder, "N44W072.hgt", "");
-    assert_has(&summary, ["1201 × 1201", "115.0 to 1908.0 m", "66.279 blocks along x, 92.602"]);
-    assert_eq!(ground(&folder, [66.279, 92.602], &[[836, 875], [0, 0]]), [1908, 415]);
+    assert_has(&summary, ["1201 × 1201", "115.0 to 1908.0 m", "66.275 blocks along x, 92.602"]);
+    assert_eq!(ground(&folder, [66.275, 92.602], &[[836, 875], [0, 0]]), [1908, 415]);
 
     let view = "--size 160x90 --radius 3 --view holes --look 30,-65";
     folder.succeeds(&format!("shot --world w --out s.png {view}"));

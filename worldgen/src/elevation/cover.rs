@@ -80,7 +80,7 @@ impl Cover {
                     // The edge's profile would run on as streaks, so its detail fades first.
                     let away = (away_x * away_x + away_z * away_z).sqrt() / coast;
                     let detail = ease(away, 0.2, 0.0);
-                    let sunk = ease(away * max(1.0 + 0.5 * woods[i], 0.3), 0.0, 1.0);
+                    let sunk = ease(away * (1.0 + 0.15 * woods[i]), 0.0, 1.0);
                     let height = lerp(lerp(surroundings[i], heights[i], detail), SEA_BED, sunk);
                     heights[i] = pick(is_surface, SEA_BED, height);
                     (slopes[i], exposures[i]) = (slopes[i] * detail, exposures[i] * detail);
@@ -97,13 +97,13 @@ impl Cover {
             let below_snow = snow_lines[i] - height + 2.0 * exposure;
             let site = Site {
                 height,
-                // Samples miss the crags between them.
-                steepness: 1.45 * slopes[i],
-                warmth: SNOW_LINE + below_snow / max(0.75 * snow_lines[i], 700.0) + 0.1 * patch,
+                // Samples miss the crags between them, which only snow evens out.
+                steepness: slopes[i] * (1.4 - 0.3 * ramp(below_snow, 100.0, -200.0)),
+                warmth: SNOW_LINE + below_snow / max(0.7 * snow_lines[i], 700.0) + 0.1 * patch,
                 aridity: 0.0,
                 // Level land is often cleared, and slopes seldom are.
-                woods: 0.5 * woods[i] + 0.3 * groves[i] + 0.42 * ramp(slopes[i], 0.0, 0.2),
-                grove: 0.8 * groves[i],
+                woods: 0.6 * woods[i] + 0.3 * groves[i] + 0.02 + 0.3 * ramp(slopes[i], 0.0, 0.35),
+                grove: 0.8 * groves[i] + 0.04,
                 patch,
             };
             bed[i] = height.round() as i32;

@@ -27,26 +27,27 @@ pub(super) fn find(land: &Elevation) -> Spawn {
     };
     let top = surface(summit);
     let rise = top - f64::from(heights.start().max(0.0));
-    let distance = (3.0 * rise).clamp(200.0, 9000.0).min(end.max_element() * 0.7).max(16.0);
+    let distance = (2.0 * rise).clamp(200.0, 6000.0).min(end.max_element() * 0.7).max(16.0);
 
     let view = |bearing: i32| {
         let way =
             DVec2::from_angle(std::f64::consts::TAU * f64::from(bearing) / f64::from(BEARINGS));
         let wanted = summit + way * distance;
         let eye = wanted.clamp(DVec2::ZERO, end).floor();
-        // The lowest eye that sees the summit over the nearer two thirds of the way.
+        // High up the mountain, and high enough to see it over the nearer two thirds of the way.
         let clear = |step: i32| {
             let along = f64::from(step) / f64::from(STEPS) * 2.0 / 3.0;
             (surface(eye.lerp(summit, along)) - top * along) / (1.0 - along)
         };
-        let y = (0..STEPS).map(clear).fold(0.0, f64::max) + CLEARANCE + 0.04 * distance;
-        (y + wanted.distance(eye) - 0.08 * distance * way.dot(BEST_WAY), eye, y)
+        let y =
+            (0..STEPS).map(clear).fold(top - 0.3 * rise, f64::max) + CLEARANCE + 0.04 * distance;
+        (y + wanted.distance(eye) - 0.2 * distance * way.dot(BEST_WAY), eye, y)
     };
     let views = (0..BEARINGS).map(view);
     let (_, eye, y) = views.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are bearings");
     let to = summit - eye;
-    // Halfway up the mountain, so that both its foot and the sky are in the picture.
-    let pitch = (top - rise / 2.0 - y).atan2(to.length().max(distance)).to_degrees();
+    // Below the summit, so that both the mountain's foot and the sky are in the picture.
+    let pitch = (top - rise / 3.0 - y).atan2(to.length().max(distance)).to_degrees();
     let position = farvox::glam::DVec3::new(eye.x + 0.5, y.floor(), eye.y + 0.5);
     Spawn::new(
         position,

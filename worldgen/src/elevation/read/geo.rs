@@ -4,8 +4,11 @@
 const RADIUS: f64 = 6_378_137.0;
 const ECCENTRICITY: f64 = 0.006_694_379_990_14;
 
+const FOOT: f64 = 0.3048;
+const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
+
 /// Roughly where snow lasts all year, in metres, at every 15° from the equator to a pole.
-const SNOW_LINES: [f64; 7] = [4800.0, 5000.0, 4600.0, 2900.0, 1500.0, 500.0, 0.0];
+const SNOW_LINES: [f64; 7] = [4800.0, 5000.0, 4600.0, 2700.0, 1500.0, 500.0, 0.0];
 /// The latitude that stands in for an unknown one.
 const TEMPERATE: f64 = 45.0;
 
@@ -63,6 +66,8 @@ pub(super) struct GeoTags {
     pub tie_point: Vec<f64>,
     pub transformation: Vec<f64>,
     pub keys: Vec<u16>,
+    /// The names of the coordinate systems, such as `Long Island (ftUS) + NAVD88 height (ftUS)|`.
+    pub names: String,
     pub metadata: String,
 }
 
@@ -73,14 +78,18 @@ impl GeoTags {
         entries.find(|entry| entry[..3] == [key, 0, 1]).map(|entry| entry[3])
     }
 
-    /// The metres in the unit that `key` names.
+    /// The metres in the unit that `key` gives. GeoTIFF 1.1 may leave the key out, and then only
+    /// the name of the coordinate system tells.
     fn unit(&self, key: u16) -> Option<f64> {
-        match self.key(key)? {
-            9001 => Some(1.0),
-            9002 => Some(0.3048),
-            9003 => Some(1200.0 / 3937.0),
-            9036 => Some(1000.0),
-            _ => None,
+        let systems = self.names.split('|').next().unwrap_or_default();
+        let name = systems.split(" + ").nth(usize::from(key == VERTICAL_UNIT)).unwrap_or_default();
+        match self.key(key) {
+            Some(9001) => Some(1.0),
+            Some(9002) => Some(FOOT),
+            Some(9003) => Some(SURVEY_FOOT),
+            Some(9036) => Some(1000.0),
+            _ if name.ends_with("(ft)") => Some(FOOT),
+            _ => name.ends_with("(ftUS)").then_some(SURVEY_FOOT),
         }
     }
 
@@ -95,8 +104,8 @@ impl GeoTags {
     /// The metres of one step of a sample's value, and those of the value 0.
     pub fn scale(&self) -> [f64; 2] {
         let named = match self.item("unittype").map(str::to_ascii_lowercase).as_deref() {
-            Some("ft" | "foot" | "feet") => 0.3048,
-            Some("us survey foot") => 1200.0 / 3937.0,
+            Some("ft" | "foot" | "feet") => FOOT,
+            Some("us survey foot") => SURVEY_FOOT,
             _ => 1.0,
         };
         let unit = self.unit(VERTICAL_UNIT).unwrap_or(named);

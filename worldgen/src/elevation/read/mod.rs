@@ -1,7 +1,9 @@
 //! Turns a file into [`Data`]. None of this is part of the world format: its result is stored.
 
+mod chunks;
 mod geo;
 mod hgt;
+mod lzw;
 mod pixels;
 mod png;
 mod tiff;
@@ -87,7 +89,7 @@ impl ElevationReader {
         Self { range: Some(metres), ..self }
     }
 
-    /// Sets the height from which snow lies. Woods end about a fifth below it. The default follows
+    /// Sets the height from which snow lies. Woods end about a sixth below it. The default follows
     /// the latitude, but comes down by up to half to reach the highest summits.
     pub fn with_snow_line(self, metres: f64) -> Self {
         Self { snow_line: Some(metres), ..self }

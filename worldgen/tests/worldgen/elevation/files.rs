@@ -75,8 +75,15 @@ impl Tiff {
         let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
         for chunk in &self.chunks {
             offsets.push(if chunk.is_empty() { 0 } else { file.len() as u32 });
-            lengths.push(2 * chunk.len() as u32);
-            file.extend(chunk.iter().flat_map(|sample| sample.to_be_bytes()));
+            let mut bytes: Vec<u8> = chunk.iter().flat_map(|sample| sample.to_be_bytes()).collect();
+            if matches!(self.tags.get(&259), Some(Value::Shorts(compression)) if compression == &[5])
+            {
+                let mut lzw =
+                    weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
+                bytes = lzw.encode(&bytes).unwrap();
+            }
+            lengths.push(bytes.len() as u32);
+            file.extend(bytes);
         }
         let [at, len] = if self.tags.contains_key(&322) { [324, 325] } else { [273, 279] };
         let tags =

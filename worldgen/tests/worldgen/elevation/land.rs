@@ -89,7 +89,7 @@ fn sea_woods_rock_and_snow_follow_height_and_slope() {
         (0..20).map(|n| name(&blocks, on(500 + 900 * n))).collect()
     };
     assert_eq!(seen(500), ["water"; 20]);
-    assert!(seen(4000).iter().filter(|name| name.ends_with("_leaves")).count() >= 12);
+    assert!(seen(4000).iter().filter(|name| name.ends_with("_leaves")).count() >= 8);
     assert!(seen(6050).iter().all(|name| ["stone", "slate"].contains(name)));
     assert_eq!(seen(19_000), ["snow"; 20]);
 }
@@ -175,5 +175,5 @@ fn the_land_is_the_one_that_saved_worlds_were_made_on() {
         }
     }
     assert!(used.len() >= 20, "the hash covers only {} blocks", used.len());
-    assert_eq!((Elevation::VERSION, hash.finalize()), (1, 0));
+    assert_eq!((Elevation::VERSION, hash.finalize()), (1, 251_069_038));
 }

@@ -80,7 +80,12 @@ fn settings_that_do_not_suit_the_file_are_refused() {
 fn cut_files_are_refused_and_mutated_ones_never_panic() {
     let xml = r#"<Item sample="0" role="scale">2</Item>"#;
     let tiled = Tiff::new(3, 3, vec![vec![5; 4]; 8]).shorts(322, &[2]).shorts(323, &[2]);
-    let tiled = tiled.shorts(277, &[2]).shorts(284, &[2]).shorts(338, &[2]).shorts(317, &[1]);
+    let tiled = tiled
+        .shorts(277, &[2])
+        .shorts(284, &[2])
+        .shorts(338, &[2])
+        .shorts(317, &[2])
+        .shorts(259, &[5]);
     let strips = Tiff::new(2, 4, vec![vec![5; 4]; 2]).shorts(278, &[2]).shorts(259, &[1]);
     let files = [
         tiled.placed([0.01; 2], 40.0, &[[1024, 2], [4099, 9002]]).bytes(),

@@ -33,7 +33,7 @@ fn land_comes_back_from_its_world_with_its_edits_and_refuses_other_land() {
     let loaded = Elevation::load(&save).unwrap();
     assert_eq!(loaded.identity(), island.identity());
     assert_eq!(loaded.ground(1234, 5678), island.ground(1234, 5678));
-    let editor = Editor::open(loaded, Some(save), &pool).unwrap();
+    let mut editor = Editor::open(loaded, Some(save), &pool).unwrap();
     assert_eq!(editor.probe().try_ground(pit.x, pit.z).unwrap(), Some(pit.y - 20));
     assert_eq!(editor.check().unwrap(), []);
 }
