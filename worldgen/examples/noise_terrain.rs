@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // The world has the noise's own height, and draws every level.
     let height = 200.0 * noise::NoiseFn::get(&Fbm::<Perlin>::new(7), [50.0 / 900.0, -70.0 / 900.0]);
-    assert_eq!(world.editor().probe().try_ground(50, -70)?, Some(height.round() as i32));
+    assert_eq!(world.editor().probe().ground(50, -70)?, Some(height.round() as i32));
     assert!((0..=6).all(|level| world.cut().any(|node| node.level().index() == level)));
     Ok(())
 }

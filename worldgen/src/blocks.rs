@@ -1,4 +1,4 @@
-//! The table of blocks that all three generators share.
+//! The table of blocks that the generators share.
 
 use farvox::{Block, BlockId, BlockKind, Blocks};
 

@@ -1,4 +1,13 @@
-//! Generators for Farvox: an endless [`Terrain`], a [`Flat`] plain and the [`Void`].
+//! Where Farvox's voxels come from.
+//!
+//! | For | Use | Feature |
+//! |---|---|---|
+//! | ready-made land | [`Terrain`], [`Flat`], [`Void`] | |
+//! | land from a function of your own | [`HeightField`], [`VoxelField`], with [`Layers`] | |
+//! | fast noise for a generator of your own | [`Noise`] | |
+//! | real places: SRTM, GeoTIFF, PNG | `ElevationReader`, `Elevation` | `elevation` |
+//! | worlds of Minecraft: Java Edition | `MinecraftWorld` | `minecraft` |
+//! | MagicaVoxel's models | `VoxScene` | `vox` |
 //!
 //! ```
 //! use farvox::{Area, Generator, Level, NodePos, Volume};

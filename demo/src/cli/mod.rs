@@ -12,8 +12,8 @@ pub use commands::{Backend, Flight, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
-pub use values::{Height, Look, Position, named, number};
 use values::whole;
+pub use values::{Height, Look, Position, named, number};
 
 /// A mistake in the options, which ends the program with status 2.
 #[derive(Debug)]

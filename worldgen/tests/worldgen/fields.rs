@@ -32,7 +32,8 @@ fn height_field_lays_its_layers_under_the_rounded_height() {
     let mut probe = Probe::new(HeightField::new(height).with_layers(layers));
     for (x, z, top, surface) in [(52, 0, 16, moss), (-40, 33, -15, moss), (200, 5, 400, scree)] {
         let over = if top < 0 { sea } else { BlockId::AIR };
-        let column = [0, 1, 2, 4, 5].map(|depth| probe.block(IVec3::new(x, top - depth, z)));
+        let column =
+            [0, 1, 2, 4, 5].map(|depth| probe.block(IVec3::new(x, top - depth, z)).unwrap());
         assert_eq!(column, [over, surface, soil, soil, rock], "at {x},{z}");
     }
 }
@@ -41,7 +42,7 @@ fn height_field_lays_its_layers_under_the_rounded_height() {
 fn height_that_is_no_number_or_out_of_the_world_is_held_within_it() {
     for (height, top) in [(f64::NAN, -1), (f64::INFINITY, WORLD_LIMIT - 1), (-1e300, -1)] {
         let land = HeightField::new(move |_, _| height);
-        assert_eq!(Probe::new(land.clone()).top(3, 4), Some(top));
+        assert_eq!(Probe::new(land.clone()).top(3, 4).unwrap(), Some(top));
         assert_keeps_contract(
             &land.with_layers(Layers::default().with_sea(BlockId::AIR)),
             16,
@@ -84,7 +85,8 @@ fn coarse_voxels_show_the_grass_on_a_shape_and_keep_its_volume() {
     let (table, dry) = (blocks(), Layers::default().with_sea(BlockId::AIR));
     let field = VoxelField::from_density(dry, -200..200, 1.0, balls);
     let mut probe = Probe::new(field.clone());
-    let column = [189, 188, 186, 185].map(|y| name(&table, probe.block(IVec3::new(256, y, 256))));
+    let column =
+        [189, 188, 186, 185].map(|y| name(&table, probe.block(IVec3::new(256, y, 256)).unwrap()));
     assert_eq!(column, ["grass", "dirt", "dirt", "stone"]);
 
     for level in [level(4), level(5)] {

@@ -1,7 +1,7 @@
 //! The generators and the noise, through their public interface.
 
-mod edits;
 mod contract;
+mod edits;
 mod elevation;
 mod features;
 mod fixture;

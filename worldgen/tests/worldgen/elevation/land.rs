@@ -110,7 +110,7 @@ fn beyond_its_edge_the_land_sinks_into_the_sea_without_a_wall() {
     let profile: Vec<i32> = (0..6000).map(|x| land.ground(100 + x, -x / 3)).collect();
     assert!(profile.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 2));
     assert_eq!((profile[0], profile[5999]), (800, -40));
-    let far = Probe::new(land.clone()).block(IVec3::new(-1 << 30, -1, 1 << 30));
+    let far = Probe::new(land.clone()).block(IVec3::new(-1 << 30, -1, 1 << 30)).unwrap();
     assert_eq!(name(&land.blocks(), far), "water");
 }
 

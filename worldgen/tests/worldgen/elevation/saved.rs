@@ -21,7 +21,7 @@ fn land_comes_back_from_its_world_with_its_edits_and_refuses_other_land() {
     let (path, island) = (folder.path().join("world"), island());
     let mut save = Save::create(&path).unwrap();
     island.store(&mut save).unwrap();
-    let editor = Editor::open(island.clone(), Some(save), &pool).unwrap();
+    let mut editor = Editor::open(island.clone(), Some(save), &pool).unwrap();
     let pit = IVec3::new(3000, island.ground(3000, 4000), 4000);
     editor.edit(Edit::sphere(pit, 20, BlockId::AIR)).unwrap();
     editor.flush().unwrap();
@@ -34,7 +34,7 @@ fn land_comes_back_from_its_world_with_its_edits_and_refuses_other_land() {
     assert_eq!(loaded.identity(), island.identity());
     assert_eq!(loaded.ground(1234, 5678), island.ground(1234, 5678));
     let mut editor = Editor::open(loaded, Some(save), &pool).unwrap();
-    assert_eq!(editor.probe().try_ground(pit.x, pit.z).unwrap(), Some(pit.y - 20));
+    assert_eq!(editor.probe().ground(pit.x, pit.z).unwrap(), Some(pit.y - 20));
     assert_eq!(editor.check().unwrap(), []);
 }
 
