@@ -171,7 +171,8 @@ impl Bench {
                     some.filter(|at| rng.u8(..16) == 0 || index > 1 || changed(at) && rng.bool())
                 {
                     let ours = probe.voxel(level(index), at << index as u32).unwrap();
-                    assert_eq!(ours.index(), node.current[place(at)].into(), "{at}, level {index}");
+                    let theirs = BlockId::new(node.current[place(at)].into());
+                    assert_eq!(ours, theirs, "{at}, level {index}");
                 }
             }
         }
