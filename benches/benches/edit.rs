@@ -2,16 +2,20 @@
 //! every level. The world is kept in memory, and saving it goes on meanwhile but is not waited for.
 //!
 //! `per_block` is what an engine does that edits and downsamples a voxel at a time. It has dense
-//! nodes, the same generator and one thread, and applies the rule without its part for strays.
+//! nodes, the same generator and as many threads, and applies the rule without its part for strays.
+//! It saves nothing.
 
-use std::time::{Duration, Instant};
+use std::{
+    ops::RangeInclusive,
+    time::{Duration, Instant},
+};
 
 use criterion::{Criterion, SamplingMode};
 use farvox::{
     Area, BlockId, BlockKind, Edit, Editor, Generator, Level, NodePos, Probe, Survey, Volume,
     glam::{IVec3, ivec3},
 };
-use farvox_jobs::Pool;
+use farvox_jobs::{Context, Pool};
 use farvox_worldgen::{Terrain, blocks};
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
@@ -77,16 +81,16 @@ impl PerBlock {
         })
     }
 
-    /// Fills a box, looking each chunk up once.
-    fn fill(&mut self, (min, max): (IVec3, IVec3), block: u8) {
-        for chunk in cells(min >> 5, max >> 5) {
+    /// Fills the chunks of a box that are its `own`, looking each up once.
+    fn fill(&mut self, (min, max): (IVec3, IVec3), block: u8, own: impl Fn(&IVec3) -> bool) {
+        for chunk in cells(min >> 5, max >> 5).filter(own) {
             let node = self.node(0, chunk);
             cells(min.max(chunk * 32), max.min(chunk * 32 + 31)).for_each(|at| node.set(at, block));
         }
     }
 
-    fn climb(&mut self) {
-        for index in 1..=16 {
+    fn climb(&mut self, levels: RangeInclusive<usize>) {
+        for index in levels {
             let (children, classes) =
                 (std::mem::take(&mut self.levels[index - 1]), self.classes.clone());
             for (&at, child) in children.iter().filter(|(_, child)| child.dirty.contains(&true)) {
@@ -142,27 +146,43 @@ struct Bench {
 }
 
 impl Bench {
-    /// Makes each box an edit of its own.
-    fn ours(&self, work: &Work) -> (Duration, Editor) {
+    /// Makes each box an edit of its own, unless they are `joined` into one.
+    fn ours(&self, work: &Work, joined: bool) -> (Duration, Editor) {
         let mut editor = Editor::open(self.terrain.clone(), None, &self.pool).unwrap();
         let started = Instant::now();
-        let edit = |&(min, max): &_| editor.edit(Edit::fill(min, max, self.block)).unwrap();
-        work.iter().map(edit).reduce(|_, last| last).unwrap().wait().unwrap();
+        let edits = work.iter().map(|&(min, max)| Edit::fill(min, max, self.block));
+        if joined {
+            editor.edit(edits.collect()).unwrap();
+        } else {
+            edits.for_each(|edit| _ = editor.edit(edit).unwrap());
+        }
         // The probe waits for the commit.
         assert_eq!(editor.probe().block(work[0].0).unwrap(), self.block);
         (started.elapsed(), editor)
     }
 
     fn per_block(&self, work: &Work) -> (Duration, PerBlock) {
-        let (mut world, started) = (PerBlock::new(&self.terrain), Instant::now());
-        work.iter().for_each(|&corners| world.fill(corners, self.block.index() as u8));
-        world.climb();
+        let threads = self.pool.workers() as i32 + 1;
+        let mut shares: Vec<_> = (0..threads).map(|_| PerBlock::new(&self.terrain)).collect();
+        let (started, block) = (Instant::now(), self.block.index() as u8);
+        // The columns of level 1 are dealt out, and the little that lies above is done by one thread.
+        let share = |_: &Context<'_>, (n, share): (i32, &mut PerBlock)| {
+            let own = |chunk: &IVec3| ((chunk.x >> 1) + (chunk.z >> 1)).rem_euclid(threads) == n;
+            work.iter().for_each(|&corners| share.fill(corners, block, own));
+            share.climb(1..=1);
+        };
+        self.pool.for_each("per_block", (0..).zip(&mut shares), share).unwrap();
+        let mut world = shares.pop().unwrap();
+        for share in shares {
+            world.levels.iter_mut().zip(share.levels).for_each(|(all, nodes)| all.extend(nodes));
+        }
+        world.climb(2..=16);
         (started.elapsed(), world)
     }
 
     /// Neither case digs, so no stray falls, and the two must agree.
     fn assert_same(&self, work: &Work) {
-        let (mut probe, mut rng) = (self.ours(work).1.probe(), Rng::with_seed(1));
+        let (mut probe, mut rng) = (self.ours(work, false).1.probe(), Rng::with_seed(1));
         for (index, nodes) in self.per_block(work).1.levels.iter().enumerate() {
             for (&at, node) in nodes {
                 let changed = |&at: &IVec3| node.current[place(at)] != node.generated[place(at)];
@@ -182,9 +202,13 @@ impl Bench {
         let mut group = criterion.benchmark_group(format!("edit/{name}"));
         group.sampling_mode(SamplingMode::Flat).sample_size(10);
         group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-        group.bench_function("farvox", |bencher| {
-            bencher.iter_custom(|runs| (0..runs).map(|_| self.ours(work).0).sum());
-        });
+        for (name, joined) in
+            [("farvox", false), ("farvox_joined", true)].into_iter().take(work.len())
+        {
+            group.bench_function(name, |bencher| {
+                bencher.iter_custom(|runs| (0..runs).map(|_| self.ours(work, joined).0).sum());
+            });
+        }
         let mut unchecked = true;
         if has_peer {
             group.bench_function("per_block", |bencher| {

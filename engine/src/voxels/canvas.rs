@@ -26,10 +26,17 @@ impl Canvas {
 
     /// The voxels in which `a` and `b` differ.
     pub fn difference(a: VoxelsRef<'_>, b: VoxelsRef<'_>) -> Plane {
-        if let (Some(a), Some(b)) = (a.block(), b.block()) {
-            return if a == b { NONE } else { ALL };
-        }
         let (long, short) = if a.palette.len() > b.palette.len() { (a, b) } else { (b, a) };
+        if let Some(block) = short.block() {
+            let mut unlike = ALL;
+            if let Some(index) = long.palette.iter().position(|&known| known == block) {
+                for (x, row) in unlike.iter_mut().enumerate() {
+                    let like = matching(long.planes, x, index);
+                    row.iter_mut().zip(like).for_each(|(word, like)| *word = !like);
+                }
+            }
+            return unlike;
+        }
         let mut canvas = Self::new(long);
         canvas.copy(short, &ALL, 0..SIZE);
         canvas.changed

@@ -34,13 +34,13 @@ pub(super) fn spread(index: usize, n: usize) -> u32 {
 /// The voxels of row `x` whose index is `index`.
 #[inline(always)]
 pub(super) fn matching(planes: &[Plane], x: usize, index: usize) -> Row {
-    let mut unlike = [0; SIZE];
+    let mut like = [!0; SIZE];
     for (n, plane) in planes.iter().enumerate() {
         for z in 0..SIZE {
-            unlike[z] |= plane[x][z] ^ spread(index, n);
+            like[z] &= plane[x][z] ^ !spread(index, n);
         }
     }
-    unlike.map(|word| !word)
+    like
 }
 
 /// The indices at height `y` of row `x`.
@@ -72,7 +72,10 @@ pub(crate) fn look_up(planes: &[Plane], x: usize, table: &[u32], out: &mut [Row]
         }
     } else {
         for y in 0..SIZE {
-            let values = indices(planes, x, y).map(|index| table[index as usize]);
+            let mut values = indices(planes, x, y);
+            for value in &mut values {
+                *value = table[*value as usize];
+            }
             for (n, out) in out.iter_mut().enumerate() {
                 for z in 0..SIZE {
                     out[z] |= (values[z] >> n & 1) << y;

@@ -84,7 +84,12 @@ impl Octant {
         let (mut now, mut then) = (Slice::new(depth), Slice::new(depth));
         let is_uniform = [current, generated, parent].iter().all(|source| source.planes.is_empty());
         for x in 0..if is_uniform { 1 } else { LANES } {
-            let (solid, _) = (now.downsample(current, x), then.downsample(generated, x));
+            for (slice, source) in [(&mut now, current), (&mut then, generated)] {
+                // Every row of a uniform child is the same.
+                if x == 0 || !source.planes.is_empty() {
+                    slice.downsample(source, x);
+                }
+            }
             let [mut changed, mut mixed, mut differs] = [Lanes::default(); 3];
             for n in 0..depth {
                 let (now_bits, then_bits) = (&now.children[INDEX + n], &then.children[INDEX + n]);
@@ -102,7 +107,7 @@ impl Octant {
             look_up(parent.planes, self.corner.x as usize + x, &parent.table, &mut row);
             let row = &row[0][self.corner.z as usize..][..LANES];
             let was_solid = Lanes::from_fn(|z| row[z] >> self.corner.y & 0xffff);
-            let is_solid = taken.pick(solid.even_bits(), was_solid);
+            let is_solid = taken.pick(now.solid.even_bits(), was_solid);
             let (backed, was_backed) = (now.any_solid().even_bits(), then.any_solid().even_bits());
             self.taken[x] = taken;
             self.strays[x] = was_solid & !was_backed & !taken;
@@ -186,6 +191,8 @@ struct Slice {
     children: Vec<Children>,
     /// The planes of the downsample's palette index, in which air is 0.
     coarse: Vec<Lanes>,
+    /// Where the downsample is solid.
+    solid: Lanes,
 }
 
 impl Slice {
@@ -194,12 +201,13 @@ impl Slice {
             rows: vec![[0; SIZE]; INDEX + depth],
             children: vec![Children::default(); INDEX + depth],
             coarse: vec![Lanes::default(); depth],
+            solid: Lanes::default(),
         }
     }
 
-    /// Reads and downsamples the children of row `x`. Gives the coarse voxels that are solid.
+    /// Reads and downsamples the children of row `x`.
     #[inline(always)]
-    fn downsample(&mut self, source: &Source<'_>, x: usize) -> Lanes {
+    fn downsample(&mut self, source: &Source<'_>, x: usize) {
         for dx in 0..2 {
             look_up(source.planes, 2 * x + dx, &source.table, &mut self.rows);
             for (children, row) in self.children.iter_mut().zip(&self.rows) {
@@ -242,7 +250,7 @@ impl Slice {
             }
             *coarse = bits;
         }
-        solid
+        self.solid = solid;
     }
 
     #[inline(always)]
