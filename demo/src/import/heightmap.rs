@@ -36,6 +36,9 @@ pub struct Heightmap {
     /// Metres from which snow lies; woods end a sixth lower [default: by latitude and summit]
     #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
     snow_line: Option<f64>,
+    /// Metres for samples with no data, such as -20 for a sea [default: from the land around]
+    #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
+    void_height: Option<f64>,
 }
 
 fn metres(text: &str) -> Result<f64, String> {
@@ -53,12 +56,17 @@ impl Heightmap {
         let reader = self.spacing.into_iter().fold(reader, ElevationReader::with_spacing);
         let reader = self.encoding.into_iter().fold(reader, ElevationReader::with_encoding);
         let reader = self.range.clone().into_iter().fold(reader, ElevationReader::with_range);
+        let reader = self.void_height.into_iter().fold(reader, ElevationReader::with_void_height);
         self.snow_line.into_iter().fold(reader, ElevationReader::with_snow_line)
     }
 }
 
 pub fn run(options: &Options, heightmap: &Heightmap) -> Result<()> {
     let world = options.require_world()?;
+    ensure!(
+        options.generator.is_none() && options.seed.is_none(),
+        Usage("the heightmap is the world's generator; leave out --generator and --seed".into())
+    );
     let mut save = Save::open_or_create(world)?;
     ensure!(
         save.identity().is_none(),

@@ -45,6 +45,7 @@ fn refused_import_makes_no_world_and_leaves_an_existing_one_as_it_was() {
         (2, "map.PNG --spacing -3", ["--spacing", "0.001"]),
         (2, "map.PNG --range 5", ["--range", "LOW,HIGH"]),
         (1, "colour.png --encoding terrain-rgb", ["column 0, row 1", "encoding"]),
+        (2, "map.PNG --generator flat", ["--generator", "leave out"]),
         (1, "cut.hgt", ["cut.hgt", "truncated"]),
         (1, "none.tif", ["none.tif", "cannot import"]),
     ] {

@@ -71,6 +71,9 @@ impl Layout {
                 "it has {len} bytes, but its samples end at {end}"
             )));
         }
+        if extents.iter().all(|&(_, len)| len == 0) {
+            return Err(Error::AllVoid);
+        }
         let chunks = columns.div_ceil(width as usize) * rows.div_ceil(height as usize);
         let extras = numbers(tiff, Tag::ExtraSamples)?;
         let is_big_endian = tiff.byte_order() == ByteOrder::BigEndian;

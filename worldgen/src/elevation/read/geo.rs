@@ -19,6 +19,7 @@ const GEOGRAPHIC_SYSTEM: u16 = 2048;
 const PROJECTED_SYSTEM: u16 = 3072;
 const WEB_MERCATOR: [u16; 2] = [3857, 3785];
 const LINEAR_UNIT: u16 = 3076;
+const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
 #[derive(Clone, Copy, Default)]
@@ -106,11 +107,24 @@ impl GeoTags {
         let named = match self.item("unittype").map(str::to_ascii_lowercase).as_deref() {
             Some("ft" | "foot" | "feet") => FOOT,
             Some("us survey foot") => SURVEY_FOOT,
-            _ => 1.0,
+            _ => match self.key(VERTICAL_SYSTEM) {
+                // EPSG's heights in these units.
+                Some(6130..=6132 | 8050 | 8228) => FOOT,
+                Some(5702 | 6360 | 8052 | 10919) => SURVEY_FOOT,
+                _ => 1.0,
+            },
         };
+        // With a vertical system, the model's z is the height. Without one, programs leave junk there.
+        let [scale, offset] =
+            match (self.key(VERTICAL_SYSTEM), &*self.pixel_scale, &*self.tie_point) {
+                (Some(_), &[_, _, z, ..], &[_, _, value, _, _, at, ..]) if z != 0.0 => {
+                    [z, at - value * z]
+                }
+                _ => [1.0, 0.0],
+            };
         let unit = self.unit(VERTICAL_UNIT).unwrap_or(named);
         let number = |role, or| self.item(role).and_then(|text| text.parse().ok()).unwrap_or(or);
-        [number("scale", 1.0) * unit, number("offset", 0.0) * unit]
+        [number("scale", scale) * unit, number("offset", offset) * unit]
     }
 
     pub fn place(&self, [columns, rows]: [usize; 2]) -> Place {

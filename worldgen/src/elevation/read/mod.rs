@@ -52,6 +52,7 @@ pub struct ElevationReader {
     encoding: Option<ElevationEncoding>,
     range: Option<RangeInclusive<f64>>,
     snow_line: Option<f64>,
+    void_height: Option<f64>,
 }
 
 /// What an [`ElevationReader`] had to make up.
@@ -93,6 +94,12 @@ impl ElevationReader {
     /// the latitude, but comes down by up to half to reach the highest summits.
     pub fn with_snow_line(self, metres: f64) -> Self {
         Self { snow_line: Some(metres), ..self }
+    }
+
+    /// Gives every void this height, in place of one from the land around it. That suits files
+    /// that mark the sea as having no data.
+    pub fn with_void_height(self, metres: f64) -> Self {
+        Self { void_height: Some(metres), ..self }
     }
 
     /// Reads the file at `path`.
@@ -171,14 +178,16 @@ impl ElevationReader {
         let usual = [if is_tile { TILE_SPACING } else { 1.0 }; 2];
         let spacing = self.spacing.map(|blocks| [blocks; 2]).or(place.spacing).unwrap_or(usual);
         check_spacing(spacing, heights.size()).map_err(Error::BadSetting)?;
-        let snow_line = self.snow_line.map(|metres| metres as f32);
-        if let Some(line) = snow_line.filter(|line| !HEIGHTS.contains(line)) {
-            let (low, high) = HEIGHTS.into_inner();
-            let complaint = format!("the snow line is {line}; choose one from {low} to {high}");
-            return Err(Error::BadSetting(complaint));
-        }
+        let snow_line = checked_height("snow line", self.snow_line)?;
+        let void_height = checked_height("height of voids", self.void_height)?;
 
         let highest = mark_voids(&mut heights)?;
+        let mut level_voids = 0;
+        if let Some(height) = void_height {
+            for void in heights.values.iter_mut().filter(|value| value.is_nan()) {
+                (*void, level_voids) = (height + 0.0, level_voids + 1);
+            }
+        }
         let was_whole = heights.is_whole();
         let voids = heights.fill_voids();
         if voids > 0 {
@@ -192,7 +201,20 @@ impl ElevationReader {
         let data = Data { heights, spacing, snow_lines: (0..rows).map(snow).collect() };
         let checksum = crc32fast::hash(&data.to_bytes());
         let guessed_spacing = self.spacing.is_none() && !place.is_measured;
-        Ok((Elevation::new(data, checksum), ElevationReport { voids, guessed_spacing }))
+        Ok((
+            Elevation::new(data, checksum),
+            ElevationReport { voids: voids + level_voids, guessed_spacing },
+        ))
+    }
+}
+
+fn checked_height(setting: &str, metres: Option<f64>) -> Result<Option<f32>, Error> {
+    let (low, high) = HEIGHTS.into_inner();
+    match metres.map(|metres| metres as f32) {
+        Some(height) if !HEIGHTS.contains(&height) => Err(Error::BadSetting(format!(
+            "the {setting} is {height}; choose one from {low} to {high}"
+        ))),
+        height => Ok(height),
     }
 }
 

@@ -92,6 +92,13 @@ fn geo_tags(tiff: &mut Decoder<impl Read + Seek>) -> Result<GeoTags, TiffError> 
     })
 }
 
+/// The first 64 KiB of the text of `tag`, in whatever encoding; empty if it is not there.
 fn text(tiff: &mut Decoder<impl Read + Seek>, tag: Tag) -> String {
-    tiff.get_tag_ascii_string(tag).unwrap_or_default()
+    let mut tags = tiff.image_ifd();
+    let mut bytes =
+        vec![0; tags.find_entry(tag).map_or(0, |entry| entry.count().min(1 << 16)) as usize];
+    if tags.find_tag_bytes(tag, &mut bytes, 0).is_err() {
+        return String::new();
+    }
+    String::from_utf8_lossy(&bytes).replace('\0', "")
 }

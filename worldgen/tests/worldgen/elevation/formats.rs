@@ -129,6 +129,8 @@ fn no_data_clear_pixels_and_missing_strips_are_voids() {
     for tiff in [marked, clear, sparse.clone().with(42113, Value::Text("nan"))] {
         assert_eq!(heights(plain(), &tiff.bytes()), [50; 3]);
     }
+    let sea = sparse.clone().with(42113, Value::Text("0")).bytes();
+    assert_eq!(heights(plain().with_void_height(-20.0), &sea), [50, -20, 50]);
     assert_eq!(heights(plain(), &sparse.bytes()), [50, 0, 50], "as GDAL reads it");
 }
 
@@ -139,7 +141,13 @@ fn heights_are_turned_into_metres() {
     assert_eq!(heights(plain(), &feet.bytes()), [305, -30]);
     let named = tiff().with(34737, Value::Text("UTM zone 18N + NAVD88 height (ftUS)|"));
     assert_eq!(heights(plain(), &named.bytes()), [305, -30]);
-    let xml = r#"<GDALMetadata><Item name="OFFSET" sample="0" role="offset">5</Item>
+    let coded = tiff().placed([1.0; 2], 0.0, &[[4096, 6360]]);
+    assert_eq!(heights(plain(), &coded.bytes()), [305, -30]);
+    let in_z = tiff()
+        .placed([1.0; 2], 0.0, &[[4096, 5773]])
+        .with(33550, Value::Doubles(vec![1.0, 1.0, 0.1]));
+    assert_eq!(heights(plain(), &in_z.bytes()), [100, -10]);
+    let xml = r#"<GDALMetadata><Item name="BY">Ø</Item><Item name="OFFSET" sample="0" role="offset">5</Item>
         <Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>"#;
     assert_eq!(heights(plain(), &tiff().with(42112, Value::Text(xml)).bytes()), [105, -5]);
 }

@@ -45,6 +45,7 @@ fn bad_files_are_refused_with_their_cause() {
         ("vast.tif", Tiff::new(u32::MAX, u32::MAX, vec![vec![1]]).bytes(), TooLarge, "4294967295"),
         ("thin.tif", Tiff::new(3000, 3000, vec![vec![1]]).bytes(), Damaged, "truncated"),
         ("short.tif", Tiff::new(3, 3, vec![vec![1]]).bytes(), Damaged, "truncated"),
+        ("blank.tif", Tiff::new(4000, 4000, vec![vec![]]).bytes(), Empty, "void"),
         ("tile.tif", vast_tile.bytes(), WrongFormat, "512 MiB"),
         ("lerc.tif", one(1).shorts(259, &[34887]).bytes(), WrongFormat, "gdal_translate"),
         ("deep.tif", one(-25_000).bytes(), TooLarge, "column 0, row 0 is at -25000 m"),
