@@ -12,8 +12,10 @@ use crate::{
     voxels::Voxels,
 };
 
-/// Generated chunks that are searched where the bounds leave more open: 8,192 blocks.
+/// Generated chunks that are searched where a bound is missing: 8,192 blocks.
 const DEEPEST_SEARCH: i32 = 256;
+/// The same where both bounds are given, which is enough for any real sea or mountain.
+const DEEPEST_BOUNDED_SEARCH: i32 = 4096;
 /// Generated land that a probe keeps.
 const LAND_BYTES: usize = 1 << 20;
 
@@ -76,7 +78,8 @@ impl Probe {
     /// The y of the highest block at `x`, `z` that is not air, if there is one.
     ///
     /// Edits are found at any height. Of generated land that the bounds leave open it searches
-    /// 8,192 blocks, down from the upper bound, or from y = 4,096 if there is none.
+    /// 131,072 blocks down from the upper bound. If a bound is missing it searches 8,192, from
+    /// y = 4,096 if that is the upper one.
     ///
     /// # Errors
     /// As for [`block`](Self::block), for each chunk down to the answer.
@@ -114,8 +117,10 @@ impl Probe {
             end => chunk_of(end.saturating_sub(1)),
         };
         let rock = chunk_of(bounds.open().start).min(top);
+        let is_bounded = bounds.open().start > i32::MIN && bounds.open().end < i32::MAX;
+        let deepest = if is_bounded { DEEPEST_BOUNDED_SEARCH } else { DEEPEST_SEARCH };
         let bottom = match top - rock {
-            DEEPEST_SEARCH.. => top - DEEPEST_SEARCH + 1,
+            open if open >= deepest => top - deepest + 1,
             _ if wanted(&bounds.rock()) => floor,
             _ => rock,
         };

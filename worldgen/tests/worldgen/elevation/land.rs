@@ -38,6 +38,12 @@ fn ground_at_a_sample_is_its_height_for_any_spacing() {
 }
 
 #[test]
+fn probe_finds_the_deepest_bed_beside_the_highest_summit() {
+    let mut probe = Probe::new(land(2, 1.0, |column, _| [-20_000.0, 100_000.0][column as usize]));
+    assert_eq!([0, 1].map(|x| probe.ground(x, 0).unwrap()), [Some(-20_000), Some(100_000)]);
+}
+
+#[test]
 fn block_with_several_samples_takes_the_last() {
     let land = land(12, 0.25, |column, row| (10 * column + row) as f32);
     assert_eq!([land.ground(0, 0), land.ground(1, 0), land.ground(2, 1)], [33, 73, 117]);
