@@ -153,6 +153,7 @@ fn example_game_walks_digs_and_saves() {
     let mut game = Command::new(path);
     game.current_dir(folder.path(""));
     let mut desktop = Desktop::run(folder, game, "^At");
+    desktop.xdotool("windowsize --sync WINDOW 160 120");
     let feet = |d: &Desktop| d.numbers::<3>();
     desktop.xdotool("keydown w");
     desktop.until("the walk", |d| feet(d)[2] < -2.0);
@@ -162,7 +163,7 @@ fn example_game_walks_digs_and_saves() {
         feet(d)[1] < -3.0
     });
     let pit = DVec3::from(feet(&desktop)).floor().as_ivec3();
-    desktop.ends_with(0, "keydown Escape");
+    desktop.ends_with(0, "key Escape");
 
     // Where nothing was saved, this land is rock.
     let (rock, pool) = (HeightField::new(|_, _| 1000.0), Pool::builder().build().unwrap());

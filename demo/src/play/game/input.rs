@@ -61,10 +61,12 @@ impl Game {
             // The click that takes the mouse changes no block.
             WindowEvent::MouseInput { button: MouseButton::Left, .. } if !taken => self.look(true),
             WindowEvent::CloseRequested => self.ask_to_quit(),
-            WindowEvent::MouseWheel { delta, .. } if !taken => self.pilot.scroll(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
-            }),
+            WindowEvent::MouseWheel { delta, .. } if !taken && self.overlay.search.is_none() => {
+                self.pilot.scroll(match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
+                })
+            }
             _ => {}
         }
     }
