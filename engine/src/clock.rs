@@ -13,12 +13,14 @@ pub(crate) struct Clock {
     budget: Duration,
     allowed: Duration,
     work: u32,
+    /// Work that this phase may still do, whatever the time.
+    owed: u32,
     up: bool,
 }
 
 impl Clock {
     pub fn start(budget: Duration) -> Self {
-        Self { started: Instant::now(), budget, allowed: budget, work: 0, up: false }
+        Self { started: Instant::now(), budget, allowed: budget, work: 0, owed: 0, up: false }
     }
 
     pub fn started(&self) -> Instant {
@@ -28,6 +30,12 @@ impl Clock {
     /// Begins a phase that may go on until `eighths` of the budget are spent.
     pub fn phase(&mut self, eighths: u32) -> &mut Self {
         (self.allowed, self.work, self.up) = (self.budget / 8 * eighths, 0, false);
+        self.owe(0)
+    }
+
+    /// Gives the phase this many more quanta that it always gets.
+    pub fn owe(&mut self, quanta: u32) -> &mut Self {
+        self.owed = quanta.saturating_mul(QUANTUM);
         self
     }
 
@@ -39,7 +47,9 @@ impl Clock {
     }
 
     pub fn read(&mut self) -> &mut Self {
-        (self.work, self.up) = (0, self.started.elapsed() >= self.allowed);
+        let is_owed = self.owed > 0;
+        self.owed = self.owed.saturating_sub(self.work);
+        (self.work, self.up) = (0, !is_owed && self.started.elapsed() >= self.allowed);
         self
     }
 

@@ -29,7 +29,12 @@ impl Cut {
             if let Some(look) = self.aside.remove(&node) {
                 // Every flag is cleared before the first seam is mended, so no cap comes and goes.
                 shell.known.stale = outdated(node);
-                fresh.push((node, look));
+                // Most of a large edit is sky that stays sky, or rock that stays buried.
+                let old = &shell.known;
+                let is_blank = old.blank().is_some() && look.blank().is_some() && !old.stand_in;
+                if !(is_blank && old.solid == look.solid) {
+                    fresh.push((node, look));
+                }
             }
         }
         for (node, look) in fresh {

@@ -84,6 +84,10 @@ impl Op {
         self.pieces_in(chunk).next().is_some()
     }
 
+    pub fn has_failed(&self) -> bool {
+        matches!(self.status.outcome.get(), Some(Err(_)))
+    }
+
     /// Whether the frame thread can afford to [`apply`](Self::apply) it to all its chunks.
     pub fn is_light(&self) -> bool {
         self.is_light
@@ -118,7 +122,7 @@ impl Op {
     ) -> Option<BlockId> {
         let chunk = NodePos::containing(Level::FULL, position);
         let mut seen: Vec<(&Arc<Memory>, [Option<BlockId>; 2])> = Vec::new();
-        for op in ops.into_iter().filter(|op| !matches!(op.status.outcome.get(), Some(Err(_)))) {
+        for op in ops.into_iter() {
             let before = block;
             for piece in op.pieces_in(chunk) {
                 let after = piece.block_after(position, block);

@@ -53,12 +53,20 @@ impl Journal {
         Some(&self.all[self.all.binary_search_by_key(&id, |op| op.id()).ok()?])
     }
 
-    /// The edits after `version` that may touch the chunk at `at`, oldest first.
-    pub fn pending(&self, at: IVec3, version: EditId) -> Vec<&Op> {
+    /// The edits after `version` that may touch the chunk at `at`: the light ones, then the others.
+    fn touching(&self, at: IVec3, version: EditId) -> impl Iterator<Item = &Op> {
         let chunk = NodePos::new(Level::FULL, at);
-        let light = self.light.get(&at).into_iter().flat_map(|ops| after(ops, version));
-        let heavy = after(&self.heavy, version).filter(|op| op.touches(chunk));
-        let mut ops: Vec<_> = light.chain(heavy).collect();
+        let light = self.light.get(&at).into_iter().flat_map(move |ops| after(ops, version));
+        light.chain(after(&self.heavy, version).filter(move |op| op.touches(chunk)))
+    }
+
+    pub fn has_pending(&self, at: IVec3, version: EditId) -> bool {
+        self.touching(at, version).next().is_some()
+    }
+
+    /// Those of them that have not failed, oldest first.
+    pub fn pending(&self, at: IVec3, version: EditId) -> Vec<&Op> {
+        let mut ops: Vec<_> = self.touching(at, version).filter(|op| !op.has_failed()).collect();
         ops.sort_by_key(|op| op.id());
         ops
     }
@@ -67,8 +75,8 @@ impl Journal {
         self.committed = version;
     }
 
-    /// Forgets committed edits, until time is up.
-    pub fn retire(&mut self, clock: &mut Clock) {
+    /// Forgets committed edits, until time is up. Returns whether it got to the end.
+    pub fn retire(&mut self, clock: &mut Clock) -> bool {
         while let Some(op) = self.all.pop_front_if(|op| op.id() <= self.committed) {
             if op.is_light() {
                 for chunk in op.chunks() {
@@ -84,8 +92,9 @@ impl Journal {
             }
             self.spent.push(op);
             if clock.tick(1).is_up() {
-                break;
+                return false;
             }
         }
+        true
     }
 }

@@ -23,12 +23,20 @@ use crate::{
     stream::{Shells, Span, Work},
 };
 
+/// Chunks that are previewed between two updates. Later edits wait for their commits.
+const MOST_PREVIEWS: usize = 256;
+/// The quanta of work that each update of falling behind adds to the next, so that it catches up.
+const CATCH_UP: u32 = 8;
+
 #[derive(Default)]
 pub(crate) struct Revisions {
     pub journal: Journal,
     pub waves: Waves,
     /// A commit that is partly taken in.
     incoming: Option<Commit>,
+    previews: usize,
+    /// Updates in a row that have ended with commits still to take in.
+    behind: u32,
 }
 
 impl Revisions {
@@ -45,9 +53,11 @@ impl Revisions {
     /// Takes note of an edit that has been submitted.
     pub fn record(&mut self, op: Arc<Op>, shells: &mut Shells) {
         if op.is_light()
+            && self.previews + op.chunk_count() <= MOST_PREVIEWS
             && self.waves.has_room_near()
             && op.chunks().all(|chunk| self.can_preview(chunk, shells))
         {
+            self.previews += op.chunk_count();
             op.chunks().for_each(|chunk| self.preview(&op, chunk, shells));
         }
         self.journal.push(op);
@@ -58,7 +68,7 @@ impl Revisions {
         let at = chunk.coords();
         shells.nodes.get(chunk).is_some_and(|shell| shell.known.place == Place::Drawn)
             && shells.chunks.get(at).is_some_and(|shell| shell.work == Work::Done)
-            && self.journal.pending(at, self.version(at, shells)).is_empty()
+            && !self.journal.has_pending(at, self.version(at, shells))
     }
 
     fn preview(&mut self, op: &Op, chunk: NodePos, shells: &mut Shells) {
@@ -82,19 +92,22 @@ impl Revisions {
     /// Takes in the editor's commits, until there are no more or time is up. Returns whether some
     /// chunk may have to be loaded again.
     pub fn absorb(&mut self, editor: &Editor, shells: &mut Shells, clock: &mut Clock) -> bool {
-        let mut reloads = false;
-        while let Some(mut commit) = self.incoming.take().or_else(|| editor.take_commit()) {
+        let (mut reloads, owed) = (false, self.behind.saturating_mul(CATCH_UP));
+        clock.phase(6).owe(owed);
+        while !clock.tick(1).is_up()
+            && let Some(mut commit) = self.incoming.take().or_else(|| editor.take_commit())
+        {
             reloads |= !commit.failed.is_empty();
-            if !self.absorb_commit(&mut commit, shells, clock) {
+            if self.absorb_commit(&mut commit, shells, clock) {
+                self.journal.commit(commit.version);
+            } else {
                 self.incoming = Some(commit);
-                break;
-            }
-            self.journal.commit(commit.version);
-            if clock.tick(1).is_up() {
-                break;
             }
         }
-        self.journal.retire(clock);
+        let absorbed = !clock.is_up();
+        let retired = self.journal.retire(clock.phase(6).owe(owed));
+        self.behind = if absorbed && retired { 0 } else { self.behind + 1 };
+        self.previews = 0;
         reloads
     }
 

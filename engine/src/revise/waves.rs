@@ -110,8 +110,13 @@ impl Waves {
         }
         if near.members.is_empty() {
             for node in std::mem::take(&mut near.next) {
-                far.members.remove(&node);
-                near.enlist(node, shells, cut);
+                // A node that is still loading may wait for anything, and a click must not.
+                if shells.nodes.get(node).is_some_and(|shell| shell.known.ready) {
+                    far.members.remove(&node);
+                    near.enlist(node, shells, cut);
+                } else {
+                    far.next.insert(node);
+                }
             }
         }
     }
@@ -136,6 +141,11 @@ impl Wave {
     /// Makes `node` want a job again. Its slot goes, which rejects the job that it may have.
     fn enlist(&mut self, node: NodePos, shells: &mut Shells, cut: &mut Cut) {
         let Some(shell) = shells.nodes.get_mut(node) else { return };
+        if shell.work == Work::Wanted && !shell.known.ready && !shell.known.held {
+            // Streaming has yet to get to it, and will find the edit there.
+            shell.known.stale = false;
+            return;
+        }
         shell.work = Work::Wanted;
         if let Some(slot) = shell.slot.take() {
             shells.slots.nodes.remove(slot);

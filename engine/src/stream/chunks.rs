@@ -131,10 +131,14 @@ impl Chunks {
         }
     }
 
-    /// Moves the range of a viewer that is not drawn.
-    pub fn move_range(&mut self, from: Span, to: Span) {
-        to.outside(from).for_each(|at| self.residents.enter(at));
-        for at in from.outside(to) {
+    /// Counts a viewer that is not drawn in to the chunks of `slab`, except those that it `had`.
+    pub fn enter(&mut self, slab: Span, had: Span) {
+        slab.outside(had).for_each(|at| self.residents.enter(at));
+    }
+
+    /// Counts one out of the chunks of `slab`, except those that it `keeps`.
+    pub fn leave(&mut self, slab: Span, keeps: Span) {
+        for at in slab.outside(keeps) {
             // A shell that is in the grid has left an empty one here.
             if let Some(shell) = self.residents.leave(at) {
                 self.unload(at, shell);

@@ -48,6 +48,12 @@ impl Span {
         })
     }
 
+    /// The layer of cells that is `index` from the lowest x.
+    pub fn slab(self, index: i32) -> Self {
+        let x = self.min.x + index;
+        Self { min: self.min.with_x(x), max: self.max.with_x(x + 1) }
+    }
+
     #[must_use]
     pub fn padded(self) -> Self {
         Self { min: self.min - 1, max: self.max + 1 }

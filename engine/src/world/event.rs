@@ -13,6 +13,6 @@ pub enum Event {
     Loaded(NodePos),
     /// An edit has changed the blocks or the data of a loaded chunk.
     Changed(NodePos),
-    /// No viewer is near the chunk any more.
+    /// No viewer is near the chunk any more; or an edit of it has failed, and it is loaded again.
     Unloaded(NodePos),
 }

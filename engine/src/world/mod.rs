@@ -77,6 +77,7 @@ pub struct World {
     /// The drawn viewer.
     viewer: Option<DVec3>,
     viewers: Viewers,
+    view_first: bool,
     ranges: Ranges,
     step: Step,
     shells: Shells,
@@ -123,6 +124,7 @@ impl World {
             updated: false,
             viewer: None,
             viewers: Viewers::default(),
+            view_first: false,
             ranges,
             step: Step::new(top),
             shells,
@@ -208,7 +210,7 @@ impl World {
         revisions.waves.land(&mut shells.nodes, cut);
         // While the view is held, no commit can come that `absorb` would not see.
         let view = editor.archive().try_view();
-        if revisions.absorb(editor, shells, clock.phase(6)) {
+        if revisions.absorb(editor, shells, clock) {
             self.cursor = 0;
         }
         revisions.waves.begin(shells, cut, revisions.is_whole());
@@ -230,11 +232,16 @@ impl World {
         let near = revisions.waves.dispatch_near(&mut dispatch);
         dispatch.clock.phase(7);
         let far = revisions.waves.dispatch_far(&mut dispatch);
-        dispatch.clock.phase(7);
-        let residents = dispatch.residents();
-        dispatch.clock.phase(8);
-        let view = dispatch.run(self.order.offsets(self.heading), &mut self.cursor);
-        if [near, far, residents, view].iter().any(|flow| matches!(flow, Err(Halt::PoolClosed))) {
+        // The drawn viewer and the others take turns to go first, so that neither takes every seat.
+        self.view_first ^= true;
+        let [first, second] = [self.view_first, !self.view_first].map(|view| {
+            dispatch.clock.phase(8);
+            match view {
+                true => dispatch.run(self.order.offsets(self.heading), &mut self.cursor),
+                false => dispatch.residents(),
+            }
+        });
+        if [near, far, first, second].iter().any(|flow| matches!(flow, Err(Halt::PoolClosed))) {
             dispatch.faults.push(Fault::PoolDropped);
         }
     }

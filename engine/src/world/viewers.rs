@@ -47,7 +47,7 @@ impl World {
         let viewer = Viewer { position: Arc::default() };
         viewer.move_to(position);
         let position = Arc::downgrade(&viewer.position);
-        self.viewers.0.push_back(Follower { position, radius, anchor: None });
+        self.viewers.0.push_back(Follower { position, radius, anchor: None, moving: None });
         Ok(viewer)
     }
 }
@@ -56,6 +56,8 @@ struct Follower {
     position: Weak<Mutex<DVec3>>,
     radius: i32,
     anchor: Option<NodePos>,
+    /// The range that it is moving from, and the slabs that are done: of the new range, then of that.
+    moving: Option<(Span, i32)>,
 }
 
 impl Follower {
@@ -69,6 +71,28 @@ impl Follower {
     fn span(&self) -> Span {
         self.anchor.map_or_else(Span::default, |anchor| Span::around(anchor.coords(), self.radius))
     }
+
+    /// Moves the range a slab at a time, until it has caught up or time is up.
+    fn follow(&mut self, chunks: &mut Chunks, clock: &mut Clock) {
+        let (from, mut done) = self.moving.take().unwrap_or_else(|| {
+            let from = self.span();
+            self.anchor = self.next_anchor();
+            (from, 0)
+        });
+        let to = self.span();
+        while from != to && done < to.size().x + from.size().x {
+            if clock.is_up() {
+                self.moving = Some((from, done));
+                return;
+            }
+            match done - to.size().x {
+                ..0 => chunks.enter(to.slab(done), from),
+                left => chunks.leave(from.slab(left), to),
+            }
+            clock.tick((2 * self.radius + 1).pow(2) as u32 / 2 + 1);
+            done += 1;
+        }
+    }
 }
 
 /// They take turns, so that each is moved however little time there is.
@@ -79,20 +103,17 @@ impl Viewers {
     pub fn follow(&mut self, chunks: &mut Chunks, clock: &mut Clock) {
         for _ in 0..self.0.len() {
             let Some(mut follower) = self.0.pop_front() else { return };
-            let from = follower.span();
-            follower.anchor = follower.next_anchor();
-            let to = follower.span();
-            self.0.extend(follower.anchor.is_some().then_some(follower));
-            if from != to {
-                chunks.move_range(from, to);
-                if clock.read().is_up() {
-                    return;
-                }
+            follower.follow(chunks, clock);
+            if follower.anchor.is_some() || follower.moving.is_some() {
+                self.0.push_back(follower);
+            }
+            if clock.is_up() {
+                return;
             }
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.0.iter().all(|follower| follower.next_anchor() == follower.anchor)
+        self.0.iter().all(|it| it.moving.is_none() && it.next_anchor() == it.anchor)
     }
 }

@@ -13,6 +13,7 @@ use farvox::{Save, Storage};
 pub struct Platter {
     pub entries: BTreeMap<Vec<u8>, Vec<u8>>,
     pub full: bool,
+    pub unreadable: bool,
     /// The thread of every access.
     pub users: Vec<ThreadId>,
 }
@@ -40,7 +41,10 @@ impl Disk {
 
 impl Storage for Disk {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        self.access(&self.read_gate, |platter| Storage::get(&mut platter.entries, key))
+        self.access(&self.read_gate, |platter| match platter.unreadable {
+            true => Err(io::ErrorKind::TimedOut.into()),
+            false => Storage::get(&mut platter.entries, key),
+        })
     }
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {

@@ -228,6 +228,41 @@ fn a_chunk_that_is_edited_while_it_is_generated_keeps_the_edit() {
 }
 
 #[test]
+fn a_click_beside_a_chunk_that_cannot_be_meshed_yet_is_drawn() {
+    let (release, gate) = mpsc::channel::<()>();
+    let (gate, stuck) = (Mutex::new(gate), NodePos::new(Level::FULL, ivec3(2, 0, 0)));
+    let land = Hostile::with_hook(move |call| {
+        _ = (call == Call::Fill(stuck)).then(|| gate.lock().unwrap().recv());
+    });
+    let pool = pool(2);
+    let mut rig = Rig::new(small(land, 1, 0), &pool);
+    let mesh = |rig: &Rig| rig.picture().remove(&NodePos::default()).map(|drawn| drawn.0);
+    rig.run(HOME, |rig| mesh(rig).is_some());
+    for block in [GLASS, STONE] {
+        let before = mesh(&rig);
+        rig.world.edit(Edit::fill(ivec3(31, 0, 5), ivec3(31, 30, 5), block)).unwrap();
+        rig.run(HOME, |rig| mesh(rig) != before);
+    }
+    drop(release);
+}
+
+#[test]
+fn streaming_goes_on_while_every_frame_commits_more_than_its_budget_can_take_in() {
+    let pool = pool(1);
+    let mut rig = Rig::new(small(Hostile::new(), 1, 1).update_budget(Duration::ZERO), &pool);
+    for frame in 0.. {
+        assert!(frame < 2_000, "the view does not load");
+        let corner = ivec3(5_000, 500 + frame, 0);
+        let edit = Edit::fill(corner, corner + IVec3::X * 32 * 60, GLASS);
+        rig.world.edit(edit).unwrap().wait().unwrap();
+        rig.update(HOME);
+        if rig.world.has_horizon() {
+            break;
+        }
+    }
+}
+
+#[test]
 fn a_write_far_away_is_read_at_once_and_the_blocks_around_it_are_not_loaded() {
     let pool = pool(1);
     let mut rig = Rig::new(small(Hostile::new(), 1, 0), &pool);

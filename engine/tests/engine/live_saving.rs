@@ -90,6 +90,17 @@ fn a_full_disk_is_a_fault_and_the_edit_stays_on_screen_until_a_retry_saves_it() 
 }
 
 #[test]
+fn land_that_could_not_be_read_for_a_moment_loads_without_the_viewer_moving() {
+    let pool = pool(1);
+    let (disk, picture) = saved_world(&pool);
+    let mut rig = Rig::new(small(Hostile::new(), 1, 2).save(disk.save()), &pool);
+    disk.platter.lock().unwrap().unreadable = true;
+    rig.run(HOME, |rig| has_fault(rig, SaveErrorKind::Io));
+    disk.platter.lock().unwrap().unreadable = false;
+    assert_same_picture(&rig.settle(HOME).picture(), &picture);
+}
+
+#[test]
 fn whichever_entry_is_lost_a_saved_chunk_is_right_or_is_missing_with_a_fault() {
     let pool = pool(2);
     let (disk, _) = saved_world(&pool);

@@ -3,9 +3,9 @@
 use farvox_jobs::Priority;
 use glam::{IVec2, IVec3};
 
-use super::{Dispatch, Flow, Halt, Lead, Starter};
+use super::{Dispatch, Flow, Halt, Lead, Starter, saved::gives_up};
 use crate::{
-    Fault, Level, NodePos, Stage,
+    Level, NodePos, Stage,
     save::Peek,
     stages::chunk_data,
     stream::{Shells, Target, Work},
@@ -75,7 +75,9 @@ impl Dispatch<'_> {
                 return Ok(true);
             }
             Peek::Damaged(error) => {
-                self.faults.push(Fault::Error(error));
+                if !gives_up(error, self.faults) {
+                    return Ok(false);
+                }
                 Lead::Failed
             }
         };

@@ -3,9 +3,9 @@
 use farvox_jobs::Handle;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use super::{Dispatch, Flow, Halt, Lead, Starter};
+use super::{Dispatch, Flow, Halt, Lead, Starter, saved::gives_up};
 use crate::{
-    Fault, Level, NodePos, Stage,
+    Level, NodePos, Stage,
     cut::Content,
     save::Peek,
     stages::{Launch, Submitted, chunk_mesh, lod_mesh},
@@ -57,9 +57,11 @@ impl Dispatch<'_> {
             Peek::Ready(overlay) => overlay,
             Peek::Loading => return Ok(false),
             Peek::Damaged(error) => {
-                self.faults.push(Fault::Error(error));
-                self.settle(node, None);
-                return Ok(true);
+                let failed = gives_up(error, self.faults);
+                if failed {
+                    self.settle(node, None);
+                }
+                return Ok(failed);
             }
         };
         if let Lead::Known(_, bounds) = lead

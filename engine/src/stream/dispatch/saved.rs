@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use crate::{
-    EditId, Level, NodePos,
+    EditId, Error, Fault, Level, NodePos, SaveErrorKind,
     save::{Peek, Record, View},
     stages::lod_mesh::Overlay,
     stream::Span,
+    world::Faults,
 };
 
 /// The archive, if it is free and holds just the edits that the world has taken in. Otherwise
@@ -14,6 +15,14 @@ use crate::{
 pub(crate) struct Saved<'a> {
     view: Option<View<'a>>,
     version: EditId,
+}
+
+/// Reports a failed read, and says whether to give up. After a passing error the shell goes on
+/// wanting, and the archive reads again in a while.
+pub(super) fn gives_up(error: Error, faults: &mut Faults) -> bool {
+    let passing = matches!(&error, Error::Save(error) if error.kind() == SaveErrorKind::Io);
+    faults.push(Fault::Error(error));
+    !passing
 }
 
 impl<'a> Saved<'a> {
