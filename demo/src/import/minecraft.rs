@@ -10,7 +10,7 @@ use farvox_worldgen::MinecraftWorld;
 use super::target;
 use crate::{
     cli::Options,
-    progress,
+    files, progress,
     source::{Access, Source},
 };
 
@@ -51,12 +51,12 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     }
     let chunks = report.damage().iter().filter(|damage| damage.chunk().is_some()).count();
     let files = report.damage().len() - chunks;
-    println!(
+    files::print(&format!(
         "chunks: {} imported, {} unfinished, {chunks} damaged; region files: {} empty, {files} damaged",
         report.imported(),
         report.unfinished(),
         report.empty_regions(),
-    );
+    ))?;
     ensure!(report.damage().is_empty(), "what is damaged was skipped; the rest was imported");
     Ok(())
 }

@@ -10,6 +10,7 @@ use farvox_worldgen::VoxScene;
 use super::target;
 use crate::{
     cli::{Options, Position, Usage},
+    files,
     source::{Access, Source},
 };
 
@@ -47,6 +48,5 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
     target::start_facing(&editor, middle, size.as_dvec3().length().max(8.0))?;
     let far = corner + size.as_ivec3() - 1;
     let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
-    println!("voxels: {} imported, from {from} to {to}", scene.voxels());
-    Ok(())
+    files::print(&format!("voxels: {} imported, from {from} to {to}", scene.voxels()))
 }

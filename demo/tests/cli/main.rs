@@ -7,6 +7,7 @@ mod desktop;
 mod edit;
 mod fly;
 mod heightmap;
+mod import;
 mod nothing_lost;
 mod run;
 mod shot;

@@ -44,7 +44,7 @@ const MATERIALS: &str = "
     soul_torch soul_wall_torch soul_lantern soul_fire soul_campfire 58d0d8,
     light_weighted f0cc44, heavy_weighted d6d2cc, barrier light e04040, creaking_heart 544844,
     tube_coral 3458d0, brain_coral d05c9c, bubble_coral a428a4, fire_coral b02c34,
-    horn_coral d4c440, pickle 647030,
+    horn_coral d4c440, pickle 647030, kelp 4a7c2c,
     grass fern bush 5e8a3a, dry_grass b8a060, dead_bush leaf_litter 886236, sapling propagule 4e7c30,
     vine vines lily_pad 3e6c2a, dripleaf 6c9434, lichen 74887a, sugar_cane 8cb85c, wheat c4a444,
     carrots potatoes beetroots crop pumpkin_stem melon_stem 58922e, cocoa 985c28,

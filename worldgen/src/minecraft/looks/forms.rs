@@ -16,8 +16,9 @@ pub(super) enum Form {
     Passable,
     Foliage,
     Glass,
-    /// Also what only grows in water: as anything else it would be a dry hole in the sea.
+    /// Also what grows in water and may reach its surface, where a plant would leave a dry hole.
     Water,
+    Lava,
     Plant,
     /// Small and no obstacle: a torch, a rail, a carpet.
     Fitting,
@@ -27,12 +28,13 @@ pub(super) enum Form {
 }
 
 /// Whole names, which outrank endings.
-const NAMES: [(Form, &str); 6] = [
+const NAMES: [(Form, &str); 7] = [
     (Form::Cube, "sea_lantern jack_o_lantern muddy_mangrove_roots"),
     (Form::Trunk, "mushroom_stem crimson_stem warped_stem chorus_plant chorus_flower bee_nest"),
     (Form::Foliage, "mangrove_roots azalea flowering_azalea"),
-    (Form::Passable, "snow powder_snow lava flowing_lava end_portal end_gateway"),
-    (Form::Water, "water flowing_water bubble_column kelp kelp_plant seagrass tall_seagrass"),
+    (Form::Passable, "snow powder_snow end_portal end_gateway"),
+    (Form::Water, "water flowing_water bubble_column kelp seagrass tall_seagrass"),
+    (Form::Lava, "lava flowing_lava"),
     (Form::Invisible, "barrier light structure_void moving_piston tripwire"),
 ];
 
@@ -81,6 +83,7 @@ impl Form {
             Self::Foliage => block.with_kind(BlockKind::Cutout).with_vegetation(true),
             Self::Glass => block.with_kind(BlockKind::Translucent),
             Self::Water => block.with_kind(BlockKind::Liquid).with_sea_level(SEA_LEVEL),
+            Self::Lava => block.with_kind(BlockKind::Liquid),
             Self::Plant => block.with_kind(BlockKind::Plant),
             Self::Fitting => block.with_kind(BlockKind::Plant).with_vegetation(false),
             Self::Fence => Self::Fitting.apply(block).with_solid(true),

@@ -25,14 +25,14 @@ fn kinds_fit_the_names() {
              stripped_oak_log moss_block mod:rose_quartz_block mod:hourglass",
         ),
         ((Opaque, true, true), "oak_log cactus crimson_stem red_mushroom_block mod:fir_log"),
-        ((Opaque, false, false), "snow lava oak_door"),
+        ((Opaque, false, false), "snow oak_door"),
         ((Cutout, true, true), "birch_leaves azalea mod:fir_leaves"),
         ((Translucent, true, false), "glass red_stained_glass_pane ice iron_bars"),
-        ((Liquid, false, false), "water kelp kelp_plant seagrass tall_seagrass bubble_column"),
+        ((Liquid, false, false), "water lava kelp seagrass tall_seagrass bubble_column"),
         (
             (Plant, false, true),
             "grass short_grass large_fern poppy red_tulip oak_sapling wheat sugar_cane vine \
-             brown_mushroom lily_of_the_valley melon_stem tube_coral_fan mod:lavender_flower",
+             brown_mushroom lily_of_the_valley melon_stem kelp_plant tube_coral_fan mod:lavender_flower",
         ),
         ((Plant, false, false), "torch wall_torch rail red_carpet oak_wall_sign potted_cactus"),
         ((Plant, true, false), "oak_fence"),
