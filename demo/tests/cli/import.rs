@@ -61,8 +61,11 @@ fn damaged_chunk_is_named_and_fails_the_import_of_the_rest() {
 #[test]
 fn refused_import_neither_makes_nor_changes_the_world() {
     let cut = |bytes: Vec<u8>| bytes[..bytes.len() - 3].to_vec();
-    let folder =
-        with(&[("r.0.0.mca", cut(region(1, "a:b"))), ("cut.vox", cut(pillar())), ("p.vox", pillar())]);
+    let folder = with(&[
+        ("r.0.0.mca", cut(region(1, "a:b"))),
+        ("cut.vox", cut(pillar())),
+        ("p.vox", pillar()),
+    ]);
     folder.succeeds("import vox p.vox --world old --generator flat --at 0,0,0");
     let (bytes, listing) = (folder.read("old"), folder.listing());
     for world in ["old", "new"] {
@@ -73,7 +76,11 @@ fn refused_import_neither_makes_nor_changes_the_world() {
             (1, "vox r.0.0.mca --at 0,0,0", "not a MagicaVoxel file"),
             (2, "vox p.vox --at 0,1073741824,0", "edge of the world"),
         ] {
-            fails(status, &mut folder.command(&format!("import {arguments} --world {world}")), &[why]);
+            fails(
+                status,
+                &mut folder.command(&format!("import {arguments} --world {world}")),
+                &[why],
+            );
             assert!(folder.read("old") == bytes && folder.listing() == listing, "{arguments}");
         }
     }
