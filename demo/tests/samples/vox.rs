@@ -31,7 +31,7 @@ fn axes_point_the_right_ways() {
     let folder = Folder::new();
     let summary = import(&folder, "vox/axes.vox");
     assert!(summary.contains(" 12452 imported, from 0,0,0 to 259,198,264"), "{summary}");
-    // The last of the red Xs, of the blue Ys and of the green Zs.
+    // The last of the red Xs, of the blue Zs and of the green Ys.
     let found = folder.words("query --world w block 259,39,248 39,39,0 0,198,248");
     assert_eq!(found, "vox:dd0000 vox:0000aa vox:00aa00");
 }

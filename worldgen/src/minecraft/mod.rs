@@ -1,8 +1,8 @@
 //! Imports worlds of Minecraft: Java Edition.
 //!
 //! ```text
-//! source ─► region ─► compression ─► nbt ─► column ─► packing or numeric ─► tile ─► Editor
-//!                     └──────────── one job for each chunk ────────────────────┘
+//! source ─► region ─► compression ─► nbt ─► column ─► packing or numeric ─► stack ─► tile ─► Editor
+//!                     └──────────── one job for each 2×2 chunks ────────────────────┘
 //! ```
 //!
 //! Here a *chunk* is Minecraft's, 16 blocks wide and as tall as the world.
@@ -17,14 +17,16 @@ mod packing;
 mod region;
 mod report;
 mod source;
+mod stack;
 mod tile;
 
 use std::{
+    collections::VecDeque,
     ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
-use farvox::Editor;
+use farvox::{Edit, Editor, Receipt};
 use farvox_jobs::Spawner;
 pub use flaw::MinecraftDamage;
 use region::RegionFile;
@@ -110,7 +112,8 @@ impl MinecraftWorld {
         pool: &Spawner,
         mut progress: impl FnMut(&MinecraftReport) -> ControlFlow<()>,
     ) -> Result<MinecraftReport, Refusal> {
-        let (mut report, mut decoder) = (MinecraftReport::default(), tile::Decoder::new(pool));
+        let (mut report, decoder) = (MinecraftReport::default(), tile::Decoder::new(pool));
+        let mut backlog = Backlog::default();
         'files: for file in &self.files {
             let Ok(region) = file.open().map_err(|damage| report.damage.push(damage)) else {
                 continue;
@@ -119,8 +122,7 @@ impl MinecraftWorld {
             report.empty_regions += u64::from(tiles.is_empty());
             for tile in tiles {
                 let (edit, outcomes) = decoder.decode(&region, &tile, editor)?;
-                editor.throttle()?;
-                editor.edit(edit)?;
+                backlog.push(editor, edit)?;
                 report.count(file, outcomes);
                 if progress(&report).is_break() {
                     break 'files;
@@ -129,5 +131,24 @@ impl MinecraftWorld {
         }
         editor.flush()?;
         Ok(report)
+    }
+}
+
+/// Keeps the editor a few tiles behind at most. `Editor::throttle` lets several regions pile up,
+/// which makes a large import take more memory than a small one and no less time.
+#[derive(Default)]
+struct Backlog(VecDeque<Receipt>);
+
+impl Backlog {
+    const UNSAVED: usize = 3;
+
+    fn push(&mut self, editor: &Editor, edit: Edit) -> Result<(), farvox::Error> {
+        self.0.back().map_or(Ok(()), Receipt::wait)?;
+        self.0.retain(|receipt| receipt.id() > editor.saved());
+        if self.0.len() >= Self::UNSAVED {
+            editor.flush()?;
+        }
+        self.0.push_back(editor.edit(edit)?);
+        Ok(())
     }
 }

@@ -1,8 +1,12 @@
 //! What an import has done.
 
-use farvox::glam::{I64Vec2, IVec2, IVec3};
+use farvox::glam::{I64Vec2, IVec3};
 
-use super::{MinecraftDamage, region::RegionFile, tile::Outcome};
+use super::{
+    MinecraftDamage,
+    region::RegionFile,
+    tile::{Outcome, Outcomes},
+};
 
 /// What [`MinecraftWorld::import`](super::MinecraftWorld::import) has done so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,7 +53,7 @@ impl MinecraftReport {
     }
 
     /// Adds the chunks of one tile.
-    pub(super) fn count(&mut self, file: &RegionFile, outcomes: Vec<(IVec2, Outcome)>) {
+    pub(super) fn count(&mut self, file: &RegionFile, outcomes: Outcomes) {
         let (mut filled, mut weight, mut ceiling) = (Vec::new(), 0, i32::MIN);
         for (chunk, outcome) in outcomes {
             self.read += 1;

@@ -5,22 +5,23 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use farvox::{
-    BlockId, Edit, Editor, Error, Patch,
-    glam::{IVec2, IVec3, UVec3},
-};
+use farvox::{BlockId, Edit, Editor, Error, glam::IVec2};
 use farvox_jobs::Spawner;
 
 use super::{
-    column::{Column, Decoded},
+    column::{Column, Decoded, Section},
     flaw::Flaw,
     looks,
     region::{Buffers, Region},
+    stack::{self, Blocks, Quarter},
 };
 use crate::{ImportErrorKind, import_error::Refusal};
 
 /// Chunks along the side of a tile.
 const SIDE: i32 = 16;
+
+/// Chunks, and what became of each.
+pub(super) type Outcomes = Vec<(IVec2, Outcome)>;
 
 pub(super) enum Outcome {
     /// With how many sections hold more than air, and the y just above the highest of them.
@@ -32,7 +33,7 @@ pub(super) enum Outcome {
     Damaged(Flaw),
 }
 
-/// The chunks of each tile of `region` that has any.
+/// The chunks of each tile of `region` that has any, with those of a stack together.
 pub(super) fn tiles(region: &Region) -> Vec<Vec<IVec2>> {
     let mut tiles = vec![Vec::new(); 4];
     for chunk in region.chunks() {
@@ -40,7 +41,12 @@ pub(super) fn tiles(region: &Region) -> Vec<Vec<IVec2>> {
         tiles[(tile.x + 2 * tile.y) as usize].push(chunk);
     }
     tiles.retain(|chunks| !chunks.is_empty());
+    tiles.iter_mut().for_each(|chunks| chunks.sort_by_key(|&chunk| stack_of(chunk).to_array()));
     tiles
+}
+
+fn stack_of(chunk: IVec2) -> IVec2 {
+    chunk >> 1
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -60,65 +66,63 @@ impl<'a> Decoder<'a> {
 
     /// The edit that writes `chunks`, and what became of each.
     pub fn decode(
-        &mut self,
+        &self,
         region: &Region,
         chunks: &[IVec2],
         editor: &mut Editor,
-    ) -> Result<(Edit, Vec<(IVec2, Outcome)>), Refusal> {
+    ) -> Result<(Edit, Outcomes), Refusal> {
         let editor = Mutex::new(editor);
-        let mut results = Vec::from_iter(chunks.iter().map(|&chunk| (chunk, None)));
-        let ran = self.pool.for_each("minecraft_chunk", &mut results, |_, (chunk, result)| {
+        let stacks = chunks.chunk_by(|&a, &b| stack_of(a) == stack_of(b));
+        let mut results = Vec::from_iter(stacks.map(|chunks| (chunks, None)));
+        let ran = self.pool.for_each("minecraft_chunks", &mut results, |_, (chunks, result)| {
             let mut buffers = lock(&self.spare).pop().unwrap_or_default();
-            *result = Some(decode(region, *chunk, &mut buffers, &editor));
+            *result = Some(decode_stack(region, chunks, &mut buffers, &editor));
             lock(&self.spare).push(buffers);
         });
         ran.map_err(|error| Refusal::new(ImportErrorKind::World, error))?;
-        let ended = results.into_iter().filter_map(|(chunk, result)| Some((chunk, result?)));
-        let split = ended.map(|(chunk, result)| result.map(|(edit, end)| (edit, (chunk, end))));
-        Ok(split.collect::<Result<_, _>>()?)
+        let ended = results.into_iter().filter_map(|(_, result)| result);
+        let (edit, outcomes): (_, Vec<_>) = ended.collect::<Result<_, _>>()?;
+        Ok((edit, outcomes.into_iter().flatten().collect()))
     }
 }
 
-fn decode(
+fn decode_stack(
     region: &Region,
-    chunk: IVec2,
+    chunks: &[IVec2],
     buffers: &mut Buffers,
     editor: &Mutex<&mut Editor>,
-) -> Result<(Edit, Outcome), Error> {
-    let Decoded { sections, heights } = match region.column(chunk, buffers).and_then(Column::decode)
-    {
-        Ok(Some(decoded)) => decoded,
-        Ok(None) => return Ok((Edit::default(), Outcome::Unfinished)),
-        Err(flaw) => return Ok((Edit::default(), Outcome::Damaged(flaw))),
-    };
-    let mut palettes = Vec::with_capacity(sections.len());
-    let mut editor = lock(editor);
-    for section in &sections {
-        let ids = section.palette.iter().map(|name| match editor.blocks().find(name) {
-            _ if looks::is_air(name) => Ok(Some(BlockId::AIR)),
-            None => editor.add_block(looks::block(name)).map(Some),
-            known => Ok(known),
-        });
-        palettes.push(ids.collect::<Result<Vec<_>, _>>()?);
-    }
-    drop(editor);
-
-    let corner = |y| IVec3::new(chunk.x, y, chunk.y) * 16;
-    let fill = |from, to, block| Edit::fill(corner(from), corner(to - 1) + 15, block);
-    let air = |from, to| (from < to).then(|| fill(from, to, BlockId::AIR));
-    let (mut edit, mut next, mut filled) = (Edit::default(), heights.start, 0);
-    for (section, palette) in sections.iter().zip(palettes) {
-        let y = section.y;
-        let blocks = match (&section.indices, palette[0].unwrap_or_default()) {
-            _ if palette.iter().all(|&id| id == Some(BlockId::AIR)) => continue,
-            (Some(indices), _) => {
-                Edit::paste(corner(y), Patch::from_indices(UVec3::splat(16), &palette, &**indices)?)
+) -> Result<(Edit, Outcomes), Error> {
+    let (mut quarters, mut outcomes) = (<[Quarter; 4]>::default(), Vec::new());
+    for &chunk in chunks {
+        let outcome = match region.column(chunk, buffers).and_then(Column::decode) {
+            Ok(Some(decoded)) => {
+                let quarter = &mut quarters[((chunk.x & 1) + 2 * (chunk.y & 1)) as usize];
+                *quarter = identify(decoded, &mut lock(editor))?;
+                let top = quarter.sections.last().map_or(i32::MIN, |top| (top.y + 1) * 16);
+                Outcome::Imported { sections: quarter.sections.len() as u32, top }
             }
-            (None, only) => fill(y, y + 1, only),
+            Ok(None) => Outcome::Unfinished,
+            Err(flaw) => Outcome::Damaged(flaw),
         };
-        edit.extend(air(next, y).into_iter().chain([blocks]));
-        (next, filled) = (y + 1, filled + 1);
+        outcomes.push((chunk, outcome));
     }
-    edit.extend(air(next, heights.end));
-    Ok((edit, Outcome::Imported { sections: filled, top: next * 16 }))
+    Ok((stack::edit(stack_of(chunks[0]), &quarters)?, outcomes))
+}
+
+/// Turns names into ids, and adds the blocks that the world lacks.
+fn identify(decoded: Decoded, editor: &mut Editor) -> Result<Quarter, Error> {
+    let mut quarter = Quarter { sections: Vec::new(), heights: decoded.heights };
+    for Section { y, palette, indices } in decoded.sections {
+        let id = |name: &str| match editor.blocks().find(name) {
+            _ if looks::is_air(name) => Ok(BlockId::AIR),
+            Some(id) => Ok(id),
+            None => editor.add_block(looks::block(name)),
+        };
+        let palette: Vec<_> =
+            palette.iter().map(AsRef::as_ref).map(id).collect::<Result<_, _>>()?;
+        if palette.iter().any(|&id| id != BlockId::AIR) {
+            quarter.sections.push(Blocks { y, palette, indices });
+        }
+    }
+    Ok(quarter)
 }

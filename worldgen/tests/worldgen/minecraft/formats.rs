@@ -39,6 +39,24 @@ fn indices_of_every_width_come_out_right_in_all_three_layouts() {
 }
 
 #[test]
+fn neighbouring_sections_keep_their_places() {
+    let names =
+        |x: i32, y: i32, z: i32| (0..2 + (x + y + z) % 3).map(move |n| format!("a:{x}{y}{z}{n}"));
+    let column = |n: usize| {
+        let section =
+            |y| section(y as i8 - 1, &Vec::from_iter(names(n as i32 % 32, y, n as i32 / 32)));
+        (n, stored(&chunk("full", (0..3).map(section).collect())))
+    };
+    let file = region([0, 1, 2, 32, 33, 34, 64, 65, 66].map(column));
+    let (target, _) = import(&Folder::new().write("r.-1.-1.mca", file));
+    for [x, y, z] in (0..27).map(|n| [n % 3, n / 3 % 3, n / 9]) {
+        let corner = ivec3(x - 32, y - 1, z - 32) * 16;
+        let found = target.names((0..4096).map(|n| corner + ivec3(n % 16, n / 256, n / 16 % 16)));
+        assert!(found.into_iter().eq(names(x, y, z).cycle().take(4096)), "{corner}");
+    }
+}
+
+#[test]
 fn numeric_ids_get_todays_names() {
     #[rustfmt::skip]
     let known = [
