@@ -45,8 +45,12 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
     scene.import(&mut editor, corner)?;
 
     let middle = corner.as_dvec3() + size.as_dvec3() / 2.0;
-    target::start_facing(&editor, middle, size.as_dvec3().length().max(8.0))?;
+    target::start_facing(&editor, middle, size.as_dvec3().length().max(10.0) * 0.8)?;
     let far = corner + size.as_ivec3() - 1;
+    let middle = middle.floor().as_ivec3();
+    if editor.probe().top(middle.x, middle.z)?.is_some_and(|top| top > far.y) {
+        eprintln!("note: the model lies under other blocks; --at X,~0,Z stands it on top of them");
+    }
     let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
     files::print(&format!("voxels: {} imported, from {from} to {to}", scene.voxels()))
 }

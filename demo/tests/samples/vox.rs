@@ -22,7 +22,7 @@ fn house_stands_upright_with_all_its_voxels() {
     let editor = Editor::open(Void, Some(Save::open(folder.path("w")).unwrap()), &pool).unwrap();
     let mut probe = editor.probe();
     let cells = (0..64 * 24 * 64).map(|n| ivec3(n % 64, n / 64 % 24, n / 64 / 24));
-    assert_eq!(cells.filter(|&at| probe.block(at) != BlockId::AIR).count(), 41_428);
+    assert_eq!(cells.filter(|&at| probe.block(at).unwrap() != BlockId::AIR).count(), 41_428);
 }
 
 #[test]

@@ -142,7 +142,7 @@ struct Backlog(VecDeque<Receipt>);
 impl Backlog {
     const UNSAVED: usize = 3;
 
-    fn push(&mut self, editor: &Editor, edit: Edit) -> Result<(), farvox::Error> {
+    fn push(&mut self, editor: &mut Editor, edit: Edit) -> Result<(), farvox::Error> {
         self.0.back().map_or(Ok(()), Receipt::wait)?;
         self.0.retain(|receipt| receipt.id() > editor.saved());
         if self.0.len() >= Self::UNSAVED {
