@@ -19,11 +19,17 @@ fn check(version: &str, counts: &str, blocks: [(&str, &str); 2], above: &str) {
         folder.succeeds(&format!("shot --world w --out s.png --size 90x90 --view holes {camera}"));
         Vec::from_iter(folder.png("s.png").1.into_iter().map(|pixel| pixel == [255, 0, 255]))
     };
-    assert!(!holes("--fov 10").contains(&true), "the start does not face the data");
+    assert!(
+        !holes("--fov 10 --radius 2 --levels 2").contains(&true),
+        "the start does not face the data"
+    );
     // The first has several levels in view, and the second only a coarse one.
-    for camera in ["~20 --radius 1 --fov 60", "1200 --fov 2"] {
+    for camera in ["~20 --fov 60", "600 --fov 4"] {
         let (height, flags) = camera.split_once(' ').unwrap();
-        let camera = format!("--pos {} --look 0,-90 {flags}", above.replace('Y', height));
+        let camera = format!(
+            "--pos {} --look 0,-90 --radius 1 --levels 5 {flags}",
+            above.replace('Y', height)
+        );
         assert!(!holes(&camera).contains(&true), "{camera}");
     }
 }

@@ -7,6 +7,7 @@
 //!
 //! Here a *chunk* is Minecraft's, 16 blocks wide and as tall as the world.
 
+mod backlog;
 mod column;
 mod compression;
 mod flaw;
@@ -21,12 +22,12 @@ mod stack;
 mod tile;
 
 use std::{
-    collections::VecDeque,
     ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
-use farvox::{Edit, Editor, Receipt};
+use backlog::Backlog;
+use farvox::Editor;
 use farvox_jobs::Spawner;
 pub use flaw::MinecraftDamage;
 use region::RegionFile;
@@ -122,7 +123,7 @@ impl MinecraftWorld {
             report.empty_regions += u64::from(tiles.is_empty());
             for tile in tiles {
                 let (edit, outcomes) = decoder.decode(&region, &tile, editor)?;
-                backlog.push(editor, edit)?;
+                backlog.push(editor, edit, tile.len())?;
                 report.count(file, outcomes);
                 if progress(&report).is_break() {
                     break 'files;
@@ -131,24 +132,5 @@ impl MinecraftWorld {
         }
         editor.flush()?;
         Ok(report)
-    }
-}
-
-/// Keeps the editor a few tiles behind at most. `Editor::throttle` lets several regions pile up,
-/// which makes a large import take more memory than a small one and no less time.
-#[derive(Default)]
-struct Backlog(VecDeque<Receipt>);
-
-impl Backlog {
-    const UNSAVED: usize = 3;
-
-    fn push(&mut self, editor: &mut Editor, edit: Edit) -> Result<(), farvox::Error> {
-        self.0.back().map_or(Ok(()), Receipt::wait)?;
-        self.0.retain(|receipt| receipt.id() > editor.saved());
-        if self.0.len() >= Self::UNSAVED {
-            editor.flush()?;
-        }
-        self.0.push_back(editor.edit(edit)?);
-        Ok(())
     }
 }

@@ -1,0 +1,40 @@
+//! Keeps the editor about a region behind at most.
+//!
+//! `Editor::throttle` lets many regions pile up, so a large import would take five times the memory
+//! of a small one. A flush would leave every core idle while the disk syncs.
+
+use std::{
+    collections::VecDeque,
+    thread,
+    time::{Duration, Instant},
+};
+
+use farvox::{Edit, Editor, Error, Receipt};
+
+/// Chunks that may wait to be saved.
+const UNSAVED: usize = 1280;
+const NAP: Duration = Duration::from_millis(2);
+/// A write that takes longer may be failing, which only a flush tells.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// The edits that are not durable yet, each with its number of chunks.
+#[derive(Default)]
+pub(super) struct Backlog(VecDeque<(Receipt, usize)>);
+
+impl Backlog {
+    /// Waits for room, and then gives `edit` to the editor.
+    pub fn push(&mut self, editor: &mut Editor, edit: Edit, chunks: usize) -> Result<(), Error> {
+        self.0.back().map_or(Ok(()), |(last, _)| last.wait())?;
+        let since = Instant::now();
+        while chunks + self.unsaved(editor) > UNSAVED {
+            if since.elapsed() < PATIENCE { thread::sleep(NAP) } else { editor.flush()? }
+        }
+        self.0.push_back((editor.edit(edit)?, chunks));
+        Ok(())
+    }
+
+    fn unsaved(&mut self, editor: &Editor) -> usize {
+        self.0.retain(|(receipt, _)| receipt.id() > editor.saved());
+        self.0.iter().map(|(_, chunks)| chunks).sum()
+    }
+}
