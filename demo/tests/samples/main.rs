@@ -1,9 +1,11 @@
 //! Imports of real files, made by other people, from the folder that `FARVOX_SAMPLES` names.
 
 mod heightmaps;
+mod minecraft;
 #[allow(dead_code)]
 #[path = "../cli/run.rs"]
 mod run;
+mod vox;
 
 use std::path::PathBuf;
 

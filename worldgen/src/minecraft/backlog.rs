@@ -1,4 +1,4 @@
-//! Keeps the editor about a region behind at most.
+//! Keeps the editor a region and a half behind at most.
 //!
 //! `Editor::throttle` lets many regions pile up, so a large import would take five times the memory
 //! of a small one. A flush would leave every core idle while the disk syncs.
@@ -12,7 +12,7 @@ use std::{
 use farvox::{Edit, Editor, Error, Receipt};
 
 /// Chunks that may wait to be saved.
-const UNSAVED: usize = 1280;
+const UNSAVED: usize = 1536;
 const NAP: Duration = Duration::from_millis(2);
 /// A write that takes longer may be failing, which only a flush tells.
 const PATIENCE: Duration = Duration::from_secs(1);
