@@ -39,6 +39,11 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     };
     let report = source.import(&mut editor, &pool, |report| {
         name_the_new(report.damage());
+        // A log has no bar, so it gets a line for each tenth.
+        let tenth = |read: u64| read * 10 / source.chunks();
+        if bar.is_hidden() && tenth(report.read()) > tenth(bar.position()) {
+            eprintln!("importing: {} of {} chunks", report.read(), source.chunks());
+        }
         bar.set_position(report.read());
         ControlFlow::Continue(())
     })?;

@@ -51,6 +51,9 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
     if editor.probe().top(middle.x, middle.z)?.is_some_and(|top| top > far.y) {
         eprintln!("note: the model lies under other blocks; --at X,~0,Z stands it on top of them");
     }
+    if let count @ 1.. = scene.models_left_out() {
+        eprintln!("note: models left out as hidden, empty or later frames: {count}");
+    }
     let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
     files::print(&format!("voxels: {} imported, from {from} to {to}", scene.voxels()))
 }

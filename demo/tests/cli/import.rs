@@ -55,6 +55,7 @@ fn damaged_chunk_is_named_and_fails_the_import_of_the_rest() {
     let (summary, errors) = ends_with(1, &mut folder.command("import minecraft . --world w"));
     assert!(summary.contains("2 imported, 0 unfinished, 1 damaged"), "{summary}");
     assert!(errors.contains("chunk 1,0 of") && errors.contains("r.0.0.mca"), "{errors}");
+    assert!(errors.contains("3 of 3 chunks"), "{errors}");
     assert_eq!(folder.words("query --world w block 0,64,0 16,64,0 32,64,0"), "a:b air a:b");
 }
 

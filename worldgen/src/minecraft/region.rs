@@ -86,13 +86,15 @@ impl Region<'_> {
         all.map(|local| self.source.position * SIDE + local).filter(|&at| self.place(at) != 0)
     }
 
-    /// Whether the file ends where a chunk goes on. One wild entry in the header is not that.
+    /// Whether the file ends in a chunk or just before one. One wild entry in the header is not that.
     pub fn is_truncated(&self) -> bool {
         let mut packed = Vec::new();
         self.chunks().any(|chunk| {
             let (start, room) = self.span(chunk);
-            (start..start + room).contains(&self.length)
-                && self.read(chunk, &mut packed) == Err(Flaw::Truncated)
+            let ends_in_a_sector = !self.length.is_multiple_of(SECTOR);
+            ends_in_a_sector && (self.length..self.length + 256 * SECTOR).contains(&start)
+                || (start..start + room).contains(&self.length)
+                    && self.read(chunk, &mut packed) == Err(Flaw::Truncated)
         })
     }
 

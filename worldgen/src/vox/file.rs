@@ -59,13 +59,24 @@ fn chunk<'a>(rest: &mut &'a [u8]) -> Option<[&'a [u8]; 3]> {
     Some([&header[..4], content, rest.split_off(..word(header, 2)? as usize)?])
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<File, Refusal> {
+/// The strings of the dictionary that follows the id of a node or a layer.
+fn attributes(content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = content.get(8..).unwrap_or_default();
+    (0..2 * u64::from(word(content, 1).unwrap_or(0))).map_while(move |_| {
+        let length = word(rest.split_off(..4)?, 0)?;
+        rest.split_off(..length as usize)
+    })
+}
+
+pub(super) fn parse(mut bytes: Vec<u8>) -> Result<File, Refusal> {
     let mut rest = bytes.strip_prefix(b"VOX ").ok_or_else(not_vox)?.get(4..).unwrap_or_default();
     let [b"MAIN", _, mut rest] = chunk(&mut rest).ok_or_else(truncated)? else {
         return Err(not_vox());
     };
     let (mut nodes, mut layers) = (Vec::new(), Vec::new());
     let (mut sizes, mut models, mut scene_bytes) = (0, 0, 0);
+    // Names may be in any code page, and `dot_vox` takes only UTF-8. They are not needed.
+    let mut foreign = Vec::new();
     while !rest.is_empty() {
         let [name, content, children] = chunk(&mut rest).ok_or_else(truncated)?;
         if !children.is_empty() || !name.is_ascii() {
@@ -84,13 +95,20 @@ pub(super) fn parse(bytes: &[u8]) -> Result<File, Refusal> {
         if name == b"SIZE" && !(0..3).all(|axis| matches!(word(content, axis), Some(0..=256))) {
             return Err(too_large("a model claims to be over 256 voxels wide"));
         }
+        if matches!(name, b"nTRN" | b"nGRP" | b"nSHP" | b"LAYR") && content.len() < LARGEST_SCENE {
+            foreign.extend(attributes(content).filter(|text| !text.is_ascii()).map(|text| {
+                let start = text.as_ptr().addr() - bytes.as_ptr().addr();
+                start..start + text.len()
+            }));
+        }
         scene_bytes += CHUNK_HEADER + if name == b"XYZI" { 0 } else { content.len() };
         if scene_bytes > LARGEST_SCENE {
             return Err(too_large("it has over 8 MiB besides its voxels"));
         }
     }
 
-    let data = dot_vox::load_bytes(bytes).map_err(|_| not_vox())?;
+    foreign.into_iter().for_each(|text| bytes[text].fill(b'?'));
+    let data = dot_vox::load_bytes(&bytes).map_err(|_| not_vox())?;
     if [sizes, data.models.len()] != [models; 2] {
         return Err(malformed("a model lacks its size, or has fewer voxels than it claims"));
     }

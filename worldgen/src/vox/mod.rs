@@ -4,7 +4,7 @@ mod file;
 mod graph;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt,
     path::{Path, PathBuf},
 };
@@ -81,7 +81,7 @@ impl VoxScene {
     }
 
     fn read(path: &Path) -> Result<Self, Refusal> {
-        let file = file::parse(&file::read(path)?)?;
+        let file = file::parse(file::read(path)?)?;
         let (placements, data) = (graph::placements(&file)?, file.data);
         if placements.is_empty() {
             return Err(Refusal::new(ImportErrorKind::Empty, "it has no visible voxels"));
@@ -119,6 +119,12 @@ impl VoxScene {
     /// How many times a model appears.
     pub fn placements(&self) -> usize {
         self.placements.len()
+    }
+
+    /// How many of the file's models do not appear: they are hidden, empty, or of later frames.
+    pub fn models_left_out(&self) -> usize {
+        let shown: BTreeSet<_> = self.placements.iter().map(|placement| placement.model).collect();
+        self.data.models.len() - shown.len()
     }
 
     /// Whether the scene lies within [`WORLD_LIMIT`] when its lowest corner is at `corner`.

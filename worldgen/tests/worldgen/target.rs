@@ -48,6 +48,8 @@ impl Folder {
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // Overwriting a file makes some file systems wait for the disk.
+        _ = fs::remove_file(&path);
         fs::write(&path, bytes).unwrap();
         path
     }

@@ -103,6 +103,7 @@ fn source_with_nothing_to_import_is_refused_with_the_reason() {
         ("r.0.0.mca", whole[..100].to_vec(), "", Damaged, "truncated"),
         ("r.0.0.mca", whole[..4 * 4096].to_vec(), "", Damaged, "truncated"),
         ("r.0.0.mca", whole[..4 * 4096 + 9].to_vec(), "", Damaged, "truncated"),
+        ("r.0.0.mca", whole[..4 * 4096 - 9].to_vec(), "", Damaged, "truncated"),
         ("r.0.0.mca", bombs, "", Damaged, "chunk 7,0"),
         ("r.0.0.mca", vec![], "", Empty, "no finished chunks"),
         ("r.0.0.mca", one(chunk("noise", vec![])), "", Empty, "1 unfinished"),

@@ -102,6 +102,20 @@ fn hidden_nodes_and_layers_are_left_out() {
 }
 
 #[test]
+fn later_frames_are_counted_as_left_out() {
+    let scene = open(&file(&[dot(), dot(), dot()])).unwrap();
+    assert_eq!((scene.voxels(), scene.models_left_out()), (1, 2));
+}
+
+#[test]
+fn name_need_not_be_utf_8() {
+    let mut bytes = file(&[dot(), transform(0, 1, 0, &[("_name", "T~r")], &[]), shape(1, 0)]);
+    let umlaut = bytes.windows(3).position(|name| name == b"T~r").unwrap() + 1;
+    bytes[umlaut] = 0xfc;
+    assert_eq!(open(&bytes).unwrap().voxels(), 1);
+}
+
+#[test]
 fn scene_past_the_edge_of_the_world_changes_nothing() {
     let scene = open(&file(&[model([2; 3], &[[0, 0, 0, 1], [1, 0, 0, 1]])])).unwrap();
     let mut target = Target::new(Void);
