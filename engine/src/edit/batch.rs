@@ -97,8 +97,8 @@ impl Workshop<'_> {
         let generated = self.land.node(chunk);
         let (before, mut last) = match old {
             Ok(record) => (record.clone(), None),
-            Err(_) if first.replaces(chunk) => (None, Some(first.id())),
-            Err(damage) => return Err(damage.clone()),
+            Err(error) if error.is_damage() && first.replaces(chunk) => (None, Some(first.id())),
+            Err(error) => return Err(error.clone()),
         };
         let blank = || Arc::new(Record { voxels: generated.clone(), data: Box::default() });
         let before = before.unwrap_or_else(blank);
@@ -132,16 +132,16 @@ impl Workshop<'_> {
         for slice in climb::parents(changed).chunks(SLICE) {
             let mut read = |node| {
                 let read = fresh.get(&node).cloned().map_or_else(|| self.archive.read(node), Ok);
-                let held = Held::new(&read);
+                let held = Held::new(&read)?;
                 if let Err(damage) = read
                     && outcome.damage.is_empty()
                 {
                     outcome.damage.push(damage);
                 }
-                held
+                Ok(held)
             };
             let gather = |&(node, window): &_| Family::gather(node, window, &mut read);
-            let families: Vec<_> = slice.iter().map(gather).collect();
+            let families = slice.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
             for (node, (record, reach)) in self.derive(&families)? {
                 outcome.records.push((node, record));
                 outcome.coarse.push((node, reach));

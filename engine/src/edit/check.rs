@@ -81,7 +81,8 @@ impl Editor {
         for slice in nodes.chunks(SLICE / 8) {
             let gather =
                 |&node: &_| Family::gather(node, CHILDREN, |it| Held::new(&archive.read(it)));
-            let families: Vec<_> = slice.iter().map(gather).filter(&wanted).collect();
+            let mut families = slice.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
+            families.retain(&wanted);
             let updates = self.desk.workshop(self.blocks()).derive(&families)?;
             if !updates.is_empty() {
                 take(updates)?;

@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use crate::NodePos;
+use super::lock;
+use crate::{Error, NodePos};
 
 /// A saved world could not be opened, read or written. The message names the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,7 +20,8 @@ pub struct SaveError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SaveErrorKind {
-    /// The storage failed, as a full disk does. Unsaved edits stay in memory and are tried again.
+    /// The storage failed to read or write, as a full disk does. Nothing is damaged by that. Unsaved
+    /// edits stay in memory and are tried again.
     Io,
     /// There is no such world.
     NotFound,
@@ -41,6 +43,38 @@ pub enum SaveErrorKind {
     Damaged,
     /// Something is larger than the format allows.
     TooLarge,
+    /// The file was malformed, and a write has put all that could be read of it in a new one. The
+    /// write itself has succeeded.
+    Replaced,
+}
+
+impl Error {
+    /// Whether something saved is lost for good. Any other read that fails may succeed later.
+    pub(crate) fn is_damage(&self) -> bool {
+        matches!(self, Self::Save(error) if error.kind == SaveErrorKind::Damaged)
+    }
+}
+
+/// Those who are told of a [`Notice`].
+#[derive(Clone, Copy)]
+pub(super) enum Listener {
+    Errors,
+    Flush,
+}
+
+/// What a write that succeeded has to say, once to each [`Listener`].
+#[derive(Clone, Default)]
+pub(super) struct Notice(Arc<Mutex<[Option<SaveError>; 2]>>);
+
+impl Notice {
+    #[cfg(feature = "sqlite")]
+    pub fn post(&self, news: SaveError) {
+        lock(&self.0).fill(Some(news));
+    }
+
+    pub fn take(&self, listener: Listener) -> Option<Error> {
+        lock(&self.0)[listener as usize].take().map(Error::from)
+    }
 }
 
 impl SaveError {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::disk::{Disk, check_attachment};
+use super::error::Notice;
 #[cfg(feature = "sqlite")]
 use super::sqlite;
 use super::{Identity, Result, SaveError, SaveErrorKind, Storage, lock};
@@ -34,6 +35,7 @@ pub struct Save {
     pub(super) disk: Mutex<Disk>,
     identity: Option<Identity>,
     pub(super) read_only: bool,
+    pub(super) replaced: Notice,
     /// Those of a new world, which are written with its head.
     pub(super) attachments: BTreeMap<String, Vec<u8>>,
 }
@@ -80,7 +82,9 @@ impl Save {
 
     fn on_file(path: &Path, mode: sqlite::Mode) -> Result<Self, Error> {
         let file = Box::new(sqlite::Writer::open(path, mode)?);
-        Ok(Self::new(if file.is_new() { Disk::new(file) } else { Disk::open(file, false)? }))
+        let replaced = file.replaced();
+        let disk = if file.is_new() { Disk::new(file) } else { Disk::open(file, false)? };
+        Ok(Self { replaced, ..Self::new(disk) })
     }
 }
 
@@ -95,7 +99,13 @@ impl Save {
 
     fn new(disk: Disk) -> Self {
         let identity = disk.identity().cloned();
-        Self { disk: Mutex::new(disk), identity, read_only: false, attachments: BTreeMap::new() }
+        Self {
+            disk: Mutex::new(disk),
+            identity,
+            read_only: false,
+            replaced: Notice::default(),
+            attachments: BTreeMap::new(),
+        }
     }
 
     /// The generator that the world was made with; `None` while it is new.

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     io,
+    ops::Range,
     sync::{Arc, Mutex, RwLock},
     thread::{self, ThreadId},
 };
@@ -13,7 +14,9 @@ use farvox::{Save, Storage};
 pub struct Platter {
     pub entries: BTreeMap<Vec<u8>, Vec<u8>>,
     pub full: bool,
-    pub unreadable: bool,
+    /// How many values have been asked for, and which of those reads fail.
+    pub reads: usize,
+    pub failing_reads: Range<usize>,
     /// The thread of every access.
     pub users: Vec<ThreadId>,
 }
@@ -41,9 +44,12 @@ impl Disk {
 
 impl Storage for Disk {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        self.access(&self.read_gate, |platter| match platter.unreadable {
-            true => Err(io::ErrorKind::TimedOut.into()),
-            false => Storage::get(&mut platter.entries, key),
+        self.access(&self.read_gate, |platter| {
+            platter.reads += 1;
+            match platter.failing_reads.contains(&(platter.reads - 1)) {
+                true => Err(io::ErrorKind::TimedOut.into()),
+                false => Storage::get(&mut platter.entries, key),
+            }
         })
     }
 

@@ -94,9 +94,9 @@ fn land_that_could_not_be_read_for_a_moment_loads_without_the_viewer_moving() {
     let pool = pool(1);
     let (disk, picture) = saved_world(&pool);
     let mut rig = Rig::new(small(Hostile::new(), 1, 2).save(disk.save()), &pool);
-    disk.platter.lock().unwrap().unreadable = true;
+    disk.platter.lock().unwrap().failing_reads = 0..usize::MAX;
     rig.run(HOME, |rig| has_fault(rig, SaveErrorKind::Io));
-    disk.platter.lock().unwrap().unreadable = false;
+    disk.platter.lock().unwrap().failing_reads = 0..0;
     assert_same_picture(&rig.settle(HOME).picture(), &picture);
 }
 

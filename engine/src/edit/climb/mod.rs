@@ -25,11 +25,13 @@ pub(super) enum Held {
 }
 
 impl Held {
-    pub fn new(read: &Result<Option<Arc<Record>>, Error>) -> Self {
+    /// Fails if the read did for any reason but damage, since the record may then be sound.
+    pub fn new(read: &Result<Option<Arc<Record>>, Error>) -> Result<Self, Error> {
         match read {
-            Ok(None) => Self::Generated,
-            Ok(Some(record)) => Self::Edited(record.voxels.clone()),
-            Err(_) => Self::Damaged,
+            Ok(None) => Ok(Self::Generated),
+            Ok(Some(record)) => Ok(Self::Edited(record.voxels.clone())),
+            Err(error) if error.is_damage() => Ok(Self::Damaged),
+            Err(error) => Err(error.clone()),
         }
     }
 
@@ -80,18 +82,22 @@ pub(super) type Update = (Option<Arc<Record>>, Reach);
 impl Family {
     /// Reads what `node` needs once the nodes of `changed` have changed. If it is damaged itself,
     /// that is every child.
-    pub fn gather(node: NodePos, changed: Window, mut read: impl FnMut(NodePos) -> Held) -> Self {
-        let old = read(node);
+    pub fn gather(
+        node: NodePos,
+        changed: Window,
+        mut read: impl FnMut(NodePos) -> Result<Held, Error>,
+    ) -> Result<Self, Error> {
+        let old = read(node)?;
         let changed = if let Held::Damaged = old { CHILDREN } else { changed };
         let mut family = Self { node, old, changed, around: Default::default() };
         for column in (0..4).filter(|&column| changed[column] != 0) {
             let near = |slots: u8| slots | slots << 1 | slots >> 1;
             let needed = near(near(changed[column]) & CHILDREN[column]);
             for slot in (0..4).filter(|slot| needed >> slot & 1 == 1) {
-                family.around[column][slot] = read(family.member(column, slot));
+                family.around[column][slot] = read(family.member(column, slot))?;
             }
         }
-        family
+        Ok(family)
     }
 
     fn member(&self, column: usize, slot: usize) -> NodePos {

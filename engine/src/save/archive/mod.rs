@@ -15,6 +15,7 @@ use std::thread::{self, JoinHandle};
 use glam::IVec3;
 
 use super::disk::{Disk, check_attachment};
+use super::error::{Listener, Notice};
 use super::format::{Extent, Place, Slots};
 use super::{EditId, Identity, Record, Result, Save, SaveError, handle, lock};
 use crate::{Blocks, Error, Level, NodePos};
@@ -36,6 +37,7 @@ struct Shared {
     saved: AtomicU64,
     unsaved_bytes: AtomicUsize,
     errors: Mutex<Vec<Error>>,
+    replaced: Notice,
     read_only: bool,
 }
 
@@ -177,8 +179,17 @@ impl Archive {
     }
 
     /// The writes that have failed since the last call. One that goes on failing is there once.
+    /// So is a replacement of the file.
     pub fn take_errors(&self) -> Vec<Error> {
-        self.shared().errors.try_lock().map_or(Vec::new(), |mut errors| std::mem::take(&mut errors))
+        let Shared { errors, replaced, .. } = self.shared();
+        let mut errors = errors.try_lock().map_or(Vec::new(), |mut all| std::mem::take(&mut *all));
+        errors.extend(replaced.take(Listener::Errors));
+        errors
+    }
+
+    /// Says so if a write has replaced the file since the last call.
+    pub fn take_replacement(&self) -> Option<Error> {
+        self.shared().replaced.take(Listener::Flush)
     }
 
     fn shared(&self) -> &Shared {
@@ -216,6 +227,7 @@ impl Archive {
             saved: AtomicU64::new(0),
             unsaved_bytes: AtomicUsize::new(0),
             errors: Mutex::default(),
+            replaced: save.replaced,
             read_only: save.read_only,
         });
         let saver = Saver::new(Arc::clone(&shared));

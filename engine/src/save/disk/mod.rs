@@ -77,7 +77,10 @@ impl Disk {
             (Ok(head), Err(_)) | (Err(_), Ok(head)) => head,
             (Err(flaw), Err(_)) => return Err(SaveError::damaged("its head", flaw)),
         };
-        disk.catalogue = Arc::new(disk.catalogue_copy(0).or_else(|_| disk.catalogue_copy(1))?);
+        disk.catalogue = Arc::new(match disk.catalogue_copy(0) {
+            Err(error) if error.kind() == SaveErrorKind::Damaged => disk.catalogue_copy(1)?,
+            first => first?,
+        });
         // If the head is the stale one, its word on where nothing is saved is worth nothing.
         for level in Level::MAX.and_finer() {
             let Ok((found, _)) = disk.entry(&Place::root(level).key())? else { continue };

@@ -4,6 +4,7 @@
 //! a snapshot without blocking the writer. So readers lock only for one look-up at a time, and while
 //! there are any, the writer copies each value that it replaces to the table `kept`.
 
+mod damage;
 mod header;
 mod locks;
 mod reader;
@@ -18,6 +19,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params};
 
 use super::{Result, SaveError, SaveErrorKind};
+use damage::{is_damage, watched};
 pub(super) use reader::Reader;
 pub(super) use writer::{Mode, Writer};
 
@@ -74,7 +76,7 @@ fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
         connection.set_db_config(feature, false)?;
     }
     // Without the second, SQLite reads no part of a file that is shorter than its header says.
-    connection.execute_batch("PRAGMA cell_size_check = ON; PRAGMA writable_schema = ON")?;
+    run(&connection, "PRAGMA cell_size_check = ON; PRAGMA writable_schema = ON")?;
     be_patient(&mut connection)?;
     Ok(connection)
 }
@@ -88,6 +90,10 @@ fn be_patient(connection: &mut Connection) -> rusqlite::Result<()> {
     }))
 }
 
+fn run(connection: &Connection, statements: &str) -> rusqlite::Result<()> {
+    watched(|| connection.execute_batch(statements))
+}
+
 /// The first column of the first row. The outer `None` is no row, and the inner one is no blob.
 fn blob(
     connection: &Connection,
@@ -98,7 +104,7 @@ fn blob(
         ValueRef::Blob(bytes) => Ok(Some(bytes.to_vec())),
         _ => Ok(None),
     };
-    connection.prepare_cached(query)?.query_row(params, value).optional()
+    watched(|| connection.prepare_cached(query)?.query_row(params, value).optional())
 }
 
 fn get(connection: &Connection, key: &[u8]) -> rusqlite::Result<Option<Vec<u8>>> {
@@ -125,26 +131,23 @@ fn decode_count(value: Option<Vec<u8>>) -> i64 {
 /// What SQLite finds wrong with the structure of the file.
 fn check(connection: &Connection) -> rusqlite::Result<Vec<String>> {
     // While the schema is writable, errors in it are ignored.
-    connection.execute_batch("PRAGMA writable_schema = RESET")?;
-    let lines = connection.prepare("PRAGMA integrity_check(8)").and_then(|mut statement| {
-        statement.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<Vec<String>>>()
+    run(connection, "PRAGMA writable_schema = RESET")?;
+    let lines = watched(|| {
+        let mut statement = connection.prepare("PRAGMA integrity_check(8)")?;
+        let lines: Vec<String> =
+            statement.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        if lines != ["ok"] {
+            damage::system_was_sound()?;
+        }
+        Ok(lines)
     });
-    connection.execute_batch("PRAGMA writable_schema = ON")?;
+    run(connection, "PRAGMA writable_schema = ON")?;
     let lines = match lines {
         Err(error) if is_damage(&error) => vec![error.to_string()],
         lines => lines?,
     };
     let flaws = lines.iter().flat_map(|text| text.lines());
     Ok(flaws.filter(|line| *line != "ok" && !line.starts_with("***")).map(String::from).collect())
-}
-
-/// Every statement here is valid on a sound file, so one that SQLite rejects has met damage.
-fn is_damage(error: &rusqlite::Error) -> bool {
-    use ErrorCode::*;
-    matches!(
-        error.sqlite_error_code(),
-        None | Some(DatabaseCorrupt | NotADatabase | Unknown | TooBig | ConstraintViolation)
-    )
 }
 
 /// Adds what is known to be wrong with the file to an error in reading it.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 
-use super::is_damage;
+use super::{is_damage, watched};
 
 /// The row of each key.
 type Rows = BTreeMap<Vec<u8>, i64>;
@@ -78,7 +78,7 @@ fn find_rows(connection: &Connection) -> rusqlite::Result<Rows> {
     // Gives the highest row that it saw, and whether it got to the end.
     let mut scan = |clause: &str| -> rusqlite::Result<(Option<i64>, bool)> {
         let mut highest = None;
-        let mut run = || {
+        let run = || {
             let mut query =
                 connection.prepare(&format!("SELECT key, rowid FROM entries {clause}"))?;
             let mut found = query.query([])?;
@@ -89,7 +89,7 @@ fn find_rows(connection: &Connection) -> rusqlite::Result<Rows> {
             }
             Ok(())
         };
-        let finished = unless_damaged(run())?.is_some();
+        let finished = unless_damaged(watched(run))?.is_some();
         Ok((highest, finished))
     };
     // A scan ends at a bad page. Leap ever further to get past it, then come back at it from there.

@@ -8,7 +8,8 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::locks::Lock;
 use super::salvage::Salvage;
-use super::{COUNT, JOURNAL, beside, cannot_open, header, to_io};
+use super::{COUNT, JOURNAL, beside, cannot_open, header, run, to_io, watched};
+use crate::save::error::Notice;
 use crate::save::{Result, SaveError, SaveErrorKind, Storage, format};
 
 /// A new world is built under this name, so that its own never holds half of one.
@@ -48,6 +49,7 @@ pub struct Writer {
     /// What is known to be wrong with the file. Such a file is never written to, but replaced.
     flaws: Vec<String>,
     salvage: Salvage,
+    replaced: Notice,
     _lock: Lock,
 }
 
@@ -77,6 +79,7 @@ impl Writer {
             next_write: start,
             flaws: Vec::new(),
             salvage: Salvage::default(),
+            replaced: Notice::default(),
             _lock: lock,
         };
         match (mode, writer.path.symlink_metadata().map_err(|error| error.kind())) {
@@ -95,6 +98,11 @@ impl Writer {
         self.connection.is_none()
     }
 
+    /// Where it says that it has replaced the file.
+    pub fn replaced(&self) -> Notice {
+        self.replaced.clone()
+    }
+
     fn connect(&mut self) -> Result<()> {
         let path = &self.path;
         let fail = |error| cannot_open(path, to_io(error));
@@ -105,14 +113,15 @@ impl Writer {
             return Err(cannot_open(path, io::ErrorKind::PermissionDenied.into()));
         }
         // The first read rolls back what a killed writer left, and only then does the length count.
-        self.count = super::count(&connection).map_err(fail)?;
-        self.flaws = header::inspect(path)?.into_iter().collect();
-        if self.flaws.is_empty() {
-            connection.execute_batch(SETTINGS).map_err(fail)?;
+        let count = super::count(&connection).map_err(fail)?;
+        let flaw = header::inspect(path)?;
+        if flaw.is_none() {
+            run(&connection, SETTINGS).map_err(fail)?;
             connection.busy_timeout(GRACE).map_err(fail)?;
-            connection.execute_batch("BEGIN IMMEDIATE").map_err(fail)?;
+            run(&connection, "BEGIN IMMEDIATE").map_err(fail)?;
             super::be_patient(&mut connection).map_err(fail)?;
         }
+        (self.count, self.flaws) = (count, flaw.into_iter().collect());
         (self.connection, self.salvage) = (Some(connection), Salvage::default());
         Ok(())
     }
@@ -123,13 +132,23 @@ impl Writer {
         remove_any(&new)?;
         let new = tempfile::TempPath::try_from_path(new)?;
         let old = self.connection.as_ref().map(|old| (old, &self.salvage));
-        build(&new, old, batch, self.count.wrapping_add(1)).map_err(to_io)?;
+        watched(|| build(&new, old, batch, self.count.wrapping_add(1))).map_err(to_io)?;
         // The journal of the file that had this name would be rolled back into this one.
         remove_any(&beside(path, JOURNAL))?;
         if old.is_some() {
             fs::set_permissions(&new, path.metadata()?.permissions())?;
-            _ = fs::hard_link(path, beside(path, DAMAGED));
+            let kept = beside(path, DAMAGED);
+            let fate = match fs::hard_link(path, &kept) {
+                Ok(()) => format!("is kept as {}", kept.display()),
+                Err(error) => format!("could not be kept as {}: {error}", kept.display()),
+            };
             new.persist(path)?;
+            let message = format!(
+                "{} was malformed, so the world has been saved in a new file of that name, with \
+                 all that could be read; check it. The old file {fate}",
+                path.display()
+            );
+            self.replaced.post(SaveError::new(SaveErrorKind::Replaced, message));
         } else {
             new.persist_noclobber(path)?;
         }
@@ -142,7 +161,7 @@ impl Writer {
         thread::sleep(self.next_write.saturating_duration_since(Instant::now()));
         // The journal's mode changes only if another program has switched the file to a log.
         let begin = "PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE";
-        end(connection).and_then(|()| connection.execute_batch(begin)).map_err(to_io)?;
+        end(connection).and_then(|()| run(connection, begin)).map_err(to_io)?;
         let count = super::count(connection).map_err(to_io)?;
         if count != self.count && !(self.unsure && count == self.count.wrapping_add(1)) {
             let message =
@@ -151,7 +170,7 @@ impl Writer {
         }
         (self.count, self.unsure) = (count, true);
         let reader = Lock::latest_reader(&self.path);
-        apply(connection, batch, count.wrapping_add(1), reader).map_err(to_io)?;
+        watched(|| apply(connection, batch, count.wrapping_add(1), reader)).map_err(to_io)?;
         (self.count, self.unsure) = (count.wrapping_add(1), false);
         self.next_write = Instant::now() + reader.map_or(Duration::ZERO, |_| GAP);
         Ok(())
@@ -255,5 +274,5 @@ fn apply(
 
 /// Abandons the transaction, if there is one.
 fn end(connection: &Connection) -> rusqlite::Result<()> {
-    if connection.is_autocommit() { Ok(()) } else { connection.execute_batch("ROLLBACK") }
+    if connection.is_autocommit() { Ok(()) } else { run(connection, "ROLLBACK") }
 }

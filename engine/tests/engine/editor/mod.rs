@@ -3,6 +3,7 @@
 mod failures;
 mod model;
 mod probing;
+mod read_errors;
 mod saved;
 mod writes;
 

@@ -1,0 +1,66 @@
+//! Tells damage to the file from a read that the system failed.
+//!
+//! On Unix, SQLite calls the file malformed when a read fails with `EIO`, and its own check lists
+//! any page that it could not read as a flaw. It keeps no trace of the cause, but the thread's
+//! `errno` does. So whatever may be taken for damage is run through [`watched`].
+
+use std::io;
+
+use rusqlite::{ErrorCode, ffi};
+
+/// Every statement here is valid on a sound file, so one that SQLite rejects has met damage.
+pub fn is_damage(error: &rusqlite::Error) -> bool {
+    use ErrorCode::*;
+    matches!(
+        error.sqlite_error_code(),
+        None | Some(DatabaseCorrupt | NotADatabase | Unknown | TooBig | ConstraintViolation)
+    )
+}
+
+/// Runs `statements`. Their error is damage only if the system did all that they asked of it.
+pub fn watched<T>(statements: impl FnOnce() -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+    errno::set_errno(errno::Errno(0));
+    statements().or_else(|error| {
+        if is_damage(&error) {
+            system_was_sound()?;
+        }
+        Err(error)
+    })
+}
+
+/// Within [`watched`], fails if the system has.
+pub fn system_was_sound() -> rusqlite::Result<()> {
+    use io::ErrorKind::*;
+    let cause = io::Error::last_os_error();
+    // These come of looking for a journal, of waiting for a lock, and of signals.
+    let is_routine = matches!(cause.kind(), NotFound | WouldBlock | PermissionDenied | Interrupted);
+    if !cfg!(unix) || is_routine || cause.raw_os_error() == Some(0) {
+        return Ok(());
+    }
+    Err(rusqlite::Error::SqliteFailure(
+        ffi::Error::new(ffi::SQLITE_IOERR_READ),
+        Some(cause.to_string()),
+    ))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_malformed_file_is_damage_unless_a_read_failed_meanwhile() {
+        let folder = tempfile::tempdir().unwrap();
+        let is_damage_after = |path: &std::path::Path| {
+            let error = watched(|| -> rusqlite::Result<()> {
+                std::fs::read(path).unwrap_err();
+                Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), None))
+            });
+            is_damage(&error.unwrap_err())
+        };
+        assert!(!is_damage_after(folder.path()));
+        assert!(is_damage_after(&folder.path().join("journal")));
+        // A failure from before does not count.
+        std::fs::read(folder.path()).unwrap_err();
+        assert!(is_damage(&watched(|| Err::<(), _>(rusqlite::Error::InvalidQuery)).unwrap_err()));
+    }
+}
