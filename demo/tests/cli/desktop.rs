@@ -22,7 +22,10 @@ pub struct Desktop {
 impl Desktop {
     pub fn open(folder: Folder, arguments: &str) -> Self {
         let game = folder.command(&format!("play --validate --radius 2 --levels 3 {arguments}"));
-        Self::run(folder, game, "Farvox.*pos")
+        let desktop = Self::run(folder, game, "Farvox.*pos");
+        // A key that is sent during the first frame can be lost.
+        desktop.goes_on();
+        desktop
     }
 
     /// Waits until the game's window has a title that matches `title`.

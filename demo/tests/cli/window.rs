@@ -32,6 +32,8 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
 
     desktop.xdotool("key 2 key 4 key 5 key F3 sleep 1");
     desktop.until("the radius slider to make a new world", |d| {
+        // A click that comes before the panel is laid out takes the mouse.
+        d.xdotool("key Escape");
         d.xdotool("mousemove --window WINDOW 460 24 mousedown 1 sleep 0.7 mouseup 1 sleep 0.3");
         d.log().contains("now --radius")
     });
@@ -43,7 +45,11 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
 fn the_screen_shows_what_a_screenshot_has_and_then_the_overlay() {
     let camera = "--size 640x400 --pos 0,20,0 --look 0,-20";
     let desktop = Desktop::open(Folder::new(), &format!("--generator flat --view holes {camera}"));
-    let mut number = 0;
+    desktop.until("the first key to arrive", |d| {
+        d.xdotool("key F2 sleep 0.5");
+        d.log().contains("farvox-001.png")
+    });
+    let mut number = 1;
     let shown = soon(|| {
         number += 1;
         let (_, pixels) = desktop.screenshot(number);
@@ -128,7 +134,6 @@ fn failed_save_is_shown_and_retried_and_quitting_unsaved_warns_and_then_fails() 
     let mut desktop = Desktop::open(Folder::new(), &format!("--world w --generator flat {camera}"));
     let column = |d: &Desktop| d.folder.words("query block --world w 0,-1,0 0,-2,0");
     let is_red = |[red, green, blue]: [u8; 3]| red > 200 && green < 140 && green == blue;
-    desktop.goes_on();
     desktop.limit_files(2048);
     desktop.xdotool("click 1");
     desktop.until("the error", |d| {

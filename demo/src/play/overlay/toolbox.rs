@@ -28,7 +28,7 @@ pub fn status(ui: &mut Ui, subject: &Subject) {
     ui.label(if subject.pilot.body.is_some() { "walking" } else { "flying" });
     ui.separator();
     ui.label(match (&subject.options.world, hands.is_saved(world)) {
-        (None, _) => RichText::new("not saving: no --world").color(Color32::KHAKI),
+        (None, _) => RichText::new("not saving: no world file").color(Color32::KHAKI),
         (_, true) => RichText::new("saved"),
         (_, false) => RichText::new("not yet saved").color(Color32::KHAKI),
     });
