@@ -6,7 +6,6 @@ use std::ffi::c_void;
 use farvox_benches as _;
 
 use crate::Runner;
-use crate::work::Work;
 
 #[repr(C)]
 struct Request {
@@ -14,7 +13,7 @@ struct Request {
     starts: *const u32,
     edges: *const u32,
     work: *const c_void,
-    run: unsafe extern "C" fn(*const c_void, u32),
+    has_body: *const bool,
 }
 
 unsafe extern "C" {
@@ -32,19 +31,17 @@ impl Drop for Peer {
     }
 }
 
-unsafe extern "C" fn run(work: *const c_void, job: u32) {
-    // SAFETY: a request's `work` is a `&'static Work`.
-    unsafe { &*work.cast::<Work>() }.run(job);
-}
-
 /// `KIND` picks a case of the switch in `peer_start`.
 pub fn start<const KIND: u32>(threads: usize) -> Runner {
     // SAFETY: it takes plain numbers.
     let peer = Peer(unsafe { peer_start(KIND, threads as u32) });
     Box::new(move |graph, work, times| {
+        let has_body = work.has_body.as_ptr();
         let (peer, work) = (&peer, std::ptr::from_ref(work).cast());
         let (starts, edges) = (graph.starts.as_ptr(), graph.edges.as_ptr());
         // SAFETY: the peer is running, and the lists are as long as `jobs` and `starts` say.
-        unsafe { peer_run(peer.0, &Request { jobs: graph.len(), starts, edges, work, run }, times) }
+        unsafe {
+            peer_run(peer.0, &Request { jobs: graph.len(), starts, edges, work, has_body }, times)
+        }
     })
 }

@@ -40,7 +40,8 @@ const OURS: &[Contender] = &[
 ];
 
 const PEERS: &[Contender] = &[
-    ("rayon", peers::rayon),
+    ("rayon", peers::rayon::<false>),
+    ("rayon_loop", peers::rayon::<true>),
     ("choir", peers::choir),
     ("bevy_tasks", peers::bevy_tasks),
     #[cfg(feature = "cpp-peers")]
@@ -52,7 +53,9 @@ const PEERS: &[Contender] = &[
     #[cfg(feature = "cpp-peers")]
     ("onetbb_tasks", cpp::start::<3>),
     #[cfg(feature = "cpp-peers")]
-    ("onetbb_light", cpp::start::<4>),
+    ("onetbb_loop", cpp::start::<4>),
+    #[cfg(feature = "cpp-peers")]
+    ("onetbb_light", cpp::start::<5>),
 ];
 
 fn threads() -> usize {

@@ -39,7 +39,7 @@ pub fn by_member(threads: usize) -> Runner {
             let builder = batch.job("job").after_all(dependencies);
             let member = match work.handles.get(job as usize) {
                 Some(&handle) => {
-                    builder.with(&work.slots, handle).spawn(|_, job| work.finish(*job))
+                    builder.with(&work.slots, handle).spawn(|_, job| work.finish_with_slot(*job))
                 }
                 None => builder.spawn(move |_| work.run(job)),
             };
@@ -62,7 +62,7 @@ pub fn singly(threads: usize) -> Runner {
             let builder = group.job("job").after_all(dependencies);
             let handle = match work.handles.get(job as usize) {
                 Some(&handle) => {
-                    builder.with(&work.slots, handle).spawn(|_, job| work.finish(*job))
+                    builder.with(&work.slots, handle).spawn(|_, job| work.finish_with_slot(*job))
                 }
                 None => builder.spawn(move |_| work.run(job)),
             };

@@ -11,9 +11,13 @@
 
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 #include <taskflow/taskflow.hpp>
+
+// `Work::perform`, in work.rs.
+extern "C" void farvox_bench_perform(const void *work, uint32_t job) noexcept;
 
 namespace {
 
@@ -22,14 +26,16 @@ struct Request {
     const uint32_t *starts;
     const uint32_t *edges;
     const void *work;
-    void (*run)(const void *, uint32_t);
+    const std::atomic<bool> *has_body;
 
     std::span<const uint32_t> dependencies(uint32_t job) const {
         return {edges + starts[job], edges + starts[job + 1]};
     }
 
     auto body(uint32_t job) const {
-        return [this, job]() noexcept { run(work, job); };
+        return [this, job]() noexcept {
+            if (has_body->load(std::memory_order_relaxed)) farvox_bench_perform(work, job);
+        };
     }
 };
 
@@ -149,24 +155,33 @@ struct TbbLight : Tbb {
 };
 
 // A task group under flat lists of dependents and a counter for each job. A task goes on in a loop to
-// one job that it makes ready, and spawns the others.
-struct TbbTasks : Tbb {
+// one job that it makes ready, and spawns the others. With LOOP a parallel loop runs the roots.
+template <bool LOOP> struct TbbTasks : Tbb {
     using Tbb::Tbb;
     static constexpr uint32_t NONE = UINT32_MAX;
     std::vector<uint32_t> starts, dependents, waiting;
 
-    void spawn(tbb::task_group &group, const Request &request, uint32_t first) {
-        group.run([this, &group, &request, first] {
-            for (uint32_t job = first, next; job != NONE; job = next) {
-                request.body(job)();
-                next = NONE;
-                for (uint32_t at = starts[job]; at < starts[job + 1]; ++at) {
-                    if (std::atomic_ref(waiting[dependents[at]]).fetch_sub(1, std::memory_order_acq_rel) != 1) continue;
-                    if (next == NONE) next = dependents[at];
-                    else spawn(group, request, dependents[at]);
-                }
+    // The last dependency to end needs no locked step.
+    bool is_ready(uint32_t job) {
+        std::atomic_ref count(waiting[job]);
+        return count.load(std::memory_order_acquire) == 1 || count.fetch_sub(1, std::memory_order_acq_rel) == 1;
+    }
+
+    void follow(tbb::task_group &group, const Request &request, uint32_t first) {
+        for (uint32_t job = first, next; job != NONE; job = next) {
+            request.body(job)();
+            next = NONE;
+            for (uint32_t at = starts[job], end = starts[job + 1]; at < end; ++at) {
+                const uint32_t dependent = dependents[at];
+                if (!is_ready(dependent)) continue;
+                if (next == NONE) next = dependent;
+                else spawn(group, request, dependent);
             }
-        });
+        }
+    }
+
+    void spawn(tbb::task_group &group, const Request &request, uint32_t job) {
+        group.run([this, &group, &request, job] { follow(group, request, job); });
     }
 
     void run(const Request &request) override {
@@ -180,8 +195,13 @@ struct TbbTasks : Tbb {
             for (uint32_t dependency : request.dependencies(job)) dependents[starts[dependency + 1]++] = job;
         }
         tbb::task_group group;
-        for (uint32_t job = 0; job < request.jobs; ++job)
-            if (request.dependencies(job).empty()) spawn(group, request, job);
+        using Range = tbb::blocked_range<uint32_t>;
+        auto start_roots = [&](const Range &jobs) {
+            for (uint32_t job = jobs.begin(); job < jobs.end(); ++job)
+                if (request.dependencies(job).empty()) LOOP ? follow(group, request, job) : spawn(group, request, job);
+        };
+        if (LOOP) tbb::parallel_for(Range(0, request.jobs), start_roots);
+        else start_roots(Range(0, request.jobs));
         group.wait();
     }
 };
@@ -194,7 +214,8 @@ extern "C" void *peer_start(uint32_t kind, uint32_t threads) {
     case 0: peer = new TaskflowGraph(threads); break;
     case 1: peer = new TaskflowAsync(threads); break;
     case 2: peer = new TbbFlow(threads); break;
-    case 3: peer = new TbbTasks(threads); break;
+    case 3: peer = new TbbTasks<false>(threads); break;
+    case 4: peer = new TbbTasks<true>(threads); break;
     default: peer = new TbbLight(threads);
     }
     return peer;

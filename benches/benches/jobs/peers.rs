@@ -1,7 +1,9 @@
 //! The Rust peers.
 
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::AcqRel;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+use rayon::prelude::*;
 
 use crate::shapes::Graph;
 use crate::work::Work;
@@ -44,18 +46,31 @@ impl<'a> Counted<'a> {
         Self { graph, work, starts, dependents, waiting }
     }
 
+    #[inline]
+    fn is_root(&self, job: u32) -> bool {
+        self.graph.dependencies(job).is_empty()
+    }
+
     fn roots(&self) -> impl Iterator<Item = u32> {
-        self.graph.jobs().filter(|&job| self.graph.dependencies(job).is_empty())
+        self.graph.jobs().filter(|&job| self.is_root(job))
+    }
+
+    /// Counts off one dependency of `job`. The last needs no locked step.
+    #[inline]
+    fn is_ready(&self, job: u32) -> bool {
+        let count = &self.waiting[job as usize];
+        count.load(Acquire) == 1 || count.fetch_sub(1, AcqRel) == 1
     }
 
     /// Runs `first`, goes on in a loop to one job that this makes ready, and spawns the others.
+    #[inline]
     fn run(&self, first: u32, spawn: impl Fn(u32)) {
         let mut next = Some(first);
         while let Some(job) = next {
             self.work.run(job);
             let range = self.starts[job as usize] as usize..self.starts[job as usize + 1] as usize;
-            let is_ready = |job: &u32| self.waiting[*job as usize].fetch_sub(1, AcqRel) == 1;
-            let mut ready = self.dependents[range].iter().copied().filter(is_ready);
+            let mut ready =
+                self.dependents[range].iter().copied().filter(|&job| self.is_ready(job));
             next = ready.next();
             ready.for_each(&spawn);
         }
@@ -63,7 +78,8 @@ impl<'a> Counted<'a> {
 }
 
 /// Only its own threads run tasks, so one of them builds the graphs, and helps while it waits.
-pub fn rayon(threads: usize) -> Runner {
+/// With `LOOP` a parallel iterator runs the roots.
+pub fn rayon<const LOOP: bool>(threads: usize) -> Runner {
     fn spawn<'a>(scope: &rayon::Scope<'a>, graph: &'a Counted<'_>, job: u32) {
         scope.spawn(move |scope| graph.run(job, |job| spawn(scope, graph, job)));
     }
@@ -73,7 +89,16 @@ pub fn rayon(threads: usize) -> Runner {
         pool.install(|| {
             for _ in 0..times {
                 let graph = Counted::new(graph, work, &mut lists);
-                rayon::scope(|scope| graph.roots().for_each(|job| spawn(scope, &graph, job)));
+                rayon::scope(|scope| {
+                    let spawn = |job| spawn(scope, &graph, job);
+                    if LOOP {
+                        let roots =
+                            graph.graph.jobs().into_par_iter().filter(|&job| graph.is_root(job));
+                        roots.for_each(|job| graph.run(job, spawn));
+                    } else {
+                        graph.roots().for_each(spawn);
+                    }
+                });
             }
         });
     })

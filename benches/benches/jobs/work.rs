@@ -27,6 +27,8 @@ pub struct Work {
     graph: &'static Graph,
     load: Load,
     checking: AtomicBool,
+    /// A job has something to do: a load, or the check.
+    pub has_body: AtomicBool,
     runs: Vec<AtomicU32>,
     early: AtomicBool,
     running: AtomicUsize,
@@ -58,6 +60,7 @@ impl Work {
             graph,
             load,
             checking,
+            has_body: AtomicBool::new(load != Load::Empty),
             runs,
             early,
             running,
@@ -69,9 +72,19 @@ impl Work {
         }
     }
 
-    /// The body of every peer's jobs, and of ours when they name no slot.
+    /// The body of every peer's jobs, and of ours when they name no slot. `peers.cpp` inlines the same
+    /// test, and makes the same direct call.
     #[inline(always)]
     pub fn run(&self, job: u32) {
+        if self.has_body.load(Relaxed) {
+            self.perform(job);
+        }
+    }
+
+    // SAFETY: no other symbol has this name.
+    #[unsafe(export_name = "farvox_bench_perform")]
+    #[inline(never)]
+    extern "C" fn perform(&self, job: u32) {
         match self.load {
             Load::Empty => self.finish(job),
             Load::Stale => self.weak[job as usize].upgrade().map_or((), |job| self.finish(*job)),
@@ -82,8 +95,14 @@ impl Work {
         }
     }
 
+    /// The body of our jobs that name a slot: one call, as the peers' is.
+    #[inline(never)]
+    pub fn finish_with_slot(&self, job: u32) {
+        self.finish(job);
+    }
+
     #[inline]
-    pub fn finish(&self, job: u32) {
+    fn finish(&self, job: u32) {
         if self.checking.load(Relaxed) {
             self.note(job);
         }
@@ -106,7 +125,9 @@ impl Work {
     /// `at_once` running together.
     pub fn check(&self, contender: &str, at_once: usize, run: impl FnOnce()) {
         self.checking.store(true, SeqCst);
+        let had_body = self.has_body.swap(true, SeqCst);
         run();
+        self.has_body.store(had_body, SeqCst);
         self.checking.store(false, SeqCst);
         assert!(!self.early.load(SeqCst), "{contender} ran a job before its dependency");
         let most = self.most_running.swap(0, SeqCst);
