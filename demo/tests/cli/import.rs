@@ -91,7 +91,13 @@ fn refused_import_neither_makes_nor_changes_the_world() {
 #[test]
 fn killed_import_is_completed_by_running_it_again() {
     let folder = with(&[("r.0.0.mca", region(1024, "a:b")), ("r.1.0.mca", region(1024, "a:c"))]);
-    for wait in [0, 10, 40] {
+    let mut interrupted = false;
+    // A kill can come too late on a busy machine, so go on until one has not.
+    for (round, wait) in [0, 10, 40].into_iter().chain([0; 20]).enumerate() {
+        if round >= 3 && interrupted {
+            break;
+        }
+        _ = std::fs::remove_file(folder.path("w"));
         let mut import = Running(folder.command("import minecraft . --world w").spawn().unwrap());
         while !folder.path("w").exists() && import.0.try_wait().unwrap().is_none() {
             thread::sleep(Duration::from_millis(1));
@@ -99,7 +105,9 @@ fn killed_import_is_completed_by_running_it_again() {
         thread::sleep(Duration::from_millis(wait));
         drop(import);
         folder.succeeds("check --world w");
+        interrupted = folder.words("query --world w block 0,79,0 1023,79,511") != "a:b a:c";
     }
+    assert!(interrupted, "every import ended before it was killed");
     folder.succeeds("import minecraft . --world w");
     folder.succeeds("check --world w");
     let corners = (0..8).map(|tile| format!(" {},79,{}", tile / 2 * 256, tile % 2 * 511));

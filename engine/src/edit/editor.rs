@@ -173,6 +173,17 @@ impl Editor {
         self.archive().saved()
     }
 
+    /// Blocks until [`saved`](Self::saved) has reached `edit`, or the last edit if that is earlier.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if a write failed. The edits stay in memory, and the next call tries again.
+    pub fn wait_saved(&self, edit: EditId) -> Result<(), Error> {
+        let state = self.desk.wait(|state| state.committed >= edit.min(state.accepted));
+        let edit = edit.min(state.committed);
+        drop(state);
+        self.archive().wait_saved(edit)
+    }
+
     /// What has gone wrong since the last call: edits that failed, writes that failed, and damage
     /// that was met. Never blocks.
     pub fn take_errors(&self) -> Vec<Error> {

@@ -3,19 +3,12 @@
 //! `Editor::throttle` lets many regions pile up, so a large import would take five times the memory
 //! of a small one. A flush would leave every core idle while the disk syncs.
 
-use std::{
-    collections::VecDeque,
-    thread,
-    time::{Duration, Instant},
-};
+use std::collections::VecDeque;
 
 use farvox::{Edit, Editor, Error, Receipt};
 
 /// Chunks that may wait to be saved.
 const UNSAVED: usize = 1536;
-const NAP: Duration = Duration::from_millis(2);
-/// A write that takes longer may be failing, which only a flush tells.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 /// The edits that are not durable yet, each with its number of chunks.
 #[derive(Default)]
@@ -25,9 +18,10 @@ impl Backlog {
     /// Waits for room, and then gives `edit` to the editor.
     pub fn push(&mut self, editor: &mut Editor, edit: Edit, chunks: usize) -> Result<(), Error> {
         self.0.back().map_or(Ok(()), |(last, _)| last.wait())?;
-        let since = Instant::now();
-        while chunks + self.unsaved(editor) > UNSAVED {
-            if since.elapsed() < PATIENCE { thread::sleep(NAP) } else { editor.flush()? }
+        while chunks + self.unsaved(editor) > UNSAVED
+            && let Some((oldest, _)) = self.0.front()
+        {
+            editor.wait_saved(oldest.id())?;
         }
         self.0.push_back((editor.edit(edit)?, chunks));
         Ok(())

@@ -28,10 +28,12 @@ fn main() -> Result<()> {
         fs::read_to_string(&page).with_context(|| format!("cannot read {}", page.display()))?;
 
     let cases = cases::read(criterion)?;
-    for suite in ["jobs", "noise", "mesh", "stream", "edit"] {
+    for suite in ["jobs", "noise", "mesh", "stream", "edit", "save", "import"] {
         let cases: Vec<_> = cases.iter().filter(|case| case.suite == suite).collect();
         anyhow::ensure!(!cases.is_empty(), "the {suite} suite has no results; run scripts/bench");
-        plot::write(&docs.join(format!("images/bench-{suite}.svg")), &cases)?;
+        if cases.iter().filter(|case| case.lead().is_some()).count() > 1 {
+            plot::write(&docs.join(format!("images/bench-{suite}.svg")), &cases)?;
+        }
         replace(&mut text, suite, &cases::table(&cases))?;
     }
     replace(&mut text, "flights", &flights::table(farvox)?)?;
