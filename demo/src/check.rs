@@ -6,7 +6,7 @@ use farvox::Editor;
 use crate::{
     cli::Options,
     files,
-    source::{Access, Source},
+    source::{Access, Source, warn},
 };
 
 pub fn run(options: &Options, repair: bool) -> Result<()> {
@@ -16,6 +16,7 @@ pub fn run(options: &Options, repair: bool) -> Result<()> {
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     if repair {
         files::print(&format!("nodes rebuilt: {}", editor.repair()?))?;
+        warn(&editor);
     }
     let faults = editor.check()?;
     faults.iter().for_each(|fault| eprintln!("{fault}"));

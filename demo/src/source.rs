@@ -114,3 +114,9 @@ pub fn discard(options: &Options) {
     // If it cannot go, what stays is a sound, empty world.
     let _ = options.world.as_ref().map(|path| fs::canonicalize(path).and_then(fs::remove_file));
 }
+
+/// Prints what the editor has met on its way, such as damage that it mended, and says whether there
+/// was any.
+pub fn warn(editor: &farvox::Editor) -> bool {
+    editor.take_errors().iter().inspect(|error| eprintln!("warning: {error}")).count() > 0
+}

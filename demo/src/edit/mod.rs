@@ -42,5 +42,7 @@ fn one(editor: &mut Editor, order: &Order) -> Result<()> {
         bar.set_position((receipt.progress() * 1000.0) as u64);
         thread::sleep(Duration::from_millis(5));
     }
-    Ok(editor.flush()?)
+    editor.flush()?;
+    source::warn(editor);
+    Ok(())
 }

@@ -9,10 +9,10 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result};
-use farvox::{Editor, Probe, Receipt};
+use farvox::{EditId, Editor, Probe, Receipt};
 
 use super::{lines::Lines, order::Order};
-use crate::files;
+use crate::{files, source::warn};
 
 /// How often `saved` is looked at while the input is quiet.
 const POLL: Duration = Duration::from_millis(1);
@@ -60,6 +60,7 @@ pub fn run(editor: &mut Editor) -> Result<()> {
     let flushed = ledger.editor.flush();
     ledger.report()?;
     flushed.with_context(|| format!("not every line after line {} is saved", ledger.reported))?;
+    warn(ledger.editor);
     followed
 }
 
@@ -77,8 +78,9 @@ impl Ledger<'_> {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
             self.report()?;
-            if let Some(error) = self.editor.take_errors().into_iter().next() {
-                return Err(error.into());
+            // The failure of an edit comes with its line, and that of a write ends the run.
+            if warn(self.editor) {
+                self.editor.wait_saved(self.pending.back().map_or(EditId::NONE, |it| it.1.id()))?;
             }
         }
     }

@@ -23,5 +23,7 @@ pub fn start_facing(editor: &Editor, subject: DVec3, distance: f64) -> Result<()
     let [yaw, pitch] = [ahead.x.atan2(-ahead.z), ahead.y.asin()].map(|a| a.to_degrees().round());
     let start = Start { pos, look: Look { yaw, pitch } };
     editor.set_attachment(Start::NAME, start.to_bytes())?;
-    Ok(editor.flush()?)
+    editor.flush()?;
+    crate::source::warn(editor);
+    Ok(())
 }

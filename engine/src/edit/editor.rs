@@ -154,13 +154,10 @@ impl Editor {
     /// # Errors
     /// - [`Error::Save`]: a write failed. The edits stay in memory, and the next flush tries again.
     /// - The error of the first edit to have failed since the last flush. All others are durable.
-    /// - [`Error::Save`] of kind [`Replaced`](crate::SaveErrorKind::Replaced), once: the edits are
-    ///   durable, but in a new file, since the old one was malformed.
     pub fn flush(&self) -> Result<(), Error> {
         self.desk.publish(&mut self.desk.state(), &self.blocks);
         self.save_all()?;
-        let failure = self.desk.state().failure.take();
-        failure.or_else(|| self.archive().take_replacement()).map_or(Ok(()), Err)
+        self.desk.state().failure.take().map_or(Ok(()), Err)
     }
 
     pub(super) fn save_all(&self) -> Result<(), Error> {

@@ -44,7 +44,7 @@ pub enum SaveErrorKind {
     /// Something is larger than the format allows.
     TooLarge,
     /// The file was malformed, and a write has put all that could be read of it in a new one. The
-    /// write itself has succeeded.
+    /// write itself has succeeded, so this comes only from `take_errors`.
     Replaced,
 }
 
@@ -55,25 +55,18 @@ impl Error {
     }
 }
 
-/// Those who are told of a [`Notice`].
-#[derive(Clone, Copy)]
-pub(super) enum Listener {
-    Errors,
-    Flush,
-}
-
-/// What a write that succeeded has to say, once to each [`Listener`].
+/// What a write that succeeded has to say.
 #[derive(Clone, Default)]
-pub(super) struct Notice(Arc<Mutex<[Option<SaveError>; 2]>>);
+pub(super) struct Notice(Arc<Mutex<Option<SaveError>>>);
 
 impl Notice {
     #[cfg(feature = "sqlite")]
     pub fn post(&self, news: SaveError) {
-        lock(&self.0).fill(Some(news));
+        *lock(&self.0) = Some(news);
     }
 
-    pub fn take(&self, listener: Listener) -> Option<Error> {
-        lock(&self.0)[listener as usize].take().map(Error::from)
+    pub fn take(&self) -> Option<Error> {
+        lock(&self.0).take().map(Error::from)
     }
 }
 

@@ -11,7 +11,9 @@ impl Game {
         let (world, view) = (&self.scene.world, &self.pilot.view);
         let start = Start { pos: view.eye, look: Look { yaw: view.yaw, pitch: view.pitch } };
         world.editor().set_attachment(Start::NAME, start.to_bytes())?;
-        Ok(world.flush()?)
+        // An edit that failed has been shown already, and is no reason to stay. Only the first
+        // flush tells of it.
+        Ok(world.flush().or_else(|_| world.flush())?)
     }
 
     /// The first time that saving fails, the game stays open so that the player can make room.

@@ -15,7 +15,7 @@ use std::thread::{self, JoinHandle};
 use glam::IVec3;
 
 use super::disk::{Disk, check_attachment};
-use super::error::{Listener, Notice};
+use super::error::Notice;
 use super::format::{Extent, Place, Slots};
 use super::{EditId, Identity, Record, Result, Save, SaveError, handle, lock};
 use crate::{Blocks, Error, Level, NodePos};
@@ -183,13 +183,8 @@ impl Archive {
     pub fn take_errors(&self) -> Vec<Error> {
         let Shared { errors, replaced, .. } = self.shared();
         let mut errors = errors.try_lock().map_or(Vec::new(), |mut all| std::mem::take(&mut *all));
-        errors.extend(replaced.take(Listener::Errors));
+        errors.extend(replaced.take());
         errors
-    }
-
-    /// Says so if a write has replaced the file since the last call.
-    pub fn take_replacement(&self) -> Option<Error> {
-        self.shared().replaced.take(Listener::Flush)
     }
 
     fn shared(&self) -> &Shared {

@@ -178,8 +178,8 @@ fn survey(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize
         archive.mend().unwrap();
         save(&archive, change(&mut Rng::with_seed(7), &mut model, 3));
         let kept = format!("{}-farvox-damaged", path.canonicalize().unwrap().display());
-        let news = archive.take_replacement();
-        assert_eq!(archive.take_errors(), news.as_slice());
+        let news = archive.take_errors();
+        assert!(news.len() <= 1);
         let is_kept = fs::read(&kept).is_ok_and(|old| old == bytes);
         assert_eq!(is_kept, news.iter().any(|it| it.to_string().contains("is kept as")));
         news.into_iter().for_each(|news| assert_eq!(kind::<()>(Err(news)), Replaced));
