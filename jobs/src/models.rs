@@ -366,6 +366,71 @@ fn parking_against_a_stint_strands_no_member() {
 }
 
 #[test]
+fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
+    model(1, |start| {
+        let (group, probe) = (unmanned(4).group(), Probe::default());
+        let (mut batch, seen) = (group.batch(""), probe.clone());
+        // The first is a strand alone. The other two are one stint, and the last also needs the first.
+        let after = |&member: &u32| if member == 2 { 0..2 } else { 0..0 };
+        let work = move |_: &Context<'_>, member| match member {
+            0 => assert_eq!(seen.bump(), 0),
+            1 => {}
+            _ => assert_eq!(seen.bump(), 1),
+        };
+        batch.extend("", 0..3, after, work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probe.get(), 2);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn cancelling_against_a_crew_of_two_ends_each_member_once() {
+    model(1, |start| {
+        let spawner = unmanned(4);
+        let (group, probes) =
+            (spawner.group(), [(); 3].map(|()| [(); 2].map(|()| Probe::default())));
+        let (mut batch, mut members) = (group.batch(""), Vec::new());
+        for [ran, drops] in probes.clone() {
+            // The third comes after the first, so each is a strand.
+            let after = members.first().copied().filter(|_| members.len() == 2);
+            let token = Token(drops);
+            let member = batch.job("").after_all(after).spawn(move |_| drop((ran.bump(), token)));
+            members.push(member.unwrap());
+        }
+        let submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.cancel();
+        group.wait();
+        for (member, [ran, drops]) in members.into_iter().zip(probes) {
+            let outcome = submitted.outcome(member).expect("every member has ended");
+            assert_eq!((ran.get(), drops.get()), ((outcome == Outcome::Ran).into(), 1));
+        }
+        other.join().unwrap();
+        assert_eq!(spawner.counters().pending(), 0);
+    });
+}
+
+#[test]
+fn cancelling_against_wait_wakes_a_waiter_that_naps_on_a_running_job() {
+    model(2, |start| {
+        let spawner = unmanned(4);
+        let slow = spawner.job("").spawn(|_| ()).unwrap();
+        let running = spawner.scheduler().claim(slow.id().id, |_| true).unwrap();
+        let middle = spawner.job("").after(&slow).spawn(|_| ()).unwrap();
+        let job = spawner.job("").after(&middle).spawn(|_| ()).unwrap();
+        let canceller = start.spawn(move || middle.cancel());
+        assert_eq!(job.wait(), Outcome::Skipped);
+        assert!(canceller.join().unwrap());
+        Context::new(&spawner, true).run(running);
+    });
+}
+
+#[test]
 fn cancelling_a_watcher_against_its_dependencys_end_frees_each_record_once() {
     model(4, |start| {
         let (spawner, drops) = (unmanned(2), Probe::default());

@@ -47,18 +47,24 @@ impl Crew {
         self.vacant.load(Relaxed).trailing_ones()
     }
 
-    fn has_spare_work(&self) -> bool {
-        self.dealt.load(Relaxed) < self.strands || self.queues.iter().any(|queue| queue.len() > 0)
+    /// Whether so many `strands` are queued or not yet dealt.
+    fn has_spare_work(&self, strands: usize) -> bool {
+        let mut spare = (self.strands - self.dealt.load(Relaxed)) as usize;
+        spare >= strands
+            || self.queues.iter().any(|queue| {
+                spare += queue.len();
+                spare >= strands
+            })
     }
 
-    /// Takes a vacant post, if there is work for it. This must follow each push.
+    /// Takes a vacant post, if so many `strands` are spare. This must follow each push.
     #[inline]
-    pub fn open_post(&self) -> Option<u32> {
+    pub fn open_post(&self, strands: usize) -> Option<u32> {
         // Pairs with the fence in `linger`: this sees the vacancy, or the leaver sees the push.
         fence(SeqCst);
         let vacant = self.vacant.load(Relaxed);
         let post = vacant.trailing_zeros();
-        (vacant != 0 && self.has_spare_work() && self.occupy(post)).then_some(post)
+        (vacant != 0 && self.has_spare_work(strands) && self.occupy(post)).then_some(post)
     }
 
     fn occupy(&self, post: u32) -> bool {
@@ -104,6 +110,6 @@ impl Crew {
         }
         self.vacate(post);
         fence(SeqCst);
-        self.has_spare_work() && self.occupy(post)
+        self.has_spare_work(1) && self.occupy(post)
     }
 }

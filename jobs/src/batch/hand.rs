@@ -114,6 +114,7 @@ impl Shift<'_> {
             if found.is_some() || !self.refill() {
                 return found;
             }
+            self.pace.start_clock(self.post);
         }
     }
 
@@ -126,9 +127,9 @@ impl Shift<'_> {
             if self.queue.len() > 0 {
                 return true;
             }
-            let (signal, band) =
-                (&self.hand.group.spawner().scheduler().signal, self.plan.priority);
-            self.pace.stand_back(crew, post, || Signal::outranks(signal.flags(), band as usize));
+            if self.stand_back() {
+                return false;
+            }
         }
         // What held up the last strands is likelier to be in another queue than among later ones.
         let is_ahead = self.pace.next_round() && may_steal;
@@ -148,6 +149,21 @@ impl Shift<'_> {
             crew.vacate(post);
         }
         may_steal && crew.linger(post)
+    }
+
+    /// Leaves the work to the leader for a while. If the worker has other jobs of this band to run, it
+    /// passes the post on to a hand that is queued behind them, and says so.
+    fn stand_back(&mut self) -> bool {
+        let (scheduler, band) =
+            (self.hand.group.spawner().scheduler(), self.plan.priority as usize);
+        let is_free = self.context.is_some_and(|context| context.is_free);
+        let mut has_rival = false;
+        self.pace.stand_back(&self.plan.crew, self.post, |has_rested| {
+            let flags = scheduler.signal.flags();
+            has_rival = is_free && has_rested && scheduler.filled(flags & 1 << band) != 0;
+            has_rival || Signal::outranks(flags, band)
+        });
+        has_rival && self.hand.pass(self.post, || scheduler.seat().gather(band))
     }
 
     /// Runs `index` until it ends or is parked. Says whether this hand still has its post.
@@ -299,12 +315,13 @@ impl Shift<'_> {
         }
     }
 
-    /// Hires another hand if there is a post and work for it.
+    /// Hires up to two hands, if there are posts and a strand for each. They hire in turn, so the crew doubles.
     fn recruit(&self) {
-        if let Some(post) = self.plan.crew.open_post()
-            && !self.hand.pass(post, || ())
-        {
-            self.plan.crew.vacate(post);
+        for hands in 1..=2 {
+            let Some(post) = self.plan.crew.open_post(hands) else { return };
+            if !self.hand.pass(post, || ()) {
+                return self.plan.crew.vacate(post);
+            }
         }
     }
 

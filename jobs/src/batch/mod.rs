@@ -34,7 +34,8 @@ use crate::{Context, Group, Handle, Job, JobBuilder, Outcome, Priority, SlotMap,
 ///
 /// Members depend on earlier members, may need slots, and each have an outcome. They share the
 /// batch's priority and its dependencies on other jobs, and are waited for and cancelled through
-/// the group.
+/// the group. They must not block on each other except through edges: two members that are both
+/// ready may still run one after the other.
 ///
 /// ```
 /// # use farvox_jobs::Outcome;
@@ -182,6 +183,9 @@ impl<'a, 'env> Batch<'a, 'env> {
 
 impl<N> MemberBuilder<'_, '_, N> {
     /// Makes the job wait for an earlier member. Unless that one runs to its end, this one is skipped.
+    ///
+    /// Unlike a single job, a skipped member may end while its other dependencies still run, and so
+    /// may the members after it. Only waiting for the group shows that all have ended.
     #[inline]
     pub fn after(self, member: Member) -> Self {
         self.after_all([member])

@@ -14,9 +14,17 @@ const TINY: Duration = Duration::from_nanos(200);
 /// How many tiny members it takes to repay a steal or a parking.
 const TOLL: u32 = 32;
 
+/// What a round may take beyond the cost of its parkings and of tiny members. A hand whose round took
+/// longer has heavy members of its own, and is of use.
+const SLACK: Duration = Duration::from_micros(4);
+
 /// A hand that stands back looks at the leader's pace this often, and so many times at most.
 const PAUSES: u32 = 24;
 const LOOKS: u32 = 128;
+
+/// It has *rested* after this many looks, and only then makes way for jobs of its own band. Those may
+/// be hands of the same crew, which would otherwise take turns at getting in the way.
+const REST: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Pace {
@@ -27,6 +35,8 @@ pub(super) struct Pace {
     pulse: u32,
     has_stolen: bool,
     appetite: u32,
+    /// When this round began.
+    began: Option<Instant>,
     /// The leader's pulse when it was last read.
     sample: Option<(u32, Instant)>,
 }
@@ -40,20 +50,29 @@ impl Pace {
         crew.pulses[post as usize].store(self.pulse, Relaxed);
     }
 
-    /// Whether this round did not repay its tolls, while the leader ran tiny members.
+    /// Times the round that begins, unless `post` is the first, which never stands back.
+    #[inline]
+    pub fn start_clock(&mut self, post: u32) {
+        // A model must not depend on the clock.
+        self.began = (post > 0 && !cfg!(test)).then(Instant::now);
+    }
+
+    /// Whether this round was light and did not repay its tolls, while the leader ran tiny members.
     pub fn is_in_the_way(&mut self, crew: &Crew, post: u32) -> bool {
         let tolls = self.parked + u32::from(self.has_stolen);
-        // A model must not depend on the clock.
-        !cfg!(test) && self.ended / TOLL < tolls && self.leader_is_brisk(crew, post)
+        let is_light = |began: Instant| began.elapsed() < SLACK + TINY * (self.ended + 2 * tolls);
+        self.ended / TOLL < tolls
+            && self.began.is_some_and(is_light)
+            && self.leader_is_brisk(crew, post)
     }
 
     /// Leaves the work to the leader for as long as that is brisk, up to some hundreds of microseconds,
-    /// unless the thread `is_wanted` elsewhere.
-    pub fn stand_back(&mut self, crew: &Crew, post: u32, is_wanted: impl Fn() -> bool) {
+    /// unless the thread `is_wanted` elsewhere. That is told whether the hand has rested.
+    pub fn stand_back(&mut self, crew: &Crew, post: u32, mut is_wanted: impl FnMut(bool) -> bool) {
         self.appetite = 0;
-        for _ in 0..LOOKS {
+        for look in 0..LOOKS {
             (0..PAUSES).for_each(|_| pause());
-            if is_wanted() || !self.leader_is_brisk(crew, post) {
+            if is_wanted(look >= REST) || !self.leader_is_brisk(crew, post) {
                 return;
             }
         }

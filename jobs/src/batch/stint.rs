@@ -1,13 +1,14 @@
 //! The loop that runs members of one strand and one kind. It is compiled for each type of closure.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::compiler_fence;
 
 use super::reel::{Word, position};
 use super::strand::{Place, RAN};
 use super::tape::{STOP, words_of};
 use crate::Context;
 use crate::sched::{Body, Phase, Signal};
-use crate::sync::{Acquire, AtomicU8, AtomicU32, Relaxed, Release};
+use crate::sync::{Acquire, AtomicU8, AtomicU32, Relaxed, Release, SeqCst};
 
 pub(super) type Run =
     unsafe fn(*const Word, &mut Place, Option<&Stint<'_>>) -> std::thread::Result<Phase>;
@@ -67,6 +68,8 @@ pub(super) unsafe fn run<F: Body<()>>(
             // SAFETY: the member is in the tape, and so are those that edges name.
             unsafe {
                 ends.get_unchecked(member).store(RAN, Release);
+                // A parker's second look counts on the store being under way before this load.
+                compiler_fence(SeqCst);
                 if watchers.get_unchecked(member).load(Relaxed) != 0
                     || signal.load(Relaxed) != flags
                 {

@@ -5,7 +5,7 @@
 
 use super::{Id, Phase, Record, Scheduler, Seat, Signal, State};
 use crate::observe::is_observed;
-use crate::sync::{AcqRel, Acquire, Relaxed};
+use crate::sync::{AcqRel, Acquire, Relaxed, Release};
 use crate::{Context, Priority};
 
 /// Jobs that will not run go here, so that what they hold is soon let go.
@@ -226,8 +226,12 @@ impl<'a> Seat<'a> {
             Some(ready.without(State::ADRIFT).with(State::CANCELLED | adrift))
         });
         // Its waiters may be asleep on one of its dependencies.
-        if before.is_some_and(|state| state.phase() == Phase::Waiting || state.has(State::AWAITED))
-        {
+        let was_waiting = before.is_some_and(|state| state.phase() == Phase::Waiting);
+        if was_waiting {
+            // Release: a waiter that sees the count sees the job ready.
+            self.scheduler.cuts.fetch_add(1, Release);
+        }
+        if was_waiting || before.is_some_and(|state| state.has(State::AWAITED)) {
             self.scheduler.wake_waiters();
         }
         before.is_some()

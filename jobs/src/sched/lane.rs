@@ -102,6 +102,22 @@ impl Seat<'_> {
         self.scheduler.signal.announce(1 << band);
     }
 
+    /// Makes sure that this lane has some of the entries of `band`, if any lane does. A worker then
+    /// comes to those before a job that it queues next.
+    #[cold]
+    pub fn gather(self, band: usize) {
+        let mut haul = [0; HAUL];
+        for lane in &self.scheduler.lanes {
+            if self.lane.ready[band].len() > 0 {
+                return;
+            }
+            match lane.ready[band].take(2, &mut haul) {
+                [] => {}
+                taken => return self.enqueue(band, taken),
+            }
+        }
+    }
+
     /// Drops the entries of jobs that were started some other way, so that a queue grows only with
     /// the jobs that are really in it. Leaves it at most half full, so the cost is constant per push.
     #[cold]

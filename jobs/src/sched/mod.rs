@@ -24,7 +24,7 @@ pub(crate) use wait::Waiter;
 pub(crate) use worker::work;
 
 use crate::store::Pages;
-use crate::sync::{Condvar, Mutex};
+use crate::sync::{AtomicU32, Condvar, Mutex};
 
 /// What a pool's threads and handles share.
 pub(crate) struct Scheduler {
@@ -37,6 +37,8 @@ pub(crate) struct Scheduler {
     pub signal: Signal,
     /// Where waiters sleep, and how many do.
     pub waiters: CachePadded<(Mutex<usize>, Condvar)>,
+    /// Counts the jobs that were cancelled while they waited, each of which may have cut a waiter's path.
+    cuts: CachePadded<AtomicU32>,
 }
 
 impl Scheduler {
@@ -50,6 +52,7 @@ impl Scheduler {
             lanes: (0..workers + outside).map(|_| Lane::default()).collect(),
             signal: Signal::new(workers),
             waiters: CachePadded::default(),
+            cuts: CachePadded::default(),
         })
     }
 }

@@ -17,6 +17,10 @@ const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
 /// A model must not depend on the clock.
 const NAP: Duration = if cfg!(test) { Duration::MAX } else { Duration::from_millis(100) };
 
+/// After a cancel a waiter checks its path again, but no more than this many jobs of it for each step
+/// that it has taken. So cancels elsewhere cannot make the wait for a long chain quadratic.
+const CHECKS_PER_STEP: usize = 64;
+
 pub(crate) struct Waiter<'a> {
     context: Context<'a>,
     deadline: Option<Instant>,
@@ -79,11 +83,18 @@ impl<'a> Waiter<'a> {
         let mut path = SmallVec::<[Id; 16]>::from_slice(&[target]);
         let (mut spins, mut slow) = (SPINS, None);
         let scheduler = self.context.seat.scheduler;
+        let (mut cuts, mut steps) = (self.cuts(), 0);
         while let Some(&id) = path.last() {
+            let must_wake = || distracted() || self.cuts() != cuts;
+            steps += 1;
             let record = &scheduler.records[id.index()];
             let state = record.state();
             if id != target && !self.is_waiting(target) {
                 path.truncate(1);
+            } else if self.cuts() != cuts && (spins == 0 || steps * CHECKS_PER_STEP >= path.len()) {
+                (cuts, steps) = (self.cuts(), 0);
+                let waiting = path.iter().take_while(|&&id| self.is_waiting(id)).count();
+                path.truncate(waiting + 1);
             } else if state.is_past(id) || self.help(id) {
                 path.pop();
                 spins = SPINS;
@@ -101,18 +112,22 @@ impl<'a> Waiter<'a> {
                 spins -= 1;
                 pause();
             } else if !self.helps {
-                self.sleep_on(id, record, None, &distracted);
+                self.sleep_on(id, record, None, must_wake);
             } else if state.band() != State::PROMISED
                 && let Some(nap) = nap_left(&mut slow, id)
             {
-                self.sleep_on(id, record, Some(nap), &distracted);
+                self.sleep_on(id, record, Some(nap), must_wake);
             } else if id == target && wanted().as_ref() == [id] {
-                self.sleep_on(id, record, None, &distracted);
+                self.sleep_on(id, record, None, must_wake);
             } else {
-                self.help_widely(id, target, wanted().as_ref(), &distracted);
+                self.help_widely(id, target, wanted().as_ref(), must_wake);
             }
         }
         Ok(())
+    }
+
+    fn cuts(&self) -> u32 {
+        self.context.seat.scheduler.cuts.load(Acquire)
     }
 
     /// A job that is cancelled stops waiting, whatever its dependencies do.
@@ -153,6 +168,7 @@ impl<'a> Waiter<'a> {
     fn help_widely(&self, obstacle: Id, target: Id, wanted: &[Id], distracted: impl Fn() -> bool) {
         let scheduler = self.context.seat.scheduler;
         let sleepers = lock(&scheduler.waiters.0);
+        let cuts = self.cuts();
         let (mut seen, mut order, mut any_ready) = (HashSet::new(), Vec::new(), false);
         // A job is met again, as `true`, after its dependencies. So one pass runs a whole chain.
         let mut stack: Vec<_> = wanted.iter().chain([&obstacle]).map(|&id| (id, false)).collect();
@@ -173,7 +189,14 @@ impl<'a> Waiter<'a> {
         }
         if any_ready {
             drop(sleepers);
-            order.into_iter().for_each(|id| _ = self.help(id));
+            let mut steps = 0;
+            for &id in &order {
+                steps += usize::from(self.help(id));
+                // After a cancel, the rest may no longer be wanted.
+                if steps * CHECKS_PER_STEP >= order.len() && self.cuts() != cuts {
+                    break;
+                }
+            }
         } else if !distracted() && !scheduler.has_ended(obstacle) && !scheduler.has_ended(target) {
             self.sleep(sleepers, None);
         }

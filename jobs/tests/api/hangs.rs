@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use farvox_jobs::{Group, Outcome, Pool, Spawner, TimedOut};
+use farvox_jobs::{Context, Group, Outcome, Pool, Spawner, TimedOut};
 
 use crate::support::*;
 
@@ -157,4 +157,24 @@ fn a_waiter_that_sleeps_on_an_unkept_promise_leaves_when_what_it_waits_for_is_ca
     group.cancel();
     assert_eq!(outcome(&waiter), Outcome::Ran);
     assert_eq!(submitted.outcome(member), Some(Outcome::Cancelled));
+}
+
+#[test]
+fn a_waiter_leaves_the_dependencies_of_a_job_that_is_cancelled_on_its_path() {
+    on_the_only_worker(|spawner| {
+        // Behind a promise the waiter walks every edge, and otherwise it follows the watches.
+        for is_behind_a_promise in [false, true] {
+            let (sender, receiver) = mpsc::channel();
+            let (_promise, promised) = spawner.promise::<()>("unkept").unwrap();
+            let cancel = move |cx: &Context<'_>| cx.spawner().cancel(receiver.recv().unwrap());
+            let first = spawner.job("first").spawn(cancel).unwrap();
+            let unwanted = spawner.job("unwanted").after(&first).spawn(|_| ()).unwrap();
+            let obstacle = is_behind_a_promise.then_some(&promised);
+            let middle = spawner.job("middle").after(&unwanted).after_all(obstacle);
+            let middle = middle.spawn(|_| ()).unwrap();
+            let last = spawner.job("last").after(&middle).spawn(|_| ()).unwrap();
+            sender.send(middle.id()).unwrap();
+            assert_eq!((outcome(&last), unwanted.outcome()), (Outcome::Skipped, None));
+        }
+    });
 }

@@ -1,13 +1,14 @@
 //! Seeded random graphs with deletes, cancels and panics, against a single-threaded model.
 //!
 //! Whether a delete or a cancel beats a job's start is a race, so the model is told who won: by
-//! `cancel`'s answer, and for a slot that is deleted while jobs run, by whether the closure was called.
+//! `cancel`'s answer, and for a slot that is deleted or a batch that is cancelled while jobs run, by
+//! what was observed. All the trials on one pool share a group, so a batch reuses the last one's memory.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use farvox_jobs::{Handle, Job, Outcome, Pool, Priority, SlotMap};
+use farvox_jobs::{Context, Group, Handle, Job, Outcome, Pool, Priority, SlotMap};
 use fastrand::Rng;
 
 use crate::support::*;
@@ -84,7 +85,7 @@ impl Trial {
         }
     }
 
-    fn body(&self, job: usize) -> impl FnOnce(&farvox_jobs::Context<'_>, &Value) + use<> {
+    fn body(&self, job: usize) -> impl FnOnce(&Context<'_>, &Value) + use<> {
         let (nodes, token) = (self.nodes.clone(), self.census.token());
         move |_, value| {
             let (node, _token) = (&nodes[job], token);
@@ -132,8 +133,8 @@ impl Trial {
 }
 
 /// Spawns into the running graph, and meanwhile cancels, moves, waits for and lets go of jobs.
-fn singly(pool: &Pool, mut trial: Trial) -> Vec<Outcome> {
-    let (group, nodes) = (pool.group(), trial.nodes.clone());
+fn singly(pool: &Pool, group: &Group, mut trial: Trial) -> Vec<Outcome> {
+    let nodes = trial.nodes.clone();
     let (mut jobs, mut ids) = (Vec::<Option<Job<()>>>::new(), Vec::new());
     let mut cancelled = [false; JOBS];
     for (job, node) in nodes.iter().enumerate() {
@@ -164,11 +165,17 @@ fn singly(pool: &Pool, mut trial: Trial) -> Vec<Outcome> {
     trial.check(&cancelled, |job| jobs[job].as_ref().map(|job| job.outcome().unwrap()))
 }
 
-fn batched(pool: &Pool, mut trial: Trial) -> Vec<Outcome> {
-    let group = pool.group();
+/// One batch in four is cancelled by one of its members, and one from outside.
+fn batched(_: &Pool, group: &Group, mut trial: Trial) -> Vec<Outcome> {
+    let (way, canceller) = (trial.random.u32(..4), trial.random.usize(..JOBS / 4));
     let (mut batch, mut members) = (group.batch("random"), Vec::new());
     for (job, node) in trial.nodes.iter().enumerate() {
         let (edges, body) = (node.dependencies.iter(), trial.body(job));
+        let to_cancel = (way == 0 && job == canceller).then(|| group.clone());
+        let body = move |cx: &Context<'_>, value: &Value| {
+            to_cancel.iter().for_each(Group::cancel);
+            body(cx, value);
+        };
         // Mixes names, sizes of closure, and both ways to add a member.
         if node.slot == Slot::Kept && trial.random.u32(..8) == 0 {
             let (item, after) =
@@ -189,12 +196,28 @@ fn batched(pool: &Pool, mut trial: Trial) -> Vec<Outcome> {
     }
     let submitted = batch.submit().unwrap();
     (0..JOBS).for_each(|job| trial.delete(job, Slot::DeletedMeanwhile));
+    if way == 1 {
+        // Lets the crew get under way.
+        while submitted.outcome(members[canceller]).is_none() {
+            std::thread::yield_now();
+        }
+        group.cancel();
+    }
     if trial.random.bool() {
         group.wait()
     } else {
         group.wait_timeout(PATIENCE).unwrap()
     }
-    trial.check(&[false; JOBS], |job| Some(submitted.outcome(members[job]).unwrap()))
+    let outcome = |job: usize| submitted.outcome(members[job]).unwrap();
+    let from_inside = way == 0 && trial.nodes[canceller].calls.load(SeqCst) > 0;
+    // Only a member that would have started is cancelled; one that comes after the canceller must be.
+    let is_cancelled = |(job, node): (usize, &Node)| {
+        let may_be = (from_inside || way == 1) && outcome(job) == Outcome::Cancelled;
+        let must_be = from_inside && node.dependencies.contains(&canceller);
+        (may_be || must_be) && node.dependencies.iter().all(|&job| outcome(job) == Outcome::Ran)
+    };
+    let cancelled: Vec<_> = trial.nodes.iter().enumerate().map(is_cancelled).collect();
+    trial.check(&cancelled, |job| Some(outcome(job)))
 }
 
 fn tally(outcomes: &[Outcome]) -> [u64; 5] {
@@ -211,21 +234,27 @@ fn tally(outcomes: &[Outcome]) -> [u64; 5] {
     tally
 }
 
-fn check_counters(run: fn(&Pool, Trial) -> Vec<Outcome>, has_crew: bool) {
+fn check_counters(run: fn(&Pool, &Group, Trial) -> Vec<Outcome>, has_crew: bool) {
     for workers in [1, 2, 8, 64] {
         let pool = pool(workers);
+        let group = pool.group();
         let seeds = (0..60).map(|seed| seed * 100 + workers as u64);
-        let outcomes: Vec<_> = seeds.flat_map(|seed| run(&pool, Trial::new(seed))).collect();
+        let outcomes: Vec<_> =
+            seeds.flat_map(|seed| run(&pool, &group, Trial::new(seed))).collect();
         let counters = pool.counters();
         let crew = counters.spawned - outcomes.len() as u64;
+        // The crew's own jobs are counted too, and each of them ran or was cancelled.
+        let expected = tally(&outcomes);
+        let cancelled_crew = counters.cancelled.saturating_sub(expected[2]).min(crew);
         let counted = [
-            counters.ran - crew,
+            counters.ran - (crew - cancelled_crew),
             counters.rejected,
-            counters.cancelled,
+            counters.cancelled - cancelled_crew,
             counters.panicked,
             counters.skipped,
         ];
-        assert_eq!((counted, crew > 0), (tally(&outcomes), has_crew), "{workers} workers");
+        assert_eq!((counted, crew > 0), (expected, has_crew), "{workers} workers");
+        assert!(!expected.contains(&0), "an outcome never came up on {workers} workers");
     }
 }
 
