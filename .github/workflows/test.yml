@@ -20,3 +20,4 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
+      - run: scripts/package

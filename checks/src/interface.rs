@@ -5,8 +5,7 @@ use std::{collections::BTreeSet, fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-const CRATES: [&str; 5] =
-    ["farvox", "farvox_jobs", "farvox_render_vk", "farvox_shaders", "farvox_worldgen"];
+const CRATES: [&str; 4] = ["farvox", "farvox_jobs", "farvox_render_vk", "farvox_worldgen"];
 
 type Lines = BTreeSet<String>;
 
@@ -67,7 +66,11 @@ fn command_line(farvox: &Path, path: &[&str]) -> Result<Lines> {
         if !line.starts_with(' ') {
             in_commands = line == "Commands:";
         } else if line.trim_start().starts_with('-') {
-            lines.extend(words.find(|word| word.starts_with("--")).map(|f| format!("{name} {f}")));
+            let Some(flag) = words.find(|word| word.starts_with("--")) else { continue };
+            let values = line.split_once("[possible values: ").and_then(|it| it.1.split_once(']'));
+            let values = values.into_iter().flat_map(|(values, _)| values.split(", "));
+            lines.extend(values.map(|value| format!("{name} {flag} {value}")));
+            lines.insert(format!("{name} {flag}"));
         } else if let Some(command) = words.next().filter(|&word| in_commands && word != "help") {
             lines.extend(command_line(farvox, &[path, &[command]].concat())?);
         }
@@ -85,7 +88,9 @@ fn report(farvox: &Path) -> Result<Lines> {
         }
     }
     let (file, mut lines) = (farvox.with_file_name("interface-report.json"), Lines::new());
-    let flight = "fly --renderer none --seconds 0.1 --radius 1 --levels 2 --report".split(' ');
+    let flight =
+        "fly --size 16x16 --quality low --seconds 2 --fps 5 --radius 1 --levels 2 --report"
+            .split(' ');
     output(farvox, &flight.chain(file.to_str()).collect::<Vec<_>>())?;
     fields("", &serde_json::from_slice(&fs::read(file)?)?, &mut lines);
     Ok(lines)

@@ -4,8 +4,7 @@
 use std::{collections::HashSet, sync::Arc, time::Instant};
 
 use anyhow::Result;
-use farvox::{Block, BlockId, Blocks, Body, Edit, Save, World, glam::DVec3};
-use farvox_jobs::Pool;
+use farvox::{Block, BlockId, Blocks, Body, Edit, Identity, Save, World, glam::DVec3, jobs::Pool};
 use farvox_render_vk::{Gpu, Renderer, Settings, View};
 use farvox_worldgen::{HeightField, Layers};
 use winit::{
@@ -30,8 +29,8 @@ fn main() -> Result<()> {
 
     let pool = Pool::builder().build()?;
     let save = Save::open_or_create("game.farvox")?;
-    let mut world =
-        World::builder(hills.with_layers(layers)).radius(3).levels(5).save(save).build(&pool)?;
+    let hills = hills.with_layers(layers).with_identity(Identity::new("heather hills"));
+    let mut world = World::builder(hills).radius(3).levels(5).save(save).build(&pool)?;
     let ground = world.editor().probe().ground(0, 0)?.unwrap_or(0);
     let mut player = Body::new(DVec3::new(0.5, ground.into(), 0.5));
     let mut view = View::new(player.eye());
@@ -91,7 +90,7 @@ fn main() -> Result<()> {
 
                 let changes = world.update(player.eye());
                 renderer.apply(changes)?;
-                (view.eye, view.range) = (changes.eye(), world.view_distance().into());
+                (view.eye, view.distance) = (changes.eye(), world.view_distance().into());
                 world.take_faults().iter().for_each(|fault| eprintln!("{fault}"));
                 renderer.present(&view, window.inner_size().into())?;
                 window.request_redraw();

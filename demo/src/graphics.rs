@@ -28,8 +28,13 @@ pub fn fit_mesh_memory(options: &mut Options, gpu: &Gpu) {
     }
 }
 
+/// Of the renderer, and so of the overlay.
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
 pub fn settings(options: &Options) -> Settings {
-    Settings::default().mesh_memory(u64::from(options.mesh_memory) << 20)
+    Settings::default()
+        .mesh_memory(u64::from(options.mesh_memory) << 20)
+        .frames_in_flight(FRAMES_IN_FLIGHT)
 }
 
 pub fn renderer(options: &Options, gpu: &Gpu, blocks: &Blocks) -> Result<Renderer> {

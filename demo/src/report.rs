@@ -143,7 +143,7 @@ impl Report {
             full_detail_blocks: over_frames(|sample| sample.full_detail),
             anchor_lag_chunks: over_frames(|sample| Some(sample.anchor_lag.into())),
             jobs_pending: over_frames(|sample| Some(sample.jobs_pending as f64)),
-            stages: Stage::ALL.map(stage).into(),
+            stages: Stage::ALL.iter().copied().map(stage).collect(),
             quads_resident: stats.quads_resident,
             quads_drawn: last.map(|frame| frame.quads_drawn),
             shadow_quads_drawn: last.map(|frame| frame.shadow_quads_drawn),
@@ -151,7 +151,7 @@ impl Report {
             mesh_bytes: stats.mesh_bytes,
             voxel_bytes: stats.voxel_bytes,
             arena_bytes: graphics.map(|(_, renderer)| renderer.arena_bytes()),
-            over_mesh_budget: scene.milestones.over_budget,
+            over_mesh_budget: scene.milestones.over_mesh_budget,
             peak_rss_bytes: memory::peak(),
         }
     }
@@ -202,7 +202,7 @@ impl Report {
             }));
         }
         lines.push(format!("\n{:<20}{:>10}{:>10}{:>10}", "", "ran", "rejected", "busy_ms"));
-        for name in Stage::ALL.map(Stage::name) {
+        for name in Stage::ALL.iter().map(|stage| stage.name()) {
             let StageReport { ran, rejected, busy_ms } = self.stages[name];
             lines.push(format!("{name:<20}{ran:>10}{rejected:>10}{busy_ms:>10.0}"));
         }

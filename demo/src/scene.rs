@@ -42,7 +42,7 @@ pub struct Milestones {
     pub first_horizon: Option<Duration>,
     /// With the time that the workers had been busy by then.
     pub settled: Option<(Duration, Duration)>,
-    pub over_budget: bool,
+    pub over_mesh_budget: bool,
 }
 
 pub struct Scene {
@@ -97,7 +97,7 @@ impl Scene {
         })
     }
 
-    /// Streams afresh with another radius, levels or slices. On an error nothing changes.
+    /// Takes on another radius, levels or slices. On an error nothing changes.
     pub fn rebuild(&mut self, options: &Options) -> Result<()> {
         builder(options, &self.generator).map(drop)?;
         self.world.set_radius(options.radius())?;
@@ -158,7 +158,8 @@ impl Scene {
                 Stage::ALL.iter().map(|&stage| stats.stage(stage).busy).sum(),
             ));
         }
-        if stats.over_budget && !std::mem::replace(&mut self.milestones.over_budget, true) {
+        if stats.over_mesh_budget && !std::mem::replace(&mut self.milestones.over_mesh_budget, true)
+        {
             eprintln!(
                 "warning: the meshes have reached --mesh-memory, so the view is coarser; raise it, or lower --radius"
             );
@@ -169,7 +170,7 @@ impl Scene {
             render_cpu,
             anchor_lag: stats.anchor_lag_chunks,
             jobs_pending: stats.jobs_pending,
-            stages_pending: Stage::ALL.map(|stage| stats.stage(stage).pending),
+            stages_pending: std::array::from_fn(|n| stats.stage(Stage::ALL[n]).pending),
             ..Sample::default()
         })
     }
@@ -217,7 +218,7 @@ impl Scene {
             self.world.blocks().get(id).is_some_and(|block| block.kind() == BlockKind::Liquid)
         };
         (view.eye, view.submerged) = (eye, block.filter(is_liquid));
-        view.range = self.world.view_distance().into();
+        view.distance = self.world.view_distance().into();
         view
     }
 

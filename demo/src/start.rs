@@ -47,7 +47,7 @@ impl Start {
 
 impl From<Spawn> for Start {
     fn from(spawn: Spawn) -> Self {
-        let look = Look { yaw: spawn.yaw().into(), pitch: spawn.pitch().into() };
+        let look = Look { yaw: spawn.yaw(), pitch: spawn.pitch() };
         Self { pos: spawn.position(), look }
     }
 }

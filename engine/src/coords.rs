@@ -15,6 +15,12 @@ pub const NODE_SIZE: i32 = 32;
 /// A viewer can go this many blocks from the origin along each axis. Land beyond it is still seen.
 pub const WORLD_LIMIT: i32 = 1 << 30;
 
+/// The nearest point within the limit. A coordinate that is NaN becomes 0.
+pub(crate) fn inside_world(point: DVec3) -> DVec3 {
+    let limit = f64::from(WORLD_LIMIT);
+    point.map(|x| if x.is_nan() { 0.0 } else { x.clamp(-limit, limit) })
+}
+
 /// A level of detail. A voxel of level `n` is 2^n blocks wide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Level(u8);

@@ -21,6 +21,7 @@ mod save;
 mod simd;
 mod stages;
 mod stream;
+mod sync;
 mod voxels;
 mod world;
 

@@ -66,11 +66,11 @@ impl Probe {
         guarded(|| Ok(self.voxels(NodePos::containing(level, position))?.get(at.x, at.y, at.z)))
     }
 
-    /// The [bytes](crate::Edit::chunk_data) that are saved with `chunk`, if any.
+    /// The [bytes](crate::Edit::chunk_bytes) that are saved with `chunk`, if any.
     ///
     /// # Errors
     /// [`Error::Save`] if the chunk is damaged or cannot be read.
-    pub fn chunk_data(&mut self, chunk: NodePos) -> Result<Vec<u8>, Error> {
+    pub fn chunk_bytes(&mut self, chunk: NodePos) -> Result<Vec<u8>, Error> {
         self.catch_up();
         Ok(self.record(chunk)?.map(|record| record.data.to_vec()).unwrap_or_default())
     }

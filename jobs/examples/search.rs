@@ -69,3 +69,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     io.join().map_err(|_| "the I/O thread panicked")?;
     Ok(())
 }
+
+#[test]
+fn the_search_runs_to_its_end() {
+    main().unwrap();
+}

@@ -3,7 +3,7 @@
 use ash::vk;
 
 /// An error of the renderer.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The Vulkan library could not be loaded.

@@ -29,7 +29,7 @@ pub use ash;
 pub use error::Error;
 pub use gpu::{DeviceInfo, DeviceKind, Gpu, GpuBuilder, ValidationLog};
 pub use renderer::{Picture, Renderer};
-pub use settings::{FRAMES_IN_FLIGHT, Settings};
+pub use settings::Settings;
 pub use terrain::{FrameStats, GpuPass, TargetFormat, TerrainPass};
 pub use textures::Texture;
 pub use view::{Culling, Mode, Quality, View};

@@ -7,7 +7,7 @@ use farvox::{BlockId, Face};
 use crate::Texture;
 
 /// The default of [`Settings::frames_in_flight`].
-pub const FRAMES_IN_FLIGHT: usize = 2;
+const FRAMES_IN_FLIGHT: usize = 2;
 
 /// The settings of a [`TerrainPass`](crate::TerrainPass) or a [`Renderer`](crate::Renderer).
 #[derive(Clone, Debug)]

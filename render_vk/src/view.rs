@@ -57,7 +57,7 @@ pub struct View {
     /// The vertical field of view, from 1 to 170 degrees.
     pub fov: f64,
     /// The world's view distance in blocks, at which the terrain has faded into the sky.
-    pub range: f64,
+    pub distance: f64,
     /// The time of day. The sun rises at 6 in +X and sets at 18.
     pub hour: f64,
     /// A clock for the waves and the clouds.
@@ -90,7 +90,7 @@ impl View {
             yaw: 0.0,
             pitch: 0.0,
             fov: 70.0,
-            range: 65_536.0,
+            distance: 65_536.0,
             hour: 10.0,
             seconds: 0.0,
             submerged: None,
@@ -141,7 +141,7 @@ impl View {
         let reach = DVec3::splat(1.5 * f64::from(WORLD_LIMIT));
         require(self.eye.abs().cmple(reach).all(), "eye must be inside the world")?;
         require((1.0..=170.0).contains(&self.fov), "field of view must be from 1 to 170 degrees")?;
-        require((1.0..=1e12).contains(&self.range), "range must be from 1 to 10^12 blocks")?;
+        require((1.0..=1e12).contains(&self.distance), "distance must be from 1 to 10^12 blocks")?;
         let finite = [self.yaw, self.pitch, self.hour, self.seconds].iter().all(|x| x.is_finite());
         require(finite, "yaw, pitch, hour and seconds must be finite")
     }

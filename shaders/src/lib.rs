@@ -3,9 +3,9 @@
 //! The SPIR-V is committed, so building needs no shader compiler. After editing the GLSL or
 //! `constants.rs`, run `cargo run -p farvox-shaders --features shaderc --example regenerate`.
 //!
-//! An application needs this crate only to reload shaders while it runs: [`Sources::read`], then
-//! `Sources::compile` with the feature `shaderc`, then the renderer's `set_shaders`. What the GLSL
-//! shares with the renderer may change in any release.
+//! This crate is a part of the renderer, and any of it may change in any release. The demo uses it
+//! to reload shaders while it runs: [`Sources::read`], then `Sources::compile` with the feature
+//! `shaderc`.
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "shaderc")]

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use farvox::glam::{DVec3, Vec3Swizzles};
+use farvox::jobs::Pool;
 use farvox::{Block, Blocks, Face, Group, World};
-use farvox_jobs::Pool;
 use farvox_worldgen::{Layers, VoxelField};
 use noise::{NoiseFn, Perlin};
 

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::error::Error;
 
 use farvox::glam::{DVec3, Vec3};
+use farvox::jobs::Pool;
 use farvox::{Blocks, Changes, FaceSet, Generator, Group, MeshId, NodePos, Quad, Upload, World};
-use farvox_jobs::Pool;
 use farvox_worldgen::Terrain;
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 //!
 //! `HeightField::new(|x, z| ...)` does the same for a closure, and `with_layers` sets the blocks.
 
+use farvox::jobs::Pool;
 use farvox::{World, glam::DVec3};
-use farvox_jobs::Pool;
 use farvox_worldgen::HeightField;
 use noise::{Fbm, Perlin};
 

@@ -13,7 +13,7 @@ macro_rules! table {
     };
 }
 
-// Saved worlds hold these ids, so new blocks go at the end.
+// Frozen: the ids of a game's own blocks follow these, and its names must not meet new ones.
 table! {
     STONE "stone" Opaque 0x78746c,
     GRASS "grass" Opaque 0x5a8238,
@@ -55,6 +55,7 @@ table! {
 }
 
 /// The blocks of [`Terrain`](crate::Terrain), [`Flat`](crate::Flat) and [`Void`](crate::Void).
+/// No later release adds to them.
 ///
 /// ```
 /// assert!(farvox_worldgen::blocks().find("grass").is_some());

@@ -44,7 +44,7 @@ impl Plan {
         for round in 0..=steps {
             world.update(plan.viewer(round));
             let mut changes = Round::default();
-            for (n, stage) in Stage::ALL.into_iter().enumerate() {
+            for (n, stage) in Stage::ALL.iter().copied().enumerate() {
                 let shells = world.shells(stage);
                 changes.enter[n] =
                     shells.iter().filter(|shell| !before[n].remove(shell)).copied().collect();

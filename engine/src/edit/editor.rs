@@ -36,7 +36,7 @@ const BACKLOG_BYTES: usize = 64 << 20;
 /// # }
 /// use farvox::{Block, Edit, Editor, glam::ivec3};
 ///
-/// let pool = farvox_jobs::Pool::builder().build()?;
+/// let pool = farvox::jobs::Pool::builder().build()?;
 /// let mut editor = Editor::open(Void, None, &pool)?;
 /// let gold = editor.add_block(Block::new("gold", [230, 190, 60]))?;
 ///
@@ -203,6 +203,7 @@ impl Editor {
     }
 
     /// Saves `bytes` with the world under `name`. It never blocks; a flush makes them durable.
+    /// [`Save::set_attachment`] lists the names that are taken.
     ///
     /// # Errors
     /// [`Error::Save`] if the save is open only for reading, or they are too large.

@@ -24,10 +24,10 @@ mod undo;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
 };
 
-use crate::{EditId, Error, NodePos, save::Record};
+use crate::{EditId, Error, NodePos, save::Record, sync::lock};
 pub(crate) use desk::Desk;
 pub use editor::Editor;
 pub(crate) use land::Land;
@@ -64,9 +64,4 @@ pub(crate) fn guarded<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, E
         let text = text.or(panic.downcast_ref::<&str>().copied());
         Err(Error::Panicked { message: text.unwrap_or("no message").into() })
     })
-}
-
-/// Nothing that is guarded here is left half changed by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -70,7 +70,7 @@ impl Piece {
             Shape::Paste(patch) => patch.blocks().try_for_each(|id| known(id, kinds).map(drop))?,
             Shape::Data(level, data) => {
                 within("the level of a chunk", level.index().into(), 0, 0)?;
-                let most = Edit::MAX_CHUNK_DATA as u64;
+                let most = Edit::MAX_CHUNK_BYTES as u64;
                 within("the length of a chunk's data", data.len() as u64, 0, most)?;
             }
             Shape::Map(_) | Shape::Undo(_) => {}

@@ -35,8 +35,8 @@ impl Edit {
     /// The most chunks that one edit may reach: a cube some 1,600 blocks wide. A sphere counts as
     /// the box around it.
     pub const MAX_CHUNKS: usize = 1 << 17;
-    /// The most bytes of [`chunk_data`](Self::chunk_data) for one chunk: 16 MiB.
-    pub const MAX_CHUNK_DATA: usize = Record::MAX_DATA;
+    /// The most bytes of [`chunk_bytes`](Self::chunk_bytes) for one chunk: 16 MiB.
+    pub const MAX_CHUNK_BYTES: usize = Record::MAX_DATA;
 
     /// Sets one block.
     pub fn set(position: IVec3, block: BlockId) -> Self {
@@ -76,7 +76,7 @@ impl Edit {
     }
 
     /// Replaces the bytes that are saved with `chunk`, a node of level 0. A chunk starts with none.
-    pub fn chunk_data(chunk: NodePos, bytes: impl Into<Vec<u8>>) -> Self {
+    pub fn chunk_bytes(chunk: NodePos, bytes: impl Into<Vec<u8>>) -> Self {
         let corner = chunk.coords().saturating_mul(IVec3::splat(crate::NODE_SIZE));
         Self::of(corner, corner, Shape::Data(chunk.level(), bytes.into().into()))
     }

@@ -3,7 +3,9 @@
 use glam::{DVec3, IVec3};
 
 use super::{Hit, sweep};
-use crate::{Block, BlockKind, Blocks, Face, NotLoaded, WORLD_LIMIT, World, world::Reader};
+use crate::{
+    Block, BlockKind, Blocks, Face, NotLoaded, World, coords::inside_world, world::Reader,
+};
 
 /// Longer steps are cut into parts of this many seconds.
 const TICK: f64 = 1.0 / 60.0;
@@ -55,14 +57,8 @@ fn within(value: f64, min: f64, max: f64) -> f64 {
     value.max(min).min(max)
 }
 
-fn inside_world(point: DVec3) -> DVec3 {
-    point.map(
-        |x| if x.is_nan() { 0.0 } else { within(x, (-WORLD_LIMIT).into(), WORLD_LIMIT.into()) },
-    )
-}
-
 impl Body {
-    /// A body at rest, with the middle of its underside at `feet`. It keeps within [`WORLD_LIMIT`].
+    /// A body at rest, with the middle of its underside at `feet`. It keeps within [`WORLD_LIMIT`](crate::WORLD_LIMIT).
     pub fn new(feet: DVec3) -> Self {
         Self {
             feet: inside_world(feet),

@@ -113,11 +113,6 @@ impl Save {
         self.identity.as_ref()
     }
 
-    /// Whether it refuses every change.
-    pub fn is_read_only(&self) -> bool {
-        self.read_only
-    }
-
     /// The bytes that were [attached](Self::set_attachment) under `name`.
     ///
     /// # Errors
@@ -131,6 +126,8 @@ impl Save {
 
     /// Keeps `bytes` with the world, compressed and checksummed, in place of any that had this
     /// `name`. They are durable on return, unless the world is new: then they are written with it.
+    ///
+    /// Farvox itself uses the names `elevation`, `seed` and `start`, and any that begin with `farvox:`.
     ///
     /// # Errors
     /// `ReadOnly`, or `TooLarge` for a name over 255 bytes or an attachment over 2 GiB.

@@ -19,7 +19,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use crate::sync::lock;
 
 pub(crate) use archive::{Archive, Peek, View};
 pub use error::{SaveError, SaveErrorKind};
@@ -47,8 +47,3 @@ impl EditId {
 }
 
 type Result<T, E = SaveError> = std::result::Result<T, E>;
-
-/// No lock here is held across a half-made change, so a panic elsewhere spoils nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

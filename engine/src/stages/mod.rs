@@ -34,8 +34,8 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage, inputs first.
-    pub const ALL: [Self; 5] =
-        [Self::Region, Self::ChunkData, Self::ChunkMesh, Self::LodHeightmap, Self::LodMesh];
+    pub const ALL: &[Self] =
+        &[Self::Region, Self::ChunkData, Self::ChunkMesh, Self::LodHeightmap, Self::LodMesh];
 
     /// The name of the stage's jobs, as reports and profiles show it.
     pub const fn name(self) -> &'static str {

@@ -44,7 +44,7 @@ impl WorldBuilder {
             slices: 8,
             update_budget: Duration::from_micros(750),
             upload_budget: 4 << 20,
-            mesh_budget: 1 << 30,
+            mesh_budget: 896 << 20,
         }
     }
 
@@ -90,14 +90,15 @@ impl WorldBuilder {
     /// The bytes of meshes that one update uploads. The default is 4 MiB.
     ///
     /// A mesh that is larger goes alone. The 48-byte meshes that cap solid nodes do not count.
-    pub fn upload_budget(self, bytes: usize) -> Self {
-        Self { upload_budget: bytes, ..self }
+    pub fn upload_budget(self, bytes: u64) -> Self {
+        Self { upload_budget: bytes.try_into().unwrap_or(usize::MAX), ..self }
     }
 
-    /// The bytes of meshes that a renderer has to hold, at least 1 MiB. The default is 1 GiB.
+    /// The bytes of meshes that a renderer has to hold, at least 1 MiB. The default is 896 MiB,
+    /// which is what the Vulkan renderer holds by default.
     ///
     /// To stay within it the world draws coarser levels nearer the viewer, and as a last resort
-    /// shortens the view; [`Stats::over_budget`](crate::Stats::over_budget) says when it does.
+    /// shortens the view; [`Stats::over_mesh_budget`](crate::Stats::over_mesh_budget) says when it does.
     pub fn mesh_budget(self, bytes: u64) -> Self {
         Self { mesh_budget: bytes, ..self }
     }

@@ -34,8 +34,8 @@ impl Chunk {
         self.record.voxels.uniform()
     }
 
-    /// The bytes that were saved with the chunk by [`Edit::chunk_data`](crate::Edit::chunk_data).
-    pub fn data(&self) -> &[u8] {
+    /// The bytes that were saved with the chunk by [`Edit::chunk_bytes`](crate::Edit::chunk_bytes).
+    pub fn bytes(&self) -> &[u8] {
         &self.record.data
     }
 }

@@ -3,10 +3,11 @@
 use farvox_jobs::profile;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
-use super::{Fault, Settings, World, clamp_to_world};
+use super::{Fault, Settings, World};
 use crate::{
     Level,
     clock::Clock,
+    coords::inside_world,
     stream::{Order, Ranges, Step, anchor},
 };
 
@@ -16,7 +17,7 @@ impl World {
             self.faults.push(Fault::ViewerIsNan);
             self.viewer.unwrap_or_default()
         } else {
-            clamp_to_world(wish)
+            inside_world(wish)
         };
         if self.viewer.replace(viewer).is_none() {
             self.begin_step(Ranges { anchor: anchor::chunk_at(viewer), ..self.ranges }, true);

@@ -73,6 +73,8 @@ impl World {
     }
 
     /// The shells of `stage`. A survey's is named by the first of its columns, at height 0.
+    /// It is for the project's own tests and benchmarks.
+    #[doc(hidden)]
     pub fn shells(&self, stage: Stage) -> Vec<NodePos> {
         let lod = matches!(stage, Stage::LodHeightmap | Stage::LodMesh);
         let mut found = Vec::new();
@@ -124,7 +126,7 @@ impl World {
             quads_resident: self.cut.meshes.quads,
             mesh_bytes: self.cut.meshes.bytes(),
             voxel_bytes: self.voxel_bytes() as u64,
-            over_budget: self.ranges.squeeze > 0,
+            over_mesh_budget: self.ranges.squeeze > 0,
             stages: self.flights.stats,
         }
     }

@@ -30,7 +30,7 @@ use glam::{DVec3, IVec2};
 use viewers::Viewers;
 
 use crate::{
-    BlockKind, Changes, Editor, Generator, NodePos, WORLD_LIMIT,
+    BlockKind, Changes, Editor, Generator, NodePos,
     clock::Clock,
     cut::{self, Cut, Meshes},
     revise::Revisions,
@@ -57,7 +57,7 @@ const MOST_FLIGHTS: usize = 8192;
 /// # }
 /// # let generator = Sky;
 /// use farvox::{World, glam::DVec3};
-/// use farvox_jobs::Pool;
+/// use farvox::jobs::Pool;
 ///
 /// let pool = Pool::builder().build()?;
 /// let mut world = World::builder(generator).radius(4).levels(3).build(&pool)?;
@@ -146,10 +146,15 @@ impl World {
     /// Moves the viewer, does one frame's share of the streaming, and says what to draw differently.
     ///
     /// It keeps to the [time budget](WorldBuilder::update_budget), and never runs a job or waits for
-    /// one. A viewer past [`WORLD_LIMIT`] stops there.
+    /// one. A viewer past [`WORLD_LIMIT`](crate::WORLD_LIMIT) stops there.
     pub fn update(&mut self, viewer: DVec3) -> &Changes {
         self.move_viewer(viewer);
         self.tick()
+    }
+
+    /// What the last update returned, for a renderer that has to look at the world meanwhile.
+    pub fn changes(&self) -> &Changes {
+        &self.cut.meshes.changes
     }
 
     /// An [`update`](Self::update) that leaves the drawn viewer where it is.
@@ -179,7 +184,7 @@ impl World {
         plot!("jobs rejected", self.flights.stats.iter().map(|stage| stage.rejected).sum::<u64>());
         plot!("mesh bytes", self.cut.meshes.bytes());
         plot!("voxel bytes", self.voxel_bytes());
-        &self.cut.meshes.changes
+        self.changes()
     }
 
     fn harvest(&mut self, clock: &mut Clock) {
@@ -262,11 +267,6 @@ impl World {
             self.sweeper = job.spawn(sweep).ok();
         }
     }
-}
-
-fn clamp_to_world(point: DVec3) -> DVec3 {
-    let limit = DVec3::splat(WORLD_LIMIT.into());
-    point.clamp(-limit, limit)
 }
 
 impl std::fmt::Debug for World {

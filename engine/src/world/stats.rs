@@ -33,7 +33,7 @@ pub struct Stats {
     /// The memory of surveys and voxels.
     pub voxel_bytes: u64,
     /// Whether the view is coarser than the settings ask, to stay within the mesh budget.
-    pub over_budget: bool,
+    pub over_mesh_budget: bool,
     pub(super) stages: [StageStats; Stage::ALL.len()],
 }
 

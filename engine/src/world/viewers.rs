@@ -2,16 +2,18 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, PoisonError, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 
 use glam::DVec3;
 
-use super::{World, builder::within, clamp_to_world};
+use super::{World, builder::within};
 use crate::{
     Error, NodePos,
     clock::Clock,
+    coords::inside_world,
     stream::{Chunks, Span, anchor},
+    sync::lock,
 };
 
 const MOST_RADIUS: u64 = 32;
@@ -30,8 +32,7 @@ impl Viewer {
     /// Moves the viewer, as of the world's next update. A position that is NaN is ignored.
     pub fn move_to(&self, position: DVec3) {
         if !position.is_nan() {
-            *self.position.lock().unwrap_or_else(PoisonError::into_inner) =
-                clamp_to_world(position);
+            *lock(&self.position) = inside_world(position);
         }
     }
 }
@@ -63,7 +64,7 @@ struct Follower {
 impl Follower {
     /// Where the anchor should be; nowhere, once the viewer is dropped.
     fn next_anchor(&self) -> Option<NodePos> {
-        let position = *self.position.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = *lock(&*self.position.upgrade()?);
         let stays = self.anchor.filter(|&old| anchor::follow(old, position, 0) == old);
         Some(stays.unwrap_or_else(|| anchor::chunk_at(position)))
     }

@@ -54,6 +54,15 @@ fn body_falls_jumps_steps_slides_swims_and_never_enters_a_block() {
         let peak = run(&mut body, &world, DVec3::ZERO, true, 0.5, fps) - offset.y;
         assert!((peak - 1.25).abs() < 0.01 && !body.is_on_ground(), "{peak}");
 
+        let mut floaty =
+            Body::new(offset + 0.5).with_gravity(4.0).with_jump(3.0).with_size(2.0, 1.0);
+        run(&mut floaty, &world, DVec3::ZERO, false, 1.0, fps);
+        let peak = run(&mut floaty, &world, DVec3::ZERO, true, 1.4, fps) - offset.y;
+        assert!((peak - 3.0).abs() < 0.01 && floaty.feet().y - offset.y > 2.8, "{peak}");
+        run(&mut floaty, &world, DVec3::ZERO, false, 2.0, fps);
+        run(&mut floaty, &world, DVec3::NEG_Z * 9.0, false, 2.0, fps);
+        is_at(&floaty, [0.5, 0.0, -10.0]);
+
         let mut stiff = body.clone().with_step(0.0);
         run(&mut stiff, &world, DVec3::X * 2.0, false, 3.0, fps);
         is_at(&stiff, [2.7, 0.0, 0.5]);

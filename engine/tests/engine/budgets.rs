@@ -17,7 +17,7 @@ fn uploads_keep_to_their_budget_and_still_all_arrive() {
     let pool = pool(2);
     let expected = Rig::new(small(Hostile::new(), 1, 1), &pool).settle(VIEWER).picture();
     for budget in [0, 40_000] {
-        let mut rig = Rig::new(small(Hostile::new(), 1, 1).upload_budget(budget), &pool);
+        let mut rig = Rig::new(small(Hostile::new(), 1, 1).upload_budget(budget as u64), &pool);
         rig.run(VIEWER, |rig| {
             rig.uploaded.retain(|&bytes| bytes != 48);
             assert!(rig.uploaded.len() == 1 || rig.uploaded.iter().sum::<usize>() <= budget);
@@ -31,7 +31,7 @@ fn uploads_keep_to_their_budget_and_still_all_arrive() {
 fn at_the_mesh_budget_the_cut_coarsens_with_no_hole_and_refines_when_there_is_room() {
     let (pool, mut rng) = (pool(2), Rng::with_seed(1));
     let unlimited = Rig::new(small(Hostile::new(), 3, 2), &pool).settle(VIEWER).world.stats();
-    assert!(!unlimited.over_budget);
+    assert!(!unlimited.over_mesh_budget);
     let budget = unlimited.mesh_bytes * 3 / 4;
     let mut rig = Rig::new(small(Hostile::new(), 3, 2).mesh_budget(budget), &pool);
     for x in [0.0, 40.0, 80.0] {
@@ -40,10 +40,10 @@ fn at_the_mesh_budget_the_cut_coarsens_with_no_hole_and_refines_when_there_is_ro
             assert_closed(rig, &mut rng, 2);
             rig.world.is_idle()
         });
-        assert!(rig.world.stats().over_budget && rig.world.has_horizon());
+        assert!(rig.world.stats().over_mesh_budget && rig.world.has_horizon());
         assert_eq!(rig.world.view_distance(), 3 * 128);
     }
-    assert!(!rig.settle(VIEWER + DVec3::Y * 5_000.0).world.stats().over_budget);
+    assert!(!rig.settle(VIEWER + DVec3::Y * 5_000.0).world.stats().over_mesh_budget);
 }
 
 /// Every voxel has six faces, everywhere: the largest meshes there can be.
@@ -82,7 +82,7 @@ fn a_budget_too_small_for_any_radius_still_covers_the_range() {
         rig.assert_tiled();
         rig.world.is_idle()
     });
-    assert!(rig.world.stats().over_budget && rig.world.has_horizon());
+    assert!(rig.world.stats().over_mesh_budget && rig.world.has_horizon());
 }
 
 #[test]

@@ -279,13 +279,13 @@ fn a_snapshot_has_the_blocks_and_data_so_far_and_each_change_is_an_event() {
     let mut rig = Rig::new(small(Hostile::new(), 1, 0).events(true), &pool);
     assert_eq!(rig.settle(HOME).world.take_events().len(), 7 * 7 * 7);
     let old = rig.world.chunk(chunk).unwrap();
-    rig.world.edit(Edit::chunk_data(chunk, *b"chest")).unwrap();
+    rig.world.edit(Edit::chunk_bytes(chunk, *b"chest")).unwrap();
     rig.world.edit(Edit::fill(IVec3::ZERO, ivec3(31, 31, 4000), GLASS)).unwrap();
     let new = rig.world.chunk(chunk).unwrap();
-    assert_eq!((new.data(), new.uniform()), (&b"chest"[..], Some(GLASS)));
+    assert_eq!((new.bytes(), new.uniform()), (&b"chest"[..], Some(GLASS)));
     assert_eq!(old.block(UVec3::ONE), hostile_voxel(Level::FULL, IVec3::ONE));
     assert!(
-        old.data().is_empty() && rig.world.chunk(NodePos::new(level(0), IVec3::Z * 4)).is_err()
+        old.bytes().is_empty() && rig.world.chunk(NodePos::new(level(0), IVec3::Z * 4)).is_err()
     );
     let changed = (0..4).map(|z| Event::Changed(NodePos::new(Level::FULL, IVec3::Z * z)));
     let events = rig.settle(HOME).world.take_events();

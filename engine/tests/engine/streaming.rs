@@ -64,7 +64,7 @@ fn after_every_whole_step_the_shells_are_exactly_those_in_range() {
             viewer += scatter(&mut rng, DVec3::splat(reach));
             world.update(viewer);
             assert!(world.anchor().bounds().distance(viewer) < 8.0 * 3_f64.sqrt());
-            for stage in Stage::ALL {
+            for &stage in Stage::ALL {
                 let shells = world.shells(stage);
                 let expected = in_range(stage, world.anchor(), radius as i32, levels as u8);
                 assert_eq!(shells.len(), expected.len(), "{stage:?} at {}", world.anchor());
@@ -102,7 +102,7 @@ fn any_walk_jump_or_reversal_settles_as_a_cold_start_does() {
         cold.settle(rig.anchor_point());
         assert_same_picture(&rig.picture(), &cold.picture());
         assert!(rig.assert_tiled() == cold.assert_tiled());
-        for stage in Stage::ALL {
+        for &stage in Stage::ALL {
             let [walked, fresh] =
                 [&rig, &cold].map(|rig| HashSet::<_>::from_iter(rig.world.shells(stage)));
             assert!(walked == fresh, "{stage:?}");
@@ -120,7 +120,7 @@ fn teleporting_away_and_back_in_mid_load_ends_as_a_cold_start_does() {
     for jobs in [0, 20, 80] {
         let mut rig = Rig::new(small(Hostile::with_delays(7), 1, 2), &pool);
         rig.run(home, |rig| {
-            Stage::ALL.map(|stage| rig.world.stats().stage(stage).ran).iter().sum::<u64>() >= jobs
+            Stage::ALL.iter().map(|&stage| rig.world.stats().stage(stage).ran).sum::<u64>() >= jobs
         });
         rig.run(away, |rig| rig.world.anchor().bounds().contains(away));
         assert_same_picture(&rig.settle(home).picture(), &expected);
@@ -137,10 +137,9 @@ fn trembling_on_a_chunk_border_causes_no_work() {
         rig.update(scatter(&mut rng, DVec3::splat(7.9)));
         assert!(rig.changed == 0 && rig.world.is_idle());
     }
-    assert_eq!(
-        Stage::ALL.map(|stage| rig.world.stats().stage(stage)),
-        Stage::ALL.map(|stage| before.stage(stage))
-    );
+    for &stage in Stage::ALL {
+        assert_eq!(rig.world.stats().stage(stage), before.stage(stage));
+    }
 }
 
 #[test]
@@ -218,7 +217,7 @@ fn the_top_level_keeps_up_with_a_jump_in_every_frame_and_the_rest_follows() {
         &rig.settle(viewer).picture(),
         &Rig::new(builder(), &pool).settle(viewer).picture(),
     );
-    for stage in Stage::ALL {
+    for &stage in Stage::ALL {
         assert!(
             HashSet::from_iter(rig.world.shells(stage))
                 == in_range(stage, rig.world.anchor(), 1, 3)

@@ -9,11 +9,11 @@ mod cube;
 
 use std::{env, error::Error, fs};
 
+use farvox::jobs::Pool;
 use farvox::{
     World,
     glam::{DVec3, Mat4},
 };
-use farvox_jobs::Pool;
 use farvox_render_vk::{
     DeviceInfo, Gpu, Quality, Settings, TargetFormat, TerrainPass, View, ash::vk,
 };
@@ -69,7 +69,7 @@ fn draw(instance: &Instance) -> Result<Vec<[u8; 4]>> {
     let mut terrain = TerrainPass::new(&gpu, world.blocks(), &settings)?;
 
     let mut view = camera();
-    view.range = world.view_distance().into();
+    view.distance = world.view_distance().into();
     let mut frame = || -> Result<bool> {
         let changes = world.update(camera().eye);
         terrain.apply(changes);

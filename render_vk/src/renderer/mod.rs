@@ -189,13 +189,14 @@ impl Renderer {
         self.pass.arena_bytes()
     }
 
-    /// See [`TerrainPass::set_shaders`].
+    /// See `TerrainPass::set_shaders`.
     ///
     /// # Errors
     /// As there.
     ///
     /// # Safety
     /// As there.
+    #[doc(hidden)]
     pub unsafe fn set_shaders(&mut self, shaders: Shaders) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.pass.set_shaders(shaders) }

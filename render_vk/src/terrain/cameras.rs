@@ -62,7 +62,7 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
         forward: forward.as_vec3(),
         near: View::NEAR,
         right: (right * half_width).as_vec3(),
-        range: view.range as f32,
+        range: view.distance as f32,
         down: (-up * half_height).as_vec3(),
         seconds: view.seconds.rem_euclid(86_400.0) as f32,
         to_light: to_light.as_vec3(),

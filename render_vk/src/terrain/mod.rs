@@ -143,6 +143,7 @@ impl TerrainPass {
     ///
     /// # Safety
     /// They use the same bindings as the committed ones, and stay within their buffers.
+    #[doc(hidden)]
     pub unsafe fn set_shaders(&mut self, shaders: Shaders) -> Result<()> {
         self.next_pipelines = Some(Pipelines::new(&self.device, *self.bindings.layout, shaders)?);
         Ok(())

@@ -79,7 +79,7 @@ fn plain_is_whole_up_to_the_horizon_and_the_sky_is_exactly_magenta() {
             view.fov = [5.0, 70.0, 120.0][rng.usize(..3)];
             let picture = rig.picture(&view);
             for ([x, y], &pixel) in centres().zip(pixels(&picture)) {
-                if ray(&view, [x, y - 0.1]).normalize().y * view.range * 0.45 < -eye.y {
+                if ray(&view, [x, y - 0.1]).normalize().y * view.distance * 0.45 < -eye.y {
                     assert_ne!(pixel, MAGENTA, "a hole at {x},{y} in {view:?}");
                 } else if ray(&view, [x, y + 0.1]).y > 0.0 {
                     assert_eq!(pixel, MAGENTA, "ground in the sky at {x},{y} in {view:?}");

@@ -66,7 +66,7 @@ fn haze_grows_with_distance_and_the_end_of_the_range_is_sky() {
         middle(&rig.picture(&view))[2]
     });
     assert!(blues[0] + 15 < blues[1] && blues[1] + 15 < blues[2], "{blues:?}");
-    view.range = 20_000.0;
+    view.distance = 20_000.0;
     let faded = rig.picture(&view);
     rig.renderer.clear();
     let sky = middle(&rig.picture(&view));

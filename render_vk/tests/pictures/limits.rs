@@ -51,7 +51,7 @@ fn small_arena_lasts_a_flight_at_coarser_levels_and_without_holes() {
     let mut was_over = false;
     for stop in [0.0, 300.0, 600.0, 100_000.0] {
         let view = rig.settle(spawn + DVec3::new(stop, stop.min(900.0), 0.0), Mode::Holes);
-        was_over |= rig.world.stats().over_budget;
+        was_over |= rig.world.stats().over_mesh_budget;
         assert!(!pixels(&rig.picture(&turned(view, 0.0, -90.0))).contains(&MAGENTA));
     }
     assert!(was_over && rig.renderer.arena_bytes() <= 4 << 20);

@@ -19,7 +19,7 @@ fn colour_at(picture: &Picture, view: &View, x: f64, z: f64) -> DVec3 {
 
 fn from_above(rig: &mut Rig, mode: Mode) -> View {
     let mut view = turned(rig.settle(DVec3::new(0.5, 14.0, 0.5), mode), 0.0, -90.0);
-    view.range = 1e4;
+    view.distance = 1e4;
     view
 }
 
@@ -80,7 +80,7 @@ fn red_floor_shows_through_glass_leaves_and_shallow_water() {
 fn under_water_the_distance_turns_blue() {
     let mut rig = Rig::new(small(|p| if p.z < -40 { RED } else { WATER }));
     let mut view = rig.settle(DVec3::splat(0.5), Mode::Shaded);
-    (view.range, view.quality) = (1e4, Quality::Low);
+    (view.distance, view.quality) = (1e4, Quality::Low);
     let [dry, wet] = [None, Some(WATER)].map(|submerged| {
         view.submerged = submerged;
         middle(&rig.picture(&view))
@@ -96,7 +96,7 @@ fn texture_is_upright_tiles_a_merged_quad_and_fades_to_its_mean() {
     let mut rig =
         Rig::with(small(|p| if p.z < 0 { STONE } else { AIR }), 2, Gpu::builder(), &settings);
     let mut view = rig.settle(DVec3::new(8.0, 8.0, 3.0), Mode::Shaded);
-    (view.range, view.quality) = (1e4, Quality::Low);
+    (view.distance, view.quality) = (1e4, Quality::Low);
     for (point, [r, _, b]) in centres().zip(pixels(&rig.picture(&view))) {
         let height = (view.eye + ray(&view, point) * 3.0).y.fract();
         assert!(height % 0.5 < 0.1 || height % 0.5 > 0.4 || (r > b) == (height > 0.5), "{point:?}");

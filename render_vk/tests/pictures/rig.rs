@@ -66,7 +66,7 @@ impl Rig {
         loop {
             let mut view = View::new(self.update(viewer));
             if self.world.is_idle() {
-                (view.mode, view.range) = (mode, self.world.view_distance().into());
+                (view.mode, view.distance) = (mode, self.world.view_distance().into());
                 return view;
             }
             assert!(start.elapsed().as_secs() < 300, "the world does not settle");
@@ -82,7 +82,7 @@ impl Rig {
     /// Settles, and returns a shaded view of low quality with nothing fading at the end of the range.
     pub fn plain_view(&mut self, viewer: DVec3) -> View {
         let mut view = self.settle(viewer, Mode::Shaded);
-        (view.range, view.quality) = (1e6, Quality::Low);
+        (view.distance, view.quality) = (1e6, Quality::Low);
         view
     }
 

@@ -47,7 +47,7 @@ use crate::{ImportError, import_error::Refusal};
 /// use farvox::{Editor, Save};
 /// use farvox_worldgen::{MinecraftWorld, Void};
 ///
-/// let pool = farvox_jobs::Pool::builder().build()?;
+/// let pool = farvox::jobs::Pool::builder().build()?;
 /// let source = MinecraftWorld::open("saves/New World")?;
 /// let mut editor = Editor::open(Void, Some(Save::open_or_create("new.farvox")?), &pool)?;
 /// let report = source.import(&mut editor, &pool, |_| ControlFlow::Continue(()))?;

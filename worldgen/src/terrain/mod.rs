@@ -41,8 +41,8 @@ struct Rules {
 }
 
 impl Terrain {
-    /// Changes whenever any voxel of any seed does. A saved world holds only its edits, so it fits
-    /// only the version that it was made with.
+    /// The version of the land that [`new`](Self::new) makes. That land never changes, since a saved
+    /// world holds only what differs from it.
     pub const VERSION: u32 = 1;
 
     /// The terrain of `seed`.

@@ -46,13 +46,13 @@ impl Spawn {
     }
 
     /// In degrees: 0 faces −Z and 90 faces +X.
-    pub fn yaw(self) -> f32 {
-        self.yaw
+    pub fn yaw(self) -> f64 {
+        self.yaw.into()
     }
 
     /// In degrees above the horizon.
-    pub fn pitch(self) -> f32 {
-        self.pitch
+    pub fn pitch(self) -> f64 {
+        self.pitch.into()
     }
 }
 

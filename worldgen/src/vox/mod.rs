@@ -40,7 +40,7 @@ fn too_large(why: &str) -> Refusal {
 /// use farvox::{Editor, Save, glam::ivec3};
 /// use farvox_worldgen::{Flat, VoxScene};
 ///
-/// let pool = farvox_jobs::Pool::builder().build()?;
+/// let pool = farvox::jobs::Pool::builder().build()?;
 /// let scene = VoxScene::open("castle.vox")?;
 /// let mut editor = Editor::open(Flat, Some(Save::open_or_create("castle.farvox")?), &pool)?;
 /// scene.import(&mut editor, ivec3(0, 0, 0))?;

@@ -103,3 +103,23 @@ fn coarse_voxels_show_the_grass_on_a_shape_and_keep_its_volume() {
         }
     }
 }
+
+/// If this fails, the land of users' saved worlds has moved.
+#[test]
+fn the_same_function_always_makes_the_same_land() {
+    let heights = HeightField::new(|x, z| (x * z).abs().sqrt() * 1.5 - 20.0);
+    let shape = VoxelField::from_density(Layers::default(), -120..200, 1.0, balls);
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    for (index, y) in (0..5).flat_map(|index| [(index, -1), (index, 0), (index, 1)]) {
+        let edge = NodePos::containing(level(index), IVec3::new(120, 0, 250)).coords();
+        for volume in [
+            filled(&heights, NodePos::new(level(index), IVec3::Y * y)),
+            filled(&shape, NodePos::new(level(index), edge.with_y(y))),
+        ] {
+            for (_, block) in voxels(&volume) {
+                hash = (hash ^ u64::from(block.index())).wrapping_mul(0x100_0000_01b3);
+            }
+        }
+    }
+    assert_eq!(hash, 0, "{hash:#x}");
+}

@@ -48,7 +48,7 @@ fn the_world_of_format_1_opens_with_all_that_was_saved_and_can_be_edited() {
         }
     }
     let chunk = NodePos::new(Level::FULL, ivec3(-1, 94, 0));
-    assert_eq!(saved.chunk_data(chunk).unwrap(), b"a chest");
+    assert_eq!(saved.chunk_bytes(chunk).unwrap(), b"a chest");
 
     // This holds the saved levels of detail against those that are derived today.
     assert_eq!(editor.check(), Ok(Vec::new()));

@@ -90,7 +90,7 @@ fn bounds_leave_few_nodes_open_and_surveys_are_small() {
     }
 }
 
-/// If this fails after a change to the terrain, raise `Terrain::VERSION` along with the hash.
+/// If this fails, saved worlds have moved. New land needs a constructor and a version of its own.
 #[test]
 fn the_terrain_is_the_one_that_saved_worlds_were_made_on() {
     for simd in Simd::available() {

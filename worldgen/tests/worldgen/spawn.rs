@@ -16,7 +16,7 @@ fn every_seed_spawns_in_open_air_facing_snowy_mountains_with_land_to_fly_over() 
         assert!((20..150).contains(&clearance), "seed {seed} spawns {clearance} above the ground");
 
         let sees_snow = |turn: f32| {
-            let (sin, cos) = (spawn.yaw() + turn).to_radians().sin_cos();
+            let (sin, cos) = (spawn.yaw() as f32 + turn).to_radians().sin_cos();
             let mut skyline = 0.08;
             (1..75).map(|step| step as f32 * 128.0).any(|distance| {
                 let (height, id) = top(5, eye.xz() + (Vec2::new(sin, -cos) * distance).as_ivec2());

@@ -59,7 +59,7 @@ impl History {
         let seconds = self.counted.0.elapsed().as_secs_f64();
         if seconds >= 0.5 {
             let stats = scene.world.stats();
-            let ran = Stage::ALL.map(|stage| stats.stage(stage).ran);
+            let ran = std::array::from_fn(|n| stats.stage(Stage::ALL[n]).ran);
             // A new world counts from zero again.
             self.rates =
                 std::array::from_fn(|i| ran[i].saturating_sub(self.counted.1[i]) as f64 / seconds);

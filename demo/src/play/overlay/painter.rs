@@ -7,7 +7,7 @@ use egui::{ClippedPrimitive, ColorImage, ImageData, TextureId, TexturesDelta, ep
 use egui_ash_renderer::{
     DynamicRendering, Options, RenderMode, Renderer, allocator::DefaultAllocator,
 };
-use farvox_render_vk::{FRAMES_IN_FLIGHT, Gpu, TargetFormat, ash::vk};
+use farvox_render_vk::{Gpu, TargetFormat, ash::vk};
 
 pub struct Painter {
     renderer: Renderer<DefaultAllocator>,
@@ -28,7 +28,7 @@ impl Painter {
             stencil_attachment_format: None,
         };
         let options = Options {
-            in_flight_frames: FRAMES_IN_FLIGHT,
+            in_flight_frames: crate::graphics::FRAMES_IN_FLIGHT,
             srgb_framebuffer: TargetFormat::new(format).is_srgb(),
             ..Options::default()
         };

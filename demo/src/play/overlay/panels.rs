@@ -59,7 +59,8 @@ pub fn engine(ui: &mut Ui, history: &History, subject: &Subject) {
             ui.strong(title);
         }
         ui.end_row();
-        for ((stage, colour), rate) in Stage::ALL.into_iter().zip(STAGE_COLOURS).zip(history.rates)
+        for ((stage, colour), rate) in
+            Stage::ALL.iter().copied().zip(STAGE_COLOURS).zip(history.rates)
         {
             ui.colored_label(colour, stage.name());
             for value in
@@ -80,7 +81,7 @@ pub fn memory(ui: &mut Ui, history: &History, subject: &Subject) {
     let (stats, options) = (subject.scene.world.stats(), subject.options);
     let (drawn, calls) =
         history.drawn.map_or((0, 0), |frame| (frame.quads_drawn, frame.draw_calls));
-    let full = if stats.over_budget { ", full" } else { "" };
+    let full = if stats.over_mesh_budget { ", full" } else { "" };
     let rows = [
         ("quads", format!("{drawn} of {}", stats.quads_resident)),
         ("draws", calls.to_string()),

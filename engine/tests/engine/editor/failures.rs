@@ -34,7 +34,7 @@ fn bad_edit_is_refused_whole_with_its_cause() {
         (Edit::sphere(limit, 1, STONE), "outside the world"),
         (Edit::sphere(IVec3::MIN, u32::MAX, STONE), "outside the world"),
         (Edit::sphere(zero, f64::INFINITY, STONE), "outside the world"),
-        (Edit::chunk_data(chunk(IVec3::MAX), [1]), "outside the world"),
+        (Edit::chunk_bytes(chunk(IVec3::MAX), [1]), "outside the world"),
         (Edit::sphere(zero, -0.5, STONE), "radius of -0.5"),
         (Edit::sphere(zero, f64::NEG_INFINITY, STONE), "radius of -inf"),
         (Edit::sphere(zero, f32::NAN, STONE), "radius of NaN"),
@@ -43,8 +43,8 @@ fn bad_edit_is_refused_whole_with_its_cause() {
         (Edit::fill(zero, ivec3(0, 32 << 17, 0), STONE), "reaches 131073 chunks"),
         (slab(0).then(slab(1 << 20)), "the limit is 131072"),
         ((0..64).map(|_| slab(0)).collect(), "the limit is 4194304"),
-        (Edit::chunk_data(NodePos::new(level(1), zero), [1]), "the level of a chunk is 1"),
-        (Edit::chunk_data(chunk(zero), vec![0; Edit::MAX_CHUNK_DATA + 1]), "a chunk's data"),
+        (Edit::chunk_bytes(NodePos::new(level(1), zero), [1]), "the level of a chunk is 1"),
+        (Edit::chunk_bytes(chunk(zero), vec![0; Edit::MAX_CHUNK_BYTES + 1]), "a chunk's data"),
         (foreign, "another world"),
     ];
     let marker = ivec3(0, 100, 0);

@@ -32,7 +32,7 @@ fn with_each_read_failing(length: usize, work: impl Fn(&mut Editor) -> [BlockId;
     let entries = |disk: &Disk| -> BTreeMap<_, _> { disk.platter.lock().unwrap().entries.clone() };
     let mut editor = open(&sound);
     BOXES.iter().for_each(|&(min, max)| _ = editor.edit(Edit::fill(min, max, GLASS)).unwrap());
-    editor.edit(Edit::chunk_data(NodePos::default(), *b"note")).unwrap();
+    editor.edit(Edit::chunk_bytes(NodePos::default(), *b"note")).unwrap();
     drop(editor);
 
     let mut verified = Vec::new();
@@ -64,7 +64,7 @@ fn with_each_read_failing(length: usize, work: impl Fn(&mut Editor) -> [BlockId;
                     assert_eq!(probe.block(at), Ok(block), "read {n}, at {at}");
                 }
             }
-            assert_eq!(probe.chunk_data(NodePos::default()).unwrap()[..], *b"note", "read {n}");
+            assert_eq!(probe.chunk_bytes(NodePos::default()).unwrap()[..], *b"note", "read {n}");
             verified.push(outcome);
         }
         if !has_failed {

@@ -66,7 +66,7 @@ fn undoing_everything_leaves_no_record_on_any_level() {
     let (disk, pool, mut rng) = (Disk::default(), pool(1), Rng::with_seed(2));
     let (mut editor, mut model) =
         (open(Hostile::new(), Some(disk.save()), &pool), Model::default());
-    let data = Edit::chunk_data(NodePos::default(), *b"note");
+    let data = Edit::chunk_bytes(NodePos::default(), *b"note");
     let wall = Edit::fill(ivec3(0, 1 << 20, 0), ivec3(0, (1 << 20) + 300, 300), STONE);
     let edits =
         (0..30).map(|_| model.random_edit(&mut rng, IVec3::splat(20)).0).chain([data, wall]);

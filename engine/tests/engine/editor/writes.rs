@@ -124,17 +124,17 @@ fn chunk_data_outlasts_edits_of_the_blocks_and_is_undone_by_itself() {
     let mut editor = open(Hostile::new(), None, &pool);
     let (at, mut probe) = (ivec3(-1, 3, 40), editor.probe());
     let chunk = NodePos::containing(Level::FULL, at);
-    editor.edit(Edit::chunk_data(chunk, *b"chest")).unwrap();
+    editor.edit(Edit::chunk_bytes(chunk, *b"chest")).unwrap();
     assert_eq!(probe.block(at).unwrap(), hostile_voxel(Level::FULL, at));
     let blocks = editor.edit(Edit::fill(at - 40, at + 40, GLASS).undoable()).unwrap();
-    assert_eq!(probe.chunk_data(chunk).unwrap(), b"chest");
+    assert_eq!(probe.chunk_bytes(chunk).unwrap(), b"chest");
 
-    let data = editor.edit(Edit::chunk_data(chunk, *b"sign").undoable()).unwrap();
+    let data = editor.edit(Edit::chunk_bytes(chunk, *b"sign").undoable()).unwrap();
     editor.edit(blocks.undo().unwrap().then(Edit::set(at, GRASS))).unwrap();
-    assert_eq!(probe.chunk_data(chunk).unwrap(), b"sign");
+    assert_eq!(probe.chunk_bytes(chunk).unwrap(), b"sign");
     editor.edit(data.undo().unwrap()).unwrap();
     assert_eq!(
-        (probe.chunk_data(chunk).unwrap(), probe.block(at).unwrap()),
+        (probe.chunk_bytes(chunk).unwrap(), probe.block(at).unwrap()),
         (b"chest".into(), GRASS)
     );
 }

@@ -38,7 +38,7 @@ const TILE_SPACING: f64 = 30.0;
 /// use farvox::{Save, World};
 /// use farvox_worldgen::ElevationReader;
 ///
-/// let pool = farvox_jobs::Pool::builder().build()?;
+/// let pool = farvox::jobs::Pool::builder().build()?;
 /// let land = ElevationReader::new().read("N44W072.hgt")?;
 /// let mut save = Save::create("white-mountains.farvox")?;
 /// land.store(&mut save)?; // Next time: `Elevation::load(&Save::open(..)?)`.

@@ -157,12 +157,12 @@ fn spawn_is_in_the_air_over_the_data_and_faces_the_summit() {
     assert!((0.0..9811.0).contains(&eye.x) && (0.0..9811.0).contains(&eye.z), "{eye}");
     assert!(eye.y > f64::from(land.ground(eye.x as i32, eye.z as i32).max(0) + 30));
     let bearing = (summit - eye.x).atan2(eye.z - summit).to_degrees();
-    assert!((f64::from(spawn.yaw()) - bearing).abs() < 2.0, "{spawn:?}");
+    assert!((spawn.yaw() - bearing).abs() < 2.0, "{spawn:?}");
     let speck = super::land(1, 1.0, |_, _| -5.0).spawn();
     assert!(speck.position().y > 0.0 && speck.yaw().is_finite() && speck.pitch() < 0.0);
 }
 
-/// If this fails after a change to the land, raise `Elevation::VERSION` along with the hash.
+/// If this fails, saved worlds have moved. New land needs a version of its own, beside this one.
 #[test]
 fn the_land_is_the_one_that_saved_worlds_were_made_on() {
     let (land, mut hash, mut used) = (island(), crc32fast::Hasher::new(), BTreeSet::new());
