@@ -388,6 +388,28 @@ fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
 }
 
 #[test]
+fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
+    model(1, |start| {
+        let (group, probes) = (unmanned(4).group(), [(); 5].map(|()| Probe::default()));
+        let (mut batch, seen) = (group.batch(""), probes.clone());
+        // The second deal is of 1 and the strand 2, 3. A new name ends the sweep before 3.
+        let after = |&member: &usize| [None, None, None, Some(2), Some(1)][member];
+        let work = move |_: &Context<'_>, member: usize| {
+            assert!(after(&member).is_none_or(|before| seen[before as usize].get() == 1));
+            seen[member].bump();
+        };
+        batch.extend("", 0..3, after, work.clone()).unwrap();
+        batch.extend("other", 3..5, after, work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [1; 5]);
+        other.join().unwrap();
+    });
+}
+
+#[test]
 fn cancelling_against_a_crew_of_two_ends_each_member_once() {
     model(1, |start| {
         let spawner = unmanned(4);

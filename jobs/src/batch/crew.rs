@@ -4,11 +4,15 @@
 //! to its queue. It gives up the post only once that is empty and every strand has been dealt, so each
 //! strand that is not parked has a job in the group: waiting for the group is waiting for the batch.
 
+use std::ops::Range;
+
 use crossbeam_utils::CachePadded;
 
 use crate::sched::HAUL;
 use crate::store::Queue;
-use crate::sync::{Acquire, AtomicU32, AtomicU64, Relaxed, Release, SeqCst, fence, pause};
+use crate::sync::{
+    Acquire, AtomicBool, AtomicU32, AtomicU64, Relaxed, Release, SeqCst, fence, pause,
+};
 
 /// Looks for strands before giving up a post: some tens of microseconds in all.
 const SPINS: u32 = if cfg!(test) { 0 } else { 24 };
@@ -26,6 +30,8 @@ pub(super) struct Crew {
     dealt: CachePadded<AtomicU32>,
     /// A bit for each post that nobody holds.
     vacant: CachePadded<AtomicU64>,
+    /// A sweep may be under way. It bears only on speed.
+    pub has_swept: AtomicBool,
     /// At least the members that have not ended: a hand reports when it runs out of work.
     pub unended: CachePadded<AtomicU32>,
 }
@@ -38,6 +44,7 @@ impl Crew {
         self.pulses.resize_with(posts, CachePadded::default);
         self.strands = strands;
         self.dealt.store(0, Relaxed);
+        self.has_swept.store(false, Relaxed);
         self.vacant.store(u64::MAX >> (u64::BITS as usize - posts) & !1, Relaxed);
         self.unended.store(members, Relaxed);
     }
@@ -76,14 +83,12 @@ impl Crew {
         self.vacant.fetch_or(1 << post, Release);
     }
 
-    /// Moves up to `wanted` new strands to the queue of `post`, and no more than its share.
-    pub fn deal(&self, post: u32, wanted: u32) -> bool {
+    /// Takes up to `wanted` new strands, and no more than the share of one post.
+    pub fn deal(&self, wanted: u32) -> Option<Range<u32>> {
         let posts = self.queues.len() as u32;
         let end = |start: u32| start + (self.strands - start).div_ceil(posts).min(wanted);
         let advance = |start| (start < self.strands).then(|| end(start));
-        let Ok(start) = self.dealt.fetch_update(Relaxed, Relaxed, advance) else { return false };
-        self.queues[post as usize].extend((start..end(start)).map(u64::from));
-        true
+        self.dealt.fetch_update(Relaxed, Relaxed, advance).ok().map(|start| start..end(start))
     }
 
     /// Moves half of another post's strands to the queue of `post`.

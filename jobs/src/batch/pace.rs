@@ -11,6 +11,9 @@ use crate::sync::{Relaxed, pause};
 /// Members are tiny if a hand ends them faster than this.
 const TINY: Duration = Duration::from_nanos(200);
 
+/// The fewest strands that are worth a sweep.
+pub(super) const SWEEP: u32 = if cfg!(test) { 2 } else { 32 };
+
 /// How many tiny members it takes to repay a steal or a parking.
 const TOLL: u32 = 32;
 
@@ -50,11 +53,11 @@ impl Pace {
         crew.pulses[post as usize].store(self.pulse, Relaxed);
     }
 
-    /// Times the round that begins, unless `post` is the first, which never stands back.
+    /// Times the round that begins, unless the hand can neither stand back nor sweep after it.
     #[inline]
     pub fn start_clock(&mut self, post: u32) {
         // A model must not depend on the clock.
-        self.began = (post > 0 && !cfg!(test)).then(Instant::now);
+        self.began = ((post > 0 || self.appetite() >= SWEEP) && !cfg!(test)).then(Instant::now);
     }
 
     /// Whether this round was light and did not repay its tolls, while the leader ran tiny members.
@@ -87,8 +90,18 @@ impl Pace {
         }
     }
 
+    /// Whether this round's strands were dealt, none was parked, and their members were tiny.
+    pub fn may_sweep(&self) -> bool {
+        let were_tiny = |began: Instant| began.elapsed() < TINY * self.ended;
+        self.parked == 0
+            && !self.has_stolen
+            && self.appetite() >= SWEEP
+            && (cfg!(test) || self.began.is_some_and(were_tiny))
+    }
+
     /// Begins a round, and says whether a strand was parked in the last.
-    pub fn next_round(&mut self) -> bool {
+    pub fn next_round(&mut self, post: u32) -> bool {
+        self.start_clock(post);
         (self.ended, self.has_stolen) = (0, true);
         std::mem::take(&mut self.parked) > 0
     }

@@ -1,4 +1,4 @@
-//! The loop that runs members of one strand and one kind. It is compiled for each type of closure.
+//! The loop that runs members in a row, of one kind. It is compiled for each type of closure.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::compiler_fence;
@@ -33,8 +33,8 @@ pub(super) struct Stint<'a> {
 /// others ran; they are published with no fence, so the caller must look at their watchers again.
 ///
 /// # Safety
-/// The caller holds the strand. The entries from `place` up to the limit are of it and of the kind of
-/// `F`, and there is at least one. `ends` and `watchers` have an item for each member.
+/// The entries from `place` up to the limit are of the kind of `F`, have not been run, and are of strands
+/// that the caller holds; there is at least one. `ends` and `watchers` have an item for each member.
 pub(super) unsafe fn run<F: Body<()>>(
     words: *const Word,
     place: &mut Place,

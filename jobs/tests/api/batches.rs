@@ -1,5 +1,7 @@
 //! Batches. `random` checks their outcomes against the model.
 
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier};
 
 use farvox_jobs::{Context, Outcome, Pool, Priority, SlotMap, SpawnError};
@@ -152,6 +154,44 @@ fn heavy_members_after_many_tiny_ones_still_spread() {
         batch.extend("heavy", 0..4, |_| [tiny.end - 1], move |_, _| _ = barrier.wait()).unwrap();
         batch.submit().unwrap();
         group.wait_timeout(PATIENCE).unwrap();
+    }
+}
+
+#[test]
+fn tiny_members_with_few_edges_and_panics_run_once_and_in_order_or_are_skipped() {
+    const MEMBERS: u32 = 30_000;
+    for (seed, workers) in (0..30).zip([1, 2, 8].into_iter().cycle()) {
+        let (pool, mut random) = (pool(workers), fastrand::Rng::with_seed(seed));
+        let node = |member: u32| {
+            let reach = random.choice([1, 1, 7, 900]).unwrap();
+            (member.checked_sub(reach).filter(|_| random.u8(..4) == 0), random.u32(..500) == 0)
+        };
+        // A member holds plain references, so that it stays tiny.
+        let nodes = &*Vec::from_iter((0..MEMBERS).map(node)).leak();
+        let calls = &*Vec::from_iter((0..MEMBERS).map(|_| AtomicU8::new(0))).leak();
+        let work = move |_: &Context<'_>, member: usize| {
+            let (before, panics) = nodes[member];
+            assert!(before.is_none_or(|before| calls[before as usize].load(Relaxed) == 1));
+            calls[member].fetch_add(1, Relaxed);
+            panics.then(|| fail("as planned"));
+        };
+        let group = pool.group();
+        let mut batch = group.batch("tiny");
+        batch.extend("tiny", 0..nodes.len(), |&member| nodes[member].0, work).unwrap();
+        let members: Vec<_> = (0..MEMBERS).flat_map(|position| batch.member(position)).collect();
+        let submitted = batch.submit().unwrap();
+        group.wait();
+        let mut model = Vec::new();
+        for (member, &(before, panics)) in nodes.iter().enumerate() {
+            let expected = match before {
+                Some(before) if model[before as usize] != Outcome::Ran => Outcome::Skipped,
+                _ if panics => Outcome::Panicked("as planned".into()),
+                _ => Outcome::Ran,
+            };
+            assert_eq!(calls[member].load(Relaxed), u8::from(expected != Outcome::Skipped));
+            assert_eq!(submitted.outcome(members[member]).as_ref(), Some(&expected));
+            model.push(expected);
+        }
     }
 }
 

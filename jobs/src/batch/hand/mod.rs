@@ -1,6 +1,9 @@
 //! The jobs that run a batch's members. A *hand* is a job that holds one post of the crew.
 
+mod sweep;
+
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -114,7 +117,6 @@ impl Shift<'_> {
             if found.is_some() || !self.refill() {
                 return found;
             }
-            self.pace.start_clock(self.post);
         }
     }
 
@@ -131,13 +133,20 @@ impl Shift<'_> {
                 return false;
             }
         }
+        let may_sweep = may_steal && self.pace.may_sweep();
         // What held up the last strands is likelier to be in another queue than among later ones.
-        let is_ahead = self.pace.next_round() && may_steal;
+        let is_ahead = self.pace.next_round(post) && may_steal;
         if is_ahead && crew.steal(post) {
             return true;
         }
-        if crew.deal(post, self.pace.appetite()) {
+        let flags = may_sweep.then(|| self.prepare_to_sweep());
+        if let Some(mut strands) = crew.deal(self.pace.appetite()) {
             self.pace.was_dealt();
+            if let Some(flags) = flags {
+                // SAFETY: they have just been dealt to this hand.
+                strands.start = unsafe { self.sweep(strands.clone(), flags) };
+            }
+            self.queue.extend(strands.map(u64::from));
             return true;
         }
         if !self.doubts.is_empty() {
@@ -147,8 +156,12 @@ impl Shift<'_> {
         self.report();
         if !may_steal {
             crew.vacate(post);
+            return false;
         }
-        may_steal && crew.linger(post)
+        self.stop_sweeps();
+        let has_post = crew.linger(post);
+        self.pace.start_clock(post);
+        has_post
     }
 
     /// Leaves the work to the leader for a while. If the worker has other jobs of this band to run, it
@@ -198,8 +211,7 @@ impl Shift<'_> {
                 self.settle_doubts();
             }
             let flags = group.spawner().scheduler().signal.word().load(Acquire);
-            let is_live =
-                flags & Signal::CLOSED == 0 && group.cancellations() == plan.cancellations;
+            let is_live = self.is_live(flags);
             let context = self.context.filter(|_| is_live && !is_doomed);
             if let Some(context) = context {
                 if context.is_free && Signal::outranks(flags, plan.priority as usize)
@@ -215,13 +227,25 @@ impl Shift<'_> {
             // SAFETY: this hand holds the strand, which ends at `last`.
             let end = unsafe { self.perform(&mut place, last, context, flags) };
             let end = if is_doomed { Phase::Skipped } else { end };
-            self.tally[Phase::Ran as usize] += place.member - member - 1;
-            self.tally[end as usize] += 1;
-            self.pace.count(&plan.crew, self.post, place.member - member);
-            let is_over = place.member == last;
-            plan.end(member..place.member, end, |strand| self.take(strand, is_over));
+            self.publish(member..place.member, end, place.member == last);
         }
         true
+    }
+
+    /// Whether members may still start. The pool's `flags` were acquired.
+    #[inline]
+    fn is_live(&self, flags: u32) -> bool {
+        flags & Signal::CLOSED == 0 && self.hand.group.cancellations() == self.plan.cancellations
+    }
+
+    /// Ends the `members` of a stint, the last as `end`. This hand `is_idle` if it holds no strand.
+    #[inline]
+    fn publish(&mut self, members: Range<u32>, end: Phase, is_idle: bool) {
+        let (plan, count) = (self.plan, members.end - members.start);
+        self.tally[Phase::Ran as usize] += count - 1;
+        self.tally[end as usize] += 1;
+        self.pace.count(&plan.crew, self.post, count);
+        plan.end(members, end, |strand| self.take(strand, is_idle));
     }
 
     /// Passes the post on, so that the worker can take more urgent work. Says whether it could.
@@ -240,7 +264,8 @@ impl Shift<'_> {
     /// Runs a stint, or without a context drops one closure.
     ///
     /// # Safety
-    /// This hand holds the strand that `place` is in, which ends at `last`, further on.
+    /// This hand holds every strand from `place` up to the member `last`, which is further on. It has not
+    /// begun any but the first.
     #[inline]
     unsafe fn perform(
         &self,
@@ -267,7 +292,7 @@ impl Shift<'_> {
             flags,
         };
         let mut run = || {
-            // SAFETY: the limit is within the strand and the kind, and the plan is sealed.
+            // SAFETY: the limit is within those strands and the kind, and the plan is sealed.
             let end = unsafe { (kind.run)(words, place, Some(&stint)) };
             end.unwrap_or_else(|panic| self.hand.note_panic(place.member - 1, panic))
         };
