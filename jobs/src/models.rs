@@ -367,14 +367,22 @@ fn parking_against_a_stint_strands_no_member() {
 
 #[test]
 fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
-    model(1, |start| {
+    model(0, |start| {
         let (group, probe) = (unmanned(4).group(), Probe::default());
         let (mut batch, seen) = (group.batch(""), probe.clone());
+        let in_stint = Arc::new(Notify::new());
         // The first is a strand alone. The other two are one stint, and the last also needs the first.
         let after = |&member: &u32| if member == 2 { 0..2 } else { 0..0 };
         let work = move |_: &Context<'_>, member| match member {
-            0 => assert_eq!(seen.bump(), 0),
-            1 => {}
+            0 => {
+                in_stint.wait();
+                assert_eq!(seen.bump(), 0);
+            }
+            // Lets the first end after this hand's last fence, so that only the edge orders the two.
+            1 => {
+                in_stint.notify();
+                thread::yield_now();
+            }
             _ => assert_eq!(seen.bump(), 1),
         };
         batch.extend("", 0..3, after, work).unwrap();
@@ -389,7 +397,7 @@ fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
 
 #[test]
 fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
-    model(1, |start| {
+    model(0, |start| {
         let (group, probes) = (unmanned(4).group(), [(); 5].map(|()| Probe::default()));
         let (mut batch, seen) = (group.batch(""), probes.clone());
         // The second deal is of 1 and the strand 2, 3. A new name ends the sweep before 3.
@@ -397,6 +405,7 @@ fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
         let work = move |_: &Context<'_>, member: usize| {
             assert!(after(&member).is_none_or(|before| seen[before as usize].get() == 1));
             seen[member].bump();
+            (member == 2).then(thread::yield_now);
         };
         batch.extend("", 0..3, after, work.clone()).unwrap();
         batch.extend("other", 3..5, after, work).unwrap();
@@ -411,30 +420,36 @@ fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
 
 #[test]
 fn cancelling_against_a_crew_of_two_ends_each_member_once() {
-    model(1, |start| {
-        let spawner = unmanned(4);
-        let (group, probes) =
-            (spawner.group(), [(); 3].map(|()| [(); 2].map(|()| Probe::default())));
-        let (mut batch, mut members) = (group.batch(""), Vec::new());
-        for [ran, drops] in probes.clone() {
-            // The third comes after the first, so each is a strand.
-            let after = members.first().copied().filter(|_| members.len() == 2);
-            let token = Token(drops);
-            let member = batch.job("").after_all(after).spawn(move |_| drop((ran.bump(), token)));
-            members.push(member.unwrap());
-        }
-        let submitted = batch.submit().unwrap();
-        let shared = group.clone();
-        let other = start.spawn(move || shared.wait());
-        group.cancel();
-        group.wait();
-        for (member, [ran, drops]) in members.into_iter().zip(probes) {
-            let outcome = submitted.outcome(member).expect("every member has ended");
-            assert_eq!((ran.get(), drops.get()), ((outcome == Outcome::Ran).into(), 1));
-        }
-        other.join().unwrap();
-        assert_eq!(spawner.counters().pending(), 0);
-    });
+    model(0, |start| cancel_a_crew(start, false));
+    model(0, |start| cancel_a_crew(start, true));
+}
+
+/// From outside, the cancel meets a hand that is queued. From inside a member, it meets one at work.
+fn cancel_a_crew(start: Start, from_inside: bool) {
+    let spawner = unmanned(4);
+    let (group, probes) = (spawner.group(), [(); 3].map(|()| [(); 2].map(|()| Probe::default())));
+    let (mut batch, mut members) = (group.batch(""), Vec::new());
+    for (index, [ran, drops]) in probes.clone().into_iter().enumerate() {
+        // The third comes after the first, so each is a strand.
+        let after = members.first().copied().filter(|_| index == 2);
+        let (token, own) = (Token(drops), (from_inside && index == 1).then(|| group.clone()));
+        let member = batch.job("").after_all(after).spawn(move |_| {
+            own.map_or_else(thread::yield_now, |group| group.cancel());
+            drop((ran.bump(), token));
+        });
+        members.push(member.unwrap());
+    }
+    let submitted = batch.submit().unwrap();
+    let shared = group.clone();
+    let other = start.spawn(move || shared.wait());
+    (!from_inside).then(|| group.cancel());
+    group.wait();
+    for (member, [ran, drops]) in members.into_iter().zip(probes) {
+        let outcome = submitted.outcome(member).expect("every member has ended");
+        assert_eq!((ran.get(), drops.get()), ((outcome == Outcome::Ran).into(), 1));
+    }
+    other.join().unwrap();
+    assert_eq!(spawner.counters().pending(), 0);
 }
 
 #[test]

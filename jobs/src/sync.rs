@@ -46,6 +46,17 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
+/// Hints that writing, which has come to `at`, will soon be 2 KiB further on.
+#[inline]
+#[cfg_attr(any(miri, not(target_arch = "x86_64")), expect(unused_variables))]
+pub(crate) fn prefetch_to_write<T>(at: *const T) {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    // SAFETY: a prefetch never faults. An x86-64 since 2006 that lacks this one ignores it.
+    unsafe {
+        std::arch::asm!("prefetchw [{} + 2048]", in(reg) at, options(nostack, preserves_flags, readonly));
+    }
+}
+
 /// Calls `f` with at least half a megabyte of stack, taken from the heap if the thread's own is low.
 #[inline]
 pub(crate) fn with_stack<R>(f: impl FnOnce() -> R) -> R {

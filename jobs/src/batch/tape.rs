@@ -9,6 +9,7 @@ use super::stint::{Run, run};
 use super::strand::{Place, Strand};
 use crate::SpawnError;
 use crate::sched::{Body, drop_quietly};
+use crate::sync::prefetch_to_write;
 
 /// Follows a member's edges. It is no member's index.
 pub(super) const STOP: u32 = u32::MAX;
@@ -164,6 +165,9 @@ impl Tape {
     unsafe fn close<F>(&mut self, entry: Entry, index: u32, body: F) -> Result<Entry, SpawnError> {
         let at = self.reel.room(entry.end, words_of::<F>())?;
         if !entry.follows {
+            // Many strands mean that other cores ran the last batch, and still have its memory.
+            prefetch_to_write(at);
+            prefetch_to_write(self.strands.as_ptr_range().end);
             let (at, kind) = (self.reel.used(), self.kinds.len() as u32 - 1);
             self.strands.push(Strand::new(Place { member: index, at, kind, link: 0 }));
         }
