@@ -371,21 +371,22 @@ fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
         let (group, probe) = (unmanned(4).group(), Probe::default());
         let (mut batch, seen) = (group.batch(""), probe.clone());
         let in_stint = Arc::new(Notify::new());
-        // The first is a strand alone. The other two are one stint, and the last also needs the first.
-        let after = |&member: &u32| if member == 2 { 0..2 } else { 0..0 };
+        // Two stints of two, and the last member also needs the first.
+        let after = |&member: &usize| [&[][..], &[0], &[], &[0, 2]][member].iter().copied();
         let work = move |_: &Context<'_>, member| match member {
             0 => {
                 in_stint.wait();
                 assert_eq!(seen.bump(), 0);
             }
+            1 => thread::yield_now(),
             // Lets the first end after this hand's last fence, so that only the edge orders the two.
-            1 => {
+            2 => {
                 in_stint.notify();
                 thread::yield_now();
             }
             _ => assert_eq!(seen.bump(), 1),
         };
-        batch.extend("", 0..3, after, work).unwrap();
+        batch.extend("", 0..4, after, work).unwrap();
         let _submitted = batch.submit().unwrap();
         let shared = group.clone();
         let other = start.spawn(move || shared.wait());
