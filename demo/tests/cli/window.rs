@@ -173,10 +173,11 @@ fn example_game_walks_digs_and_saves() {
     // Where nothing was saved, this land is rock.
     let (rock, pool) = (HeightField::new(|_, _| 1000.0), Pool::builder().build().unwrap());
     let save = Save::open_read_only(desktop.folder.path("game.farvox")).unwrap();
+    let rock = rock.with_identity(farvox::Identity::new("heather hills"));
     let editor = Editor::open(rock, Some(save), &pool).unwrap();
     assert_eq!(editor.probe().block(pit), Ok(BlockId::AIR));
     let query = "query block 0,0,0 --world game.farvox";
-    fails(1, &mut desktop.folder.command(query), &["height-field", "lacks"]);
+    fails(1, &mut desktop.folder.command(query), &["heather hills", "lacks"]);
 }
 
 #[cfg(feature = "shaderc")]

@@ -121,5 +121,5 @@ fn the_same_function_always_makes_the_same_land() {
             }
         }
     }
-    assert_eq!(hash, 0, "{hash:#x}");
+    assert_eq!(hash, 0x80d3_1e07_52d7_b302);
 }
