@@ -160,13 +160,15 @@ fn example_game_walks_digs_and_saves() {
     let mut desktop = Desktop::run(folder, game, "^At");
     desktop.xdotool("windowsize --sync WINDOW 160 120");
     let feet = |d: &Desktop| d.numbers::<3>();
-    desktop.xdotool("keydown w");
-    desktop.until("the walk", |d| feet(d)[2] < -2.0);
-    desktop.xdotool("keyup w mousemove_relative 0 200 mousemove_relative 0 200");
+    // Dig first: after a walk the player may stand on the rim of the hole.
+    desktop.xdotool("mousemove_relative 0 200 mousemove_relative 0 200");
     desktop.until("a pit", |d| {
         d.xdotool("mousemove_relative 0 200 click 1");
         feet(d)[1] < -3.0
     });
+    desktop.xdotool("keydown w");
+    desktop.until("a walk to the wall of the pit", |d| feet(d)[2] < 0.4);
+    desktop.xdotool("keyup w");
     let pit = DVec3::from(feet(&desktop)).floor().as_ivec3();
     desktop.ends_with(0, "key Escape");
 
