@@ -69,7 +69,9 @@ fn edits_in_flight(speed: f64) -> Result<Vec<String>> {
 }
 
 fn large_edits() -> Result<Vec<String>> {
-    let (pool, viewer) = (Pool::builder().workers(1).build()?, DVec3::new(0.0, 200.0, 0.0));
+    let ground = Probe::new(Terrain::new(1)).top(0, 0)?.unwrap_or(0);
+    let viewer = DVec3::new(0.0, f64::from(ground + 100), 0.0);
+    let pool = Pool::builder().workers(1).build()?;
     let (mut world, mut watch) = (settled_world(&pool, viewer)?, Watch::default());
     for name in ["bricks", "planks", "bricks"] {
         let block = world.blocks().find(name).unwrap_or_default();
