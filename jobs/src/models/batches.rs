@@ -1,0 +1,135 @@
+//! Models of batches.
+
+use super::*;
+
+#[test]
+fn a_crew_of_two_runs_each_member_once_and_in_order() {
+    model(1, |start| {
+        let group = unmanned(4).group();
+        let probes = [(); 2].map(|()| Probe::default());
+        let mut batch = group.batch("");
+        let roots =
+            probes.clone().map(|probe| batch.job("").spawn(move |_| _ = probe.bump()).unwrap());
+        let seen = probes.clone();
+        batch
+            .job("")
+            .after_all(roots)
+            .spawn(move |_| assert_eq!(seen.map(|probe| probe.bump()), [1, 1]))
+            .unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [2, 2]);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn parking_against_a_stint_strands_no_member() {
+    model(1, |start| {
+        let group = unmanned(4).group();
+        let probes = [(); 3].map(|()| Probe::default());
+        let (mut batch, seen) = (group.batch(""), probes.clone());
+        // The first two are one stint, and the third is a strand behind its inside.
+        let work = move |_: &Context<'_>, member: usize| {
+            assert!(member == 0 || seen[0].get() == 1);
+            seen[member].bump();
+        };
+        batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
+    model(0, |start| {
+        let (group, probe) = (unmanned(4).group(), Probe::default());
+        let (mut batch, seen) = (group.batch(""), probe.clone());
+        let in_stint = Arc::new(Notify::new());
+        // Two stints of two, and the last member also needs the first.
+        let after = |&member: &usize| [&[][..], &[0], &[], &[0, 2]][member].iter().copied();
+        let work = move |_: &Context<'_>, member| match member {
+            0 => {
+                in_stint.wait();
+                assert_eq!(seen.bump(), 0);
+            }
+            1 => thread::yield_now(),
+            // Lets the first end after this hand's last fence, so that only the edge orders the two.
+            2 => {
+                in_stint.notify();
+                thread::yield_now();
+            }
+            _ => assert_eq!(seen.bump(), 1),
+        };
+        batch.extend("", 0..4, after, work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probe.get(), 2);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
+    model(0, |start| {
+        let (group, probes) = (unmanned(4).group(), [(); 5].map(|()| Probe::default()));
+        let (mut batch, seen) = (group.batch(""), probes.clone());
+        // The second deal is of 1 and the strand 2, 3. A new name ends the sweep before 3.
+        let after = |&member: &usize| [None, None, None, Some(2), Some(1)][member];
+        let work = move |_: &Context<'_>, member: usize| {
+            assert!(after(&member).is_none_or(|before| seen[before as usize].get() == 1));
+            seen[member].bump();
+            (member == 2).then(thread::yield_now);
+        };
+        batch.extend("", 0..3, after, work.clone()).unwrap();
+        batch.extend("other", 3..5, after, work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [1; 5]);
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn cancelling_against_a_crew_of_two_ends_each_member_once() {
+    model(0, |start| cancel_a_crew(start, false));
+    model(0, |start| cancel_a_crew(start, true));
+}
+
+/// From outside, the cancel meets a hand that is queued. From inside a member, it meets one at work.
+fn cancel_a_crew(start: Start, from_inside: bool) {
+    let spawner = unmanned(4);
+    let (group, probes) = (spawner.group(), [(); 3].map(|()| [(); 2].map(|()| Probe::default())));
+    let (mut batch, mut members) = (group.batch(""), Vec::new());
+    for (index, [ran, drops]) in probes.clone().into_iter().enumerate() {
+        // The third comes after the first, so each is a strand.
+        let after = members.first().copied().filter(|_| index == 2);
+        let (token, own) = (Token(drops), (from_inside && index == 1).then(|| group.clone()));
+        let member = batch.job("").after_all(after).spawn(move |_| {
+            own.map_or_else(thread::yield_now, |group| group.cancel());
+            drop((ran.bump(), token));
+        });
+        members.push(member.unwrap());
+    }
+    let submitted = batch.submit().unwrap();
+    let shared = group.clone();
+    let other = start.spawn(move || shared.wait());
+    (!from_inside).then(|| group.cancel());
+    group.wait();
+    for (member, [ran, drops]) in members.into_iter().zip(probes) {
+        let outcome = submitted.outcome(member).expect("every member has ended");
+        assert_eq!((ran.get(), drops.get()), ((outcome == Outcome::Ran).into(), 1));
+    }
+    other.join().unwrap();
+    assert_eq!(spawner.counters().pending(), 0);
+}
