@@ -29,7 +29,9 @@ vec3 grow(Corner c, float angle) {
 void main() {
     Corner c = read_corner(CAMERA_VIEW);
     float away = dot(c.position, c.normal);
-    bool skip = now.list == LIST_OPAQUE || c.form == FORM_DIVIDER ? away >= 0.0 : away == 0.0;
+    // `away` is exact, and so the same at all four corners, only for a normal along an axis.
+    bool edge_on = away == 0.0 && c.form != FORM_SHEET;
+    bool skip = now.list == LIST_OPAQUE || c.form == FORM_DIVIDER ? away >= 0.0 : edge_on;
     vec3 position = c.form == FORM_SHEET ? c.position : grow(c, frame.cameras[CAMERA_VIEW].growth);
     gl_Position = skip ? NOWHERE : frame.cameras[CAMERA_VIEW].clip * vec4(position, 1);
 
