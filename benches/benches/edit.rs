@@ -190,7 +190,7 @@ impl Bench {
                 for at in
                     some.filter(|at| rng.u8(..16) == 0 || index > 1 || changed(at) && rng.bool())
                 {
-                    let ours = probe.voxel(level(index), at << index as u32).unwrap();
+                    let ours = probe.voxel_at_block(level(index), at << index as u32).unwrap();
                     let theirs = BlockId::new(node.current[place(at)].into());
                     assert_eq!(ours, theirs, "{at}, level {index}");
                 }

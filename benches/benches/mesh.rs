@@ -6,7 +6,7 @@ use std::{hint::black_box, time::Duration};
 
 use criterion::{Criterion, Throughput};
 use farvox::{
-    Area, Block, BlockId, Blocks, Generator, Group, Level, Mesh, Mesher, NodePos, Probe, Simd,
+    Area, Block, BlockId, Blocks, Generator, Level, Mesh, Mesher, NodePos, Probe, QuadGroup, Simd,
     Volume, glam::IVec3,
 };
 use farvox_benches::{BlockMesh, Byte, PADDED, dense};
@@ -143,7 +143,7 @@ fn case(criterion: &mut Criterion, name: &str, chunks: &[Chunk]) {
 
     for (chunk, bytes) in chunks.iter().zip(&byte_chunks) {
         let mesh = ours.mesh(chunk);
-        let exposed = Group::all().filter(|group| !matches!(group, Group::Cap(_)));
+        let exposed = QuadGroup::all().filter(|group| !matches!(group, QuadGroup::Cap(_)));
         let faces: u32 = exposed
             .flat_map(|group| mesh.group(group))
             .map(|quad| quad.size()[0] * quad.size()[1])

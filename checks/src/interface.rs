@@ -67,6 +67,7 @@ fn command_line(farvox: &Path, path: &[&str]) -> Result<Lines> {
             in_commands = line == "Commands:";
         } else if line.trim_start().starts_with('-') {
             let Some(flag) = words.find(|word| word.starts_with("--")) else { continue };
+            let flag = flag.split('[').next().unwrap_or(flag);
             let values = line.split_once("[possible values: ").and_then(|it| it.1.split_once(']'));
             let values = values.into_iter().flat_map(|(values, _)| values.split(", "));
             lines.extend(values.map(|value| format!("{name} {flag} {value}")));

@@ -90,7 +90,7 @@ fn main() -> Result<()> {
 
                 let changes = world.update(player.eye());
                 renderer.apply(changes)?;
-                (view.eye, view.distance) = (changes.eye(), world.view_distance().into());
+                view.follow(changes);
                 world.take_faults().iter().for_each(|fault| eprintln!("{fault}"));
                 renderer.present(&view, window.inner_size().into())?;
                 window.request_redraw();

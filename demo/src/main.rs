@@ -56,9 +56,9 @@ fn main() -> ExitCode {
     let remedy = match error.downcast_ref() {
         Some(farvox_render_vk::Error::ArenaFull { .. }) => " (--radius, --levels, --mesh-memory)",
         Some(farvox_render_vk::Error::OutOfMemory) => " (--mesh-memory, --quality, --size)",
-        Some(farvox_render_vk::Error::NoLoader(_) | farvox_render_vk::Error::NoDevice(_)) => {
-            ". `farvox fly --renderer none` runs without Vulkan"
-        }
+        Some(
+            farvox_render_vk::Error::NoLoader { .. } | farvox_render_vk::Error::NoDevice { .. },
+        ) => ". `farvox fly --renderer none` runs without Vulkan",
         _ => "",
     };
     eprintln!("error: {error:#}{remedy}");

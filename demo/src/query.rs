@@ -23,6 +23,6 @@ pub fn run(options: &Options, query: &Query) -> Result<()> {
             let ground = probe.ground(column.x, column.z)?;
             files::print(&ground.map_or("none".into(), |y| y.to_string()))
         }),
-        Query::Blocks => blocks.iter().try_for_each(|(_, block)| files::print(block.name())),
+        Query::Names => blocks.iter().try_for_each(|(_, block)| files::print(block.name())),
     }
 }

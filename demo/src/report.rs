@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use anyhow::Result;
 use farvox::{Simd, Stage};
-use farvox_render_vk::{FrameStats, Gpu, GpuPass, Renderer, View};
+use farvox_render_vk::{FrameStats, Gpu, Renderer, View};
 use serde::Serialize;
 
 use crate::{
@@ -108,12 +108,11 @@ impl Report {
             (scene.world.stats(), scene.pool.workers(), record.drawn.last());
         let over_frames =
             |value: fn(&Sample) -> Option<f64>| spread(record.samples.iter().filter_map(value));
-        let pass = |&pass: &GpuPass| {
-            Some((
-                pass.name(),
-                spread(record.drawn.iter().filter_map(|frame| frame.pass_time(pass)).map(ms))?,
-            ))
-        };
+        let mut passes = BTreeMap::<_, Vec<_>>::new();
+        for (name, time) in record.drawn.iter().flat_map(FrameStats::pass_times) {
+            passes.entry(name).or_default().push(ms(time));
+        }
+        let pass = |(name, times): (_, Vec<_>)| Some((name, spread(times.into_iter())?));
         let stage = |stage: Stage| {
             let stats = stats.stage(stage);
             (
@@ -139,7 +138,8 @@ impl Report {
             update_wall_ms: over_frames(|sample| Some(ms(sample.update_wall))),
             render_cpu_ms: over_frames(|sample| sample.render_cpu.map(ms)),
             gpu_ms: spread(record.drawn.iter().filter_map(FrameStats::gpu_time).map(ms)),
-            gpu_pass_ms: GpuPass::ALL.iter().map(pass).collect(),
+            gpu_pass_ms: (!passes.is_empty())
+                .then(|| passes.into_iter().filter_map(pass).collect()),
             full_detail_blocks: over_frames(|sample| sample.full_detail),
             anchor_lag_chunks: over_frames(|sample| Some(sample.anchor_lag.into())),
             jobs_pending: over_frames(|sample| Some(sample.jobs_pending as f64)),

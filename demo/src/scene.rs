@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use cpu_time::ThreadTime;
-use farvox::{BlockKind, Fault, Generator, Probe, Stage, WORLD_LIMIT, World, WorldBuilder};
+use farvox::{Fault, Generator, Probe, Stage, World, WorldBuilder, inside_world};
 use farvox_jobs::Pool;
 use farvox_render_vk::{Renderer, View};
 use glam::DVec3;
@@ -29,11 +29,6 @@ const EYE_RADIUS: f64 = 0.05;
 pub enum Pace {
     RealTime,
     Eager,
-}
-
-pub fn inside_world(point: DVec3) -> DVec3 {
-    let limit = DVec3::splat(WORLD_LIMIT.into());
-    point.clamp(-limit, limit)
 }
 
 /// When the world reached each of its milestones, from its creation.
@@ -57,7 +52,6 @@ pub struct Scene {
     /// How long the world took to build, and when it was first updated.
     built_in: Duration,
     began: Option<Instant>,
-    eye: DVec3,
 }
 
 fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBuilder> {
@@ -93,7 +87,6 @@ impl Scene {
             generator,
             start,
             began: None,
-            eye: DVec3::ZERO,
         })
     }
 
@@ -134,7 +127,6 @@ impl Scene {
         let began = *self.began.get_or_insert(wall);
         let changes = self.world.update(viewer);
         let (update_cpu, update_wall) = (cpu.elapsed(), wall.elapsed());
-        self.eye = changes.eye();
         let cpu = ThreadTime::now();
         let render_cpu =
             renderer.map(|renderer| renderer.apply(changes).map(|()| cpu.elapsed())).transpose()?;
@@ -200,25 +192,19 @@ impl Scene {
 
     /// `view` as it should be drawn after the last update.
     pub fn framed(&self, mut view: View) -> View {
-        let cell = self.eye.floor();
+        view.follow(self.world.changes());
+        let cell = view.eye.floor();
         let block = self.world.block(cell.as_ivec3()).ok();
         // Whole-number positions lie on block faces, and from a face one sees through it.
         let mut corners = (0..8).map(|i| {
             DVec3::new(f64::from(i & 1), f64::from(i >> 1 & 1), f64::from(i >> 2)) * 2.0 - 1.0
         });
         let touches = corners.any(|way| {
-            self.world.block((self.eye + way * EYE_RADIUS).floor().as_ivec3()).ok() != block
+            self.world.block((view.eye + way * EYE_RADIUS).floor().as_ivec3()).ok() != block
         });
-        let eye = if touches {
-            self.eye.clamp(cell + EYE_RADIUS, cell + 1.0 - EYE_RADIUS)
-        } else {
-            self.eye
-        };
-        let is_liquid = |&id: &_| {
-            self.world.blocks().get(id).is_some_and(|block| block.kind() == BlockKind::Liquid)
-        };
-        (view.eye, view.submerged) = (eye, block.filter(is_liquid));
-        view.distance = self.world.view_distance().into();
+        if touches {
+            view.eye = view.eye.clamp(cell + EYE_RADIUS, cell + 1.0 - EYE_RADIUS);
+        }
         view
     }
 

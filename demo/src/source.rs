@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The attachment that keeps `--seed` for a generator that has no use for it.
-const SEED: &str = "seed";
+const SEED: &str = "farvox:seed";
 
 /// What a command does to `--world`.
 #[derive(Clone, Copy)]
@@ -31,6 +31,11 @@ pub struct Source {
 impl Source {
     /// Opens `--world`, if it is given. A world that has been saved decides its own generator.
     pub fn open(options: &Options, access: Access) -> Result<Self> {
+        Self::open_or(options, access, GeneratorName::Terrain)
+    }
+
+    /// The same, with another generator for a new world if `--generator` names none.
+    pub fn open_or(options: &Options, access: Access, usual: GeneratorName) -> Result<Self> {
         let open = |path: &PathBuf| match access {
             Access::Read => Save::open_read_only(path),
             Access::Write => Save::open(path),
@@ -44,10 +49,7 @@ impl Source {
                     .and_then(|()| generator_of(identity, save))
                     .with_context(|| format!("cannot open {}", file.display()))?
             }
-            None => built_in(
-                options.generator.unwrap_or(GeneratorName::Terrain),
-                options.seed.unwrap_or(1),
-            ),
+            None => built_in(options.generator.unwrap_or(usual), options.seed.unwrap_or(1)),
         };
         let seed = options.seed.unwrap_or(1);
         let forgets_seed = generator.identity().seed() != seed;
@@ -94,7 +96,7 @@ fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
     let name = GeneratorName::of(saved);
     ensure!(
         options.generator.is_none_or(|wanted| Some(wanted) == name),
-        "its generator is {}; leave out --generator, or choose another file",
+        "its generator is {}; leave out --generator and the config key, or choose another file",
         saved.name()
     );
     let Some(wanted) = options.seed else { return Ok(()) };
@@ -104,7 +106,7 @@ fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
     };
     ensure!(
         wanted.to_string() == seed,
-        "its seed is {seed}; leave out --seed, or choose another file"
+        "its seed is {seed}; leave out --seed and the config key, or choose another file"
     );
     Ok(())
 }

@@ -18,7 +18,7 @@ pub struct Start {
 
 impl Start {
     /// The name of the attachment.
-    pub const NAME: &str = "start";
+    pub const NAME: &str = "farvox:start";
 
     /// The start of a world whose file gives none.
     pub fn spawn(identity: &Identity) -> Self {

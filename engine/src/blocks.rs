@@ -148,6 +148,10 @@ impl Block {
         self.vegetation.unwrap_or(self.kind == BlockKind::Plant)
     }
 
+    pub(crate) fn is_ground(&self) -> bool {
+        self.is_solid() && !self.is_vegetation()
+    }
+
     /// The [sea level](Self::with_sea_level), if one was set.
     pub fn sea_level(&self) -> Option<i32> {
         self.sea_level
@@ -220,6 +224,11 @@ impl Blocks {
     /// Every block, in the order of the ids, `air` first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
         self.blocks.iter().enumerate().map(|(index, block)| (BlockId(index as u16), block))
+    }
+
+    /// Describes the block `id` anew. `block` has its name.
+    pub(crate) fn redescribe(&mut self, id: BlockId, block: Block) {
+        self.blocks[usize::from(id.0)] = block;
     }
 
     /// Panics at an unknown id. Jobs call it, so that no such id reaches the frame thread.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{FaceSet, Mesh, NodePos};
+use crate::{BlockId, FaceSet, Mesh, NodePos};
 
 /// Names a mesh from its upload until it is freed.
 ///
@@ -35,7 +35,7 @@ pub struct Upload {
 pub struct Show {
     /// The mesh.
     pub id: MeshId,
-    /// The sides whose [caps](crate::Group::Cap) are drawn along with the other groups.
+    /// The sides whose [caps](crate::QuadGroup::Cap) are drawn along with the other groups.
     pub caps: FaceSet,
 }
 
@@ -50,6 +50,8 @@ pub struct Changes {
     pub(crate) shows: Vec<Show>,
     pub(crate) frees: Vec<MeshId>,
     pub(crate) eye: DVec3,
+    pub(crate) submerged: Option<BlockId>,
+    pub(crate) view_distance: u32,
 }
 
 impl Changes {
@@ -80,5 +82,16 @@ impl Changes {
     /// would see the sky through the ground.
     pub fn eye(&self) -> DVec3 {
         self.eye
+    }
+
+    /// The liquid that the [eye](Self::eye) is in, if its chunk is loaded.
+    pub fn submerged(&self) -> Option<BlockId> {
+        self.submerged
+    }
+
+    /// The [view distance](crate::World::view_distance) in blocks, by which the land should have
+    /// faded into the sky.
+    pub fn view_distance(&self) -> u32 {
+        self.view_distance
     }
 }

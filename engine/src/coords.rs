@@ -15,8 +15,8 @@ pub const NODE_SIZE: i32 = 32;
 /// A viewer can go this many blocks from the origin along each axis. Land beyond it is still seen.
 pub const WORLD_LIMIT: i32 = 1 << 30;
 
-/// The nearest point within the limit. A coordinate that is NaN becomes 0.
-pub(crate) fn inside_world(point: DVec3) -> DVec3 {
+/// The nearest point within the [`WORLD_LIMIT`]. A coordinate that is NaN becomes 0.
+pub fn inside_world(point: DVec3) -> DVec3 {
     let limit = f64::from(WORLD_LIMIT);
     point.map(|x| if x.is_nan() { 0.0 } else { x.clamp(-limit, limit) })
 }
@@ -96,7 +96,7 @@ impl NodePos {
     }
 
     /// The space that the node takes.
-    pub fn bounds(self) -> BlockBox {
+    pub fn block_box(self) -> BlockBox {
         BlockBox::new(self.min_block(), self.min_block() + self.level.node_size())
     }
 

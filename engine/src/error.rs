@@ -72,6 +72,9 @@ pub enum Error {
         /// The radius.
         radius: f64,
     },
+    /// A position is not a number.
+    #[error("a position is NaN; give a number for each coordinate")]
+    PositionIsNan,
     /// An undo was given to another world or editor than the one that made its edit.
     #[error("the undo is for an edit of another world, or of an earlier opening of this one")]
     ForeignUndo,
@@ -96,4 +99,12 @@ pub enum Error {
         /// What it said.
         cause: String,
     },
+}
+
+pub(crate) fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<u64, Error> {
+    if (min..=max).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange { setting, value, min, max })
+    }
 }

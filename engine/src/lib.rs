@@ -4,6 +4,7 @@
 #![allow(clippy::needless_range_loop)]
 
 mod blocks;
+mod cache;
 mod changes;
 mod clock;
 mod coords;
@@ -14,7 +15,6 @@ mod face;
 mod generator;
 mod mesh;
 mod meter;
-mod probe;
 mod query;
 mod revise;
 mod save;
@@ -27,15 +27,14 @@ mod world;
 
 pub use blocks::{Block, BlockId, BlockKind, Blocks};
 pub use changes::{Changes, MeshId, Show, Upload};
-pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT};
-pub use edit::{Edit, Editor, Patch, Receipt};
+pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT, inside_world};
+pub use edit::{Edit, Editor, Patch, Probe, Receipt};
 pub use error::Error;
 pub use face::{Face, FaceSet};
 pub use farvox_jobs as jobs;
 pub use generator::{Area, Bounds, Generator, Survey};
 pub use glam;
-pub use mesh::{Group, Mesh, Mesher, Quad};
-pub use probe::Probe;
+pub use mesh::{Mesh, Mesher, Quad, QuadGroup};
 pub use query::{Body, Hit};
 pub use save::{EditId, Identity, Save, SaveError, SaveErrorKind, Storage};
 pub use simd::Simd;

@@ -8,14 +8,22 @@ use ash::vk;
 pub enum Error {
     /// The Vulkan library could not be loaded.
     #[error(
-        "the Vulkan loader could not be loaded ({0}); install it (Debian: libvulkan1; macOS: the Vulkan SDK)"
+        "the Vulkan loader could not be loaded ({cause}); install it (Debian: libvulkan1; macOS: the Vulkan SDK)"
     )]
-    NoLoader(String),
-    /// No device can run the renderer. The text says why.
+    #[non_exhaustive]
+    NoLoader {
+        /// What the system said.
+        cause: String,
+    },
+    /// No device can run the renderer.
     #[error(
-        "no suitable Vulkan 1.3 device: {0}; install or update your GPU's driver, or a software one (Debian: mesa-vulkan-drivers)"
+        "no suitable Vulkan 1.3 device: {cause}; install or update your GPU's driver, or a software one (Debian: mesa-vulkan-drivers)"
     )]
-    NoDevice(String),
+    #[non_exhaustive]
+    NoDevice {
+        /// What is lacking.
+        cause: String,
+    },
     /// The device that was asked for is not there.
     #[error("no GPU matches {wanted:?}; choose by index or name from: {found}")]
     #[non_exhaustive]
@@ -31,8 +39,12 @@ pub enum Error {
     )]
     NoValidationLayer,
     /// The window cannot be drawn to.
-    #[error("the window cannot be drawn to ({0}); check that the display is still there")]
-    Window(String),
+    #[error("the window cannot be drawn to ({cause}); check that the display is still there")]
+    #[non_exhaustive]
+    Window {
+        /// What is wrong with it.
+        cause: String,
+    },
     /// There is no window to present to.
     #[error("this GPU has no window; open it with `build_for_window`, or draw offscreen")]
     NoWindow,
@@ -68,16 +80,28 @@ pub enum Error {
     },
     /// The pixels do not make a [`Texture`](crate::Texture).
     #[error("a texture must be square, with a side of 1, 2, 4 ... 256 pixels and 4 bytes a pixel")]
+    #[non_exhaustive]
     BadTexture,
     /// A texture is for a block that the table lacks.
-    #[error("there is a texture for block {}, which is not in the table of blocks", .0.index())]
-    UnknownBlock(farvox::BlockId),
+    #[error("there is a texture for block {}, which is not in the table of blocks", block.index())]
+    #[non_exhaustive]
+    UnknownBlock {
+        /// Its id.
+        block: farvox::BlockId,
+    },
     /// A number in a [`View`](crate::View) is not finite, or is outside its range.
-    #[error("the view's {0}")]
-    BadView(&'static str),
+    #[error("the view's {rule}")]
+    #[non_exhaustive]
+    BadView {
+        /// The field, and what it must be.
+        rule: &'static str,
+    },
     /// A picture was asked for before any was drawn offscreen.
     #[error("there is no picture to capture; draw one first")]
     NothingDrawn,
+    /// A panic cut an earlier frame short, so the device lacks what that frame would have uploaded.
+    #[error("an earlier frame ended in a panic; make a new renderer")]
+    Interrupted,
     /// Any other failure of a Vulkan call.
     #[error("Vulkan failed with {0:?}; run with validation on to learn why")]
     Vulkan(vk::Result),
@@ -90,7 +114,9 @@ impl From<vk::Result> for Error {
             vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
             | vk::Result::ERROR_OUT_OF_HOST_MEMORY
             | vk::Result::ERROR_TOO_MANY_OBJECTS => Self::OutOfMemory,
-            vk::Result::ERROR_SURFACE_LOST_KHR => Self::Window("its surface was lost".into()),
+            vk::Result::ERROR_SURFACE_LOST_KHR => {
+                Self::Window { cause: "its surface was lost".into() }
+            }
             other => Self::Vulkan(other),
         }
     }

@@ -27,9 +27,9 @@ mod view;
 
 pub use ash;
 pub use error::Error;
-pub use gpu::{DeviceInfo, DeviceKind, Gpu, GpuBuilder, ValidationLog};
+pub use gpu::{DeviceFeatures, DeviceInfo, DeviceKind, Gpu, GpuBuilder, ValidationLog};
 pub use renderer::{Picture, Renderer};
 pub use settings::Settings;
-pub use terrain::{FrameStats, GpuPass, TargetFormat, TerrainPass};
+pub use terrain::{FrameStats, TargetFormat, TerrainPass};
 pub use textures::Texture;
 pub use view::{Culling, Mode, Quality, View};

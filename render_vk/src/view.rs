@@ -1,6 +1,6 @@
 //! What one frame shows, and how.
 
-use farvox::{BlockId, WORLD_LIMIT};
+use farvox::{BlockId, Changes, WORLD_LIMIT};
 use glam::{DMat4, DVec3, DVec4, Mat4};
 
 use crate::error::{Error, Result};
@@ -103,6 +103,13 @@ impl View {
         }
     }
 
+    /// Takes the [`eye`](Self::eye), the [`distance`](Self::distance) and
+    /// [`submerged`](Self::submerged) from an update.
+    pub fn follow(&mut self, changes: &Changes) {
+        (self.eye, self.submerged) = (changes.eye(), changes.submerged());
+        self.distance = changes.view_distance().into();
+    }
+
     /// The unit vectors to the camera's right, its top and its front.
     pub fn axes(&self) -> [DVec3; 3] {
         let (yaw, pitch) = (self.yaw.to_radians(), self.pitch.to_radians());
@@ -137,7 +144,7 @@ impl View {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let require = |ok: bool, complaint| ok.then_some(()).ok_or(Error::BadView(complaint));
+        let require = |ok: bool, rule| ok.then_some(()).ok_or(Error::BadView { rule });
         let reach = DVec3::splat(1.5 * f64::from(WORLD_LIMIT));
         require(self.eye.abs().cmple(reach).all(), "eye must be inside the world")?;
         require((1.0..=170.0).contains(&self.fov), "field of view must be from 1 to 170 degrees")?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use farvox::glam::{DVec3, Vec3Swizzles};
 use farvox::jobs::Pool;
-use farvox::{Block, Blocks, Face, Group, World};
+use farvox::{Block, Blocks, Face, QuadGroup, World};
 use farvox_worldgen::{Layers, VoxelField};
 use noise::{NoiseFn, Perlin};
 
@@ -39,11 +39,11 @@ fn survey() -> Result<BTreeMap<u8, [u64; 3]>, Box<dyn std::error::Error>> {
     let mut world = World::builder(islands()?).radius(2).levels(5).build(&pool)?;
     let turf = world.blocks().find("turf");
     let mut areas = BTreeMap::<u8, [u64; 3]>::new();
-    while !world.is_idle() {
-        for upload in world.update(DVec3::new(200.0, 0.0, 200.0)).uploads() {
+    while let Some(changes) = world.settle(DVec3::new(200.0, 0.0, 200.0))? {
+        for upload in changes.uploads() {
             let level = upload.node.level();
             let area = |face, only: Option<_>| -> u64 {
-                let quads = upload.mesh.group(Group::Opaque(face)).iter();
+                let quads = upload.mesh.group(QuadGroup::Opaque(face)).iter();
                 let quads = quads.filter(|quad| only.is_none_or(|block| quad.block() == block));
                 quads
                     .map(|quad| u64::from(quad.size()[0] * quad.size()[1]) << (2 * level.index()))
@@ -54,7 +54,6 @@ fn survey() -> Result<BTreeMap<u8, [u64; 3]>, Box<dyn std::error::Error>> {
             *green += area(Face::PosY, turf);
             *down += area(Face::NegY, None);
         }
-        std::thread::sleep(std::time::Duration::from_millis(1));
     }
     Ok(areas)
 }

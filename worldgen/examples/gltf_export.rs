@@ -9,7 +9,9 @@ use std::error::Error;
 
 use farvox::glam::{DVec3, Vec3};
 use farvox::jobs::Pool;
-use farvox::{Blocks, Changes, FaceSet, Generator, Group, MeshId, NodePos, Quad, Upload, World};
+use farvox::{
+    Blocks, Changes, FaceSet, Generator, MeshId, NodePos, Quad, QuadGroup, Upload, World,
+};
 use farvox_worldgen::Terrain;
 use serde_json::{Value, json};
 
@@ -34,11 +36,11 @@ impl Scene {
         for (id, caps) in &self.shown {
             let Upload { node, mesh, .. } = &self.meshes[id];
             let [mut solid, mut clear] = [Vec::new(), Vec::new()];
-            for group in Group::all() {
+            for group in QuadGroup::all() {
                 match group {
                     // A cap closes the seam with another level, and is drawn only where there is one.
-                    Group::Cap(face) if !caps.contains(face) => {}
-                    Group::Liquid | Group::Translucent => clear.extend(mesh.group(group)),
+                    QuadGroup::Cap(face) if !caps.contains(face) => {}
+                    QuadGroup::Liquid | QuadGroup::Translucent => clear.extend(mesh.group(group)),
                     _ => solid.extend(mesh.group(group)),
                 }
             }
@@ -156,10 +158,8 @@ fn export(land: impl Generator, from: DVec3, eye: DVec3) -> Result<Vec<u8>, Box<
     let mut world = World::builder(land).radius(2).levels(5).build(&pool)?;
     let mut scene = Scene::default();
     for viewer in [from, eye] {
-        scene.apply(world.update(viewer));
-        while !world.is_idle() {
-            std::thread::sleep(std::time::Duration::from_millis(1));
-            scene.apply(world.update(viewer));
+        while let Some(changes) = world.settle(viewer)? {
+            scene.apply(changes);
         }
     }
     Ok(scene.to_glb(world.blocks(), eye))

@@ -12,11 +12,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let pool = Pool::builder().build()?;
     let mut world = World::builder(land).radius(3).levels(6).build(&pool)?;
     let mut quads = 0;
-    while !world.is_idle() {
-        // A game hands these changes to its renderer, once a frame.
-        let changes = world.update(DVec3::new(0.0, 40.0, 0.0));
+    // A game calls `update` once a frame, and hands the changes to its renderer.
+    while let Some(changes) = world.settle(DVec3::new(0.0, 40.0, 0.0))? {
         quads += changes.uploads().iter().map(|upload| upload.mesh.quads().len()).sum::<usize>();
-        std::thread::sleep(std::time::Duration::from_millis(1));
     }
     println!("{quads} quads reach {} blocks", world.view_distance());
 

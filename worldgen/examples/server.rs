@@ -49,9 +49,9 @@ fn serve(path: &Path) -> Result<Vec<IVec3>, Box<dyn Error>> {
             return Err(fault.into());
         }
         // The world's own queries never wait: they say when a chunk is not loaded yet.
-        if let Some(&(feet, _)) = players.last()
+        if let Some(&(feet, ref viewer)) = players.last()
+            && world.has_loaded(viewer)
             && let Ok(ground) = world.ground(feet)
-            && world.is_idle()
         {
             let (below, bytes) = (feet.with_y(ground - 1), world.stats().voxel_bytes);
             println!("{} players keep {loaded} chunks in {bytes} bytes", players.len());

@@ -1,6 +1,8 @@
 //! Land that is one height and one top block for each voxel column, and how it fills a volume.
 
-use farvox::{Area, BlockId, Bounds, Level, NODE_SIZE, Volume};
+use farvox::{Area, BlockId, Bounds, Level, Volume};
+
+use crate::area::{WIDTH, columns};
 
 /// Blocks of soil under the top block. They are never seen above level 0, and are left out there.
 pub(crate) const SOIL_DEPTH: i32 = 3;
@@ -18,40 +20,8 @@ pub(crate) struct Ground {
     skins: Box<[u8]>,
 }
 
-/// `area` with `margin` more voxels on each side.
-pub(crate) fn widened(area: Area, margin: usize) -> Area {
-    Area::new(area.level(), area.min() - margin as i32, area.size() + 2 * margin)
-}
-
-/// The x and z of each column of `part`, and its index in a list of the columns of `whole`.
-///
-/// # Panics
-/// `part` is not within `whole`.
-pub(crate) fn columns(part: Area, whole: Area) -> impl Iterator<Item = (usize, usize, usize)> {
-    let corner = corner_within(part, whole);
-    (0..part.size()).flat_map(move |x| {
-        (0..part.size()).map(move |z| (x, z, (corner[0] + x) * whole.size() + corner[1] + z))
-    })
-}
-
-/// The corner of `part`, counted from that of `whole`.
-///
-/// # Panics
-/// `part` is not within `whole`.
-pub(crate) fn corner_within(part: Area, whole: Area) -> [usize; 2] {
-    let corner = part.min().wrapping_sub(whole.min());
-    assert!(
-        part.level() == whole.level()
-            && corner.min_element() >= 0
-            && corner.max_element() as usize + part.size() <= whole.size(),
-        "{part:?} is not within the surveyed {whole:?}",
-    );
-    corner.as_usizevec2().to_array()
-}
-
 /// Writes `block` to the voxels of `volume` that lie at `heights`.
 pub(crate) fn paint_layer(volume: &mut Volume, heights: std::ops::Range<i32>, block: BlockId) {
-    const WIDTH: usize = NODE_SIZE as usize + 2;
     let bits = volume.column_bits(heights);
     if bits != 0 {
         volume.paint(block, &[[bits; WIDTH]; WIDTH]);
@@ -96,7 +66,6 @@ impl Ground {
 
     /// Paints the ground over what `volume` holds. `soil` says what lies under each top block.
     pub fn paint(&self, volume: &mut Volume, soil: impl Fn(BlockId) -> BlockId) {
-        const WIDTH: usize = NODE_SIZE as usize + 2;
         let mut solid = [[0; WIDTH]; WIDTH];
         columns(volume.area(), self.area)
             .for_each(|(x, z, i)| solid[x][z] = volume.column_bits(i32::MIN..self.tops[i]));

@@ -23,12 +23,13 @@ pub enum ImportErrorKind {
     Ambiguous,
     /// A setting is outside its limits, or does not apply to the source.
     BadSetting,
-    /// The world refused an edit or could not be saved. The error's `source` says why.
+    /// The world refused an edit or could not be saved. Where the cause is a [`farvox::Error`], that
+    /// is the error's `source`.
     World,
 }
 
 /// A source that was refused, or an import that could not go on.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug)]
 pub struct ImportError {
     kind: ImportErrorKind,
     path: PathBuf,
@@ -54,6 +55,12 @@ impl fmt::Display for ImportError {
             write!(f, "cannot import {}: ", self.path.display())?;
         }
         f.write_str(&self.reason)
+    }
+}
+
+impl std::error::Error for ImportError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
     }
 }
 

@@ -22,6 +22,7 @@
 // The kernels index several arrays of one fixed length, which is the form that vectorises best.
 #![allow(clippy::needless_range_loop)]
 
+mod area;
 mod blocks;
 #[cfg(feature = "elevation")]
 mod elevation;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use farvox::{
-    Area, Bounds, Face, Generator, Group, Level, Mesh, Mesher, NodePos, Stage, Volume, World,
+    Area, Bounds, Face, Generator, Level, Mesh, Mesher, NodePos, QuadGroup, Stage, Volume, World,
     glam::{DVec3, IVec3},
 };
 use farvox_jobs::Pool;
@@ -114,6 +114,6 @@ pub fn needs_mesh(bounds: Bounds, node: NodePos) -> bool {
 }
 
 pub fn has_faces(mesh: &Mesh) -> bool {
-    Face::ALL.map(|face| mesh.range(Group::Cap(face)).len()).iter().sum::<usize>()
+    Face::ALL.map(|face| mesh.range(QuadGroup::Cap(face)).len()).iter().sum::<usize>()
         < mesh.quads().len()
 }

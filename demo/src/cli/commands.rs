@@ -19,7 +19,7 @@ pub enum Query {
         columns: Vec<Column>,
     },
     /// The name of every kind of block
-    Blocks,
+    Names,
 }
 
 #[derive(Args)]

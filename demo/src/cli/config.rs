@@ -9,8 +9,14 @@ use toml::de::{DeTable, DeValue};
 use super::Usage;
 
 const MOST_BYTES: u64 = 1 << 20;
-/// The options that name one run's files or actions are not settings.
-const NOT_SETTINGS: [&str; 7] = ["config", "repair", "out", "depth", "report", "plot", "frames"];
+/// The options that a file can set. Those that name one run's files or actions are not among them.
+const SETTINGS: &str = "world seed generator radius levels slices threads mesh-memory pos look fov \
+    size view time quality textures cull gpu validate min-limits route speed seconds fps renderer \
+    cold every";
+
+pub fn is_setting(arg: &Arg) -> bool {
+    SETTINGS.split(' ').any(|setting| setting == name(arg))
+}
 
 /// Makes the file's values the defaults of `command`'s options, so that flags win.
 pub fn as_defaults(mut command: Command, path: &Path) -> Result<Command> {
@@ -44,14 +50,13 @@ pub fn as_defaults(mut command: Command, path: &Path) -> Result<Command> {
 
     let all =
         command.get_arguments().chain(command.get_subcommands().flat_map(Command::get_arguments));
-    let is_setting = |arg: &&Arg| !arg.is_positional() && !NOT_SETTINGS.contains(&name(arg));
-    let settings = Vec::from_iter(all.filter(is_setting).cloned());
+    let options = Vec::from_iter(all.filter(|arg| !arg.is_positional()).cloned());
     let mut entries = Vec::from_iter(table.get_ref());
     entries.sort_by_key(|(key, _)| key.span().start);
     let mut seen = Vec::new();
     for (key, value) in entries {
         let mistake = |why| mistake(key.span().start, why);
-        let arg = find(&settings, key.get_ref(), value.get_ref()).map_err(mistake)?;
+        let arg = find(&options, key.get_ref(), value.get_ref()).map_err(mistake)?;
         if seen.contains(&name(arg)) {
             return Err(mistake(format!("`{}` is set twice; remove one", name(arg))).into());
         }
@@ -88,16 +93,19 @@ fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn find<'a>(settings: &'a [Arg], key: &str, value: &DeValue) -> Result<&'a Arg, String> {
+fn find<'a>(options: &'a [Arg], key: &str, value: &DeValue) -> Result<&'a Arg, String> {
     let spelt = key.replace('_', "-");
     let distance = |arg: &&Arg| strsim::damerau_levenshtein(&spelt.to_lowercase(), name(arg));
-    let nearest = settings.iter().min_by_key(distance).expect("there are settings");
+    let settings = options.iter().filter(|arg| is_setting(arg));
+    let nearest = settings.min_by_key(distance).expect("there are settings");
     match name(nearest) {
         _ if value.is_table() => {
             Err(format!("`{key}` is a table; put each setting at the top level"))
         }
         exact if exact == spelt => Ok(nearest),
-        _ if NOT_SETTINGS.contains(&key) => Err(format!("`{key}` is not a setting; pass --{key}")),
+        _ if options.iter().any(|arg| name(arg) == key) => {
+            Err(format!("`{key}` is not a setting; pass --{key}"))
+        }
         other => Err(format!("unknown key `{key}`; the nearest is `{other}`")),
     }
 }
@@ -110,8 +118,8 @@ fn as_argument(arg: &Arg, value: &DeValue, folder: &Path) -> Result<String, Stri
         .any(|id| kind == *id);
     let is_list = ["pos", "look", "size"].contains(&name(arg));
     let text = match value {
-        DeValue::Boolean(on) if !arg.get_action().takes_values() => return Ok(on.to_string()),
-        _ if !arg.get_action().takes_values() => {
+        DeValue::Boolean(on) if kind == TypeId::of::<bool>() => return Ok(on.to_string()),
+        _ if kind == TypeId::of::<bool>() => {
             return Err("give true or false, without quotes".into());
         }
         DeValue::String(path) if kind == TypeId::of::<std::path::PathBuf>() => {

@@ -7,7 +7,7 @@ mod values;
 use std::{env, ffi::OsString, fmt, path::PathBuf};
 
 use anyhow::Result;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 pub use commands::{Backend, Flight, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
@@ -51,7 +51,21 @@ fn shield(word: OsString) -> OsString {
 impl Cli {
     /// The commands, each of which takes every setting.
     fn grammar() -> clap::Command {
-        Self::command().mut_args(|arg| arg.global(true))
+        // `--validate=false` undoes what the config file has turned on.
+        let switch = |arg: clap::Arg| match arg.get_action() {
+            ArgAction::SetTrue if config::is_setting(&arg) => arg
+                .action(ArgAction::Set)
+                .num_args(0..=1)
+                .require_equals(true)
+                .value_name("BOOL")
+                .hide_possible_values(true)
+                .hide_default_value(true)
+                .default_value("false")
+                .default_missing_value("true"),
+            _ => arg,
+        };
+        let command = Self::command().mut_args(|arg| switch(arg).global(true));
+        command.mut_subcommands(|sub| sub.mut_args(switch))
     }
 
     pub fn completions(shell: clap_complete::Shell) -> String {

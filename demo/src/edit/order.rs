@@ -73,7 +73,7 @@ fn find(blocks: &Blocks, name: &str) -> Result<BlockId> {
         };
         let nearest = blocks.iter().map(|(_, block)| block.name()).min_by_key(distance);
         anyhow!(
-            "unknown block {name:?}; the nearest is `{}`, and `farvox query blocks` lists them",
+            "unknown block {name:?}; the nearest is `{}`, and `farvox query names` lists them",
             nearest.unwrap_or_default()
         )
     })

@@ -1,8 +1,9 @@
 //! Where the camera is along each route.
 
+use farvox::inside_world;
 use glam::DVec3;
 
-use crate::{cli::Route, scene::inside_world};
+use crate::cli::Route;
 
 const CIRCLE_RADIUS: f64 = 500.0;
 const ZIGZAG_LEG: f64 = 200.0;

@@ -65,7 +65,7 @@ pub fn run(options: &Options, heightmap: &Heightmap) -> Result<()> {
     let world = options.require_world()?;
     ensure!(
         options.generator.is_none() && options.seed.is_none(),
-        Usage("the heightmap is the world's generator; leave out --generator and --seed".into())
+        Usage("the heightmap is the world's generator; leave out --generator and --seed, and their config keys".into())
     );
     let mut save = Save::open_or_create(world)?;
     ensure!(

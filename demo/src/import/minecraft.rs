@@ -9,7 +9,7 @@ use farvox_worldgen::MinecraftWorld;
 
 use super::target;
 use crate::{
-    cli::Options,
+    cli::{GeneratorName, Options},
     files, progress,
     source::{Access, Source},
 };
@@ -24,14 +24,11 @@ pub struct Minecraft {
 pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     options.require_world()?;
     let source = MinecraftWorld::open(&minecraft.source)?;
-    let mut target = Source::open(options, Access::Create)?;
-    if target.is_new() && options.generator.is_none() {
-        target.generator = std::sync::Arc::new(farvox_worldgen::Void);
-    }
+    let target = Source::open_or(options, Access::Create, GeneratorName::Void)?;
     let pool = options.pool()?;
     let mut editor = Editor::open(target.generator, target.save, &pool)?;
 
-    let (bar, mut named) = (progress::bar("importing", source.chunks()), 0);
+    let (bar, mut named) = (progress::bar("importing", source.chunk_count()), 0);
     let mut name_the_new = |damage: &[_]| {
         for damage in &damage[std::mem::replace(&mut named, damage.len())..] {
             bar.suspend(|| eprintln!("skipped {damage}"));
@@ -40,11 +37,11 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     let report = source.import(&mut editor, &pool, |report| {
         name_the_new(report.damage());
         // A log has no bar, so it gets a line for each tenth.
-        let tenth = |read: u64| read * 10 / source.chunks();
-        if bar.is_hidden() && tenth(report.read()) > tenth(bar.position()) {
-            eprintln!("importing: {} of {} chunks", report.read(), source.chunks());
+        let tenth = |read: u64| read * 10 / source.chunk_count();
+        if bar.is_hidden() && tenth(report.chunks_read()) > tenth(bar.position()) {
+            eprintln!("importing: {} of {} chunks", report.chunks_read(), source.chunk_count());
         }
-        bar.set_position(report.read());
+        bar.set_position(report.chunks_read());
         ControlFlow::Continue(())
     })?;
     name_the_new(report.damage());

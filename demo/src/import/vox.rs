@@ -55,5 +55,5 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
         eprintln!("note: models left out as hidden, empty or later frames: {count}");
     }
     let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
-    files::print(&format!("voxels: {} imported, from {from} to {to}", scene.voxels()))
+    files::print(&format!("voxels: {} imported, from {from} to {to}", scene.voxel_count()))
 }

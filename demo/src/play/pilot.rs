@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use farvox::{Body, World};
+use farvox::{Body, World, inside_world};
 use farvox_render_vk::View;
 use glam::DVec3;
 use winit::keyboard::KeyCode;
-
-use crate::scene::inside_world;
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=100_000.0;
 const DEGREES_PER_COUNT: f64 = 0.12;

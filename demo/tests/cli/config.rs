@@ -30,6 +30,19 @@ fn file_is_read_however_it_was_saved_and_flags_win() {
 }
 
 #[test]
+fn flag_turns_off_what_the_file_has_turned_on() {
+    let folder = Folder::new();
+    fs::write(folder.path("c.toml"), "min-limits = true").unwrap();
+    let has_timestamps = |flags| {
+        folder.succeeds(&format!("info --config c.toml {flags}")).contains("timestamps: yes")
+    };
+    assert_eq!(
+        ["", "--min-limits=false", "--min-limits"].map(has_timestamps),
+        [false, true, false]
+    );
+}
+
+#[test]
 fn mistake_is_reported_with_its_line_and_what_was_meant() {
     let folder = Folder::new();
     fails(1, &mut folder.command(FLY), &["cannot read c.toml"]);
@@ -45,6 +58,7 @@ fn mistake_is_reported_with_its_line_and_what_was_meant() {
         ("validate = \"yes\"", "true or false"),
         ("pos = [1, 2]", "X,Y,Z"),
         ("radius\u{A0}= 4", "U+00A0"),
+        ("report = 'r.json'", "pass --report"),
         ("[world]", "top level"),
         ("mesh-memory = 8", "once"),
         ("mesh_memory = 8", "twice"),

@@ -34,7 +34,7 @@ fn with(files: &[(&str, Vec<u8>)]) -> Folder {
 #[test]
 fn imported_world_starts_in_view_and_can_be_edited() {
     let folder = with(&[("r.-9.3.mca", region(2, "minecraft:stone")), ("p.VOX", pillar())]);
-    let summary = folder.succeeds("import minecraft . --world w");
+    let summary = folder.succeeds("import minecraft . --world w --seed 7");
     assert!(summary.contains("2 imported, 0 unfinished, 0 damaged"), "{summary}");
     folder.succeeds("shot --world w --out a.png --size 33x33 --radius 4 --levels 1 --view holes");
     let (_, pixels) = folder.png("a.png");
@@ -44,7 +44,7 @@ fn imported_world_starts_in_view_and_can_be_edited() {
     folder.succeeds("import vox p.VOX --world w --at -4608,~0,1536");
     let found = folder.words("query --world w block 0,-50,0 -4608,80,1536 -4608,82,1536");
     assert_eq!(found, "air minecraft:stone vox:ffffff");
-    folder.succeeds("check --world w");
+    folder.succeeds("check --world w --seed 7");
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn house_stands_upright_with_all_its_voxels() {
 
 #[test]
 fn axes_point_the_right_ways() {
-    assert_eq!(VoxScene::open(sample("vox/axes.vox")).unwrap().placements(), 10);
+    assert_eq!(VoxScene::open(sample("vox/axes.vox")).unwrap().voxel_count(), 12_452);
     let folder = Folder::new();
     let summary = import(&folder, "vox/axes.vox");
     assert!(summary.contains(" 12452 imported, from 0,0,0 to 259,198,264"), "{summary}");

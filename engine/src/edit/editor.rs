@@ -1,6 +1,7 @@
 //! A world with no viewer.
 
 use std::{
+    collections::HashSet,
     fmt,
     sync::Arc,
     thread::{self, JoinHandle},
@@ -51,6 +52,8 @@ const BACKLOG_BYTES: usize = 64 << 20;
 pub struct Editor {
     pub(super) desk: Arc<Desk>,
     blocks: Arc<Blocks>,
+    /// The blocks that only the save has described so far.
+    inherited: HashSet<BlockId>,
     token: Token,
     thread: Option<JoinHandle<()>>,
 }
@@ -61,6 +64,7 @@ impl Editor {
     ///
     /// # Errors
     /// - [`Error::Save`]: the save is of another generator, or cannot be read or started.
+    /// - [`Error::TooManyBlocks`]: the generator's blocks and the save's do not fit one table.
     /// - [`Error::Thread`]: the system refused a thread.
     pub fn open(
         generator: impl Generator,
@@ -79,14 +83,16 @@ impl Editor {
         spawner: Spawner,
         watched: bool,
     ) -> Result<Self, Error> {
+        let own = blocks.iter().len();
         let archive = Archive::open(save, generator.identity(), &mut blocks)?;
+        let inherited = blocks.iter().skip(own).map(|(id, _)| id).collect();
         let blocks = Arc::new(blocks);
         let land = Land::new(generator, blocks.clone(), LAND_BYTES);
         let desk = Arc::new(Desk::new(archive, land, blocks.clone(), spawner, watched));
         let shared = desk.clone();
         let thread = thread::Builder::new().name("farvox-edit".into()).spawn(move || shared.run());
         let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
-        Ok(Self { desk, blocks, token: Token::default(), thread: Some(thread) })
+        Ok(Self { desk, blocks, inherited, token: Token::default(), thread: Some(thread) })
     }
 
     /// The table of blocks.
@@ -94,16 +100,23 @@ impl Editor {
         &self.blocks
     }
 
-    /// Adds `block` to the table, unless the very same one is there, and gives its id. It is saved
-    /// with the next edit or flush.
+    /// Adds `block` to the table, unless the very same one is there, and gives its id. If only the
+    /// save has a block of that name, this describes it anew. It is saved with the next edit or flush.
     ///
     /// # Errors
     /// As for [`Blocks::add`]: its name is bad or is another block's, or the table is full.
     pub fn add_block(&mut self, block: Block) -> Result<BlockId, Error> {
-        match self.blocks.find(block.name()) {
-            Some(id) if self.blocks.get(id) == Some(&block) => Ok(id),
-            _ => Arc::make_mut(&mut self.blocks).add(block),
+        let Some(id) = self.blocks.find(block.name()) else {
+            return Arc::make_mut(&mut self.blocks).add(block);
+        };
+        let inherited = self.inherited.remove(&id);
+        if self.blocks.get(id) != Some(&block) {
+            if !inherited {
+                return Err(Error::DuplicateBlock { name: block.name().into() });
+            }
+            Arc::make_mut(&mut self.blocks).redescribe(id, block);
         }
+        Ok(id)
     }
 
     /// Checks `edit` and queues it. It never waits for the disk or for other edits.
@@ -203,7 +216,7 @@ impl Editor {
     }
 
     /// Saves `bytes` with the world under `name`. It never blocks; a flush makes them durable.
-    /// [`Save::set_attachment`] lists the names that are taken.
+    /// [`Save::set_attachment`] has the limits, and the names that are taken.
     ///
     /// # Errors
     /// [`Error::Save`] if the save is open only for reading, or they are too large.

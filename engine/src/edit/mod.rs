@@ -15,6 +15,7 @@ mod land;
 mod op;
 mod patch;
 mod piece;
+mod probe;
 mod reach;
 mod receipt;
 mod request;
@@ -28,11 +29,12 @@ use std::{
 };
 
 use crate::{EditId, Error, NodePos, save::Record, sync::lock};
-pub(crate) use desk::Desk;
+use desk::Desk;
 pub use editor::Editor;
-pub(crate) use land::Land;
+use land::Land;
 pub(crate) use op::Op;
 pub use patch::Patch;
+pub use probe::Probe;
 pub(crate) use reach::Reach;
 pub use receipt::Receipt;
 pub use request::Edit;
@@ -58,7 +60,7 @@ pub(crate) struct ChunkChange {
 }
 
 /// Runs `work`, which calls a user's code, and turns its panic into an error.
-pub(crate) fn guarded<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
+fn guarded<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied());

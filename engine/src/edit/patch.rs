@@ -6,6 +6,7 @@ use glam::{IVec3, UVec3};
 
 use crate::{
     BlockId, Error, Simd,
+    error::within,
     voxels::{
         Canvas, Plane, SIZE, VoxelsRef,
         planes::{NONE, depth, index_of, look_up},
@@ -199,10 +200,6 @@ impl Cells {
             },
         );
     }
-}
-
-pub(super) fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<(), Error> {
-    (min..=max).contains(&value).then_some(()).ok_or(Error::OutOfRange { setting, value, min, max })
 }
 
 impl fmt::Debug for Patch {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Edit, Patch, guarded, patch::within, undo::Memory};
+use super::{Edit, Patch, guarded, undo::Memory};
 use crate::{
     BlockId, Error, Level, NODE_SIZE, NodePos, WORLD_LIMIT,
+    error::within,
     save::Record,
     voxels::{Canvas, SIZE, VoxelsRef, planes::NONE},
 };

@@ -3,7 +3,7 @@
 use glam::IVec3;
 
 use super::{
-    Group, Mesh,
+    Mesh, QuadGroup,
     cells::{Cells, Neighbourhood},
     dividers::Setting,
     emit::Quads,
@@ -30,7 +30,7 @@ use crate::{
 /// | liquid | opaque, translucent, a liquid of the same colours; but for its top, a plant under a liquid or a plant | nothing |
 ///
 /// ```
-/// use farvox::{Block, Blocks, Face, Group, Mesher, NodePos, Volume};
+/// use farvox::{Block, Blocks, Face, QuadGroup, Mesher, NodePos, Volume};
 ///
 /// let mut blocks = Blocks::new();
 /// let stone = blocks.add(Block::new("stone", [128; 3]))?;
@@ -38,7 +38,7 @@ use crate::{
 /// volume.paint(stone, &[[volume.column_bits(i32::MIN..5); 34]; 34]);
 ///
 /// let mesh = Mesher::new().mesh(&volume, &blocks);
-/// assert_eq!(mesh.group(Group::Opaque(Face::PosY))[0].size(), [32, 32]);
+/// assert_eq!(mesh.group(QuadGroup::Opaque(Face::PosY))[0].size(), [32, 32]);
 /// # Ok::<(), farvox::Error>(())
 /// ```
 #[derive(Default)]
@@ -117,7 +117,7 @@ impl Mesher {
     fn mesh_cells(&mut self, node: NodePos, setting: Setting<'_>) -> Mesh {
         let Self { simd, cells, hiders, nothing, shade, merger, quads } = self;
         let (simd, cells, opaque) = (*simd, &**cells, cells.opaque());
-        let mut out = Output { simd, merger, quads, starts: [0; Group::COUNT + 1], heights: 0 };
+        let mut out = Output { simd, merger, quads, starts: [0; QuadGroup::COUNT + 1], heights: 0 };
         out.quads.clear();
 
         let cutout = cells.set(Class::Cutout);
@@ -130,18 +130,18 @@ impl Mesher {
         let layer = Layer { cells, voxels: opaque, hiders: opaque, shade: Some(shade) };
         for face in Face::ALL {
             out.merge(face, layer);
-            out.close(Group::Opaque(face));
+            out.close(QuadGroup::Opaque(face));
         }
         let opaque_sides =
             Face::ALL.into_iter().filter(|&face| out.cap(face, cells, solids)).collect();
         if let Some(voxels) = cells.own_set(Class::Cutout) {
             out.merge_all(&Face::ALL, Layer { voxels, hiders: solids, ..layer });
         }
-        out.close(Group::Cutout);
+        out.close(QuadGroup::Cutout);
         if let Some(plants) = cells.own_set(Class::Plant) {
             out.plants(cells, plants);
         }
-        out.close(Group::Plant);
+        out.close(QuadGroup::Plant);
 
         let clear = |voxels| Layer { cells, voxels, hiders: nothing, shade: None };
         if let Some(voxels) = cells.own_set(Class::Translucent) {
@@ -149,7 +149,7 @@ impl Mesher {
             out.merge_all(&Face::ALL, Layer { hiders: around, ..clear(voxels) });
             out.dividers(Class::Translucent, clear(voxels), setting, hiders);
         }
-        out.close(Group::Translucent);
+        out.close(QuadGroup::Translucent);
 
         let (first, mut sea_top) = (out.quads.as_slice().len(), 0);
         if let Some(voxels) = cells.own_set(Class::Liquid) {
@@ -165,7 +165,7 @@ impl Mesher {
                 sea_top = sea::level_off(out.quads.since(first), node, setting.blocks);
             }
         }
-        out.close(Group::Liquid);
+        out.close(QuadGroup::Liquid);
         out.finish(opaque_sides, sea_top)
     }
 }

@@ -26,7 +26,7 @@ use crate::{BlockId, Face, FaceSet};
 /// A run of a mesh's quads that are drawn, or skipped, together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Group {
+pub enum QuadGroup {
     /// The exposed opaque faces that point one way.
     Opaque(Face),
     /// The faces on one side of the node that a neighbour of the same level hides. They are opaque,
@@ -42,7 +42,7 @@ pub enum Group {
     Liquid,
 }
 
-impl Group {
+impl QuadGroup {
     const COUNT: usize = 16;
 
     /// Every group, in the order in which a mesh stores them.
@@ -68,12 +68,12 @@ impl Group {
     }
 }
 
-/// The quads of one node, by [`Group`]. A clone shares them.
+/// The quads of one node, by [`QuadGroup`]. A clone shares them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mesh {
     quads: Arc<[Quad]>,
     /// Where each group starts, and where the last one ends.
-    starts: [u32; Group::COUNT + 1],
+    starts: [u32; QuadGroup::COUNT + 1],
     /// The heights between which the quads that are not caps lie.
     heights: [u8; 2],
     opaque_sides: FaceSet,
@@ -102,7 +102,7 @@ impl Mesh {
 
     /// The sides that have a cap.
     pub(crate) fn capped_sides(&self) -> FaceSet {
-        Face::ALL.into_iter().filter(|&face| !self.range(Group::Cap(face)).is_empty()).collect()
+        Face::ALL.into_iter().filter(|&face| !self.range(QuadGroup::Cap(face)).is_empty()).collect()
     }
 
     /// Whether there are quads besides the caps.
@@ -116,12 +116,12 @@ impl Mesh {
     }
 
     /// Where `group` lies in [`quads`](Self::quads).
-    pub fn range(&self, group: Group) -> Range<usize> {
+    pub fn range(&self, group: QuadGroup) -> Range<usize> {
         self.starts[group.index()] as usize..self.starts[group.index() + 1] as usize
     }
 
     /// The quads of `group`.
-    pub fn group(&self, group: Group) -> &[Quad] {
+    pub fn group(&self, group: QuadGroup) -> &[Quad] {
         &self.quads[self.range(group)]
     }
 

@@ -1,7 +1,7 @@
 //! Gathers the quads of a mesh.
 
 use super::{
-    Group, Mesh, caps,
+    Mesh, QuadGroup, caps,
     cells::Cells,
     dividers::{self, Setting},
     emit::{Quads, emit},
@@ -17,7 +17,7 @@ pub(super) struct Output<'a> {
     pub simd: Simd,
     pub merger: &'a mut Merger,
     pub quads: &'a mut Quads,
-    pub starts: [u32; Group::COUNT + 1],
+    pub starts: [u32; QuadGroup::COUNT + 1],
     pub heights: u32,
 }
 
@@ -64,7 +64,7 @@ impl Output<'_> {
             #[inline(always)]
             || caps::cap(face, cells, solids, self.quads),
         );
-        self.close(Group::Cap(face));
+        self.close(QuadGroup::Cap(face));
         opaque
     }
 
@@ -106,7 +106,7 @@ impl Output<'_> {
         }
     }
 
-    pub fn close(&mut self, group: Group) {
+    pub fn close(&mut self, group: QuadGroup) {
         self.starts[group.index() + 1] = self.quads.as_slice().len() as u32;
     }
 

@@ -7,7 +7,6 @@ mod sweep;
 
 pub use body::Body;
 use glam::{DVec3, IVec3};
-use space::Space;
 
 use crate::{Block, BlockId, Face, NotLoaded, World};
 
@@ -92,8 +91,7 @@ impl World {
     /// # Errors
     /// There is no such block above the first chunk that is not loaded.
     pub fn ground(&self, from: IVec3) -> Result<i32, NotLoaded> {
-        let is_ground = self.by_id(|block| block.is_solid() && !block.is_vegetation());
-        ray::ground(&mut self.reader(), from, is_ground)
+        ray::ground(&mut self.reader(), from, self.by_id(Block::is_ground))
     }
 
     fn by_id(&self, test: impl Fn(&Block) -> bool) -> impl Fn(BlockId) -> bool {

@@ -3,11 +3,11 @@
 use glam::{DVec3, IVec3};
 
 use super::{
-    Hit, Space, facing,
+    Hit, facing,
     space::{chunk_of, in_reach},
     split,
 };
-use crate::{BlockId, NODE_SIZE, NotLoaded};
+use crate::{BlockId, NODE_SIZE, NotLoaded, world::Reader};
 
 /// Each distance is worked out afresh from a block's coordinate, so no error builds up, and a stride
 /// lands where single steps would have.
@@ -52,7 +52,7 @@ impl Ray {
 }
 
 pub(super) fn cast(
-    space: &mut impl Space,
+    space: &mut Reader<'_>,
     origin: DVec3,
     direction: DVec3,
     reach: f64,
@@ -92,7 +92,7 @@ pub(super) fn cast(
 }
 
 pub(super) fn ground(
-    space: &mut impl Space,
+    space: &mut Reader<'_>,
     from: IVec3,
     is_ground: impl Fn(BlockId) -> bool,
 ) -> Result<i32, NotLoaded> {

@@ -1,4 +1,4 @@
-//! What the queries need of a world.
+//! Boxes of blocks. Only a bounded number are loaded, which is what ends an endless cast.
 
 use glam::{DVec3, IVec3};
 
@@ -7,45 +7,27 @@ use crate::{BlockId, Level, NODE_SIZE, NodePos, NotLoaded, WORLD_LIMIT, world::R
 /// Nothing is loaded this far out, and there is room to count on from here.
 const FAR: i32 = WORLD_LIMIT + WORLD_LIMIT / 2;
 
-/// Blocks, of which only a bounded number are loaded. That is what ends an endless cast.
-pub(super) trait Space {
-    fn block(&mut self, position: IVec3) -> Result<BlockId, NotLoaded>;
-
-    /// The one block that fills `chunk`, if it is loaded and that is known at no cost.
-    fn uniform(&mut self, chunk: NodePos) -> Option<BlockId>;
-
-    /// A block from `min` to `max`, both included, that `stops`.
-    fn find(
-        &mut self,
-        min: IVec3,
-        max: IVec3,
-        stops: &impl Fn(BlockId) -> bool,
-    ) -> Result<Option<(IVec3, BlockId)>, NotLoaded> {
-        for coords in cells(chunk_of(min).coords(), chunk_of(max).coords()) {
-            let chunk = NodePos::new(Level::FULL, coords);
-            if self.uniform(chunk).is_some_and(|block| !stops(block)) {
-                continue;
-            }
-            let corner = chunk.min_block();
-            for position in cells(min.max(corner), max.min(corner + (NODE_SIZE - 1))) {
-                let block = self.block(position)?;
-                if stops(block) {
-                    return Ok(Some((position, block)));
-                }
+/// A block from `min` to `max`, both included, that `stops`.
+pub(super) fn find(
+    space: &mut Reader<'_>,
+    min: IVec3,
+    max: IVec3,
+    stops: &impl Fn(BlockId) -> bool,
+) -> Result<Option<(IVec3, BlockId)>, NotLoaded> {
+    for coords in cells(chunk_of(min).coords(), chunk_of(max).coords()) {
+        let chunk = NodePos::new(Level::FULL, coords);
+        if space.uniform(chunk).is_some_and(|block| !stops(block)) {
+            continue;
+        }
+        let corner = chunk.min_block();
+        for position in cells(min.max(corner), max.min(corner + (NODE_SIZE - 1))) {
+            let block = space.block(position)?;
+            if stops(block) {
+                return Ok(Some((position, block)));
             }
         }
-        Ok(None)
     }
-}
-
-impl Space for Reader<'_> {
-    fn block(&mut self, position: IVec3) -> Result<BlockId, NotLoaded> {
-        Reader::block(self, position)
-    }
-
-    fn uniform(&mut self, chunk: NodePos) -> Option<BlockId> {
-        Reader::uniform(self, chunk)
-    }
+    Ok(None)
 }
 
 pub(super) fn chunk_of(position: IVec3) -> NodePos {

@@ -2,8 +2,12 @@
 
 use glam::{DVec3, IVec3};
 
-use super::{Hit, Space, facing, space::in_reach, split};
-use crate::{BlockId, NotLoaded};
+use super::{
+    Hit, facing,
+    space::{find, in_reach},
+    split,
+};
+use crate::{BlockId, NotLoaded, world::Reader};
 
 /// A smaller overlap is a touch. Positions at the world's limit are rounded to 2⁻²².
 const SKIN: f64 = 1.0 / 65_536.0;
@@ -14,7 +18,7 @@ pub(super) fn overlapped(min: DVec3, max: DVec3) -> (IVec3, IVec3) {
 }
 
 pub(super) fn cast(
-    space: &mut impl Space,
+    space: &mut Reader<'_>,
     [a, b]: [DVec3; 2],
     motion: DVec3,
     stops: impl Fn(BlockId) -> bool,
@@ -27,7 +31,7 @@ pub(super) fn cast(
     let (forward, still) = (direction.cmpgt(DVec3::ZERO), direction.cmpeq(DVec3::ZERO));
     let (low, high) = overlapped(min, max);
     let high = IVec3::select(still, high.max(low), high);
-    if let Some((position, block)) = space.find(low, high, &stops)? {
+    if let Some((position, block)) = find(space, low, high, &stops)? {
         return Ok(Some(Hit { block, position, face: None, distance: 0.0 }));
     }
 
@@ -43,7 +47,7 @@ pub(super) fn cast(
         let (low, high) = overlapped(min + direction * distance, max + direction * distance);
         let mut back = IVec3::select(forward, low.min(front), high.max(front));
         back[axis] = front[axis];
-        if let Some((position, block)) = space.find(back.min(front), back.max(front), &stops)? {
+        if let Some((position, block)) = find(space, back.min(front), back.max(front), &stops)? {
             let face = Some(facing(axis, forward.test(axis)));
             return Ok(Some(Hit { block, position, face, distance }));
         }

@@ -19,7 +19,6 @@ use crate::{
     clock::Clock,
     cut::Place,
     edit::{Commit, Editor, Op},
-    save::Record,
     stream::{Shells, Span, Work},
 };
 
@@ -73,7 +72,7 @@ impl Revisions {
 
     fn preview(&mut self, op: &Op, chunk: NodePos, shells: &mut Shells) {
         let at = chunk.coords();
-        let before = snapshot(shells, at).expect("a chunk that is previewed is loaded");
+        let before = shells.chunks.loaded(at).expect("a previewed chunk is loaded").to_record();
         match op.apply(chunk, &before) {
             Some((after, reach)) => {
                 shells.chunks.install(at, Arc::new(after), op.id());
@@ -154,17 +153,4 @@ impl Revisions {
         }
         true
     }
-}
-
-/// What a loaded chunk holds, as a record.
-pub(crate) fn snapshot(shells: &Shells, at: IVec3) -> Option<Arc<Record>> {
-    let shell = shells.chunks.get(at).filter(|shell| shell.work == Work::Done)?;
-    if shell.known.edited {
-        return Some(shells.chunks.edited(at)?.record.clone());
-    }
-    let voxels = match shell.known.uniform {
-        Some(block) => crate::voxels::Voxels::filled(block),
-        None => (**shells.slots.chunks.pin(shell.slot?)?.get()?).clone(),
-    };
-    Some(Arc::new(Record { voxels: Arc::new(voxels), data: Box::default() }))
 }

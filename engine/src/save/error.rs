@@ -104,3 +104,8 @@ impl SaveError {
         self.node
     }
 }
+
+pub(super) fn writable(read_only: bool) -> Result<(), SaveError> {
+    let message = "the world was opened read-only; open it for writing to change it";
+    if read_only { Err(SaveError::new(SaveErrorKind::ReadOnly, message)) } else { Ok(()) }
+}

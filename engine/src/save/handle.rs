@@ -7,10 +7,10 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::disk::{Disk, check_attachment};
-use super::error::Notice;
+use super::error::{Notice, writable};
 #[cfg(feature = "sqlite")]
 use super::sqlite;
-use super::{Identity, Result, SaveError, SaveErrorKind, Storage, lock};
+use super::{Identity, Result, Storage, lock};
 use crate::Error;
 
 /// A saved world whose head has been read and verified. Give it to a world or to an editor.
@@ -18,7 +18,7 @@ use crate::Error;
 /// Opening changes nothing, and takes as long for a large world as for a small one. A world has one
 /// writer at a time, and any number of readers. `docs/world-format.md` specifies the file.
 ///
-/// Every error here is an [`Error::Save`]; the lists below name its [`SaveErrorKind`]. Any call can
+/// Every error here is an [`Error::Save`]; the lists below name its [`SaveErrorKind`](crate::SaveErrorKind). Any call can
 /// also fail with `Io`.
 ///
 /// ```
@@ -127,22 +127,21 @@ impl Save {
     /// Keeps `bytes` with the world, compressed and checksummed, in place of any that had this
     /// `name`. They are durable on return, unless the world is new: then they are written with it.
     ///
-    /// Farvox itself uses the names `elevation`, `seed` and `start`, and any that begin with `farvox:`.
+    /// Names that begin with `farvox:` are kept for Farvox itself.
     ///
     /// # Errors
-    /// `ReadOnly`, or `TooLarge` for a name over 255 bytes or an attachment over 2 GiB.
+    /// - `ReadOnly`.
+    /// - `TooLarge`: a name over 255 bytes, an attachment over 2 GiB, or more than 32,768 names.
+    /// - `Io`: the write is then tried again before the save is next read, written or built on.
     pub fn set_attachment(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
-        let bytes = bytes.into();
+        let (bytes, waiting) = (bytes.into(), &mut self.attachments);
         writable(self.read_only)?;
-        check_attachment(name, &bytes)?;
-        if self.identity.is_none() {
-            self.attachments.insert(name.into(), bytes);
-            return Ok(());
+        if self.identity.is_some() {
+            return Ok(lock(&self.disk).write_attachment(name, &bytes)?);
         }
-        let mut disk = lock(&self.disk);
-        let mut update = disk.begin();
-        update.set_attachment(name, &bytes);
-        Ok(disk.write(&update.finish()?)?)
+        check_attachment(name, &bytes, waiting.len() - usize::from(waiting.contains_key(name)))?;
+        waiting.insert(name.into(), bytes);
+        Ok(())
     }
 }
 
@@ -152,9 +151,4 @@ impl fmt::Debug for Save {
         fields.field("identity", &self.identity).field("read_only", &self.read_only);
         fields.finish_non_exhaustive()
     }
-}
-
-pub(super) fn writable(read_only: bool) -> Result<()> {
-    let message = "the world was opened read-only; open it for writing to change it";
-    if read_only { Err(SaveError::new(SaveErrorKind::ReadOnly, message)) } else { Ok(()) }
 }

@@ -36,7 +36,7 @@ impl EditId {
     /// Comes before every edit.
     pub const NONE: Self = Self(0);
 
-    /// The edit's number: how many there were up to and with it.
+    /// The edit's number. A later edit has a higher one.
     pub const fn get(self) -> u64 {
         self.0
     }

@@ -18,7 +18,8 @@ pub trait Storage: Send + 'static {
     /// The value cannot be read.
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>>;
 
-    /// Whether any key starts with `prefix`. It is called only to rebuild a damaged index.
+    /// Whether any key starts with `prefix`. It is asked when the world opens, to learn whether
+    /// it is new, and to rebuild a damaged index.
     ///
     /// # Errors
     /// The keys cannot be read.
@@ -41,21 +42,42 @@ pub trait Storage: Send + 'static {
     }
 }
 
-/// Keeps a world in memory.
-impl Storage for BTreeMap<Vec<u8>, Vec<u8>> {
+impl<S: Storage + ?Sized> Storage for Box<S> {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        Ok(BTreeMap::get(self, key).cloned())
+        (**self).get(key)
     }
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        Ok(self.range(prefix.to_vec()..).next().is_some_and(|(key, _)| key.starts_with(prefix)))
+        (**self).has_prefix(prefix)
+    }
+
+    fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
+        (**self).write(batch)
+    }
+
+    fn check(&mut self) -> io::Result<Vec<String>> {
+        (**self).check()
+    }
+}
+
+/// Keeps a world that is not saved.
+#[derive(Default)]
+pub(super) struct Memory(pub BTreeMap<Vec<u8>, Vec<u8>>);
+
+impl Storage for Memory {
+    fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        Ok(self.0.get(key).cloned())
+    }
+
+    fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
+        Ok(self.0.range(prefix.to_vec()..).next().is_some_and(|(key, _)| key.starts_with(prefix)))
     }
 
     fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
         for (key, value) in batch {
             match value {
-                Some(value) => self.insert(key.clone(), value.clone()),
-                None => self.remove(key),
+                Some(value) => self.0.insert(key.clone(), value.clone()),
+                None => self.0.remove(key),
             };
         }
         Ok(())

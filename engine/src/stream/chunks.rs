@@ -9,7 +9,7 @@ use farvox_jobs::SlotMap;
 use glam::{IVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::{ChunkShell, ChunkSlot, Facts, Grid, Residents, Seat, Slots, Span, Work};
+use super::{ChunkShell, ChunkSlot, Facts, Grid, Loaded, Residents, Seat, Slots, Span, Work};
 use crate::{BlockId, EditId, Event, Level, NodePos, save::Record};
 
 /// The voxels of a loaded chunk that are not, or may not be, the generator's.
@@ -56,6 +56,15 @@ impl Chunks {
 
     pub fn edited(&self, at: IVec3) -> Option<&Edited> {
         self.edited.get(&at)
+    }
+
+    pub fn loaded(&self, at: IVec3) -> Option<Loaded<'_>> {
+        let shell = self.get(at).filter(|shell| shell.work == Work::Done)?;
+        Some(match shell.known {
+            Facts { edited: true, .. } => Loaded::Edited(&self.edited(at)?.record),
+            Facts { uniform: Some(block), .. } => Loaded::Uniform(block),
+            _ => Loaded::Generated(self.slots.pin(shell.slot?)?),
+        })
     }
 
     /// Ends the work of a chunk that is as the generator made it.

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use farvox_jobs::Spawner;
 
-use crate::{Block, Editor, Error, Generator, Level, Save, World};
+use crate::{Block, Editor, Error, Generator, Level, Save, World, error::within};
 
 /// Sets up a [`World`].
 #[must_use]
@@ -200,12 +200,4 @@ fn top(levels: u32) -> Result<Level, Error> {
 
 fn slices(slices: u32) -> Result<usize, Error> {
     Ok(within("slices", slices.into(), 1, 256)? as usize)
-}
-
-pub(super) fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<u64, Error> {
-    if (min..=max).contains(&value) {
-        Ok(value)
-    } else {
-        Err(Error::OutOfRange { setting, value, min, max })
-    }
 }

@@ -54,6 +54,11 @@ impl Faults {
         }
     }
 
+    /// The oldest that is more than a delay.
+    pub fn take_failure(&mut self) -> Option<Fault> {
+        self.0.extract_if(.., |fault| !matches!(fault, Fault::Stalled { .. })).next()
+    }
+
     pub fn take(&mut self) -> Vec<Fault> {
         std::mem::take(&mut self.0)
     }

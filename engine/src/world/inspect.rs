@@ -18,6 +18,7 @@ impl World {
 
     /// Whether everything in range is loaded and drawn with every edit, and nothing is left to do
     /// until a viewer moves. It is false before the first update. Saving may still go on.
+    /// [`settle`](Self::settle) waits for it.
     pub fn is_idle(&self) -> bool {
         self.updated
             && self.viewer.is_none_or(|viewer| self.next_ranges(viewer) == self.ranges)
@@ -109,8 +110,8 @@ impl World {
                     let coarse = shells.filter(|(_, shell)| {
                         shell.known.place == Place::Drawn && shell.known.has_faces
                     });
-                    let distances =
-                        coarse.map(|(cell, _)| NodePos::new(level, cell).bounds().distance(viewer));
+                    let distances = coarse
+                        .map(|(cell, _)| NodePos::new(level, cell).block_box().distance(viewer));
                     nearest = distances.fold(nearest, f64::min);
                 }
             }

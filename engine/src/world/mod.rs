@@ -22,16 +22,17 @@ pub use viewers::Viewer;
 pub(crate) use fault::Faults;
 pub(crate) use read::Reader;
 
-use std::{mem::take, sync::Arc};
+use std::{mem::take, sync::Arc, thread, time::Duration};
 
 use builder::Settings;
-use farvox_jobs::{Job, Priority, Spawner, plot, profile};
+use farvox_jobs::{Job, Priority, SpawnError, Spawner, plot, profile};
 use glam::{DVec3, IVec2};
 use viewers::Viewers;
 
 use crate::{
     BlockKind, Changes, Editor, Generator, NodePos,
     clock::Clock,
+    coords::inside_world,
     cut::{self, Cut, Meshes},
     revise::Revisions,
     stages::Pipeline,
@@ -61,8 +62,7 @@ const MOST_FLIGHTS: usize = 8192;
 ///
 /// let pool = Pool::builder().build()?;
 /// let mut world = World::builder(generator).radius(4).levels(3).build(&pool)?;
-/// while !world.is_idle() {
-///     let changes = world.update(DVec3::new(0.0, 80.0, 0.0));
+/// while let Some(changes) = world.settle(DVec3::new(0.0, 80.0, 0.0))? {
 ///     println!("{} new meshes", changes.uploads().len());
 /// }
 /// assert_eq!(world.view_distance(), 1024);
@@ -152,6 +152,24 @@ impl World {
         self.tick()
     }
 
+    /// Loads all that is around `viewer`, for a loading screen or a tool: call it until it gives
+    /// `None`. Each call rests for a millisecond and makes one [`update`](Self::update), unless the
+    /// world is [idle](Self::is_idle) there.
+    ///
+    /// # Errors
+    /// It takes the oldest fault, and then makes no update; call it again to go on. It leaves
+    /// [`Fault::Stalled`] to [`take_faults`](Self::take_faults).
+    pub fn settle(&mut self, viewer: DVec3) -> Result<Option<&Changes>, Fault> {
+        self.faults.take_failure().map_or(Ok(()), Err)?;
+        if !viewer.is_nan() && self.viewer == Some(inside_world(viewer)) {
+            if self.is_idle() {
+                return Ok(None);
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+        Ok(Some(self.update(viewer)))
+    }
+
     /// What the last update returned, for a renderer that has to look at the world meanwhile.
     pub fn changes(&self) -> &Changes {
         &self.cut.meshes.changes
@@ -177,8 +195,7 @@ impl World {
         self.dispatch(&mut clock);
         self.cut.covered.grow(&self.shells.nodes, self.ranges);
         self.cut.meshes.end();
-        let viewer = self.viewer.unwrap_or_default();
-        self.cut.meshes.changes.eye = cut::eye(&self.shells, self.ranges.top, viewer);
+        self.place_eye();
         self.sweep();
         plot!("jobs pending", self.flights.len());
         plot!("jobs rejected", self.flights.stats.iter().map(|stage| stage.rejected).sum::<u64>());
@@ -251,6 +268,14 @@ impl World {
         }
     }
 
+    fn place_eye(&mut self) {
+        let eye = cut::eye(&self.shells, self.ranges.top, self.viewer.unwrap_or_default());
+        let block = self.viewer.and_then(|_| self.block(eye.floor().as_ivec3()).ok());
+        let submerged = block.filter(|&block| self.blocks().kind(block) == BlockKind::Liquid);
+        let (distance, changes) = (self.view_distance(), &mut self.cut.meshes.changes);
+        (changes.eye, changes.submerged, changes.view_distance) = (eye, submerged, distance);
+    }
+
     /// Has a worker free what has left range, been uploaded or been replaced.
     fn sweep(&mut self) {
         let (meshes, records) = (&mut self.cut.meshes.spent, &mut self.shells.chunks.spent);
@@ -264,7 +289,11 @@ impl World {
                 drop(spent);
                 slots.collect();
             };
-            self.sweeper = job.spawn(sweep).ok();
+            let spawned = job.spawn(sweep);
+            if matches!(spawned, Err(SpawnError::Closed)) {
+                self.faults.push(Fault::PoolDropped);
+            }
+            self.sweeper = spawned.ok();
         }
     }
 }

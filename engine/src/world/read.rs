@@ -2,17 +2,10 @@
 
 use std::sync::Arc;
 
-use farvox_jobs::Pinned;
 use glam::IVec3;
 
 use super::{Chunk, World};
-use crate::{
-    BlockId, Level, NODE_SIZE, NodePos,
-    edit::Op,
-    revise::snapshot,
-    stream::{ChunkSlot, Work},
-    voxels::Voxels,
-};
+use crate::{BlockId, Level, NODE_SIZE, NodePos, edit::Op, stream::Loaded};
 
 /// The answer needs a chunk that is not loaded.
 ///
@@ -52,8 +45,8 @@ impl World {
             Level::FULL => node,
             _ => NodePos::containing(Level::FULL, node.min_block()),
         };
-        let loaded = snapshot(&self.shells, node.coords()).ok_or(NotLoaded::new(node))?;
-        let record = self.pending(node).into_iter().fold(loaded, |record, op| {
+        let loaded = self.shells.chunks.loaded(node.coords()).ok_or(NotLoaded::new(node))?;
+        let record = self.pending(node).into_iter().fold(loaded.to_record(), |record, op| {
             op.apply(node, &record).map_or(record, |(changed, _)| Arc::new(changed))
         });
         Ok(Chunk { node, record })
@@ -81,59 +74,32 @@ pub(crate) struct Reader<'a> {
 
 struct Open<'a> {
     chunk: NodePos,
-    source: Source<'a>,
+    loaded: Option<Loaded<'a>>,
     pending: Vec<&'a Op>,
-}
-
-enum Source<'a> {
-    Missing,
-    Uniform(BlockId),
-    Generated(Pinned<'a, ChunkSlot>),
-    Edited(&'a Voxels),
 }
 
 impl<'a> Reader<'a> {
     pub fn block(&mut self, position: IVec3) -> Result<BlockId, NotLoaded> {
         let chunk = NodePos::containing(Level::FULL, position);
-        let Open { source, pending, .. } = self.open(chunk);
-        let local = (position & (NODE_SIZE - 1)).as_usizevec3();
-        let get = |voxels: &Voxels| voxels.get(local.x, local.y, local.z);
-        let held = match source {
-            Source::Missing => None,
-            Source::Uniform(block) => Some(*block),
-            Source::Generated(slot) => slot.get().map(|voxels| get(voxels)),
-            Source::Edited(voxels) => Some(get(voxels)),
-        };
+        let Open { loaded, pending, .. } = self.open(chunk);
+        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
+        let held = loaded.as_ref().map(|loaded| loaded.view().get(at.x, at.y, at.z));
         let block = Op::block_after(pending.iter().copied(), position, held);
         block.ok_or(NotLoaded::new(chunk))
     }
 
     /// The only block of `chunk`, if it is known to have just one.
     pub fn uniform(&mut self, chunk: NodePos) -> Option<BlockId> {
-        match self.open(chunk) {
-            Open { source: Source::Uniform(block), pending, .. } if pending.is_empty() => {
-                Some(*block)
-            }
-            _ => None,
-        }
+        let Open { loaded, pending, .. } = self.open(chunk);
+        loaded.as_ref().filter(|_| pending.is_empty())?.view().block()
     }
 
     fn open(&mut self, chunk: NodePos) -> &Open<'a> {
         let world = self.world;
         self.open.take_if(|open| open.chunk != chunk);
         self.open.get_or_insert_with(|| {
-            let source = source(world, chunk.coords()).unwrap_or(Source::Missing);
-            Open { chunk, source, pending: world.pending(chunk) }
+            let loaded = world.shells.chunks.loaded(chunk.coords());
+            Open { chunk, loaded, pending: world.pending(chunk) }
         })
     }
-}
-
-fn source(world: &World, at: IVec3) -> Option<Source<'_>> {
-    let shells = &world.shells;
-    let shell = shells.chunks.get(at).filter(|shell| shell.work == Work::Done)?;
-    Some(match shell.known.uniform {
-        Some(block) => Source::Uniform(block),
-        None if shell.known.edited => Source::Edited(&shells.chunks.edited(at)?.record.voxels),
-        None => Source::Generated(shells.slots.chunks.pin(shell.slot?)?),
-    })
 }

@@ -7,12 +7,13 @@ use std::{
 
 use glam::DVec3;
 
-use super::{World, builder::within};
+use super::World;
 use crate::{
     Error, NodePos,
     clock::Clock,
     coords::inside_world,
-    stream::{Chunks, Span, anchor},
+    error::within,
+    stream::{Chunks, Span, Work, anchor},
     sync::lock,
 };
 
@@ -39,17 +40,29 @@ impl Viewer {
 
 impl World {
     /// Adds a viewer that keeps loaded the chunks up to `radius` from its own along each axis. As it
-    /// moves, that range lags by up to 8 blocks.
+    /// moves, that range lags by up to 8 blocks. For another radius, add a new viewer before you drop
+    /// the old.
     ///
     /// # Errors
-    /// `radius` is above 32.
+    /// [`Error::OutOfRange`] if `radius` is above 32; [`Error::PositionIsNan`].
     pub fn add_viewer(&mut self, position: DVec3, radius: u32) -> Result<Viewer, Error> {
         let radius = within("a viewer's radius", radius.into(), 0, MOST_RADIUS)? as i32;
-        let viewer = Viewer { position: Arc::default() };
-        viewer.move_to(position);
+        if position.is_nan() {
+            return Err(Error::PositionIsNan);
+        }
+        let viewer = Viewer { position: Arc::new(inside_world(position).into()) };
         let position = Arc::downgrade(&viewer.position);
         self.viewers.0.push_back(Follower { position, radius, anchor: None, moving: None });
         Ok(viewer)
+    }
+
+    /// Whether every chunk in the range of `viewer` is loaded, where it is now. It is false for
+    /// another world's viewer.
+    pub fn has_loaded(&self, viewer: &Viewer) -> bool {
+        let is_own = |it: &&Follower| it.position.as_ptr() == Arc::as_ptr(&viewer.position);
+        let is_loaded = |at| self.shells.chunks.get(at).is_some_and(|it| it.work == Work::Done);
+        let follower = self.viewers.0.iter().find(is_own);
+        follower.is_some_and(|it| it.has_arrived() && it.span().cells().all(is_loaded))
     }
 }
 
@@ -67,6 +80,10 @@ impl Follower {
         let position = *lock(&*self.position.upgrade()?);
         let stays = self.anchor.filter(|&old| anchor::follow(old, position, 0) == old);
         Some(stays.unwrap_or_else(|| anchor::chunk_at(position)))
+    }
+
+    fn has_arrived(&self) -> bool {
+        self.moving.is_none() && self.next_anchor() == self.anchor
     }
 
     fn span(&self) -> Span {
@@ -115,6 +132,6 @@ impl Viewers {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.0.iter().all(|it| it.moving.is_none() && it.next_anchor() == it.anchor)
+        self.0.iter().all(Follower::has_arrived)
     }
 }

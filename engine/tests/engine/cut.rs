@@ -100,12 +100,13 @@ fn full_detail_distance_is_that_of_the_nearest_coarse_mesh() {
     let mut rig = Rig::new(small(Hostile::new(), 2, 2), &pool);
     let picture = rig.settle(viewer).picture();
     let exposed = |mesh: &farvox::Mesh| {
-        farvox::Group::all()
-            .any(|group| !matches!(group, farvox::Group::Cap(_)) && !mesh.group(group).is_empty())
+        farvox::QuadGroup::all().any(|group| {
+            !matches!(group, farvox::QuadGroup::Cap(_)) && !mesh.group(group).is_empty()
+        })
     };
     let coarse =
         picture.iter().filter(|(node, (mesh, _))| node.level() != Level::FULL && exposed(mesh));
-    let nearest = coarse.map(|(node, _)| node.bounds().distance(viewer)).reduce(f64::min);
+    let nearest = coarse.map(|(node, _)| node.block_box().distance(viewer)).reduce(f64::min);
     assert_eq!(rig.world.full_detail_distance(), nearest);
     assert!(nearest >= Some(64.0));
 }

@@ -48,19 +48,27 @@ impl Storage for Disk {
             platter.reads += 1;
             match platter.failing_reads.contains(&(platter.reads - 1)) {
                 true => Err(io::ErrorKind::TimedOut.into()),
-                false => Storage::get(&mut platter.entries, key),
+                false => Ok(platter.entries.get(key).cloned()),
             }
         })
     }
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        self.access(&self.read_gate, |platter| platter.entries.has_prefix(prefix))
+        self.access(&self.read_gate, |platter| {
+            Ok(platter.entries.keys().any(|key| key.starts_with(prefix)))
+        })
     }
 
     fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
         self.access(&self.write_gate, |platter| match platter.full {
             true => Err(io::ErrorKind::StorageFull.into()),
-            false => platter.entries.write(batch),
+            false => {
+                for (key, value) in batch {
+                    platter.entries.remove(key);
+                    platter.entries.extend(value.clone().map(|value| (key.clone(), value)));
+                }
+                Ok(())
+            }
         })
     }
 }

@@ -131,7 +131,7 @@ fn a_slot_removed_under_a_running_job_is_freed_only_after_it() {
     // The test and the world each hold the generator, and every live survey does too.
     let live = || Arc::strong_count(&land.surveys) - 2;
     let away = VIEWER + DVec3::X * 1e4;
-    rig.run(away, |rig| rig.world.has_horizon() && rig.world.anchor().bounds().contains(away));
+    rig.run(away, |rig| rig.world.has_horizon() && rig.world.anchor().block_box().contains(away));
     let in_range = rig.world.shells(Stage::Region).len();
     let only_the_held_job = |rig: &Rig| {
         rig.world.stats().stage(Stage::ChunkData).pending == 1

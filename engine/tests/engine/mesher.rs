@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use farvox::{
-    Area, Block, BlockId, BlockKind, Blocks, Bounds, Face, Generator, Group, Level, Mesher,
-    NodePos, Simd, Survey, Volume, World,
+    Area, Block, BlockId, BlockKind, Blocks, Bounds, Face, Generator, Level, Mesher, NodePos,
+    QuadGroup, Simd, Survey, Volume, World,
     glam::{DVec3, IVec3, UVec3, Vec2, Vec3},
 };
 use fastrand::Rng;
@@ -49,7 +49,7 @@ fn check(voxels: &[BlockId], level: Level, meshers: &mut [(Simd, Mesher)], what:
     assert!(meshes.iter().all(|mesh| *mesh == meshes[0]), "{what}: instruction sets disagree");
     naive::assert_same(&naive::unmerge(&meshes[0]), &expected, what);
     let [low, high] = meshes[0].extent().map(|corner| corner.as_vec3());
-    let exposed = Group::all().filter(|group| !matches!(group, Group::Cap(_)));
+    let exposed = QuadGroup::all().filter(|group| !matches!(group, QuadGroup::Cap(_)));
     let mut corners =
         exposed.flat_map(|group| meshes[0].group(group)).flat_map(|quad| quad.corners());
     assert!(corners.all(|corner| corner.clamp(low, high) == corner), "{what}: outside the extent");
@@ -103,7 +103,7 @@ fn corners_span_the_quad_and_face_outward() {
     let mesh = Mesher::new().mesh(&volume, &scenes::blocks(2));
     for face in Face::ALL {
         let [first, u, v, last] =
-            mesh.group(Group::Opaque(face))[0].corners().map(|c| c.as_ivec3());
+            mesh.group(QuadGroup::Opaque(face))[0].corners().map(|c| c.as_ivec3());
         let on_axis = UVec3::AXES[face.axis()].cmpeq(UVec3::ONE);
         let plane = if face.is_positive() { high } else { low };
         assert_eq!([first, last], [low, high].map(|corner| IVec3::select(on_axis, plane, corner)));
@@ -132,7 +132,7 @@ fn every_quad_has_its_triangles_and_its_texture_the_right_way_round() {
             assert!((coords[n] - coords[0]).abs_diff_eq(expected, 1e-5), "{quad:?}");
         }
     }
-    let plant = mesh.group(Group::Plant).iter().filter(|quad| quad.voxel().x == 6);
+    let plant = mesh.group(QuadGroup::Plant).iter().filter(|quad| quad.voxel().x == 6);
     let diagonals = plant.map(|quad| [0, 3].map(|n| quad.corners()[n].as_ivec3().to_array()));
     assert_eq!(Vec::from_iter(diagonals), [[[6, 5, 7], [7, 6, 8]], [[6, 5, 8], [7, 6, 7]]]);
 }

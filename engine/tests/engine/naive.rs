@@ -1,7 +1,7 @@
 //! A mesher that looks at one face at a time: the oracle for the real one.
 
 use farvox::{
-    BlockId, BlockKind, Blocks, Face, Group, Level, Mesh,
+    BlockId, BlockKind, Blocks, Face, Level, Mesh, QuadGroup,
     glam::{IVec3, UVec3},
 };
 
@@ -9,8 +9,8 @@ use farvox::{
 /// and whether it is a divider.
 pub type UnitFace = (usize, usize, [i32; 3], BlockId, [u8; 4], bool);
 
-fn place(group: Group) -> usize {
-    Group::all().position(|other| other == group).unwrap()
+fn place(group: QuadGroup) -> usize {
+    QuadGroup::all().position(|other| other == group).unwrap()
 }
 
 /// The faces of a node, sorted. `block_at` takes positions from −1 to 32.
@@ -35,25 +35,27 @@ pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId)
                 && (own == Translucent || colour(front) != colour(voxel));
             let is_submerged = || matches!(kind_at(front + IVec3::Y), Liquid | Plant);
             let group = match (own, kind_at(front)) {
-                (Plant, _) if matches!(face, Face::PosX | Face::PosZ) => Group::Plant,
-                (Translucent, _) if divides => Group::Translucent,
-                (Liquid, _) if divides => Group::Liquid,
+                (Plant, _) if matches!(face, Face::PosX | Face::PosZ) => QuadGroup::Plant,
+                (Translucent, _) if divides => QuadGroup::Translucent,
+                (Liquid, _) if divides => QuadGroup::Liquid,
                 (Liquid, Plant) if face != Face::PosY && is_submerged() => continue,
-                (Opaque, Opaque) | (Cutout, Opaque | Cutout) if on_border => Group::Cap(face),
+                (Opaque, Opaque) | (Cutout, Opaque | Cutout) if on_border => QuadGroup::Cap(face),
                 (_, Opaque) | (Cutout, Cutout) | (Liquid, Liquid) => continue,
                 (Translucent | Liquid, Translucent) => continue,
-                (Opaque, _) => Group::Opaque(face),
-                (Cutout, _) => Group::Cutout,
-                (Translucent, _) => Group::Translucent,
-                (Liquid, _) => Group::Liquid,
+                (Opaque, _) => QuadGroup::Opaque(face),
+                (Cutout, _) => QuadGroup::Cutout,
+                (Translucent, _) => QuadGroup::Translucent,
+                (Liquid, _) => QuadGroup::Liquid,
                 _ => continue,
             };
             let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
             let corners = [(-u, -v), (u, -v), (-u, v), (u, v)].map(|(u, v)| match group {
-                Group::Opaque(_) | Group::Cutout => match shades(front + u) + shades(front + v) {
-                    2 => 3,
-                    sides => sides + shades(front + u + v),
-                },
+                QuadGroup::Opaque(_) | QuadGroup::Cutout => {
+                    match shades(front + u) + shades(front + v) {
+                        2 => 3,
+                        sides => sides + shades(front + u + v),
+                    }
+                }
                 _ => 0,
             });
             found.push((
@@ -74,7 +76,7 @@ pub fn faces(level: Level, blocks: &Blocks, block_at: impl Fn(IVec3) -> BlockId)
 /// interpolate at their corners.
 pub fn unmerge(mesh: &Mesh) -> Vec<UnitFace> {
     let mut found = Vec::new();
-    for group in Group::all() {
+    for group in QuadGroup::all() {
         for quad in mesh.group(group) {
             let ([width, height], face) = (quad.size(), quad.face());
             let [u, v] = face.plane_axes().map(|axis| UVec3::AXES[axis]);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use farvox::{BlockBox, BlockId, Group, Level, NodePos, glam::DVec3};
+use farvox::{BlockBox, BlockId, Level, NodePos, QuadGroup, glam::DVec3};
 
 use crate::{
     rig::{self, Picture, Rig},
@@ -37,13 +37,13 @@ impl Ray {
         let mut found = None;
         for (node, (mesh, caps)) in picture {
             let (enter, leave) =
-                self.crossing(node.bounds().min().as_dvec3(), node.bounds().max().as_dvec3());
+                self.crossing(node.block_box().min().as_dvec3(), node.block_box().max().as_dvec3());
             if enter > leave.min(nearest) || leave < 0.0 {
                 continue;
             }
-            let groups = Group::all().filter(|&group| match group {
-                Group::Opaque(_) => true,
-                Group::Cap(face) => caps.contains(face),
+            let groups = QuadGroup::all().filter(|&group| match group {
+                QuadGroup::Opaque(_) => true,
+                QuadGroup::Cap(face) => caps.contains(face),
                 _ => false,
             });
             for quad in groups.flat_map(|group| mesh.group(group)) {

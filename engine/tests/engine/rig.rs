@@ -125,7 +125,7 @@ impl Rig {
                 .map(|n| NodePos::containing(level(n), node.min_block()));
             assert!(above.all(|ancestor| !cut.contains(&ancestor)), "{node} is drawn twice over");
             if covered.is_some_and(|covered| covered.contains(node.min_block().as_dvec3())) {
-                inside += chunks(node.bounds().min(), node.bounds().max());
+                inside += chunks(node.block_box().min(), node.block_box().max());
             }
         }
         assert_eq!(

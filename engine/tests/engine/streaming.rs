@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use crate::{
     rig::{Rig, assert_same_picture, level, pool, scatter, small, wait_until},
-    scenes::{AIR, Hostile, hostile_voxel},
+    scenes::{AIR, Hostile, WATER, hostile_voxel},
 };
 
 /// The shells of `stage` by the rules of the architecture document, found by trying every cell.
@@ -63,7 +63,7 @@ fn after_every_whole_step_the_shells_are_exactly_those_in_range() {
             let reach = [20.0, 50.0, 50.0, 300.0, 1e8][rng.usize(..5)];
             viewer += scatter(&mut rng, DVec3::splat(reach));
             world.update(viewer);
-            assert!(world.anchor().bounds().distance(viewer) < 8.0 * 3_f64.sqrt());
+            assert!(world.anchor().block_box().distance(viewer) < 8.0 * 3_f64.sqrt());
             for &stage in Stage::ALL {
                 let shells = world.shells(stage);
                 let expected = in_range(stage, world.anchor(), radius as i32, levels as u8);
@@ -122,7 +122,7 @@ fn teleporting_away_and_back_in_mid_load_ends_as_a_cold_start_does() {
         rig.run(home, |rig| {
             Stage::ALL.iter().map(|&stage| rig.world.stats().stage(stage).ran).sum::<u64>() >= jobs
         });
-        rig.run(away, |rig| rig.world.anchor().bounds().contains(away));
+        rig.run(away, |rig| rig.world.anchor().block_box().contains(away));
         assert_same_picture(&rig.settle(home).picture(), &expected);
     }
     assert!(Stage::ALL.iter().all(|&stage| cold.world.stats().stage(stage).ran > 0));
@@ -223,4 +223,37 @@ fn the_top_level_keeps_up_with_a_jump_in_every_frame_and_the_rest_follows() {
                 == in_range(stage, rig.world.anchor(), 1, 3)
         );
     }
+}
+
+#[test]
+fn changes_tell_the_liquid_at_the_eye_and_the_view_distance() {
+    let pool = pool(1);
+    let mut rig = Rig::new(small(Hostile::new(), 2, 2), &pool);
+    let mut wet = 0;
+    for y in -12..4 {
+        let at = IVec3::new(3, y, 5);
+        rig.run(at.as_dvec3() + 0.5, |rig| rig.world.is_idle());
+        let expected = Some(hostile_voxel(Level::FULL, at)).filter(|&block| block == WATER);
+        let changes = rig.world.changes();
+        assert_eq!((changes.submerged(), changes.view_distance()), (expected, 256), "at {at}");
+        wet += usize::from(expected.is_some());
+    }
+    assert!((1..16).contains(&wet));
+}
+
+#[test]
+fn settling_loads_each_new_place_and_ends_when_the_pool_is_gone() {
+    let pool = pool(1);
+    let mut world = small(Hostile::new(), 1, 1).build(&pool).unwrap();
+    let mut settle = |viewer| {
+        while world.settle(viewer)?.is_some() {}
+        Ok((world.changes().eye().x, world.block(viewer.as_ivec3())))
+    };
+    for x in [0, 1, 9_000] {
+        let at = IVec3::new(x, -40, 0);
+        assert_eq!(settle(at.as_dvec3()), Ok((x.into(), Ok(hostile_voxel(Level::FULL, at)))));
+    }
+    assert_eq!(settle(DVec3::NAN), Err(Fault::ViewerIsNan));
+    drop(pool);
+    assert_eq!(settle(DVec3::ZERO), Err(Fault::PoolDropped));
 }

@@ -147,3 +147,21 @@ fn changing_the_radius_and_levels_in_mid_load_ends_as_a_cold_start_does() {
     track(&mut loaded, rig.world.take_events());
     assert!(loaded == around(viewer, 4).collect());
 }
+
+#[test]
+fn viewer_has_loaded_only_once_its_whole_range_can_be_read() {
+    let pool = pool(1);
+    let [mut world, other] = [(); 2].map(|()| small(Hostile::new(), 1, 0).build(&pool).unwrap());
+    assert_eq!(world.add_viewer(DVec3::NAN, 1).err(), Some(farvox::Error::PositionIsNan));
+    let viewer = world.add_viewer(DVec3::ZERO, 1).unwrap();
+    for x in [0, 6_400] {
+        viewer.move_to(DVec3::X * f64::from(x));
+        assert!(!world.has_loaded(&viewer));
+        wait_until("it has loaded", || {
+            world.tick();
+            world.has_loaded(&viewer)
+        });
+        let corner = |n: i32| IVec3::new(n & 1, n >> 1 & 1, n >> 2) * 95 - 32 + IVec3::X * x;
+        assert!((0..8).all(|n| world.block(corner(n)).is_ok()) && !other.has_loaded(&viewer));
+    }
+}

@@ -1,12 +1,12 @@
-//! A plain Vulkan program that draws a cube offscreen. It knows nothing of Farvox.
+//! A plain Vulkan program that draws a cube offscreen. Of Farvox it takes only `ash` and `glam`.
 
 use std::{ffi::c_void, slice, sync::Mutex};
 
-use ash::{
-    ext,
+use farvox::glam::Mat4;
+use farvox_render_vk::ash::{
+    self, ext,
     vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage},
 };
-use glam::Mat4;
 
 use crate::Result;
 
@@ -203,7 +203,8 @@ impl App {
 
     pub fn draw_cube(&self, to_clip: Mat4) {
         let (commands, (layout, pipeline)) = (self.frames[0].0, self.cube);
-        let (stage, matrix) = (vk::ShaderStageFlags::VERTEX, bytemuck::bytes_of(&to_clip));
+        let matrix = to_clip.to_cols_array().map(f32::to_ne_bytes);
+        let (stage, matrix) = (vk::ShaderStageFlags::VERTEX, matrix.as_flattened());
         // SAFETY: in a rendering scope with the pipeline's formats.
         unsafe {
             self.device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);

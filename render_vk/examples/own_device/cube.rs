@@ -2,7 +2,10 @@
 
 use std::io::Cursor;
 
-use ash::vk::{self, ShaderStageFlags as Stages};
+use farvox_render_vk::ash::{
+    self,
+    vk::{self, ShaderStageFlags as Stages},
+};
 
 use crate::{
     Result,

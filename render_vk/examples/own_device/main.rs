@@ -37,20 +37,14 @@ fn open(instance: &Instance) -> Result<App> {
     // SAFETY: the instance is for Vulkan 1.3, and the devices are its own.
     let devices = unsafe {
         let physicals = instance.raw.enumerate_physical_devices()?.into_iter();
-        physicals.flat_map(|physical| DeviceInfo::query(&instance.raw, physical))
+        physicals.filter_map(|raw| Some((raw, DeviceInfo::query(&instance.raw, raw).ok()?)))
     };
-    let suitable = devices.filter(|info| info.missing.is_empty());
-    let info = suitable.min_by_key(|info| info.kind).ok_or("no device is suitable")?;
+    let suitable = devices.filter(|(_, info)| info.missing.is_empty());
+    let (physical, info) = suitable.min_by_key(|(_, info)| info.kind).ok_or("no device will do")?;
 
-    let (mut v10, mut v12, mut v13) = Default::default();
-    info.enable_features(&mut v10, &mut v12, &mut v13);
     let extensions = Vec::from_iter(info.extensions().map(|name| name.as_ptr()));
-    let create = vk::DeviceCreateInfo::default()
-        .enabled_extension_names(&extensions)
-        .enabled_features(&v10)
-        .push_next(&mut v12)
-        .push_next(&mut v13);
-    App::new(instance, info.physical_device(), info.queue_family(), create)
+    let create = vk::DeviceCreateInfo::default().enabled_extension_names(&extensions);
+    App::new(instance, physical, info.queue_family(), info.features().enable(create))
 }
 
 /// Draws frames until the world has loaded, and returns the pixels of the last.
@@ -69,11 +63,10 @@ fn draw(instance: &Instance) -> Result<Vec<[u8; 4]>> {
     let mut terrain = TerrainPass::new(&gpu, world.blocks(), &settings)?;
 
     let mut view = camera();
-    view.distance = world.view_distance().into();
     let mut frame = || -> Result<bool> {
         let changes = world.update(camera().eye);
         terrain.apply(changes);
-        view.eye = changes.eye();
+        view.follow(changes);
 
         let commands = app.begin_frame()?;
         // SAFETY: `begin_frame` leaves fewer than `FRAMES` running, and each frame is submitted.

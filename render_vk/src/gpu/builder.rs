@@ -19,6 +19,7 @@ pub struct GpuBuilder {
 
 impl GpuBuilder {
     /// Takes the device with this index, or with this in its name, rather than the best one.
+    /// A number under 100 is an index; a larger one, such as `4090`, is part of a name.
     #[must_use]
     pub fn device(mut self, index_or_name: impl Into<String>) -> Self {
         self.wanted = Some(index_or_name.into());

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use ash::{khr, vk};
 
-use super::{Surface, instance::lists};
+use super::{DeviceFeatures, Surface, instance::lists};
 use crate::error::{Error, Result};
 
 /// What sort of device it is. The better sorts compare lower.
@@ -51,7 +51,7 @@ pub struct DeviceInfo {
     pub(crate) capabilities: Capabilities,
     pub(crate) physical: vk::PhysicalDevice,
     pub(crate) queue_family: u32,
-    pub(super) portability_subset: bool,
+    portability_subset: bool,
 }
 
 impl DeviceInfo {
@@ -67,36 +67,19 @@ impl DeviceInfo {
         describe(instance, physical, None, None, false)
     }
 
-    /// The device's handle.
-    pub fn physical_device(&self) -> vk::PhysicalDevice {
-        self.physical
-    }
-
     /// The family of the queue that an open device draws on. Before it is opened, the first family
     /// that does both graphics and compute.
     pub fn queue_family(&self) -> u32 {
         self.queue_family
     }
 
-    /// Turns on the features that the renderer uses, and leaves the others as they are. They are
-    /// `multiDrawIndirect`, `drawIndirectFirstInstance`, `bufferDeviceAddress`, `dynamicRendering`,
-    /// `synchronization2` and, if the device has it, `drawIndirectCount`.
-    pub fn enable_features(
-        &self,
-        v10: &mut vk::PhysicalDeviceFeatures,
-        v12: &mut vk::PhysicalDeviceVulkan12Features<'_>,
-        v13: &mut vk::PhysicalDeviceVulkan13Features<'_>,
-    ) {
-        v10.multi_draw_indirect = vk::TRUE;
-        v10.draw_indirect_first_instance = vk::TRUE;
-        v12.buffer_device_address = vk::TRUE;
-        v12.draw_indirect_count |= u32::from(self.capabilities.indirect_count);
-        v13.dynamic_rendering = vk::TRUE;
-        v13.synchronization2 = vk::TRUE;
+    /// The features that the renderer uses on this device.
+    pub fn features(&self) -> DeviceFeatures {
+        DeviceFeatures::new(self.capabilities.indirect_count, self.portability_subset)
     }
 
-    /// The device extensions to enable. There are none, except on a portability device such as
-    /// MoltenVK: `VK_KHR_portability_subset`, whose `mutableComparisonSamplers` must be on too.
+    /// The device extensions to enable. There are none, except `VK_KHR_portability_subset` on a
+    /// device such as MoltenVK.
     pub fn extensions(&self) -> impl Iterator<Item = &'static CStr> + use<> {
         self.portability_subset.then_some(khr::portability_subset::NAME).into_iter()
     }
@@ -104,7 +87,7 @@ impl DeviceInfo {
     pub(super) fn require(&self) -> Result<()> {
         match self.missing.join(", ") {
             missing if missing.is_empty() => Ok(()),
-            missing => Err(Error::NoDevice(format!("{} lacks {missing}", self.name))),
+            missing => Err(Error::NoDevice { cause: format!("{} lacks {missing}", self.name) }),
         }
     }
 
@@ -145,9 +128,16 @@ pub(super) fn describe(
     let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
     let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
     let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut v12).push_next(&mut v13);
+    let (portability_subset, mut subset) = (
+        lists(&extensions, khr::portability_subset::NAME),
+        vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default(),
+    );
+    if portability_subset {
+        all = all.push_next(&mut subset);
+    }
     let is_new = properties.api_version >= vk::API_VERSION_1_3;
     if is_new {
-        // SAFETY: a device of this version knows these structures.
+        // SAFETY: a device of this version and these extensions knows these structures.
         unsafe { instance.get_physical_device_features2(physical, &mut all) };
     }
     let v10 = all.features;
@@ -173,6 +163,10 @@ pub(super) fn describe(
         ("bufferDeviceAddress", v12.buffer_device_address != 0),
         ("dynamicRendering", v13.dynamic_rendering != 0),
         ("synchronization2", v13.synchronization2 != 0),
+        (
+            "mutableComparisonSamplers",
+            !portability_subset || subset.mutable_comparison_samplers != 0,
+        ),
         ("32-bit float depth", depth.optimal_tiling_features.contains(depth_uses)),
         ("a queue that can draw, compute and show the picture", family.is_some()),
         ("swapchains", surface.is_none() || lists(&extensions, khr::swapchain::NAME)),
@@ -214,6 +208,6 @@ pub(super) fn describe(
         },
         physical,
         queue_family: family.unwrap_or(0),
-        portability_subset: lists(&extensions, khr::portability_subset::NAME),
+        portability_subset,
     })
 }

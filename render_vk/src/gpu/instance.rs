@@ -31,7 +31,8 @@ pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool
 impl Instance {
     pub(super) fn new(log: Option<&ValidationLog>, needed: &[*const c_char]) -> Result<Arc<Self>> {
         // SAFETY: the library is the system's Vulkan loader, and `entry` outlives all that it makes.
-        let entry = unsafe { ash::Entry::load() }.map_err(|e| Error::NoLoader(e.to_string()))?;
+        let entry =
+            unsafe { ash::Entry::load() }.map_err(|e| Error::NoLoader { cause: e.to_string() })?;
         let application =
             vk::ApplicationInfo::default().engine_name(c"Farvox").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -83,11 +84,11 @@ impl Instance {
                 .map_err(|result| match result {
                     vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
                     vk::Result::ERROR_INCOMPATIBLE_DRIVER => {
-                        Error::NoDevice("no driver was found".into())
+                        Error::NoDevice { cause: "no driver was found".into() }
                     }
-                    vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::NoDevice(
-                        "the loader lacks an extension for windows or for debugging".into(),
-                    ),
+                    vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::NoDevice {
+                        cause: "the loader lacks an extension for windows or for debugging".into(),
+                    },
                     other => other.into(),
                 })?;
         let debug = ext::debug_utils::Instance::new(&entry, &raw);
@@ -137,7 +138,8 @@ impl Surface {
     where
         W: HasDisplayHandle + HasWindowHandle + Send + Sync + 'static,
     {
-        let no_handle = |error: raw_window_handle::HandleError| Error::Window(error.to_string());
+        let no_handle =
+            |error: raw_window_handle::HandleError| Error::Window { cause: error.to_string() };
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
         let instance = Instance::new(log, ash_window::enumerate_required_extensions(display)?)?;

@@ -2,6 +2,7 @@
 
 mod builder;
 mod commands;
+mod features;
 mod info;
 mod instance;
 mod memory;
@@ -25,6 +26,7 @@ use gpu_allocator::{
 
 pub use self::{
     builder::GpuBuilder,
+    features::DeviceFeatures,
     info::{DeviceInfo, DeviceKind},
     validation::ValidationLog,
 };
@@ -69,7 +71,7 @@ impl Gpu {
     ///
     /// # Safety
     /// - `instance` was made for Vulkan 1.3 or later, and `device` from its `physical`, with
-    ///   [`DeviceInfo::enable_features`] and [`DeviceInfo::extensions`].
+    ///   [`DeviceInfo::features`] and [`DeviceInfo::extensions`].
     /// - `queue` is one of the device's, of `queue_family`. If several threads use it, each does
     ///   so within [`with_queue`](Self::with_queue).
     /// - They outlive this `Gpu`, its clones and all that is made from them.
@@ -101,7 +103,8 @@ impl Gpu {
         self.window.as_ref().map(|&(format, _)| format)
     }
 
-    /// Lends out the one queue, which does graphics and compute.
+    /// Lends out the one queue, which does graphics and compute. It is locked meanwhile, so `work`
+    /// must not call this `Gpu`, or a renderer or a pass of it: they would wait for ever.
     pub fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
         self.device.with_queue(work)
     }
@@ -148,7 +151,7 @@ impl Device {
             buffer_device_address: true,
             allocation_sizes: AllocationSizes::new(64 << 20, 16 << 20),
         })
-        .map_err(|error| Error::NoDevice(error.to_string()))?;
+        .map_err(|error| Error::NoDevice { cause: error.to_string() })?;
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
         Ok(Arc::new(Self { raw, allocator, queue: Mutex::new(queue), info, instance }))
     }

@@ -16,7 +16,7 @@ pub(super) fn survey(
         other => other?,
     };
     if devices.is_empty() {
-        return Err(Error::NoDevice("the drivers found no device".into()));
+        return Err(Error::NoDevice { cause: "the drivers found no device".into() });
     }
     devices
         .into_iter()
@@ -56,22 +56,9 @@ pub(super) fn create_device(
     let queues = [vk::DeviceQueueCreateInfo::default()
         .queue_family_index(info.queue_family)
         .queue_priorities(&[1.0])];
-    let (mut v10, mut v12, mut v13) = Default::default();
-    info.enable_features(&mut v10, &mut v12, &mut v13);
-    let mut create = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
-        .enabled_features(&v10)
-        .push_next(&mut v12)
-        .push_next(&mut v13);
-    let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
-    if info.portability_subset {
-        // Shadows need comparison samplers, which such a device has only on request.
-        let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
-        // SAFETY: the device has the structure's extension.
-        unsafe { instance.raw.get_physical_device_features2(info.physical, &mut query) };
-        create = create.push_next(&mut subset);
-    }
+    let mut features = info.features();
+    let create = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+    let create = features.enable(create.enabled_extension_names(&extensions));
     // SAFETY: `describe` found each of these features and extensions on the device.
     Ok(unsafe { instance.raw.create_device(info.physical, &create, None) }?)
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 
-use super::{Device, Owned, Surface, memory::view_of};
+use super::{Device, Image, Owned, Surface, memory::view_of};
 use crate::{
     TargetFormat,
     error::{Error, Result},
+    terrain::DEPTH,
 };
 
 /// A hidden window may give no image for as long as it is hidden.
@@ -23,7 +24,8 @@ pub(crate) struct Backbuffer {
 struct Swapchain {
     images: Vec<Backbuffer>,
     raw: Owned<vk::SwapchainKHR>,
-    extent: vk::Extent2D,
+    /// All the images share it.
+    depth: Image,
     /// The size that the window said it had.
     made_for: [u32; 2],
 }
@@ -67,7 +69,7 @@ impl Window {
             .min_by_key(|offer| {
                 (!plain.contains(&offer.format), !TargetFormat::new(offer.format).is_srgb())
             })
-            .ok_or_else(|| Error::Window("it has no sRGB format".into()))?;
+            .ok_or_else(|| Error::Window { cause: "it has no sRGB format".into() })?;
         let api = khr::swapchain::Device::new(&device.instance.raw, &device);
         Ok(Self { swapchain: None, stale: false, format, api, device, surface })
     }
@@ -76,12 +78,12 @@ impl Window {
         self.format.format
     }
 
-    /// The next image, if there is one now. It is ready when `acquired` is signalled.
+    /// The next image and its depth, if there is one now. It is ready when `acquired` is signalled.
     pub(crate) fn acquire(
         &mut self,
         size: [u32; 2],
         acquired: vk::Semaphore,
-    ) -> Result<Option<(u32, &Backbuffer, vk::Extent2D)>> {
+    ) -> Result<Option<(u32, &Backbuffer, &Image)>> {
         if size.contains(&0) {
             return Ok(None);
         }
@@ -101,7 +103,7 @@ impl Window {
                     self.stale = suboptimal;
                     let swapchain = self.swapchain.as_ref();
                     return Ok(
-                        swapchain.map(|chain| (index, &chain.images[index as usize], chain.extent))
+                        swapchain.map(|chain| (index, &chain.images[index as usize], &chain.depth))
                     );
                 }
                 Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => break,
@@ -176,7 +178,8 @@ impl Window {
                 .into_iter()
                 .map(backbuffer)
                 .collect::<Result<_>>()?;
-            Swapchain { images, raw, extent, made_for: size }
+            let depth = Image::attachment(device, extent, DEPTH, Default::default())?;
+            Swapchain { images, raw, depth, made_for: size }
         };
         (self.swapchain, self.stale) = (Some(swapchain), false);
         Ok(())

@@ -86,9 +86,19 @@ impl Frames {
             Ok(device
                 .with_queue(|queue| device.queue_submit2(queue, &[submit], *frame.finished))?)
         };
+        self.failure = Some(Error::Interrupted);
         let result: Result<()> = record_and_submit();
         self.failure = result.clone().err();
         self.next = (self.next + 1) % self.frames.len();
         result
     }
+}
+
+#[test]
+fn no_frame_follows_one_that_panicked() {
+    let gpu = crate::Gpu::builder().build().unwrap();
+    let mut frames = Frames::new(&gpu.device, 2).unwrap();
+    let panics = || frames.run(&gpu.device, None, |_| panic!("an overlay with a bug"));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(panics)).is_err());
+    assert_eq!(frames.run(&gpu.device, None, |_| Ok(())), Err(Error::Interrupted));
 }

@@ -14,8 +14,8 @@ use self::{frames::Frames, offscreen::Offscreen};
 use crate::{
     FrameStats, Gpu, Settings, TargetFormat, TerrainPass, View,
     error::{Error, Result},
-    gpu::{Buffer, Place, Use},
-    terrain::Shape,
+    gpu::{Buffer, Commands, Image, Place, Use},
+    terrain::{DEPTH, Shape},
 };
 
 /// More quads than this are uploaded without waiting for a frame to be drawn.
@@ -24,6 +24,7 @@ const MOST_WAITING_BYTES: u64 = 6 << 20;
 /// Draws a world offscreen or to a window.
 ///
 /// Once a frame has failed for want of memory or of the device, every later one fails the same way.
+/// After a panic in one, they fail with [`Error::Interrupted`].
 pub struct Renderer {
     pass: TerrainPass,
     frames: Frames,
@@ -32,6 +33,11 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    /// The format of the colour attachment in [`draw_with`](Self::draw_with). It holds sRGB as it is.
+    pub const OFFSCREEN_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+    /// The format of the depth attachment there, and in [`present_with`](Self::present_with).
+    pub const DEPTH_FORMAT: vk::Format = DEPTH;
+
     /// A renderer for a world that is made of `blocks`.
     ///
     /// # Errors
@@ -79,6 +85,21 @@ impl Renderer {
     /// # Errors
     /// Those of [`TerrainPass::prepare`].
     pub fn draw(&mut self, view: &View, size: [u32; 2]) -> Result<()> {
+        self.draw_with(view, size, |_, _| ())
+    }
+
+    /// As [`draw`](Self::draw), and lets `own` record more into the rendering scope, which then has
+    /// the terrain's colour and depth. Draw with [`View::projection`] and the depth test `GREATER`.
+    /// What `own` uses must last for [`Settings::frames_in_flight`] more frames.
+    ///
+    /// # Errors
+    /// Those of [`draw`](Self::draw).
+    pub fn draw_with(
+        &mut self,
+        view: &View,
+        size: [u32; 2],
+        own: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
+    ) -> Result<()> {
         view.check()?;
         let extent = Shape::new(view, size, self.gpu.device.capabilities())?.target;
         let target = match &mut self.offscreen {
@@ -89,16 +110,10 @@ impl Renderer {
             }
         };
         self.frames.run(&self.gpu.device, None, |commands| {
-            // SAFETY: `Frames` keeps the promises of `TerrainPass`.
-            unsafe { self.pass.prepare(commands.raw, view, size, Offscreen::FORMAT) }?;
-            let images = [&target.colour, &target.depth];
-            commands.transition(images, Use::Any, Use::Attachment);
-            let [colour, depth] = images.map(|image| Some((image.view(), Load::DONT_CARE)));
-            // SAFETY: the scope has the size and the format that were prepared for.
-            commands.render(extent.into(), colour, depth, || unsafe {
-                self.pass.compose(commands.raw)
-            });
-            commands.transition(images, Use::Attachment, Use::CopyFrom);
+            let (colour, depth) = (&target.colour, &target.depth);
+            let raw = (colour.raw(), colour.view(), colour.format);
+            record(&mut self.pass, commands, view, raw, depth, own)?;
+            commands.transition([colour, depth], Use::Attachment, Use::CopyFrom);
             Ok(())
         })
     }
@@ -133,8 +148,8 @@ impl Renderer {
         self.present_with(view, size, |_, _| ())
     }
 
-    /// As [`present`](Self::present), and lets `overlay` record more into the same rendering scope.
-    /// That has one colour attachment of the [`Gpu::window_format`], and no depth.
+    /// As [`present`](Self::present), and lets `own` record more, as [`draw_with`](Self::draw_with)
+    /// does. The colour attachment has the [`Gpu::window_format`].
     ///
     /// # Errors
     /// Those of [`present`](Self::present).
@@ -142,26 +157,19 @@ impl Renderer {
         &mut self,
         view: &View,
         size: [u32; 2],
-        overlay: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
+        own: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
     ) -> Result<bool> {
         view.check()?;
         let mut window = self.gpu.window()?;
         let format = window.format();
-        let Some((index, target, extent)) =
+        let Some((index, target, depth)) =
             window.acquire(size, self.frames.wait(&self.gpu.device)?)?
         else {
             return Ok(false);
         };
         self.frames.run(&self.gpu.device, Some(*target.drawn), |commands| {
-            let size = [extent.width, extent.height];
-            // SAFETY: `Frames` keeps the promises of `TerrainPass`.
-            unsafe { self.pass.prepare(commands.raw, view, size, TargetFormat::new(format)) }?;
-            commands.transition_raw([(target.image, format)], Use::Any, Use::Attachment);
-            commands.render(extent.into(), Some((*target.view, Load::DONT_CARE)), None, || {
-                // SAFETY: the scope has the size and the format that were prepared for.
-                unsafe { self.pass.compose(commands.raw) };
-                overlay(commands.raw, extent);
-            });
+            let colour = (target.image, *target.view, format);
+            record(&mut self.pass, commands, view, colour, depth, own)?;
             commands.transition_raw([(target.image, format)], Use::Attachment, Use::Present);
             Ok(())
         })?;
@@ -201,6 +209,28 @@ impl Renderer {
         // SAFETY: the caller's promise.
         unsafe { self.pass.set_shaders(shaders) }
     }
+}
+
+/// Records a frame of [`Frames`], and leaves both images as attachments.
+fn record(
+    pass: &mut TerrainPass,
+    commands: Commands,
+    view: &View,
+    (image, colour, format): (vk::Image, vk::ImageView, vk::Format),
+    depth: &Image,
+    own: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
+) -> Result<()> {
+    let (extent, target) = (depth.extent, TargetFormat::new(format).with_depth(DEPTH));
+    // SAFETY: `Frames` keeps the promises of `TerrainPass`.
+    unsafe { pass.prepare(commands.raw, view, [extent.width, extent.height], target) }?;
+    commands.transition_raw([(image, format), (depth.raw(), DEPTH)], Use::Any, Use::Attachment);
+    let [colour, depth] = [colour, depth.view()].map(|view| Some((view, Load::DONT_CARE)));
+    commands.render(extent.into(), colour, depth, || {
+        // SAFETY: the scope has the size and the format that were prepared for.
+        unsafe { pass.compose(commands.raw) };
+        own(commands.raw, extent);
+    });
+    Ok(())
 }
 
 impl fmt::Debug for Renderer {

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::{
-    TargetFormat, View,
+    Renderer, View,
     error::Result,
     gpu::{Device, Image},
     terrain::DEPTH,
 };
-
-const COLOUR: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 pub(super) struct Offscreen {
     pub(super) colour: Image,
@@ -19,12 +17,10 @@ pub(super) struct Offscreen {
 }
 
 impl Offscreen {
-    pub(super) const FORMAT: TargetFormat = TargetFormat::new(COLOUR).with_depth(DEPTH);
-
     pub(super) fn new(device: &Arc<Device>, extent: vk::Extent2D) -> Result<Self> {
         let image =
             |format| Image::attachment(device, extent, format, vk::ImageUsageFlags::TRANSFER_SRC);
-        Ok(Self { colour: image(COLOUR)?, depth: image(DEPTH)? })
+        Ok(Self { colour: image(Renderer::OFFSCREEN_FORMAT)?, depth: image(DEPTH)? })
     }
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 
 use ash::vk;
 use bytemuck::Zeroable;
-use farvox::{Changes, Face, FaceSet, Group, Mesh, NODE_SIZE, Quad, Upload};
+use farvox::{Changes, Face, FaceSet, Mesh, NODE_SIZE, Quad, QuadGroup, Upload};
 use farvox_shaders::constants::{
     GROUP_CAPS, GROUP_CUTOUT, GROUP_LIQUID, GROUP_TRANSLUCENT, GROUPS, LISTS,
 };
@@ -88,7 +88,7 @@ fn with_tops_in_order(mesh: &Mesh, out: &mut Vec<Quad>) {
     out.clear();
     out.extend_from_slice(mesh.quads());
     let height = |quad: Quad| quad.voxel().y as usize;
-    let tops = Group::Opaque(Face::PosY);
+    let tops = QuadGroup::Opaque(Face::PosY);
     let mut places = [0; NODE_SIZE as usize];
     mesh.group(tops).iter().for_each(|quad| places[height(*quad)] += 1);
     places
@@ -157,7 +157,7 @@ impl Meshes {
         let odd = position.coords() & 1;
         node.depth_tag = (odd.x | odd.y << 1 | odd.z << 2) as u8 | (node.level & 3) << 3;
         // The cut-out faces have no end of their own, and so join the plants that follow them.
-        let groups = Group::all().filter(|&group| group != Group::Cutout);
+        let groups = QuadGroup::all().filter(|&group| group != QuadGroup::Cutout);
         for (end, group) in node.starts[1..].iter_mut().zip(groups) {
             *end = mesh.range(group).end as u32;
         }

@@ -25,10 +25,7 @@ use self::{
     bindings::Bindings, layout::Camera, meshes::Meshes, pipelines::Pipelines, slot::Slot,
     statics::Statics, targets::Targets,
 };
-pub use self::{
-    pipelines::TargetFormat,
-    stats::{FrameStats, GpuPass},
-};
+pub use self::{pipelines::TargetFormat, stats::FrameStats};
 pub(crate) use targets::{DEPTH, Shape};
 
 use crate::{
@@ -198,7 +195,7 @@ impl TerrainPass {
         let slot = &self.slots[(self.frames - 1) as usize % self.slots.len()];
         commands.viewport(targets.shape.target.into());
         self.cover(commands, slot, pipeline);
-        slot.timer.end(commands, GpuPass::Compose);
+        slot.timer.end(commands, stats::GpuPass::Compose);
     }
 
     /// Makes the figures of every frame so far available to [`take_stats`](Self::take_stats).

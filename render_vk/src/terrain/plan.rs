@@ -39,9 +39,10 @@ impl TerrainPass {
         let targets = match self.targets.take_if(|targets| targets.shape == shape) {
             Some(targets) => targets,
             None => {
+                let targets = Targets::new(&self.device, shape, self.targets.as_ref())?;
                 self.slots[index].keep(self.targets.take());
                 self.culled_for = self.culled_for.map(|(camera, _)| (camera, false));
-                Targets::new(&self.device, shape)?
+                targets
             }
         };
         let mut uniforms = cameras::uniforms(view, shape, self.device.capabilities().subpixel_bits);
@@ -108,7 +109,7 @@ impl TerrainPass {
         ];
         let mut images = vec![
             (BINDING_TEXTURES, &self.statics.textures),
-            (BINDING_SHADOW, &targets.shadow),
+            (BINDING_SHADOW, &*targets.shadow),
             (BINDING_PICTURE, &targets.picture),
         ];
         for (i, layer) in (0..).zip(&targets.layers) {

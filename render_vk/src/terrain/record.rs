@@ -6,11 +6,12 @@ use ash::vk::{self, AttachmentLoadOp as Load, PipelineBindPoint as Point};
 use farvox_shaders::constants::*;
 
 use super::{
-    GpuPass, TerrainPass,
+    TerrainPass,
     bindings::ALL_STAGES,
     layout::{COMMAND_BYTES, COUNTER_BYTES, Uniforms},
     pipelines::Pipeline,
     slot::Slot,
+    stats::GpuPass,
     targets::{Layer, Targets},
 };
 use crate::gpu::{Commands, Use};

@@ -11,8 +11,7 @@ use crate::{
 
 /// A part of a frame that is timed on the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum GpuPass {
+pub(super) enum GpuPass {
     /// Copying meshes and patching the table of nodes.
     Upload,
     /// Culling and drawing what was visible in the last frame.
@@ -37,7 +36,7 @@ const PASSES: usize = GpuPass::Compose as usize + 1;
 
 impl GpuPass {
     /// Every pass, in the order in which they run.
-    pub const ALL: &[Self] = &[
+    const ALL: &[Self] = &[
         Self::Upload,
         Self::Early,
         Self::Pyramid,
@@ -50,7 +49,7 @@ impl GpuPass {
     ];
 
     /// Its name in reports and profiles.
-    pub const fn name(self) -> &'static str {
+    const fn name(self) -> &'static str {
         ["upload", "early", "pyramid", "cull", "late", "translucent", "shadows", "shade", "compose"]
             [self as usize]
     }
@@ -75,9 +74,11 @@ impl FrameStats {
         self.ends.map(|ends| ends[PASSES] - ends[0])
     }
 
-    /// The device's time for one pass, if it has timestamps.
-    pub fn pass_time(&self, pass: GpuPass) -> Option<Duration> {
-        self.ends.map(|ends| ends[pass as usize + 1] - ends[pass as usize])
+    /// The name and the device's time of each pass, in order; none if it has no timestamps.
+    pub fn pass_times(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
+        let ends = self.ends;
+        let time = move |pass: usize| ends.map(|ends| ends[pass + 1] - ends[pass]);
+        GpuPass::ALL.iter().filter_map(move |&pass| Some((pass.name(), time(pass as usize)?)))
     }
 }
 

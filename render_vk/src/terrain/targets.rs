@@ -61,7 +61,7 @@ pub(super) struct Targets {
     pub(super) shape: Shape,
     /// Solid, liquid and glass.
     pub(super) layers: [Layer; 3],
-    pub(super) shadow: Image,
+    pub(super) shadow: Arc<Image>,
     pub(super) picture: Image,
     pub(super) pyramid: Buffer,
     /// Each level's start, width and height.
@@ -69,7 +69,8 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    pub(super) fn new(device: &Arc<Device>, shape: Shape) -> Result<Self> {
+    /// It shares the shadows of `old` if they suit, so that dragging a window does not remake them.
+    pub(super) fn new(device: &Arc<Device>, shape: Shape, old: Option<&Self>) -> Result<Self> {
         let samples = shape.samples();
         let image = |extent, format| {
             Image::attachment(device, extent, format, vk::ImageUsageFlags::SAMPLED)
@@ -96,10 +97,14 @@ impl Targets {
         )?;
 
         let atlas = if shape.shadows { 2 * SHADOW_SIZE } else { 1 };
+        let shadow = match old.filter(|old| old.shape.shadows == shape.shadows) {
+            Some(old) => old.shadow.clone(),
+            None => image(vk::Extent2D { width: atlas, height: atlas }, DEPTH)?.into(),
+        };
         Ok(Self {
             shape,
             layers: [layer()?, layer()?, layer()?],
-            shadow: image(vk::Extent2D { width: atlas, height: atlas }, DEPTH)?,
+            shadow,
             picture: image(samples, PICTURE)?,
             pyramid: Buffer::storage(device, 4 * u64::from(cells))?,
             pyramid_levels,
@@ -108,6 +113,6 @@ impl Targets {
 
     /// The images that the shading pass reads.
     pub(super) fn inputs(&self) -> impl Iterator<Item = &Image> {
-        self.layers.iter().flat_map(|layer| [&layer.words, &layer.depth]).chain([&self.shadow])
+        self.layers.iter().flat_map(|layer| [&layer.words, &layer.depth]).chain([&*self.shadow])
     }
 }

@@ -98,7 +98,7 @@ impl Atlas {
     ) -> Result<Self> {
         let textured = custom.keys().map(|&(block, _)| block);
         if let Some(block) = textured.filter(|&block| blocks.get(block).is_none()).min() {
-            return Err(Error::UnknownBlock(block));
+            return Err(Error::UnknownBlock { block });
         }
         let side = custom.values().map(|texture| texture.side).fold(SIDE, u32::max);
         let mut tiles = Tiles { side: side as usize, mipmaps: Vec::new() };

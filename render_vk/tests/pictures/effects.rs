@@ -1,7 +1,7 @@
-//! Smoothing, mirrors, haze and the wireframe.
+//! Smoothing, mirrors, haze, the wireframe, and a user's own drawing.
 
 use farvox::World;
-use farvox_render_vk::{Mode, Picture, Quality};
+use farvox_render_vk::{Mode, Picture, Quality, View, ash::vk};
 use glam::{DVec3, IVec3};
 
 use crate::rig::*;
@@ -92,4 +92,37 @@ fn wireframe_darkens_the_edges_of_quads_and_nothing_else() {
         lines += usize::from(pixel[0] < 150);
     }
     assert!(lines > 300, "{lines}");
+}
+
+#[test]
+fn own_commands_write_to_the_colour_and_the_depth_that_hold_the_terrain() {
+    let mut rig = Rig::new(small(|p| if p.y < 0 { STONE } else { AIR }));
+    let view = turned(rig.plain_view(DVec3::new(0.0, 5.0, 0.0)), 0.0, -90.0);
+    let (plain, device) = (rig.picture(&view), rig.gpu.raw().2.clone());
+    let paint_left_half = |commands, extent: vk::Extent2D| {
+        let rect = vk::Extent2D { width: extent.width / 2, ..extent }.into();
+        let color = vk::ClearColorValue { float32: [1.0, 0.0, 1.0, 1.0] };
+        let depth_stencil = vk::ClearDepthStencilValue { depth: View::NEAR / 2.0, stencil: 0 };
+        let clears = [
+            (vk::ImageAspectFlags::COLOR, vk::ClearValue { color }),
+            (vk::ImageAspectFlags::DEPTH, vk::ClearValue { depth_stencil }),
+        ];
+        let clears = clears.map(|(aspect_mask, clear_value)| vk::ClearAttachment {
+            aspect_mask,
+            color_attachment: 0,
+            clear_value,
+        });
+        let area = [vk::ClearRect { rect, base_array_layer: 0, layer_count: 1 }];
+        // SAFETY: recording in a rendering scope that has both attachments, and is this large.
+        unsafe { device.cmd_clear_attachments(commands, &clears, &area) };
+    };
+    rig.renderer.draw_with(&view, SIZE, paint_left_half).unwrap();
+    let painted = rig.renderer.capture().unwrap();
+    for (n, [x, _]) in centres().enumerate() {
+        let at = |picture| (pixels(picture)[n], Picture::distances(picture)[n]);
+        assert_eq!(
+            at(&painted),
+            if x < f64::from(SIZE[0] / 2) { (MAGENTA, 2.0) } else { at(&plain) }
+        );
+    }
 }

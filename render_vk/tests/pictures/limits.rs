@@ -92,7 +92,7 @@ fn bad_arguments_are_refused_and_do_no_harm() {
     }
     for bad in [View::new(DVec3::NAN), View::new(DVec3::X * 1e10), turned(view, f64::INFINITY, 0.0)]
     {
-        assert!(matches!(rig.renderer.draw(&bad, SIZE), Err(Error::BadView(_))));
+        assert!(matches!(rig.renderer.draw(&bad, SIZE), Err(Error::BadView { .. })));
     }
     for (side, bytes) in [(0, 0), (3, 36), (2, 15), (512, 1 << 20)] {
         assert!(Texture::new(side, &vec![0; bytes]).is_err());
@@ -101,7 +101,10 @@ fn bad_arguments_are_refused_and_do_no_harm() {
     let gpu = Gpu::builder().build().unwrap();
     let refusal = |settings| Renderer::new(&gpu, &Blocks::new(), &settings).unwrap_err();
     let dot = Texture::new(1, &[0; 4]).unwrap();
-    assert!(matches!(refusal(Settings::default().texture(RED, dot)), Error::UnknownBlock(RED)));
+    assert!(matches!(
+        refusal(Settings::default().texture(RED, dot)),
+        Error::UnknownBlock { block: RED, .. }
+    ));
     for frames in [0, 9] {
         assert!(matches!(
             refusal(Settings::default().frames_in_flight(frames)),

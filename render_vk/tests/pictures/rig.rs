@@ -30,6 +30,7 @@ pub struct Rig {
     pub renderer: Renderer,
     pub world: World,
     pub pool: Pool,
+    pub gpu: Gpu,
     _silence: Silence,
 }
 
@@ -42,9 +43,9 @@ impl Rig {
         let (log, pool) =
             (ValidationLog::default(), Pool::builder().workers(workers).build().unwrap());
         let world = world.update_budget(Duration::from_millis(5)).build(&pool).unwrap();
-        let renderer =
-            Renderer::new(&gpu.validate(&log).build().unwrap(), world.blocks(), settings).unwrap();
-        Self { renderer, world, pool, _silence: Silence(log) }
+        let gpu = gpu.validate(&log).build().unwrap();
+        let renderer = Renderer::new(&gpu, world.blocks(), settings).unwrap();
+        Self { renderer, world, pool, gpu, _silence: Silence(log) }
     }
 
     /// Draws another world with the same renderer.
@@ -66,7 +67,8 @@ impl Rig {
         loop {
             let mut view = View::new(self.update(viewer));
             if self.world.is_idle() {
-                (view.mode, view.distance) = (mode, self.world.view_distance().into());
+                view.follow(self.world.changes());
+                view.mode = mode;
                 return view;
             }
             assert!(start.elapsed().as_secs() < 300, "the world does not settle");

@@ -1,6 +1,6 @@
 //! Where levels meet, nothing shows through and water has no step.
 
-use farvox::{Face, Group, WORLD_LIMIT, World};
+use farvox::{Face, QuadGroup, WORLD_LIMIT, World};
 use farvox_render_vk::Mode;
 use farvox_worldgen::Terrain;
 use glam::{DVec3, IVec3};
@@ -53,7 +53,7 @@ fn water_is_one_level_sheet_on_every_level() {
     let mut levels = std::collections::HashSet::new();
     while !world.is_idle() {
         for upload in world.update(spawn).uploads() {
-            for quad in upload.mesh.group(Group::Liquid) {
+            for quad in upload.mesh.group(QuadGroup::Liquid) {
                 let height = upload.node.min_voxel().y + quad.corners()[0].y as i32;
                 assert_eq!((quad.face(), height), (Face::PosY, 0), "{quad:?} in {}", upload.node);
                 levels.insert(upload.node.level());

@@ -31,8 +31,8 @@ use relief::Relief;
 ///
 /// A metre is a block, and the sea is at y = 0. The sample at `column`, `row` lies in the block
 /// that holds x = `column` × [`spacing`](Self::spacing)`.x`, z = `row` × `spacing.y`, and the ground
-/// there has exactly its height, rounded. Between samples the ground is smooth, and never higher
-/// or lower than the four around it. Beyond the edge it sinks into an endless sea.
+/// there has exactly its height, rounded; of several in one block, the last counts. Between samples
+/// the ground is smooth, and never higher or lower than the four around it. Beyond the edge it sinks into an endless sea.
 ///
 /// ```
 /// use farvox_worldgen::ElevationReader;
@@ -56,11 +56,12 @@ struct Land {
 }
 
 impl Elevation {
-    /// The name in its [`Identity`], and of the attachment that holds it in a saved world.
+    /// The name in its [`Identity`].
     pub const NAME: &str = "elevation";
 
-    /// Changes whenever the same samples give other voxels.
-    pub const VERSION: u32 = 1;
+    /// The same samples give the same voxels for ever, since saved worlds lie on them.
+    const VERSION: u32 = 1;
+    const ATTACHMENT: &str = "farvox:elevation";
 
     /// `checksum` is that of the stored form of `data`.
     fn new(data: Data, checksum: u32) -> Self {
@@ -91,7 +92,7 @@ impl Elevation {
             }
             let missing =
                 || Refusal::new(ImportErrorKind::Damaged, "the world holds no elevation data");
-            save.attachment(Self::NAME)?.ok_or_else(missing)
+            save.attachment(Self::ATTACHMENT)?.ok_or_else(missing)
         };
         let bytes = load().map_err(|refusal| refusal.of("".as_ref()))?;
         let data = Data::from_bytes(&bytes).map_err(|error| error.of(""))?;
@@ -112,7 +113,7 @@ impl Elevation {
                 Err(Refusal::new(ImportErrorKind::World, reason))
             }
             _ => save
-                .set_attachment(Self::NAME, self.0.relief.data().to_bytes())
+                .set_attachment(Self::ATTACHMENT, self.0.relief.data().to_bytes())
                 .map_err(Refusal::from),
         };
         stored.map_err(|refusal| refusal.of("".as_ref()))

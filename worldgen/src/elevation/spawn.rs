@@ -51,7 +51,7 @@ pub(super) fn find(land: &Elevation) -> Spawn {
     let position = farvox::glam::DVec3::new(eye.x + 0.5, y.floor(), eye.y + 0.5);
     Spawn::new(
         position,
-        to.x.atan2(-to.y).to_degrees().round() as f32,
+        to.x.atan2(-to.y).to_degrees().round().rem_euclid(360.0) as f32 + 0.0,
         pitch.clamp(-60.0, 20.0).round() as f32,
     )
 }

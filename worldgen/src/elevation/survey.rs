@@ -7,8 +7,9 @@ use farvox::{Area, BlockId, Bounds, Level, Survey, Volume};
 use super::Land;
 use super::cover::Cover;
 use super::trees::{self, Tree};
+use crate::area::{columns, widened};
 use crate::blocks::{DIRT, LOOSE, STONE, TURF, WATER, id, within};
-use crate::ground::{Ground, columns, paint_layer, widened};
+use crate::ground::{Ground, paint_layer};
 use crate::sampling::ground_top;
 
 /// From this level up, no tree is left, and a column's height leans toward the pyramid's mean.

@@ -5,9 +5,10 @@
 //! up a column needs to know only its own plot.
 
 use farvox::glam::IVec2;
-use farvox::{Area, Level, NODE_SIZE, Volume};
+use farvox::{Area, Level, Volume};
 
 use super::cover::Cover;
+use crate::area::WIDTH;
 use crate::blocks::id;
 use crate::nature::plots::{
     CANOPY_HEIGHT, CLOSED_CANOPY, LAST_LEVEL_WITH_LONE_TREES, PLOT_SHIFT, Plots, grows, mix,
@@ -118,7 +119,6 @@ pub(super) fn top(plots: &Plots, trees: &[Tree], area: Area) -> i32 {
 
 /// Paints `trees`. Their trunks go down without end, for the ground and the sea to cover.
 pub(super) fn paint(plots: &Plots, trees: &[Tree], volume: &mut Volume) {
-    const WIDTH: usize = NODE_SIZE as usize + 2;
     let (level, area) = (volume.level(), volume.area());
     let near = |tree: &&Tree| tree.reaches(area) && tree.top(plots, level) > volume.min().y;
     let mut trees: Vec<Tree> = trees.iter().filter(near).copied().collect();

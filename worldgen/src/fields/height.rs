@@ -8,7 +8,8 @@ use farvox::{Area, BlockId, Blocks, Bounds, Generator, Identity, Survey, Volume,
 use noise::NoiseFn;
 
 use super::{Layers, Spot};
-use crate::ground::{Ground, columns, paint_layer, widened};
+use crate::area::{columns, widened};
+use crate::ground::{Ground, paint_layer};
 use crate::sampling::{ground_top, sampled_block};
 
 /// Land with the height that a function gives, on every level.
@@ -39,18 +40,23 @@ impl HeightField {
     }
 
     /// The land of any noise of the `noise` crate. One unit of its input is `width` blocks, and one
-    /// unit of its output is `height` blocks.
+    /// unit of its output is `height` blocks. The crate is that of version 0.9; for another, call it
+    /// from [`new`](Self::new).
     ///
     /// ```
     /// use noise::{Fbm, Perlin};
     ///
     /// let hills = farvox_worldgen::HeightField::from_noise(Fbm::<Perlin>::new(7), 900.0, 200.0);
     /// ```
+    ///
+    /// # Panics
+    /// `width` is not above 0.
     pub fn from_noise(
         noise: impl NoiseFn<f64, 2> + Send + Sync + 'static,
         width: f64,
         height: f64,
     ) -> Self {
+        assert!(width > 0.0, "the width of a noise is {width}; give one above 0");
         Self::new(move |x, z| height * noise.get([x / width, z / width]))
     }
 

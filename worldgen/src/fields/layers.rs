@@ -73,7 +73,8 @@ impl Layers {
         Self { soil, ..self }
     }
 
-    /// Fills what is open below y = 0 with `sea`. [`BlockId::AIR`] leaves it dry.
+    /// Fills what is open below y = 0 with `sea`. [`BlockId::AIR`] leaves it dry, as floating
+    /// shapes want. In a [`VoxelField`](crate::VoxelField) the sea lies only within its heights.
     #[must_use]
     pub fn with_sea(self, sea: BlockId) -> Self {
         Self { sea, ..self }

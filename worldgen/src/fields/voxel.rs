@@ -11,6 +11,7 @@ use farvox::{
 
 use super::{Layers, Spot};
 use crate::ground::SOIL_DEPTH;
+use crate::math::reseed;
 use crate::sampling::{first_voxel_from, sampled_block};
 
 /// The block at a position, and how many more above it are known to be the same.
@@ -20,7 +21,9 @@ type Sample = dyn Fn(IVec3) -> (BlockId, i32) + Send + Sync;
 ///
 /// A coarse voxel is filled if the one block that it samples is, so shapes keep their volume on
 /// average. Where it lies bare, it shows the block on the outside of the shape: the grass, and not
-/// the rock under it.
+/// the rock under it. Where there is no [floor](Self::with_floor) and a level has under four voxels
+/// across the heights, each column samples at a height of its own, so that a thin layer of shapes
+/// is still seen.
 ///
 /// The function runs on the pool's workers, and must give the same answer each time. It is asked
 /// only within `heights`, so keep those narrow. Above them is air, and below them the
@@ -92,8 +95,10 @@ impl VoxelField {
                 return (layers.rock, (sure - SOIL_DEPTH - 1).max(0));
             };
             let position = at + IVec3::Y * (open - 1);
-            let [here, x, y, z] = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z]
-                .map(|step| density(position.as_dvec3() + step));
+            let at = |step| density(position.as_dvec3() + step);
+            let [here, x, z] = [DVec3::ZERO, DVec3::X, DVec3::Z].map(at);
+            // What the end of the heights cuts off is level.
+            let y = if open > headroom { f64::NEG_INFINITY } else { at(DVec3::Y) };
             let slope = DVec2::new(x - here, z - here).length() / (here - y).max(f64::MIN_POSITIVE);
             let surface = (layers.surface)(Spot { position, slope });
             (if open == 1 { surface } else { layers.soil_under(surface) }, 0)
@@ -130,6 +135,13 @@ impl VoxelField {
             let (block, more) = (self.sample)(at);
             (block, at.y + more)
         }
+    }
+
+    /// The bits of a sample's y that differ from column to column on `level`. Over a floor there are
+    /// none, as they would make spikes of level ground.
+    fn scatter(&self, level: Level) -> i32 {
+        let kept = (self.heights.end.abs_diff(self.heights.start) / 4).max(1).ilog2();
+        if self.floor == BlockId::AIR { (level.voxel_size() - 1) >> kept << kept } else { 0 }
     }
 
     /// Whether `block` hides what is behind it on a coarse level.
@@ -183,10 +195,13 @@ struct VoxelSurvey(VoxelField);
 impl Survey for VoxelSurvey {
     fn bounds(&self, column: Area) -> Bounds {
         let VoxelField { heights, floor, .. } = &self.0;
-        let [start, end] =
-            [heights.start, heights.end].map(|y| first_voxel_from(column.level(), y));
+        let level = column.level();
+        let [start, end] = match self.0.scatter(level) {
+            0 => [heights.start, heights.end].map(|y| first_voxel_from(level, y)),
+            _ => [heights.start >> level.index(), (heights.end >> level.index()) + 1],
+        };
         // The top voxel of a floor may lie bare, and show what lies on it.
-        let bare = i32::from(column.level() > Level::FULL && self.0.hides(*floor));
+        let bare = i32::from(level > Level::FULL && self.0.hides(*floor));
         Bounds::UNKNOWN.solid_below(start.saturating_sub(bare), *floor).air_from(end)
     }
 
@@ -195,8 +210,13 @@ impl Survey for VoxelSurvey {
         // A coarse voxel depends on whether its neighbours hide it.
         let margin = usize::from(level > Level::FULL);
         let (first, wide) = (volume.min() - margin as i32, size + 2 * margin);
+        let scatter = field.scatter(level);
         let position = |x: usize, y: usize, z: usize| {
-            (first + IVec3::new(x as i32, y as i32, z as i32)).map(|v| sampled_block(level, v))
+            let voxel = first + IVec3::new(x as i32, y as i32, z as i32);
+            let at = voxel.map(|v| sampled_block(level, v));
+            // The child that shares this sample has the same x and z, and so the same dice.
+            let dice = reseed(u64::from(at.x as u32) << 32 | u64::from(at.z as u32), 0);
+            at.with_y(at.y ^ dice as i32 & scatter)
         };
 
         let mut samples = Vec::with_capacity(wide.pow(3));

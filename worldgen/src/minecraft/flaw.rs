@@ -54,7 +54,7 @@ pub struct MinecraftDamage {
 
 impl MinecraftDamage {
     /// The region file.
-    pub fn file(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.file
     }
 

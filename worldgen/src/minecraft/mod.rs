@@ -81,7 +81,7 @@ impl MinecraftWorld {
     }
 
     /// How many chunks the region files list, whether or not they can be imported.
-    pub fn chunks(&self) -> u64 {
+    pub fn chunk_count(&self) -> u64 {
         self.chunks
     }
 

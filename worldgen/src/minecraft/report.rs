@@ -21,8 +21,8 @@ pub struct MinecraftReport {
 }
 
 impl MinecraftReport {
-    /// Chunks that have been read, out of [`MinecraftWorld::chunks`](super::MinecraftWorld::chunks).
-    pub fn read(&self) -> u64 {
+    /// Chunks that have been read, out of [`MinecraftWorld::chunk_count`](super::MinecraftWorld::chunk_count).
+    pub fn chunks_read(&self) -> u64 {
         self.read
     }
 

@@ -34,6 +34,7 @@ fn wrong(why: &str) -> Refusal {
 fn unreadable(damage: MinecraftDamage) -> Refusal {
     let kind = match damage.flaw {
         Flaw::NoTerrain => ImportErrorKind::WrongFormat,
+        Flaw::Io(_) => return Refusal::new(ImportErrorKind::Io, damage),
         _ => ImportErrorKind::Damaged,
     };
     Refusal::new(kind, format!("it is damaged, or is not terrain: {damage}"))

@@ -3,8 +3,10 @@
 use farvox::{Level, Mask, Volume};
 
 use super::tile::centre;
-use super::window::{COLUMNS, WIDTH, Window};
+use super::window::{COLUMNS, Window};
+use crate::area::WIDTH;
 use crate::blocks::*;
+use crate::ground::SOIL_DEPTH;
 use crate::math::{hash, pick};
 
 /// A side that is bare for more voxels than this is a wall: it shows rock under the top voxel.
@@ -12,7 +14,7 @@ const WALL: u8 = 4;
 
 /// The voxels between a column's top block and the stone. They are never seen above level 0.
 pub(super) fn soil_depth(level: Level) -> i16 {
-    if level == Level::FULL { 3 } else { 0 }
+    if level == Level::FULL { SOIL_DEPTH as i16 } else { 0 }
 }
 
 /// The blocks that lie on [`strata`].

@@ -10,7 +10,8 @@ use farvox::{Level, Mask, Simd, Volume};
 
 use super::relief::Ground;
 use super::tile::{Field, Scratch, Tile, centre};
-use super::window::{WIDTH, Window};
+use super::window::Window;
+use crate::area::WIDTH;
 use crate::math::{clamp, ease, max, min, pick, ramp, reseed, round};
 use crate::noise::lattice::LANES;
 use crate::{Grid, Noise};

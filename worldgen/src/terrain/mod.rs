@@ -41,11 +41,8 @@ struct Rules {
 }
 
 impl Terrain {
-    /// The version of the land that [`new`](Self::new) makes. That land never changes, since a saved
-    /// world holds only what differs from it.
-    pub const VERSION: u32 = 1;
-
-    /// The terrain of `seed`.
+    /// The terrain of `seed`. It is the same in every release, since a saved world holds only what
+    /// differs from it.
     pub fn new(seed: u64) -> Self {
         let rules = Rules {
             relief: relief::Relief::new(reseed(seed, 0)),
@@ -88,7 +85,7 @@ impl Generator for Terrain {
     }
 
     fn identity(&self) -> Identity {
-        Identity::new("terrain").with_version(Self::VERSION).with_seed(self.seed)
+        Identity::new("terrain").with_seed(self.seed)
     }
 }
 

@@ -9,10 +9,10 @@ use farvox::{Area, Bounds, Level, Simd, Survey, Volume};
 use super::columns::Columns;
 use super::forest::{self, Plant};
 use super::hollows::{NO_CAVE, cave_heights};
-use super::window::{COLUMNS, WIDTH, Window};
+use super::window::{COLUMNS, Window};
 use super::{Rules, fill};
+use crate::area::{WIDTH, corner_within, widened};
 use crate::blocks::{STONE, id};
-use crate::ground::{corner_within, widened};
 use crate::math::pick;
 
 /// Each list has an entry for every column, with z running fastest. The last three are empty if

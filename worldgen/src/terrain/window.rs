@@ -1,9 +1,7 @@
 //! The part of a survey that lies under one volume, laid out as a [`Mask`](farvox::Mask) is.
 
-use farvox::NODE_SIZE;
+use crate::area::WIDTH;
 
-/// Columns along a side of a mask.
-pub(super) const WIDTH: usize = NODE_SIZE as usize + 2;
 pub(super) const COLUMNS: usize = WIDTH * WIDTH;
 
 /// The fields mean what those of [`TerrainSurvey`](super::survey::TerrainSurvey) do.

@@ -73,8 +73,8 @@ impl VoxScene {
     /// The [kind](ImportErrorKind) is
     /// - `Io` if it cannot be read, and `WrongFormat` if it is not a `.vox` file;
     /// - `Damaged` if it is truncated or malformed, or its scene graph has a cycle;
-    /// - `TooLarge` if it is over 1 GiB, or unfolds to over 2²⁸ voxels, 2²⁰ nodes, 2²⁰ chunks or 2²⁰
-    ///   blocks along an axis;
+    /// - `TooLarge` if it is over 1 GiB, has over 8 MiB besides voxels or a model over 256 wide, or
+    ///   unfolds to over 2²⁸ voxels, 2²⁰ nodes, 2²⁰ chunks or 2²⁰ blocks along an axis;
     /// - `Empty` if no voxel is visible.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ImportError> {
         Self::read(path.as_ref()).map_err(|refusal| refusal.of(path.as_ref()))
@@ -112,13 +112,8 @@ impl VoxScene {
     }
 
     /// How many voxels are visible, counting those that overlap each time.
-    pub fn voxels(&self) -> u64 {
+    pub fn voxel_count(&self) -> u64 {
         self.voxels
-    }
-
-    /// How many times a model appears.
-    pub fn placements(&self) -> usize {
-        self.placements.len()
     }
 
     /// How many of the file's models do not appear: they are hidden, empty, or of later frames.

@@ -42,7 +42,7 @@ fn voxels_within(index: u8, min: IVec3, max: IVec3) -> impl Iterator<Item = IVec
 }
 
 fn voxel(probe: &mut Probe, index: u8, at: IVec3) -> BlockId {
-    probe.voxel(level(index), at).unwrap()
+    probe.voxel_at_block(level(index), at).unwrap()
 }
 
 /// The top block of the ground, at a place where that is at least `height`.

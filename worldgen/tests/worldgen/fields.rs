@@ -5,7 +5,7 @@ use farvox::{Block, BlockId, Blocks, NodePos, Probe, WORLD_LIMIT};
 use farvox_worldgen::{HeightField, Layers, VoxelField, blocks};
 use fastrand::Rng;
 
-use crate::contract::{assert_keeps_contract, filled};
+use crate::contract::{assert_keeps_contract, filled, open_nodes};
 use crate::probe::{anywhere, level, name, somewhere, voxels};
 
 /// From −1 to 1, and unrelated from one block to the next.
@@ -81,6 +81,16 @@ fn skipping_by_the_steepest_change_alters_no_voxel() {
 }
 
 #[test]
+fn density_is_asked_only_within_its_heights() {
+    let slab = VoxelField::from_density(Layers::default(), 3..20, f64::INFINITY, |at| {
+        assert!((3.0..20.0).contains(&at.y), "asked at {at}");
+        1.0
+    });
+    assert_eq!(name(&blocks(), filled(&slab, NodePos::default()).get(5, 19, 5)), "grass");
+    filled(&slab, NodePos::new(level(2), IVec3::ZERO));
+}
+
+#[test]
 fn coarse_voxels_show_the_grass_on_a_shape_and_keep_its_volume() {
     let (table, dry) = (blocks(), Layers::default().with_sea(BlockId::AIR));
     let field = VoxelField::from_density(dry, -200..200, 1.0, balls);
@@ -104,13 +114,27 @@ fn coarse_voxels_show_the_grass_on_a_shape_and_keep_its_volume() {
     }
 }
 
+#[test]
+fn thin_layer_keeps_its_volume_on_every_level_at_any_height() {
+    let (stone, mut rng) = (blocks().find("stone").unwrap(), Rng::with_seed(5));
+    for (bottom, index) in [80, 110, 144, -300].into_iter().flat_map(|y| [5, 7, 9].map(|n| (y, n)))
+    {
+        let layer = VoxelField::new(blocks(), bottom..bottom + 70, move |_| stone);
+        let nodes = open_nodes(&layer, NodePos::new(level(index), IVec3::ZERO));
+        let solid = |node| voxels(&filled(&layer, node)).filter(|voxel| voxel.1 == stone).count();
+        let thickness = (nodes.map(solid).sum::<usize>() << index) / 1024;
+        assert!((50..=90).contains(&thickness), "{thickness} from {bottom} on level {index}");
+        assert_keeps_contract(&layer, index, somewhere(&mut rng, 1 << 20));
+    }
+}
+
 /// If this fails, the land of users' saved worlds has moved.
 #[test]
 fn the_same_function_always_makes_the_same_land() {
     let heights = HeightField::new(|x, z| (x * z).abs().sqrt() * 1.5 - 20.0);
     let shape = VoxelField::from_density(Layers::default(), -120..200, 1.0, balls);
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    for (index, y) in (0..5).flat_map(|index| [(index, -1), (index, 0), (index, 1)]) {
+    for (index, y) in (0..9).flat_map(|index| [(index, -1), (index, 0), (index, 1)]) {
         let edge = NodePos::containing(level(index), IVec3::new(120, 0, 250)).coords();
         for volume in [
             filled(&heights, NodePos::new(level(index), IVec3::Y * y)),
@@ -121,5 +145,5 @@ fn the_same_function_always_makes_the_same_land() {
             }
         }
     }
-    assert_eq!(hash, 0x80d3_1e07_52d7_b302);
+    assert_eq!(hash, 0xebe1_1550_782f_135e);
 }

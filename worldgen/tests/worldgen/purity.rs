@@ -96,12 +96,10 @@ fn the_terrain_is_the_one_that_saved_worlds_were_made_on() {
     for simd in Simd::available() {
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;
         let mut add = |value: u64| hash = (hash ^ value).wrapping_mul(0x100_0000_01b3);
-        // The terrain uses these; more may be appended.
-        blocks()
-            .iter()
-            .take(32)
-            .flat_map(|(_, block)| block.name().bytes())
-            .for_each(|byte| add(byte.into()));
+        for (_, block) in blocks().iter() {
+            let text = format!("{} {:?}", block.name(), block.kind());
+            text.bytes().for_each(|byte| add(byte.into()));
+        }
         for n in 0..340_i32 {
             let terrain = Terrain::new([0, 1, u64::MAX][n as usize % 3]).with_simd(simd);
             let level = level(if n % 2 == 0 { 0 } else { (n / 2 % 17) as u8 });
@@ -111,7 +109,7 @@ fn the_terrain_is_the_one_that_saved_worlds_were_made_on() {
                     .for_each(|(at, id)| add(u64::from(id.index()) << 32 ^ u64::from(at.y as u32)));
             }
         }
-        assert_eq!((Terrain::VERSION, hash), (1, 0x2cc0_5984_8c8e_7776), "on {simd:?}");
+        assert_eq!(hash, 0xb97b_d75e_951d_7c89, "on {simd:?}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! Saves on the way out, and shows what goes wrong with the file.
 
 use anyhow::Result;
+use farvox_render_vk::Mode;
 
 use super::Game;
 use crate::{cli::Look, start::Start};
@@ -32,6 +33,10 @@ impl Game {
             eprintln!("error: {text}");
         }
         self.overlay.trouble = Some(text);
+        // That view has no overlay to show it in.
+        if self.pilot.view.mode == Mode::Holes {
+            self.pilot.view.mode = Mode::Shaded;
+        }
     }
 
     pub(super) fn show_troubles(&mut self) {

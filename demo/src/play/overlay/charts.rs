@@ -114,7 +114,7 @@ pub fn levels(ui: &mut Ui, scene: &Scene, view: &View) {
             StrokeKind::Inside,
         );
     }
-    let anchor = outline(scene.world.anchor().bounds());
+    let anchor = outline(scene.world.anchor().block_box());
     painter.rect_filled(anchor.expand(1.0), 0.0, STAGE_COLOURS[1]);
     let (sin, cos) = (view.yaw as f32).to_radians().sin_cos();
     painter.arrow(area.center(), vec2(sin, -cos) * 16.0, Stroke::new(1.5, Color32::WHITE));

@@ -24,7 +24,7 @@ impl Painter {
         let (instance, physical, device) = gpu.raw();
         let target = DynamicRendering {
             color_attachment_format: format,
-            depth_attachment_format: None,
+            depth_attachment_format: Some(farvox_render_vk::Renderer::DEPTH_FORMAT),
             stencil_attachment_format: None,
         };
         let options = Options {

@@ -10,7 +10,7 @@ use crate::save::format::{Extent, LEVELS, Place, Slots};
 use crate::{Level, NodePos};
 
 /// What an entry of a map costs, besides its value.
-pub const OVERHEAD: usize = 64;
+const OVERHEAD: usize = 64;
 
 /// Whole commits, the later laid over the earlier.
 #[derive(Default)]

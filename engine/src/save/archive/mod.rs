@@ -3,11 +3,12 @@
 //! There are two locks. The disk's is held during I/O. The state's never is, and is taken second.
 
 mod layer;
+mod progress;
 mod saver;
 mod state;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, TryLockError};
 use std::thread::{self, JoinHandle};
@@ -15,11 +16,13 @@ use std::thread::{self, JoinHandle};
 use glam::IVec3;
 
 use super::disk::{Disk, check_attachment};
-use super::error::Notice;
+use super::error::{Notice, writable};
 use super::format::{Extent, Place, Slots};
-use super::{EditId, Identity, Record, Result, Save, SaveError, handle, lock};
+use super::storage::Memory;
+use super::{EditId, Identity, Record, Result, Save, SaveError, lock};
 use crate::{Blocks, Error, Level, NodePos};
-use saver::{Mark, Progress, Saver};
+use progress::{Mark, Progress};
+use saver::Saver;
 use state::{Miss, State};
 pub(crate) use view::{Peek, View};
 
@@ -36,6 +39,8 @@ struct Shared {
     /// Copies of what the state knows, for threads that must not wait for it.
     saved: AtomicU64,
     unsaved_bytes: AtomicUsize,
+    /// Saved or not.
+    attachment_names: Mutex<HashSet<String>>,
     errors: Mutex<Vec<Error>>,
     replaced: Notice,
     read_only: bool,
@@ -137,7 +142,7 @@ impl Archive {
 
     /// Refuses if the world was opened read-only.
     pub fn writable(&self) -> Result<(), Error> {
-        Ok(handle::writable(self.shared().read_only)?)
+        Ok(writable(self.shared().read_only)?)
     }
 
     /// Sets or removes records, damaged ones too, all at once. One write saves them all, soon.
@@ -160,7 +165,10 @@ impl Archive {
     /// It is saved as a commit is.
     pub fn set_attachment(&self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
         self.writable()?;
-        check_attachment(name, &bytes)?;
+        let mut names = lock(&self.shared().attachment_names);
+        check_attachment(name, &bytes, names.len() - usize::from(names.contains(name)))?;
+        names.insert(name.into());
+        drop(names);
         self.shared().change(|state| {
             state.progress.committed.others += 1;
             state.waiting.set_attachment(name, bytes);
@@ -201,7 +209,7 @@ impl Archive {
         identity: Identity,
         blocks: &mut Blocks,
     ) -> Result<Self, Error> {
-        let save = save.map_or_else(|| Save::with_storage(BTreeMap::new()), Ok)?;
+        let save = save.map_or_else(|| Save::with_storage(Memory::default()), Ok)?;
         let mut disk = save.disk.into_inner().unwrap_or_else(PoisonError::into_inner);
         let described = disk.bind(identity, blocks)?;
         let blocks = Arc::new(blocks.clone());
@@ -216,6 +224,7 @@ impl Archive {
         }
         let shared = Arc::new(Shared {
             state: Mutex::new(State::new(progress, disk.head().roots)),
+            attachment_names: Mutex::new(disk.attachment_names().cloned().collect()),
             disk: Mutex::new(disk),
             work: Condvar::new(),
             written: Condvar::new(),
@@ -227,7 +236,7 @@ impl Archive {
         });
         let saver = Saver::new(Arc::clone(&shared));
         let thread = thread::Builder::new().name("farvox-io".into()).spawn(|| saver.run());
-        let thread = thread.map_err(|error| SaveError::io("start the thread that saves", error))?;
+        let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
         Ok(Self(Arc::new(Owner { shared, thread: Some(thread) })))
     }
 

@@ -9,68 +9,18 @@ use rustc_hash::FxHashMap;
 
 use super::Shared;
 use super::layer::Layer;
-use super::state::State;
 use crate::Blocks;
 use crate::save::disk::Update;
 use crate::save::format::{Link, Page, Place};
-use crate::save::{EditId, Result, SaveError, lock};
+use crate::save::{Result, lock};
 
-/// Commits gather for this long after a write, unless someone waits or they pass `BATCH_BYTES`.
+/// Commits gather for this long after a write, unless they are [pressing](super::State::is_pressing).
 const GATHER: Duration = Duration::from_millis(100);
-const BATCH_BYTES: usize = 16 << 20;
 /// A failed write is tried again after this long, unless someone waits.
 const RETRY: Duration = Duration::from_secs(2);
 /// Reads between two chances to write, and records cached between two chances to view.
 const RUN: usize = 64;
 const ERRORS: usize = 16;
-
-/// A point in the history of an open world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mark {
-    pub edits: EditId,
-    /// How many tables of blocks there have been, and how many other changes.
-    pub tables: u64,
-    pub others: u64,
-}
-
-impl Mark {
-    pub fn covers(self, other: Self) -> bool {
-        self.edits >= other.edits && self.tables >= other.tables && self.others >= other.others
-    }
-}
-
-/// How far saving has got.
-#[derive(Default)]
-pub struct Progress {
-    /// What has to be saved.
-    pub committed: Mark,
-    /// What the I/O thread has taken from the waiting layer.
-    pub taken: Mark,
-    pub saved: Mark,
-    /// The latest table and its number. A table alone is no reason to write, unless someone waits.
-    pub blocks: Arc<Blocks>,
-    pub tables: u64,
-    pub attempts: u64,
-    /// Which attempt was the last, if it failed, and why.
-    pub failure: Option<(u64, SaveError)>,
-    /// Someone waits for a write.
-    pub urgent: bool,
-    pub closing: bool,
-}
-
-impl Progress {
-    pub fn new(blocks: Arc<Blocks>) -> Self {
-        Self { blocks, ..Self::default() }
-    }
-}
-
-impl State {
-    /// Whether to write without waiting for more commits.
-    pub fn is_pressing(&self) -> bool {
-        let Progress { urgent, closing, failure, .. } = &self.progress;
-        *urgent || *closing || failure.is_none() && self.waiting.bytes > BATCH_BYTES
-    }
-}
 
 /// A write that is ready, and the pages that it changes.
 struct Prepared {
@@ -213,14 +163,9 @@ impl Saver {
         // The layer still hides these records, so they need not all change at once.
         let mut records = layer.records.iter();
         while records.len() > 0 {
-            let cache = &mut lock(&shared.state).records;
+            let mut state = lock(&shared.state);
             for (&node, record) in records.by_ref().take(RUN) {
-                match record {
-                    Some(record) if cache.keeps_written(Place::of(node)) => {
-                        cache.insert(Place::of(node), record.clone(), record.bytes());
-                    }
-                    _ => cache.remove(Place::of(node)),
-                }
+                state.cache_written(Place::of(node), record.as_ref());
             }
         }
         let mut state = lock(&shared.state);

@@ -3,58 +3,23 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hashlink::{LinkedHashSet, LruCache};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use hashlink::LinkedHashSet;
+use rustc_hash::FxHashMap;
 
-use super::layer::{Layer, OVERHEAD};
-use super::saver::Progress;
+use super::layer::Layer;
+use super::progress::Progress;
 use crate::save::format::{Checksum, Extent, LEVELS, Link, Page, Place, Root};
 use crate::save::{Record, Result, SaveError};
-use crate::{Level, NodePos};
+use crate::{Level, NodePos, cache::Cache};
 
 const PAGE_BYTES: usize = 16 << 20;
 const RECORD_BYTES: usize = 64 << 20;
+/// More than this does not wait for further commits.
+const BATCH_BYTES: usize = 16 << 20;
 /// The most reads that wait for the I/O thread, and the most failed ones that are remembered.
 const READS: usize = 1024;
 /// A read that failed is not tried again for the frame thread sooner than this.
 const REREAD: Duration = Duration::from_secs(5);
-
-/// Values that are on the disk too. The least recently used go once they pass a budget.
-pub struct Cache<T> {
-    values: LruCache<Place, (Arc<T>, usize), FxBuildHasher>,
-    bytes: usize,
-    budget: usize,
-}
-
-impl<T> Cache<T> {
-    fn new(budget: usize) -> Self {
-        Self { values: LruCache::with_hasher(usize::MAX, FxBuildHasher), bytes: 0, budget }
-    }
-
-    pub fn get(&mut self, place: Place) -> Option<&Arc<T>> {
-        self.values.get(&place).map(|(value, _)| value)
-    }
-
-    /// Writes fill only a little of the cache, or an import would fill it with what nobody reads.
-    pub fn keeps_written(&self, place: Place) -> bool {
-        self.bytes < self.budget / 16 || self.values.contains_key(&place)
-    }
-
-    pub fn insert(&mut self, place: Place, value: Arc<T>, bytes: usize) {
-        self.remove(place);
-        self.bytes += OVERHEAD + bytes;
-        while self.bytes > self.budget
-            && let Some((_, (_, bytes))) = self.values.remove_lru()
-        {
-            self.bytes -= bytes;
-        }
-        self.values.insert(place, (value, OVERHEAD + bytes));
-    }
-
-    pub fn remove(&mut self, place: Place) {
-        self.bytes -= self.values.remove(&place).map_or(0, |(_, bytes)| bytes);
-    }
-}
 
 /// The entry that has to be read before a question can be answered.
 #[derive(Clone, Copy, Debug)]
@@ -71,8 +36,8 @@ pub struct State {
     pub writing: Arc<Layer>,
     /// These three agree with the disk whenever the disk's lock is free, and change only under it.
     pub roots: [Option<Root>; LEVELS],
-    pub pages: Cache<Page>,
-    pub records: Cache<Record>,
+    pub pages: Cache<Place, Page>,
+    pub records: Cache<Place, Record>,
     /// What the frame thread has asked for.
     pub wanted: LinkedHashSet<Place>,
     pub failures: FxHashMap<Place, (SaveError, Instant)>,
@@ -89,6 +54,21 @@ impl State {
             records: Cache::new(RECORD_BYTES),
             wanted: LinkedHashSet::new(),
             failures: FxHashMap::default(),
+        }
+    }
+
+    /// Whether to write without waiting for more commits.
+    pub fn is_pressing(&self) -> bool {
+        let Progress { urgent, closing, failure, .. } = &self.progress;
+        *urgent || *closing || failure.is_none() && self.waiting.bytes > BATCH_BYTES
+    }
+
+    /// Writes fill only a little of the cache, or an import would fill it with what nobody reads.
+    pub fn cache_written(&mut self, place: Place, record: Option<&Arc<Record>>) {
+        let keeps = self.records.bytes() < RECORD_BYTES / 16 || self.records.contains(place);
+        match record.filter(|_| keeps) {
+            Some(record) => self.records.insert(place, record.clone(), record.bytes()),
+            None => self.records.remove(place),
         }
     }
 

@@ -50,6 +50,8 @@ pub(super) struct Disk {
     catalogue: Arc<Catalogue>,
     ids: Arc<Ids>,
     structure_checked: bool,
+    /// A write that failed, and may have landed all the same.
+    unsure: Option<Update>,
 }
 
 impl Disk {
@@ -62,17 +64,18 @@ impl Disk {
             catalogue: Arc::default(),
             ids: Arc::default(),
             structure_checked: false,
+            unsure: None,
         }
     }
 
     /// Reads the head and the catalogue. An empty storage is a new world if `may_be_new`.
     pub fn open(storage: Box<dyn Storage>, may_be_new: bool) -> Result<Self> {
         let mut disk = Self::new(storage);
-        if may_be_new && disk.has_prefix(&[])? == Some(false) {
-            return Ok(disk);
-        }
         let [first, second] = Head::KEYS.map(|key| disk.head_copy(key));
         disk.head = match (first?, second?) {
+            (Err(_), Err(_)) if may_be_new && disk.has_prefix(&[])? == Some(false) => {
+                return Ok(disk);
+            }
             (Ok(first), Ok(second)) => std::cmp::max_by_key(first, second, |head| head.serial),
             (Ok(head), Err(_)) | (Err(_), Ok(head)) => head,
             (Err(flaw), Err(_)) => return Err(SaveError::damaged("its head", flaw)),
@@ -126,6 +129,7 @@ impl Disk {
             );
             return Err(SaveError::new(SaveErrorKind::OtherGenerator, message).into());
         }
+        self.retry()?;
         self.head.identity = identity;
         let file = &self.catalogue.blocks;
         for (_, block) in file.iter() {
@@ -155,7 +159,12 @@ impl Disk {
         }
     }
 
+    pub fn attachment_names(&self) -> impl Iterator<Item = &String> {
+        self.catalogue.attachments.keys()
+    }
+
     pub fn attachment(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.retry()?;
         let catalogue = Arc::clone(&self.catalogue);
         let Some(Attachment(parts)) = catalogue.attachments.get(name) else { return Ok(None) };
         let mut bytes = Vec::new();

@@ -45,6 +45,22 @@ impl Disk {
         self.ids = Arc::clone(&update.ids);
         Ok(())
     }
+
+    /// Writes an attachment at once. If that fails, it is tried again before anything else is done.
+    pub fn write_attachment(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.retry()?;
+        let known = &self.catalogue.attachments;
+        check_attachment(name, bytes, known.len() - usize::from(known.contains_key(name)))?;
+        let mut update = self.begin();
+        update.set_attachment(name, bytes);
+        self.unsure = Some(update.finish()?);
+        self.retry()
+    }
+
+    pub(super) fn retry(&mut self) -> Result<()> {
+        let Some(update) = self.unsure.take() else { return Ok(()) };
+        self.write(&update).inspect_err(|_| self.unsure = Some(update))
+    }
 }
 
 impl Update {
@@ -136,7 +152,9 @@ impl Update {
         if self.catalogue_changed {
             let body = self.catalogue.encode();
             if body.len() > format::MAX_BODY {
-                return Err(too_large("the world has too many attachments; keep fewer".into()));
+                return Err(too_large(
+                    "the world's attachments take terabytes; make them smaller".into(),
+                ));
             }
             for (key, checksum) in Catalogue::KEYS.into_iter().zip(&mut self.head.catalogues) {
                 let value;
@@ -155,8 +173,14 @@ impl Update {
     }
 }
 
-pub fn check_attachment(name: &str, bytes: &[u8]) -> Result<()> {
+/// `others` counts the world's attachments of other names.
+pub fn check_attachment(name: &str, bytes: &[u8], others: usize) -> Result<()> {
     check_name("an attachment", name)?;
+    if others >= Attachment::MAX_COUNT {
+        return Err(too_large(format!(
+            "the world has {others} attachments, which is the most; join {name:?} to one of them"
+        )));
+    }
     if bytes.len().div_ceil(Attachment::PART) > Attachment::MAX_PARTS {
         let size = bytes.len();
         return Err(too_large(format!(

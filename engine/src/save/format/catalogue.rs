@@ -22,6 +22,8 @@ pub struct Attachment(pub Vec<Checksum>);
 impl Attachment {
     pub const PART: usize = 1 << 20;
     pub const MAX_PARTS: usize = 2048;
+    /// So many, with the longest names, fit in a catalogue beside a full table of blocks.
+    pub const MAX_COUNT: usize = 1 << 15;
 
     pub fn key(name: &str, part: usize) -> Vec<u8> {
         [b"a", name.as_bytes(), &(part as u32).to_be_bytes()].concat()

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::locks::Lock;
 use super::salvage::Salvage;
 use super::{COUNT, JOURNAL, beside, cannot_open, header, to_io};
-use crate::save::{Result, SaveError, SaveErrorKind, Storage, handle};
+use crate::save::{Result, SaveError, SaveErrorKind, Storage, error::writable};
 
 /// How often to find a journal that has to be rolled back before giving up.
 const RECOVERIES: usize = 1000;
@@ -128,7 +128,7 @@ impl Storage for Reader {
     }
 
     fn write(&mut self, _: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
-        handle::writable(true).map_err(io::Error::other)
+        writable(true).map_err(io::Error::other)
     }
 
     fn check(&mut self) -> io::Result<Vec<String>> {

@@ -191,3 +191,39 @@ fn attachments_of_any_size_come_back_and_a_shorter_one_leaves_no_parts_behind() 
     assert_eq!(bench.open().attachment("höhe"), Ok(Some(b"low".into())));
     assert_eq!(bench.entries().len(), 5);
 }
+
+#[test]
+fn an_attachment_whose_write_landed_and_failed_leaves_the_world_sound() {
+    let (bench, mut rng, mut model) = (Bench::default(), Rng::with_seed(8), Model::new());
+    drop(bench.open());
+    let mut opened = Save::with_storage(bench.clone()).unwrap();
+    lock(&bench.inner).trouble = Some(Trouble::LandsAndFails);
+    assert_eq!(kind(opened.set_attachment("note", [7])), SaveErrorKind::Io);
+    lock(&bench.inner).trouble = None;
+    save(&open(Ok(opened)).unwrap(), change(&mut rng, &mut model, 9));
+    assert_holds(&bench.open(), &model);
+    assert_eq!(bench.open().attachment("note"), Ok(Some(vec![7])));
+}
+
+#[test]
+fn a_storage_that_cannot_scan_its_keys_is_not_taken_for_a_new_world() {
+    let (bench, mut rng, mut model) = (Bench::default(), Rng::with_seed(9), Model::new());
+    lock(&bench.inner).trouble = Some(Trouble::CannotScan);
+    save(&bench.open(), change(&mut rng, &mut model, 9));
+    assert_holds(&bench.open(), &model);
+}
+
+#[test]
+fn one_attachment_too_many_is_refused_at_once_and_saving_goes_on() {
+    let (bench, name) = (Bench::default(), |n: usize| format!("{n:255}"));
+    let mut new = Save::with_storage(bench.clone()).unwrap();
+    (0..1 << 15).for_each(|n| new.set_attachment(&name(n), []).unwrap());
+    assert_eq!(kind(new.set_attachment("more", [])), SaveErrorKind::TooLarge);
+    let archive = open(Ok(new)).unwrap();
+    assert_eq!(kind(archive.set_attachment("more", Vec::new())), SaveErrorKind::TooLarge);
+    archive.set_attachment(&name(5), vec![1]).unwrap();
+    drop(archive);
+    let mut again = Save::with_storage(Box::new(bench) as Box<dyn Storage>).unwrap();
+    assert_eq!(kind(again.set_attachment("more", [])), SaveErrorKind::TooLarge);
+    assert_eq!(again.attachment(&name(5)), Ok(Some(vec![1])));
+}

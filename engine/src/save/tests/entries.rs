@@ -22,6 +22,11 @@ fn history() -> (Entries, Entries, Model, Vec<NodePos>) {
     (old, bench.entries(), model, blank)
 }
 
+fn put(entries: &mut Entries, key: &[u8], value: Option<Vec<u8>>) {
+    entries.remove(key);
+    entries.extend(value.map(|value| (key.to_vec(), value)));
+}
+
 #[test]
 fn one_bad_entry_is_always_found_and_costs_at_most_its_own_record() {
     let ((old, new, model, blank), mut rng) = (history(), Rng::with_seed(2));
@@ -36,7 +41,7 @@ fn one_bad_entry_is_always_found_and_costs_at_most_its_own_record() {
         stale += faults.len() - 4;
         for fault in faults {
             let mut entries = new.clone();
-            entries.write(&[(key.clone(), fault)]).unwrap();
+            put(&mut entries, key, fault);
             let archive = Bench::with(entries).open();
             let is_record = records.contains(key);
             assert_eq!(unreadable(&archive, &model, &blank), usize::from(is_record), "{key:?}");
@@ -58,7 +63,7 @@ fn a_run_of_entries_from_an_earlier_time_never_gives_earlier_blocks() {
     for start in 0..keys.len() {
         let mut entries = new.clone();
         for &key in keys.iter().skip(start).take(rng.usize(2..12)) {
-            entries.write(&[(key.clone(), old.get(key).cloned())]).unwrap();
+            put(&mut entries, key, old.get(key).cloned());
         }
         // With the head, a level's root and all else on the way from one time, that time is whole.
         let level_0 = Place::root(Level::FULL).key();
@@ -78,7 +83,7 @@ fn what_the_index_has_lost_stays_an_error_after_later_writes_until_it_is_replace
         save(&bench.open(), vec![(gone, saved.clone()), (sound, saved.clone())]);
         let page = Place::of(gone).parent().unwrap().0;
         for place in [Place::of(gone), page, page.parent().unwrap().0] {
-            lock(&bench.inner).entries.remove(&place.key());
+            lock(&bench.inner).entries.0.remove(&place.key());
         }
         save(&bench.open(), vec![(later, saved.clone())]);
 
@@ -99,10 +104,10 @@ fn what_the_index_has_lost_stays_an_error_after_later_writes_until_it_is_replace
 fn a_storage_without_a_head_or_of_a_newer_format_is_not_taken_for_a_new_world() {
     let mut entries = history().1;
     entries.retain(|key, _| key[0] != b'h');
-    assert_eq!(kind(Save::with_storage(entries.clone())), SaveErrorKind::Damaged);
+    assert_eq!(kind(Save::with_storage(Memory(entries.clone()))), SaveErrorKind::Damaged);
     let newer = format::seal(Head::KEYS[0], &(format::VERSION + 1).to_le_bytes(), false).1;
     entries.insert(Head::KEYS[0].into(), newer);
-    assert_eq!(kind(Save::with_storage(entries)), SaveErrorKind::NewerFormat);
+    assert_eq!(kind(Save::with_storage(Memory(entries))), SaveErrorKind::NewerFormat);
 }
 
 #[test]

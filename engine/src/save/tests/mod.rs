@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use glam::IVec3;
 
+use super::storage::Memory;
 use super::{Archive, EditId, Identity, Peek, Record, Save, SaveErrorKind, Storage, View, lock};
 use crate::voxels::Voxels;
 use crate::{Block, BlockId, Blocks, Error, Level, NodePos, Volume};
@@ -34,7 +35,7 @@ struct Bench {
 
 #[derive(Default)]
 struct Inner {
-    entries: Entries,
+    entries: Memory,
     gets: usize,
     writes: usize,
     trouble: Option<Trouble>,
@@ -46,18 +47,19 @@ enum Trouble {
     LandsAndFails,
     Panics,
     Unreadable,
+    CannotScan,
 }
 
 impl Bench {
     fn with(entries: Entries) -> Self {
         Self {
-            inner: Arc::new(Mutex::new(Inner { entries, ..Inner::default() })),
+            inner: Arc::new(Mutex::new(Inner { entries: Memory(entries), ..Inner::default() })),
             ..Self::default()
         }
     }
 
     fn entries(&self) -> Entries {
-        lock(&self.inner).entries.clone()
+        lock(&self.inner).entries.0.clone()
     }
 
     fn open(&self) -> Archive {
@@ -73,11 +75,12 @@ impl Storage for Bench {
         if inner.trouble == Some(Trouble::Unreadable) {
             return Err(io::ErrorKind::TimedOut.into());
         }
-        Storage::get(&mut inner.entries, key)
+        inner.entries.get(key)
     }
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        lock(&self.inner).entries.has_prefix(prefix)
+        let mut inner = lock(&self.inner);
+        Ok(inner.trouble != Some(Trouble::CannotScan) && inner.entries.has_prefix(prefix)?)
     }
 
     fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {

@@ -134,7 +134,11 @@ impl Model {
                 let block = at << index;
                 if block.abs().max_element() <= farvox::WORLD_LIMIT {
                     let node = NodePos::containing(level(index), block);
-                    assert_eq!(probe.voxel(level(index), block), Ok(expected), "{at}, {node}");
+                    assert_eq!(
+                        probe.voxel_at_block(level(index), block),
+                        Ok(expected),
+                        "{at}, {node}"
+                    );
                 }
             }
         }

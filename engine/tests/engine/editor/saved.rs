@@ -172,7 +172,7 @@ fn check_finds_nodes_that_are_missing_surplus_or_wrong() {
         assert_eq!(editor.check().unwrap().into_iter().map(node).collect::<Vec<_>>(), stale);
         assert_eq!((editor.repair(), editor.check()), (Ok(2), Ok(vec![])));
         assert_eq!(
-            [lone, mixed].map(|at| editor.probe().voxel(level(1), at).unwrap()),
+            [lone, mixed].map(|at| editor.probe().voxel_at_block(level(1), at).unwrap()),
             [expected; 2]
         );
         assert_eq!(keys(&disk, 1..=16)[0].len(), records);
@@ -189,4 +189,27 @@ impl Generator for WithTable {
     fn survey(&self, area: Area) -> Box<dyn Survey> {
         Hostile::new().survey(area)
     }
+}
+
+#[test]
+fn block_of_an_earlier_run_can_be_described_anew_once_and_that_is_saved() {
+    let (disk, pool, gold) = (Disk::default(), pool(1), |shade| Block::new("gold", [shade; 3]));
+    let reopen = || open(Hostile::new(), Some(disk.save()), &pool);
+    let mut first = reopen();
+    let id = first.add_block(gold(1)).unwrap();
+    first.edit(Edit::set(IVec3::ZERO, id)).unwrap();
+    drop(first);
+
+    let mut second = reopen();
+    assert_eq!(second.add_block(gold(2)), Ok(id));
+    for taken in [gold(3), Block::new("block_0", [9; 3])] {
+        assert!(matches!(second.add_block(taken), Err(Error::DuplicateBlock { .. })));
+    }
+    second.flush().unwrap();
+    drop(second);
+    let third = reopen();
+    assert_eq!(
+        (third.blocks().get(id), third.probe().block(IVec3::ZERO)),
+        (Some(&gold(2)), Ok(id))
+    );
 }

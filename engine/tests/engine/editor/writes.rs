@@ -71,7 +71,7 @@ fn edit_of_whole_chunks_reaches_the_top_level_and_its_undo_restores_every_level(
     let receipt = editor.edit(Edit::fill(min, max, GLASS).undoable()).unwrap();
     let voxels = |editor: &Editor| -> Vec<_> {
         let mut probe = editor.probe();
-        (0..=16).map(|index| probe.voxel(level(index), min).unwrap()).collect()
+        (0..=16).map(|index| probe.voxel_at_block(level(index), min).unwrap()).collect()
     };
     assert_eq!(voxels(&editor), [[GLASS; 12].as_slice(), &[AIR; 5]].concat());
     assert_eq!(receipt.progress(), 1.0);

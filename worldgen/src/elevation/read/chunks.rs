@@ -12,6 +12,8 @@ use crate::elevation::data::MOST_SAMPLES;
 
 /// The most bytes in a chunk, packed or not.
 const LARGEST_CHUNK: usize = 4 * MOST_SAMPLES;
+/// A tile may be this wide, however narrow the picture is.
+const WIDEST_PADDING: usize = 1 << 16;
 // Compressions.
 const NONE: u64 = 1;
 const LZW: u64 = 5;
@@ -62,6 +64,9 @@ impl Layout {
         if row.saturating_mul(height.into()) > LARGEST_CHUNK as u64 {
             let what = format!("strips or tiles of {width} × {height}, which take over 512 MiB");
             return Err(Error::Unsupported(what));
+        }
+        if width as usize > columns.max(WIDEST_PADDING) {
+            return Err(Error::Unsupported(format!("tiles {width} wide, for {columns} columns")));
         }
         let extents =
             Vec::from_iter(numbers(tiff, tags[0])?.into_iter().zip(numbers(tiff, tags[1])?));

@@ -162,7 +162,7 @@ impl ElevationReader {
         }
         let raster = Raster { columns, values: heights };
         let made = count_samples(columns, len / columns)
-            .and_then(|_| self.finish(raster, Place::default()));
+            .and_then(|_| Self { encoding: None, ..self.clone() }.finish(raster, Place::default()));
         Ok(made.map_err(|error| error.of(""))?.0)
     }
 

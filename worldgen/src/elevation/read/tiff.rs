@@ -1,6 +1,7 @@
 //! TIFF and GeoTIFF, a strip or a tile at a time.
 
 use std::io::{Read, Seek};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
@@ -18,6 +19,16 @@ use crate::elevation::raster::Raster;
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 pub(super) fn read(
+    file: impl Read + Seek,
+    len: u64,
+    reader: &ElevationReader,
+) -> Result<(Raster, Place), Error> {
+    // Where overflow is checked, the decoder panics at some absurd sizes before they can be seen.
+    catch_unwind(AssertUnwindSafe(|| decode(file, len, reader)))
+        .unwrap_or_else(|_| Err(Error::Damaged("its sizes contradict each other".into())))
+}
+
+fn decode(
     file: impl Read + Seek,
     len: u64,
     reader: &ElevationReader,

@@ -181,5 +181,5 @@ fn the_land_is_the_one_that_saved_worlds_were_made_on() {
         }
     }
     assert!(used.len() >= 20, "the hash covers only {} blocks", used.len());
-    assert_eq!((Elevation::VERSION, hash.finalize()), (1, 251_069_038));
+    assert_eq!(hash.finalize(), 251_069_038);
 }

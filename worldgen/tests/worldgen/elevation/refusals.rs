@@ -33,6 +33,9 @@ fn boastful_png(size: u32) -> Vec<u8> {
 fn bad_files_are_refused_with_their_cause() {
     let one = |sample| Tiff::new(1, 1, vec![vec![sample]]);
     let vast_tile = one(1).with(322, Value::Longs(vec![1 << 31])).shorts(323, &[16]);
+    let wide_tile = one(1).with(322, Value::Longs(vec![1 << 27])).shorts(323, &[1]);
+    let planes = Tiff::new(1, 1 << 31, vec![vec![1]]).shorts(278, &[1]);
+    let planes = planes.shorts(277, &[2]).shorts(284, &[2]);
     for (name, bytes, kind, word) in [
         ("empty.png", vec![], WrongFormat, "not a PNG"),
         ("tile.hgt.zip", b"PK\x03\x04".to_vec(), WrongFormat, "unpack"),
@@ -47,6 +50,8 @@ fn bad_files_are_refused_with_their_cause() {
         ("short.tif", Tiff::new(3, 3, vec![vec![1]]).bytes(), Damaged, "truncated"),
         ("blank.tif", Tiff::new(4000, 4000, vec![vec![]]).bytes(), Empty, "void"),
         ("tile.tif", vast_tile.bytes(), WrongFormat, "512 MiB"),
+        ("wide.tif", wide_tile.shorts(259, &[5]).bytes(), WrongFormat, "134217728 wide"),
+        ("planes.tif", planes.bytes(), Damaged, "sizes"),
         ("lerc.tif", one(1).shorts(259, &[34887]).bytes(), WrongFormat, "gdal_translate"),
         ("deep.tif", one(-25_000).bytes(), TooLarge, "column 0, row 0 is at -25000 m"),
     ] {
@@ -75,6 +80,12 @@ fn settings_that_do_not_suit_the_file_are_refused() {
     for (columns, len) in [(0, 0), (0, 4), (3, 4), (3, 0)] {
         assert_eq!(reader().read_samples(columns, vec![1.0; len]).unwrap_err().kind(), BadSetting);
     }
+}
+
+#[test]
+fn encoding_plays_no_part_for_samples_in_memory() {
+    let reader = ElevationReader::new().with_encoding(ElevationEncoding::Terrarium);
+    assert_eq!(reader.read_samples(2, vec![1.0; 4]).unwrap().spacing().to_array(), [1.0; 2]);
 }
 
 #[test]

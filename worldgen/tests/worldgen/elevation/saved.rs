@@ -44,7 +44,7 @@ fn attachment_is_read_as_specified_and_a_mutated_one_never_panics() {
     let mut save = Save::create(folder.path().join("world")).unwrap();
     assert_eq!(Elevation::load(&save).unwrap_err().kind(), ImportErrorKind::Damaged);
     let mut load = |bytes: &[u8]| {
-        save.set_attachment("elevation", bytes).unwrap();
+        save.set_attachment("farvox:elevation", bytes).unwrap();
         Elevation::load(&save)
     };
     for bytes in [

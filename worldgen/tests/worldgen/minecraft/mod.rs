@@ -13,7 +13,7 @@ fn import_into(target: &mut Target, path: &Path) -> MinecraftReport {
     let source = MinecraftWorld::open(path).unwrap();
     let report = source.import(&mut target.editor, &target.pool, |_| ControlFlow::Continue(()));
     let report = report.unwrap();
-    assert_eq!(report.read(), source.chunks());
+    assert_eq!(report.chunks_read(), source.chunk_count());
     report
 }
 

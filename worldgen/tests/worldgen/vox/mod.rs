@@ -98,13 +98,13 @@ fn hidden_nodes_and_layers_are_left_out() {
         layer(0, "0"),
     ]));
     let scene = scene.unwrap();
-    assert_eq!((scene.size(), scene.voxels(), scene.placements()), (uvec3(1, 4, 1), 2, 2));
+    assert_eq!((scene.size(), scene.voxel_count()), (uvec3(1, 4, 1), 2));
 }
 
 #[test]
 fn later_frames_are_counted_as_left_out() {
     let scene = open(&file(&[dot(), dot(), dot()])).unwrap();
-    assert_eq!((scene.voxels(), scene.models_left_out()), (1, 2));
+    assert_eq!((scene.voxel_count(), scene.models_left_out()), (1, 2));
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn name_need_not_be_utf_8() {
     let mut bytes = file(&[dot(), transform(0, 1, 0, &[("_name", "T~r")], &[]), shape(1, 0)]);
     let umlaut = bytes.windows(3).position(|name| name == b"T~r").unwrap() + 1;
     bytes[umlaut] = 0xfc;
-    assert_eq!(open(&bytes).unwrap().voxels(), 1);
+    assert_eq!(open(&bytes).unwrap().voxel_count(), 1);
 }
 
 #[test]
@@ -180,4 +180,16 @@ fn mutated_files_never_panic() {
         }
     }
     assert!((rounds / 50..rounds / 2).contains(&opened), "{opened}");
+}
+
+#[test]
+fn refusal_of_the_world_is_the_errors_source() {
+    let (folder, pool) = (Folder::new(), farvox_jobs::Pool::builder().build().unwrap());
+    let (path, land) = (folder.path("w"), Void);
+    drop(farvox::Editor::open(land, Some(farvox::Save::create(&path).unwrap()), &pool));
+    let save = farvox::Save::open_read_only(&path).unwrap();
+    let mut editor = farvox::Editor::open(land, Some(save), &pool).unwrap();
+    let error = open(&file(&[dot()])).unwrap().import(&mut editor, IVec3::ZERO).unwrap_err();
+    let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref());
+    assert!(matches!(source, Some(farvox::Error::Save(_))), "{error:?}");
 }

@@ -4,12 +4,10 @@ use std::{fmt, sync::Arc};
 
 use glam::IVec3;
 
+use super::{Desk, Land, guarded};
 use crate::{
     Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos,
-    WORLD_LIMIT,
-    edit::{Desk, Land, guarded},
-    save::Record,
-    voxels::Voxels,
+    WORLD_LIMIT, save::Record, voxels::Voxels,
 };
 
 /// Generated chunks that are searched where a bound is missing: 8,192 blocks.
@@ -41,7 +39,7 @@ impl Probe {
         Self { land, desk: None, blocks, last: None, version: EditId::NONE }
     }
 
-    pub(crate) fn of(desk: Arc<Desk>) -> Self {
+    pub(super) fn of(desk: Arc<Desk>) -> Self {
         let (land, blocks) = (desk.land.apart(LAND_BYTES), Arc::default());
         Self { land, desk: Some(desk), blocks, last: None, version: EditId::NONE }
     }
@@ -52,14 +50,14 @@ impl Probe {
     /// [`Error::Save`] if the chunk is damaged or cannot be read; [`Error::Panicked`] if the
     /// generator panics.
     pub fn block(&mut self, position: IVec3) -> Result<BlockId, Error> {
-        self.voxel(Level::FULL, position)
+        self.voxel_at_block(Level::FULL, position)
     }
 
     /// The voxel of `level` that holds the block at `position`: what is seen there from afar.
     ///
     /// # Errors
     /// As for [`block`](Self::block).
-    pub fn voxel(&mut self, level: Level, position: IVec3) -> Result<BlockId, Error> {
+    pub fn voxel_at_block(&mut self, level: Level, position: IVec3) -> Result<BlockId, Error> {
         self.catch_up();
         let position = within_reach(position);
         let at = (position >> level.index() & (NODE_SIZE - 1)).as_usizevec3();
@@ -75,7 +73,7 @@ impl Probe {
         Ok(self.record(chunk)?.map(|record| record.data.to_vec()).unwrap_or_default())
     }
 
-    /// The y of the highest block at `x`, `z` that is not air, if there is one.
+    /// The y of the highest block at `x`, `z` that is not [empty](BlockKind::Empty), if there is one.
     ///
     /// Edits are found at any height. Of generated land that the bounds leave open it searches
     /// 131,072 blocks down from the upper bound. If a bound is missing it searches 8,192, from
@@ -93,8 +91,7 @@ impl Probe {
     /// # Errors
     /// As for [`block`](Self::block), for each chunk down to the answer.
     pub fn ground(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
-        let is_ground = |block: &Block| block.is_solid() && !block.is_vegetation();
-        Ok(guarded(|| self.highest(x, z, is_ground))?.map(|y| y + 1))
+        Ok(guarded(|| self.highest(x, z, Block::is_ground))?.map(|y| y + 1))
     }
 
     fn highest(

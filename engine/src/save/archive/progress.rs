@@ -1,0 +1,45 @@
+//! How far saving has got.
+
+use std::sync::Arc;
+
+use crate::Blocks;
+use crate::save::{EditId, SaveError};
+
+/// A point in the history of an open world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mark {
+    pub edits: EditId,
+    /// How many tables of blocks there have been, and how many other changes.
+    pub tables: u64,
+    pub others: u64,
+}
+
+impl Mark {
+    pub fn covers(self, other: Self) -> bool {
+        self.edits >= other.edits && self.tables >= other.tables && self.others >= other.others
+    }
+}
+
+#[derive(Default)]
+pub struct Progress {
+    /// What has to be saved.
+    pub committed: Mark,
+    /// What the I/O thread has taken from the waiting layer.
+    pub taken: Mark,
+    pub saved: Mark,
+    /// The latest table and its number. A table alone is no reason to write, unless someone waits.
+    pub blocks: Arc<Blocks>,
+    pub tables: u64,
+    pub attempts: u64,
+    /// Which attempt was the last, if it failed, and why.
+    pub failure: Option<(u64, SaveError)>,
+    /// Someone waits for a write.
+    pub urgent: bool,
+    pub closing: bool,
+}
+
+impl Progress {
+    pub fn new(blocks: Arc<Blocks>) -> Self {
+        Self { blocks, ..Self::default() }
+    }
+}
