@@ -92,6 +92,7 @@ fn source_with_nothing_to_import_is_refused_with_the_reason() {
     (1..1024).for_each(|n| bombs.copy_within(..4, 4 * n));
     for (file, bytes, path, kind, why) in [
         ("other", vec![], "missing", Io, "missing"),
+        ("r.0.0.mca/inside", vec![], "", Io, "not a plain file"),
         ("level.dat", vec![], "", WrongFormat, "not a Minecraft Java world"),
         ("map.png", vec![1; 9000], "map.png", WrongFormat, "not a Minecraft Java world"),
         ("db/CURRENT", vec![], "", WrongFormat, "Bedrock"),
