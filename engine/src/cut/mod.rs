@@ -16,6 +16,7 @@ pub(crate) use covered::Covered;
 pub(crate) use eye::eye;
 pub(crate) use meshes::{Meshes, Room};
 
+use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -119,6 +120,12 @@ impl Cut {
     /// Splits the drawn ancestor that was waiting for `node`, if it waits for no other.
     fn refine_above(&mut self, nodes: &mut Nodes, mut node: NodePos) {
         while node.level() != self.top {
+            // Columns settle from the bottom up, so this is most often what the family waits for.
+            let twin = NodePos::new(node.level(), node.coords() ^ IVec3::Y);
+            if !nodes.get(twin).is_some_and(|it| it.known.ready || has_complete_family(nodes, twin))
+            {
+                return;
+            }
             node = node.parent();
             let Some(shell) = nodes.get(node) else { return };
             if shell.known.place == Place::Drawn {

@@ -105,10 +105,14 @@ impl Flights {
     pub fn poll(&mut self, now: Instant, mut hear: impl FnMut(FlightId, Target, News) -> Heard) {
         let gap =
             self.polled.replace(now).map_or(Duration::ZERO, |last| now - last).min(LONGEST_GAP);
-        let mut going = true;
+        let (mut going, mut past_edits) = (true, false);
         self.active.retain(|&id| {
+            if !going && past_edits {
+                return true;
+            }
             let seat = &mut self.seats[usize::from(id.0)];
             let flight = seat.as_mut().expect("an active flight has a seat");
+            past_edits |= flight.priority <= Priority::Low;
             if !going && flight.priority != URGENT {
                 return true;
             }

@@ -190,8 +190,10 @@ impl<S: Copy + Default> Grid<S> {
     }
 
     /// The shells that moving this column will remove.
+    #[inline]
     pub fn leaving(&self, seat: Seat) -> impl Iterator<Item = IVec3> + use<S> {
-        self.cells(seat).outside(self.span)
+        let Head { at, bottom, len, .. } = self.heads[seat.0 as usize];
+        self.span.beyond(at, bottom..bottom + i32::from(len))
     }
 
     /// Moves one column to where the grid is aimed. The shells that enter are empty.

@@ -1,6 +1,8 @@
 //! Which shells are in range of an anchor.
 
-use glam::IVec3;
+use std::ops::Range;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use crate::{BlockBox, Level, NodePos};
 
@@ -39,13 +41,17 @@ impl Span {
 
     /// The cells that are not in `other`.
     pub fn outside(self, other: Self) -> impl Iterator<Item = IVec3> {
-        self.flat().cells().flat_map(move |column| {
-            let (bottom, top) = (self.min.y, self.max.y);
-            let shared = other.contains(column.with_y(other.min.y));
-            let gap = if shared { [other.min.y, other.max.y] } else { [top; 2] };
-            let heights = (bottom..gap[0].min(top)).chain(gap[1].max(bottom)..top);
-            heights.map(move |y| column.with_y(y))
-        })
+        let columns = self.flat().cells();
+        columns.flat_map(move |column| other.beyond(column.xz(), self.min.y..self.max.y))
+    }
+
+    /// The cells at `heights` of one column that are not in the span.
+    #[inline]
+    pub fn beyond(self, column: IVec2, heights: Range<i32>) -> impl Iterator<Item = IVec3> {
+        let Range { start: bottom, end: top } = heights;
+        let at = move |y| IVec3::new(column.x, y, column.y);
+        let gap = if self.contains(at(self.min.y)) { [self.min.y, self.max.y] } else { [top; 2] };
+        (bottom..gap[0].min(top)).chain(gap[1].max(bottom)..top).map(at)
     }
 
     /// The layer of cells that is `index` from the lowest x.

@@ -52,12 +52,20 @@ impl Dispatch<'_> {
                 self.nodes(top, self.ranges.centre(top).xz() + offset)?;
             }
         }
+        // Most steps touch only the finest levels, and nothing here opens a column.
+        let Shells { surveys, chunks, nodes, .. } = &*self.shells;
+        let is_open = |&level: &Level| match level {
+            Level::FULL => nodes[level].has_open() || chunks.grid.has_open(),
+            _ => nodes[level].has_open() || surveys[level].has_open(),
+        };
+        let open = top.and_finer().rev().filter(is_open);
+        let open = Vec::from_iter(open.map(|level| (level, self.ranges.centre(level).xz())));
         for (index, &offset) in offsets.iter().enumerate().skip(*cursor) {
             let near = offset.length_squared() * 4 <= radius * radius;
             self.priority = if near { Priority::Low } else { Priority::Lowest };
             let mut closed = true;
-            for level in top.and_finer().rev() {
-                let at = self.ranges.centre(level).xz() + offset;
+            for &(level, centre) in &open {
+                let at = centre + offset;
                 closed &= level == top || self.nodes(level, at)?;
                 if level == Level::FULL {
                     closed &= self.chunks(at)?;
