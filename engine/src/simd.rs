@@ -93,6 +93,17 @@ impl Default for Simd {
     }
 }
 
+/// Keeps the compiler from vectorising across the turns of the loop that this is in. Where each turn
+/// is a few whole vectors, it would otherwise do that with AVX-512's gathers, which is far slower.
+#[inline(always)]
+pub(crate) fn one_turn_at_a_time() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is no instruction at all.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
 #[inline(never)]
 fn portable<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()

@@ -7,7 +7,7 @@ use super::{
     emit::Quads,
     field::{Field, Set, level},
 };
-use crate::{Face, Quad, voxels::SIZE};
+use crate::{Face, Quad, simd::one_turn_at_a_time, voxels::SIZE};
 
 /// One side of a node. Upright sides have a word for each column; level ones have bit `x` of word `z`.
 type Side = [u32; SIZE];
@@ -86,6 +86,7 @@ fn side(field: &Field, face: Face, depth: isize, bit: u32) -> Side {
         0 => words = *field.row(depth, 0),
         2 => {
             for (x, word) in words.iter_mut().enumerate() {
+                one_turn_at_a_time();
                 *word = field.row::<1>(x as isize, depth)[0];
             }
         }

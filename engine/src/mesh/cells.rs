@@ -7,7 +7,10 @@ use super::{
 };
 use crate::{
     BlockId, Blocks, Level, Volume,
-    voxels::{PADDED, SIZE, VoxelsRef, planes::index_of},
+    voxels::{
+        PADDED, SIZE, VoxelsRef,
+        planes::{Row, index_of},
+    },
 };
 
 /// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
@@ -30,6 +33,8 @@ pub(super) struct Cells {
     pub changes: [Field; 3],
     /// Of the volume being read, or of the three chunks.
     members: [Members; 3],
+    /// Of each plane of those chunks, the columns along one side.
+    edges: [Vec<Row>; 3],
 }
 
 impl Cells {
@@ -126,11 +131,15 @@ impl Cells {
 
     #[inline(always)]
     fn read_stacks<const MANY: bool>(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
-        for (row, xs) in chunks.iter().zip([-1..0, 0..32, 32..33]) {
-            self.read_stack::<1, MANY>(&row[0], xs.clone(), -1, blocks);
-            self.read_stack::<SIZE, MANY>(&row[1], xs.clone(), 0, blocks);
-            self.read_stack::<1, MANY>(&row[2], xs, 32, blocks);
+        let [west, middle, east] = chunks;
+        for (row, x) in [(west, -1), (east, 32)] {
+            self.read_stack::<1, MANY>(&row[0], x..x + 1, -1, blocks);
+            self.read_stack::<SIZE, MANY>(&row[1], x..x + 1, 0, blocks);
+            self.read_stack::<1, MANY>(&row[2], x..x + 1, 32, blocks);
         }
+        self.read_edge::<MANY>(&middle[0], -1, blocks);
+        self.read_edge::<MANY>(&middle[2], 32, blocks);
+        self.read_stack::<SIZE, MANY>(&middle[1], 0..32, 0, blocks);
     }
 
     /// Reads `N` columns from `z` in each of the rows `xs`, out of three chunks on top of each other.
@@ -142,31 +151,49 @@ impl Cells {
         z: isize,
         blocks: &Blocks,
     ) {
-        for (members, chunk) in self.members.iter_mut().zip(stack) {
-            members.list(chunk.palette, Level::FULL, blocks);
-        }
+        self.list_members(stack, blocks);
+        let planes = [stack[0].planes, stack[1].planes, stack[2].planes];
         for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
             for x in xs.clone() {
                 let (row, first) = (x as usize % SIZE, z as usize % SIZE);
-                let own: [u32; N] =
-                    self.members[1].select::<_, _, _, MANY>(class, stack[1].planes, |plane| {
+                [*out.below.row_mut(x, z), *out.above.row_mut(x, z)] =
+                    padded::<_, N, MANY>(&self.members, class, planes, |plane| {
                         &plane[row][first..]
                     });
-                let under: [u32; N] =
-                    self.members[0].select::<_, _, _, MANY>(class, stack[0].planes, |plane| {
-                        &plane[row][first..]
-                    });
-                for (i, below) in out.below.row_mut::<N>(x, z).iter_mut().enumerate() {
-                    *below = own[i] << 1 | under[i] >> 31;
-                }
-                let over: [u32; N] =
-                    self.members[2].select::<_, _, _, MANY>(class, stack[2].planes, |plane| {
-                        &plane[row][first..]
-                    });
-                for (i, above) in out.above.row_mut::<N>(x, z).iter_mut().enumerate() {
-                    *above = own[i] >> 1 | over[i] << 31;
+            }
+        }
+    }
+
+    /// Reads the column at `z` of every row. They are first gathered, so that they are read as one row.
+    #[inline(always)]
+    fn read_edge<const MANY: bool>(
+        &mut self,
+        stack: &[VoxelsRef<'_>; 3],
+        z: isize,
+        blocks: &Blocks,
+    ) {
+        self.list_members(stack, blocks);
+        for (edge, chunk) in self.edges.iter_mut().zip(stack) {
+            edge.resize(chunk.planes.len(), [0; SIZE]);
+            for (row, plane) in edge.iter_mut().zip(chunk.planes) {
+                for x in 0..SIZE {
+                    row[x] = plane[x][z as usize % SIZE];
                 }
             }
+        }
+        let edges = [&*self.edges[0], &self.edges[1], &self.edges[2]];
+        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
+            let [below, above] = padded::<_, SIZE, MANY>(&self.members, class, edges, |row| row);
+            for x in 0..SIZE {
+                *out.below.row_mut(x as isize, z) = [below[x]];
+                *out.above.row_mut(x as isize, z) = [above[x]];
+            }
+        }
+    }
+
+    fn list_members(&mut self, stack: &[VoxelsRef<'_>; 3], blocks: &Blocks) {
+        for (members, chunk) in self.members.iter_mut().zip(stack) {
+            members.list(chunk.palette, Level::FULL, blocks);
         }
     }
 
@@ -227,4 +254,21 @@ impl Cells {
             }
         }
     }
+}
+
+/// The two words of a [`Set`] for `N` columns of the middle one of three chunks.
+#[inline(always)]
+fn padded<P, const N: usize, const MANY: bool>(
+    members: &[Members; 3],
+    class: usize,
+    planes: [&[P]; 3],
+    columns: impl Fn(&P) -> &[u32],
+) -> [[u32; N]; 2] {
+    let own: [u32; N] = members[1].select::<_, _, _, MANY>(class, planes[1], &columns);
+    let mut below: [u32; N] = members[0].select::<_, _, _, MANY>(class, planes[0], &columns);
+    let mut above: [u32; N] = members[2].select::<_, _, _, MANY>(class, planes[2], &columns);
+    for i in 0..N {
+        (below[i], above[i]) = (own[i] << 1 | below[i] >> 31, own[i] >> 1 | above[i] << 31);
+    }
+    [below, above]
 }

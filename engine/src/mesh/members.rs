@@ -4,6 +4,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl};
 
 use crate::{
     BlockId, BlockKind, Blocks, Level,
+    simd::one_turn_at_a_time,
     voxels::{PADDED, SIZE},
 };
 
@@ -78,6 +79,7 @@ impl Members {
         for &index in &self.lists[class] {
             let mut unlike = [none; N];
             for (n, plane) in planes.iter().enumerate() {
+                one_turn_at_a_time();
                 let (words, bit) =
                     (&columns(plane)[..N], if index >> n & 1 == 1 { all } else { none });
                 for i in 0..N {

@@ -106,11 +106,12 @@ impl Mesher {
     /// The opaque voxels of the node that was meshed last.
     pub(crate) fn opaque_voxels(&self) -> Box<Plane> {
         let Set { below, above } = self.cells.opaque();
-        Box::new(std::array::from_fn(|x| {
-            let (below, above) =
-                (below.row::<SIZE>(x as isize, 0), above.row::<SIZE>(x as isize, 0));
+        let row = |x: isize| -> [u32; SIZE] {
+            let (below, above) = (below.row::<SIZE>(x, 0), above.row::<SIZE>(x, 0));
             std::array::from_fn(|z| level(below[z], above[z]))
-        }))
+        };
+        let rows: Box<[_]> = (0..SIZE as isize).map(row).collect();
+        rows.try_into().expect("there is a row for each x")
     }
 
     /// Where `node` is matters only above level 0.

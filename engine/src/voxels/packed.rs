@@ -1,7 +1,7 @@
 //! The voxels of a chunk at rest.
 
 use super::{Plane, SIZE, Volume, planes::index_of};
-use crate::BlockId;
+use crate::{BlockId, simd::one_turn_at_a_time};
 
 /// 32³ voxels as a palette and bit planes of indices into it. A uniform node has no planes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +36,7 @@ impl Voxels {
         for (n, wide) in volume.planes.iter().enumerate() {
             let (mut any, mut all) = (0, !0);
             for row in &wide[..SIZE] {
+                one_turn_at_a_time();
                 for &word in &row[..SIZE] {
                     (any, all) = (any | word, all & word);
                 }

@@ -1,7 +1,7 @@
 //! Kernels on bit planes of palette indices.
 
 use super::SIZE;
-use crate::BlockId;
+use crate::{BlockId, simd::one_turn_at_a_time};
 
 /// One bit for each voxel of a slice along x: bit `y` of `row[z]`.
 pub(crate) type Row = [u32; SIZE];
@@ -36,6 +36,7 @@ pub(super) fn spread(index: usize, n: usize) -> u32 {
 pub(super) fn matching(planes: &[Plane], x: usize, index: usize) -> Row {
     let mut like = [!0; SIZE];
     for (n, plane) in planes.iter().enumerate() {
+        one_turn_at_a_time();
         for z in 0..SIZE {
             like[z] &= plane[x][z] ^ !spread(index, n);
         }
@@ -48,6 +49,7 @@ pub(super) fn matching(planes: &[Plane], x: usize, index: usize) -> Row {
 pub(super) fn indices(planes: &[Plane], x: usize, y: usize) -> Row {
     let mut indices = [0; SIZE];
     for (n, plane) in planes.iter().enumerate() {
+        one_turn_at_a_time();
         for z in 0..SIZE {
             indices[z] |= (plane[x][z] >> y & 1) << n;
         }
@@ -77,6 +79,7 @@ pub(crate) fn look_up(planes: &[Plane], x: usize, table: &[u32], out: &mut [Row]
                 *value = table[*value as usize];
             }
             for (n, out) in out.iter_mut().enumerate() {
+                one_turn_at_a_time();
                 for z in 0..SIZE {
                     out[z] |= (values[z] >> n & 1) << y;
                 }

@@ -1,5 +1,7 @@
 //! Everything about each voxel column of an area, gathered tile by tile.
 
+use std::cell::RefCell;
+
 use bytemuck::Zeroable;
 use farvox::glam::IVec2;
 use farvox::{Area, Simd};
@@ -38,6 +40,11 @@ struct Fields {
     scratch: Scratch,
 }
 
+thread_local! {
+    /// No tile reads what another has left, so they are cleared only once.
+    static FIELDS: RefCell<Box<Fields>> = RefCell::new(bytemuck::zeroed_box());
+}
+
 /// Where a tile's columns lie among those of an area.
 struct Piece {
     tile: Tile,
@@ -71,8 +78,12 @@ impl Columns {
             cave_middle: Vec::new(),
             cave_girth: Vec::new(),
         };
-        let stride = area.size();
-        let mut fields = Fields::zeroed();
+        FIELDS.with_borrow_mut(|fields| columns.add_all(rules, simd, fields));
+        columns
+    }
+
+    fn add_all(&mut self, rules: &Rules, simd: Simd, fields: &mut Fields) {
+        let (area, stride) = (self.area, self.area.size());
         for x in (0..stride).step_by(INNER) {
             for z in (0..stride).step_by(INNER) {
                 let size = [x, z].map(|first| INNER.min(stride - first));
@@ -80,17 +91,10 @@ impl Columns {
                 let tile = Tile::new(area.level(), simd, min, size);
                 simd.run(
                     #[inline(always)]
-                    || {
-                        columns.add(
-                            rules,
-                            &Piece { tile, corner: [x, z], size, stride },
-                            &mut fields,
-                        )
-                    },
+                    || self.add(rules, &Piece { tile, corner: [x, z], size, stride }, fields),
                 );
             }
         }
-        columns
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use farvox::{Area, Level, Mask, Volume};
 use super::columns::Columns;
 use super::tile::{Field, Tile, centre};
 use crate::blocks::id;
+use crate::math::pick;
 use crate::nature::plots::{PLOT_SHIFT, Plots, grows, mix, variant};
 use crate::nature::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species};
 use crate::noise::lattice::LANES;
@@ -17,7 +18,7 @@ pub(super) struct Forest {
     plots: Plots,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Plant {
     /// The trunk's block, counted from the survey's corner.
     at: [i16; 2],
@@ -38,6 +39,7 @@ impl Forest {
     }
 
     /// The plants that stand in `columns`, placed relative to `area`.
+    #[inline(always)]
     pub fn plants(&self, area: Area, columns: &Columns) -> Box<[Plant]> {
         let level = area.level().index();
         if usize::from(level) >= SHAPED_LEVELS || columns.density.iter().max() == Some(&0) {
@@ -45,7 +47,8 @@ impl Forest {
         }
         let (min, size) = (columns.area.min(), columns.area.size());
         let [first, last] = [min, min + size as i32 - 1].map(|v| v >> (PLOT_SHIFT - level));
-        let mut plants = Vec::with_capacity((last - first + 1).element_product() as usize);
+        let mut plants = vec![Plant::default(); (last - first + 1).element_product() as usize];
+        let mut count = 0;
         for x in first.x..=last.x {
             for z in first.y..=last.y {
                 let dice = self.plots.dice(x, z);
@@ -53,18 +56,19 @@ impl Forest {
                 let block =
                     (IVec2::new(x, z) << PLOT_SHIFT) + IVec2::new(jitter(dice), jitter(dice >> 5));
                 let voxel = ((block >> level) - min).as_uvec2();
-                let i = voxel.x as usize * size + voxel.y as usize;
-                if voxel.max_element() < size as u32 && grows(dice, columns.density[i]) {
-                    plants.push(Plant {
-                        at: (block - (area.min() << level)).as_i16vec2().to_array(),
-                        foot: columns.top[i],
-                        species: mix(dice, columns.species[i]),
-                        variant: variant(dice),
-                    });
-                }
+                // Whether a plant grows is a toss, so each is written and only some are kept.
+                let inside = voxel.max_element() < size as u32;
+                let i = pick(inside, voxel.x as usize * size + voxel.y as usize, 0);
+                plants[count] = Plant {
+                    at: (block - (area.min() << level)).as_i16vec2().to_array(),
+                    foot: columns.top[i],
+                    species: mix(dice, columns.species[i]),
+                    variant: variant(dice),
+                };
+                count += usize::from(inside & grows(dice, columns.density[i]));
             }
         }
-        plants.as_slice().into()
+        plants[..count].into()
     }
 
     /// Writes the dice of the plot at each sample.
@@ -99,14 +103,14 @@ impl Forest {
     }
 
     /// Paints `plants` into `volume`, whose corner is `corner` voxels from that of their survey.
+    #[inline(always)]
     pub fn paint(&self, plants: &[Plant], corner: IVec2, volume: &mut Volume, mask: &mut Mask) {
         let (level, heights) = (volume.level(), volume.heights());
-        let mut plants: Vec<Plant> = near(plants, Area::new(level, corner, volume.size()))
-            .filter(|&plant| {
-                let own = self.heights(plant, level);
-                own.start < heights.end && own.end > heights.start
-            })
-            .collect();
+        let (all, mut plants) = (plants, Vec::with_capacity(plants.len().min(64)));
+        plants.extend(near(all, Area::new(level, corner, volume.size())).filter(|&plant| {
+            let own = self.heights(plant, level);
+            own.start < heights.end && own.end > heights.start
+        }));
         let present = plants.iter().fold(0_u32, |set, plant| set | 1 << plant.species);
         for plant in &mut plants {
             plant.at = (IVec2::from(plant.at.map(i32::from)) - (corner << level.index()))
@@ -136,7 +140,7 @@ impl Forest {
     }
 
     /// Adds the crown of `plant`, which is placed relative to `volume`, to `mask`.
-    #[inline]
+    #[inline(always)]
     fn stamp(&self, plant: Plant, volume: &Volume, mask: &mut Mask) {
         let level = volume.level();
         let crown = &self.shape(plant).crown[usize::from(level.index())];
@@ -145,12 +149,23 @@ impl Forest {
         // Along one axis: the voxels whose centres the crown can cover, and its column at the first.
         let [(xs, first_x), (zs, first_z)] = plant.at.map(|at| {
             let edge = i32::from(at) - REACH - centre(level, 0);
-            let start = ((edge + level.voxel_size() - 1) >> level.index()).max(0);
+            let start =
+                ((edge + level.voxel_size() - 1) >> level.index()).clamp(0, volume.size() as i32);
             let end = (((edge + 2 * REACH) >> level.index()) + 1).min(volume.size() as i32);
             (start as usize..end.max(start) as usize, ((start << level.index()) - edge) as usize)
         });
         for (n, x) in xs.enumerate() {
             let row = &crown[first_x + (n << level.index())];
+            // Most rows are whole, and a loop of a fixed length becomes a few vectors.
+            if let Ok(whole) =
+                <&mut [u64; 2 * REACH as usize + 1]>::try_from(&mut mask[x][zs.clone()])
+            {
+                whole
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(to, &bits)| *to |= u64::from(bits) << up >> down);
+                continue;
+            }
             for (n, z) in zs.clone().enumerate() {
                 mask[x][z] |= u64::from(row[first_z + (n << level.index())]) << up >> down;
             }

@@ -191,10 +191,15 @@ impl Square {
     /// The square's entries of `list`, in the layout of a mask, and `blank` where it has none.
     #[inline(always)]
     fn window<T: Copy>(self, list: &[T], blank: T) -> [T; COLUMNS] {
+        const SIDE: usize = farvox::NODE_SIZE as usize;
         let mut window = [blank; COLUMNS];
         if !list.is_empty() {
             for (to, from) in window.chunks_exact_mut(WIDTH).zip(self.rows()) {
-                to[..self.size].copy_from_slice(&list[from]);
+                // Two copies of a fixed length need no call. They overlap, as a row has 32 or 34.
+                let from = &list[from];
+                for at in [0, self.size - SIDE] {
+                    to[at..][..SIDE].copy_from_slice(&from[at..][..SIDE]);
+                }
             }
         }
         window

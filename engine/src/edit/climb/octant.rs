@@ -7,6 +7,7 @@ use glam::IVec3;
 use super::lanes::{LANES, Lanes};
 use crate::{
     BlockId, BlockKind, Blocks, Simd,
+    simd::one_turn_at_a_time,
     voxels::{
         Canvas, Plane, SIZE, VoxelsRef,
         planes::{NONE, Palette, Row, depth, look_up},
@@ -211,6 +212,7 @@ impl Slice {
         for dx in 0..2 {
             look_up(source.planes, 2 * x + dx, &source.table, &mut self.rows);
             for (children, row) in self.children.iter_mut().zip(&self.rows) {
+                one_turn_at_a_time();
                 children[2 * dx] = Lanes::from_fn(|z| row[2 * z]);
                 children[2 * dx + 1] = Lanes::from_fn(|z| row[2 * z + 1]);
             }
@@ -232,6 +234,7 @@ impl Slice {
         const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
         let mut unlike = [Lanes::default(); 6];
         for children in &self.children[INDEX..] {
+            one_turn_at_a_time();
             let tops = tops(children, &upper);
             for (unlike, (a, b)) in unlike.iter_mut().zip(PAIRS) {
                 *unlike = *unlike | tops[a] ^ tops[b];
@@ -244,6 +247,7 @@ impl Slice {
             any_pair = any_pair | paired[a];
         }
         for (coarse, children) in self.coarse.iter_mut().zip(&self.children[INDEX..]) {
+            one_turn_at_a_time();
             let (tops, mut bits) = (tops(children, &upper), Lanes::default());
             for c in (0..4).rev() {
                 bits = any_pair.pick(paired[c], has[c]).pick(tops[c], bits);
