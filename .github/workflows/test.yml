@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+      - run: scripts/api kept HEAD^
       # The oldest Rust that is supported, and the one whose rustdoc the interface is recorded with.
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
       # With micromamba, the tests get a current validation layer and a ready-built shaderc.

@@ -34,8 +34,18 @@ pub fn run(docs: &Path, farvox: &Path, folder: &Path, record: bool) -> Result<()
 
 fn compare(recorded: &Lines, now: &Lines, may_grow: bool) -> Vec<String> {
     let gone = recorded.difference(now).map(|line| format!("gone: {line}"));
-    let new = now.difference(recorded).filter(|_| !may_grow).map(|line| format!("new: {line}"));
+    let new = now.difference(recorded).filter_map(|line| match opens_an_enum(line, recorded) {
+        true => Some(format!("breaks every match on its enum: {line}")),
+        false => (!may_grow).then(|| format!("new: {line}")),
+    });
     gone.chain(new).collect()
+}
+
+/// Whether `line` is a variant of an enum that was recorded as exhaustive.
+fn opens_an_enum(line: &str, recorded: &Lines) -> bool {
+    let path = line.trim_start_matches("#[non_exhaustive] ").trim_start_matches("pub ");
+    let owner = path.split('(').next().and_then(|path| path.rsplit_once("::"));
+    owner.is_some_and(|(owner, _)| recorded.contains(&format!("pub enum {owner}")))
 }
 
 fn items(json: &Path) -> Result<Lines> {
@@ -46,7 +56,12 @@ fn items(json: &Path) -> Result<Lines> {
     let promised = |line: &String| {
         !incidental.iter().any(|name| line.contains(name)) && !line.contains(" !core::marker::")
     };
-    Ok(api.items().map(ToString::to_string).filter(promised).collect())
+    // What a job needs is a tuple of types that no program can name.
+    let unnamed = |line: String| match line.split_once("(farvox_jobs::needs::") {
+        Some((start, _)) => format!("{start}_>"),
+        None => line,
+    };
+    Ok(api.items().map(ToString::to_string).filter(promised).map(unnamed).collect())
 }
 
 fn output(farvox: &Path, arguments: &[&str]) -> Result<String> {
@@ -55,25 +70,29 @@ fn output(farvox: &Path, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// The command at `path`, its flags, and those of the commands below it. A flag is also a key of
-/// the config file.
+/// The command at `path`, its arguments and flags, and those of the commands below it.
 fn command_line(farvox: &Path, path: &[&str]) -> Result<Lines> {
     let name = [&["farvox"], path].concat().join(" ");
     let (help, mut lines) = (output(farvox, &[path, &["-h"]].concat())?, Lines::new());
-    let mut in_commands = false;
+    let mut section = "";
     for line in help.lines() {
-        let mut words = line.split_whitespace();
-        if !line.starts_with(' ') {
-            in_commands = line == "Commands:";
-        } else if line.trim_start().starts_with('-') {
-            let Some(flag) = words.find(|word| word.starts_with("--")) else { continue };
-            let flag = flag.split('[').next().unwrap_or(flag);
-            let values = line.split_once("[possible values: ").and_then(|it| it.1.split_once(']'));
-            let values = values.into_iter().flat_map(|(values, _)| values.split(", "));
-            lines.extend(values.map(|value| format!("{name} {flag} {value}")));
-            lines.insert(format!("{name} {flag}"));
-        } else if let Some(command) = words.next().filter(|&word| in_commands && word != "help") {
-            lines.extend(command_line(farvox, &[path, &[command]].concat())?);
+        let values = line.split_once("[possible values: ").and_then(|it| it.1.split_once(']'));
+        let values = values.into_iter().flat_map(|(values, _)| values.split(", "));
+        match (section, line.split_whitespace().next()) {
+            _ if !line.starts_with(' ') => section = line,
+            (_, None | Some("help")) => {}
+            ("Commands:", Some(command)) => {
+                lines.extend(command_line(farvox, &[path, &[command]].concat())?);
+            }
+            ("Arguments:" | "Edits:", Some(word)) => {
+                lines.extend(values.chain([word]).map(|value| format!("{name} {value}")));
+            }
+            _ => {
+                let mut words = line.split([' ', '[']);
+                let Some(flag) = words.find(|word| word.starts_with("--")) else { continue };
+                lines.extend(values.map(|value| format!("{name} {flag} {value}")));
+                lines.insert(format!("{name} {flag}"));
+            }
         }
     }
     lines.insert(name);
@@ -85,7 +104,16 @@ fn report(farvox: &Path) -> Result<Lines> {
         for (name, value) in value.as_object().into_iter().flatten() {
             let path = format!("{path}/{name}");
             fields(&path, value, lines);
-            lines.insert(path);
+            let kind = match value {
+                Value::Null => "null",
+                Value::Bool(_) => "boolean",
+                Value::Number(number) if number.is_f64() => "number",
+                Value::Number(_) => "integer",
+                Value::String(_) => "string",
+                Value::Array(_) => "array",
+                Value::Object(_) => "object",
+            };
+            lines.insert(format!("{path}: {kind}"));
         }
     }
     let (file, mut lines) = (farvox.with_file_name("interface-report.json"), Lines::new());
@@ -102,4 +130,13 @@ fn what_is_gone_cannot_be_recorded_and_what_is_new_has_to_be() {
     let [old, new] = [["a", "b"], ["b", "c"]].map(|lines| lines.map(String::from).into());
     assert_eq!(compare(&old, &new, false), ["gone: a", "new: c"]);
     assert_eq!(compare(&old, &new, true), ["gone: a"]);
+}
+
+#[test]
+fn a_variant_can_be_added_only_to_an_enum_that_is_not_exhaustive() {
+    let old: Lines =
+        ["pub enum a::Shut", "#[non_exhaustive] pub enum a::Open"].map(String::from).into();
+    let with = |line: &str| compare(&old, &(&old | &[line.into()].into()), true).len();
+    let lines = ["pub a::Shut::New(a::B)", "pub a::Open::New", "pub fn a::Shut::new() -> Self"];
+    assert_eq!(lines.map(with), [1, 0, 0]);
 }

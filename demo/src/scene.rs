@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use cpu_time::ThreadTime;
-use farvox::{Fault, Generator, Probe, Stage, World, WorldBuilder, inside_world};
+use farvox::{Fault, Generator, Probe, Stage, World, WorldBuilder, clamp_to_world};
 use farvox_jobs::Pool;
 use farvox_render_vk::{Renderer, View};
 use glam::DVec3;
@@ -102,7 +102,7 @@ impl Scene {
 
     /// The height of the top of the highest block that is not air, over or under `point`.
     pub fn ground(&mut self, point: DVec3) -> Option<f64> {
-        let block = inside_world(point).floor().as_ivec3();
+        let block = clamp_to_world(point).floor().as_ivec3();
         // Streaming meets the same damage, and reports it.
         self.probe.top(block.x, block.z).ok()?.map(|y| f64::from(y) + 1.0)
     }

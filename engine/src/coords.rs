@@ -16,7 +16,7 @@ pub const NODE_SIZE: i32 = 32;
 pub const WORLD_LIMIT: i32 = 1 << 30;
 
 /// The nearest point within the [`WORLD_LIMIT`]. A coordinate that is NaN becomes 0.
-pub fn inside_world(point: DVec3) -> DVec3 {
+pub fn clamp_to_world(point: DVec3) -> DVec3 {
     let limit = f64::from(WORLD_LIMIT);
     point.map(|x| if x.is_nan() { 0.0 } else { x.clamp(-limit, limit) })
 }

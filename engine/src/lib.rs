@@ -1,4 +1,53 @@
-//! Streams an endless voxel world, with levels of detail out to the horizon.
+//! Streams an endless, editable voxel world, with levels of detail out to the horizon.
+//!
+//! A [`World`] runs a [`Generator`] on a [pool](jobs::Pool). Each frame you tell it where the viewer
+//! is, and it tells you what to draw differently. It knows no graphics interface and no window:
+//! `farvox-render-vk` draws it with Vulkan, and `farvox-worldgen` has generators and importers.
+//!
+//! ```
+//! # use farvox::{Area, Blocks, Bounds, Generator, Survey, Volume};
+//! # struct Sky;
+//! # impl Generator for Sky {
+//! #     fn blocks(&self) -> Blocks { Blocks::new() }
+//! #     fn survey(&self, _: Area) -> Box<dyn Survey> { Box::new(Sky) }
+//! # }
+//! # impl Survey for Sky {
+//! #     fn bounds(&self, _: Area) -> Bounds { Bounds::EMPTY }
+//! #     fn fill(&self, _: &mut Volume) {}
+//! # }
+//! # let generator = Sky;
+//! use farvox::{Block, Edit, World, glam::IVec3, jobs::Pool};
+//!
+//! let pool = Pool::builder().build()?;
+//! let gold = Block::new("gold", [230, 190, 60]);
+//! let mut world = World::builder(generator).block(gold).radius(4).levels(3).build(&pool)?;
+//! let gold = world.blocks().find("gold").unwrap();
+//! world.edit(Edit::sphere(IVec3::new(0, 80, -50), 20, gold))?;
+//!
+//! // A game calls `update` once a frame instead.
+//! while let Some(changes) = world.settle([0.0, 80.0, 0.0].into())? {
+//!     println!("{} new meshes", changes.uploads().len());
+//! }
+//! assert!(world.stats().quads_resident > 0);
+//! assert_eq!(world.view_distance(), 1024);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | make land | [`Generator`] and [`Survey`], which paint a [`Volume`] with [`Blocks`] |
+//! | draw it | [`World::update`], whose [`Changes`] bring each [`Mesh`] of [`Quad`]s |
+//! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
+//! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
+//! | save it | [`Save`] |
+//! | serve it, with no meshes | [`World::add_viewer`], [`World::tick`], [`Event`] |
+//! | hear what went wrong | [`World::take_faults`] |
+//!
+//! Y is up, and a *block* is one unit. A *voxel* of [`Level`] n is 2ⁿ blocks wide. A *node* is 32³
+//! voxels of one level, and a *chunk* is a node of level 0. The *cut* is the nodes that are drawn.
+//!
+//! The feature `sqlite`, which is on by default, saves worlds in files. Without it, [`Save`] takes a
+//! [`Storage`] of your own.
 #![deny(unsafe_code)]
 // The kernels index several arrays of one fixed length, which is the form that vectorises best.
 #![allow(clippy::needless_range_loop)]
@@ -27,7 +76,7 @@ mod world;
 
 pub use blocks::{Block, BlockId, BlockKind, Blocks};
 pub use changes::{Changes, MeshId, Show, Upload};
-pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT, inside_world};
+pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT, clamp_to_world};
 pub use edit::{Edit, Editor, Patch, Probe, Receipt};
 pub use error::Error;
 pub use face::{Face, FaceSet};

@@ -75,7 +75,7 @@ impl<'a, 'env> JobBuilder<'a, 'env> {
 }
 
 impl<'env, N> JobBuilder<'_, 'env, N> {
-    /// Sets the job's band.
+    /// Sets the job's priority.
     #[inline]
     pub fn priority(mut self, priority: Priority) -> Self {
         if let Ok(draft) = &mut self.draft {

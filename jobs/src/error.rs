@@ -16,7 +16,7 @@ pub enum BuildError {
     #[error("a thread's name cannot hold a NUL character; choose another name")]
     Name,
     /// The operating system refused a thread.
-    #[error("a worker thread could not be started ({0}); ask for fewer workers")]
+    #[error("a worker thread could not be started; ask for fewer workers")]
     Thread(#[source] std::io::Error),
 }
 

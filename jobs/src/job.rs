@@ -11,7 +11,7 @@ use crate::sched::{Id, Payload, Phase, Record, State, Waiter};
 use crate::sync::AcqRel;
 use crate::{Priority, Spawner, TimedOut};
 
-/// How a job ended. Each job ends exactly once.
+/// How a job ended. Each job ends exactly once, and no release will add another way.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum Outcome {
     /// Its closure returned.
@@ -152,8 +152,12 @@ impl<R> Job<R> {
     /// [Waits](Self::wait), and gives the result.
     ///
     /// # Errors
-    /// The outcome, if the job did not run to its end or its result has been taken.
+    /// The outcome, if the job did not run to its end.
+    ///
+    /// # Panics
+    /// The result has been [taken](Self::take).
     pub fn join(mut self) -> Result<R, Outcome> {
+        assert!(!self.taken, "the job's result has been taken already");
         let outcome = self.wait();
         self.take().ok_or(outcome)
     }

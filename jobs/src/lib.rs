@@ -31,6 +31,8 @@
 //! | borrow from the stack | [`Spawner::scope`], [`Spawner::for_each`], [`Spawner::parallel_for`] |
 //! | depend on I/O or on another pool | [`Spawner::promise`] |
 //! | see what is going on | [`Spawner::counters`], [`Spawner::to_dot`], [`Spawner::record_timeline`], [`profile`] |
+//!
+//! The feature `tracy` makes each job a zone in Tracy. It needs a C++ compiler.
 
 #![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 

@@ -1,7 +1,7 @@
 //! Which ready job goes first.
 
-/// A job's band. A worker takes a job of the highest band that has one, and never interrupts a job.
-/// Within a band, the jobs that one thread submits start roughly in order.
+/// A worker takes a job of the highest priority that has one, and never interrupts a job. Within a
+/// priority, the jobs that one thread submits start roughly in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Priority {
     /// Runs when there is nothing else.
@@ -20,7 +20,7 @@ pub enum Priority {
 impl Priority {
     pub(crate) const COUNT: usize = 5;
 
-    /// Every band, lowest first.
+    /// Every priority, lowest first.
     pub const ALL: [Self; Self::COUNT] =
         [Self::Lowest, Self::Low, Self::Normal, Self::High, Self::Highest];
 }

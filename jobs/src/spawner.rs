@@ -65,7 +65,7 @@ impl Spawner {
         done
     }
 
-    /// Moves a job that has not started to another band, in constant time.
+    /// Moves a job that has not started to another priority, in constant time.
     ///
     /// Gives `false` if it has started, ended or been cancelled, or is another pool's.
     pub fn set_priority(&self, job: JobId, priority: Priority) -> bool {

@@ -4,17 +4,24 @@
 //! [`TerrainPass`], which only records commands, for an application that has a frame of its own
 //! and perhaps [a device of its own](Gpu::adopt).
 //!
+//! The feature `tracy` sends the time of each pass to Tracy as a GPU zone.
+//!
 //! ```
-//! use farvox::{Blocks, Changes};
+//! use farvox::{World, glam::DVec3, jobs::Pool};
 //! use farvox_render_vk::{Gpu, Renderer, Settings, View};
 //!
+//! let pool = Pool::builder().build()?;
+//! let mut world = World::builder(farvox_worldgen::Flat).radius(2).levels(3).build(&pool)?;
 //! let gpu = Gpu::builder().build()?;
-//! let mut renderer = Renderer::new(&gpu, &Blocks::new(), &Settings::default())?;
-//! let changes = Changes::default(); // From `World::update`.
-//! renderer.apply(&changes)?;
-//! renderer.draw(&View::new(changes.eye()), [64, 36])?;
+//! let mut renderer = Renderer::new(&gpu, world.blocks(), &Settings::default())?;
+//! let mut view = View::new(DVec3::new(0.0, 9.0, 0.0));
+//! while let Some(changes) = world.settle(view.eye)? {
+//!     renderer.apply(changes)?;
+//! }
+//! view.follow(world.changes());
+//! renderer.draw(&view, [64, 36])?;
 //! assert_eq!(renderer.capture()?.rgb().len(), 64 * 36 * 3);
-//! # Ok::<(), farvox_render_vk::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod error;

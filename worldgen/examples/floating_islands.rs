@@ -29,7 +29,7 @@ fn islands() -> Result<VoxelField, farvox::Error> {
         (0.2 * crags - y - 0.06 * from_axis).min(100.0 + 0.7 * y - from_axis + crags)
     };
     // The islands lie within these heights, and the density changes by under 1.5 with each block up.
-    Ok(VoxelField::from_density(layers, -270..100, 1.5, density))
+    Ok(VoxelField::from_density(layers, -270..100, 1.5, density).floating())
 }
 
 /// For each level, the blocks² of the faces that point up, of those that are turf, and of those

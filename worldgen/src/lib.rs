@@ -10,13 +10,14 @@
 //! | MagicaVoxel's models | `VoxScene` | `vox` |
 //!
 //! ```
-//! use farvox::{Area, Generator, Level, NodePos, Volume};
+//! use farvox::{World, jobs::Pool};
 //! use farvox_worldgen::Terrain;
 //!
-//! let terrain = Terrain::new(1);
-//! let node = NodePos::containing(Level::FULL, terrain.spawn().position().as_ivec3());
-//! let mut volume = Volume::new(node);
-//! terrain.survey(Area::under(node)).fill(&mut volume);
+//! let (terrain, pool) = (Terrain::new(1), Pool::builder().build()?);
+//! let viewer = terrain.spawn().position();
+//! let mut world = World::builder(terrain).build(&pool)?;
+//! let changes = world.update(viewer); // Once a frame.
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
 // The kernels index several arrays of one fixed length, which is the form that vectorises best.

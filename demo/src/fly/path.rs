@@ -1,6 +1,6 @@
 //! Where the camera is along each route.
 
-use farvox::inside_world;
+use farvox::clamp_to_world;
 use glam::DVec3;
 
 use crate::cli::Route;
@@ -80,8 +80,9 @@ impl Path {
             if self.route == Route::Teleport { self.along + TELEPORT_BLOCKS } else { along };
         let ((from, _), (to, yaw)) = (self.at(self.along), self.at(along));
         let step = along - self.along;
-        let stopped = [from, to].iter().any(|&point| inside_world(point) != point);
-        self.flown += if stopped { inside_world(from).distance(inside_world(to)) } else { step };
+        let stopped = [from, to].iter().any(|&point| clamp_to_world(point) != point);
+        self.flown +=
+            if stopped { clamp_to_world(from).distance(clamp_to_world(to)) } else { step };
 
         let mut eye = to;
         if let Some((above, here)) = self.above.and_then(|above| Some((above, ground(to)?))) {
@@ -91,7 +92,7 @@ impl Path {
             let eased = self.eye.y + (wanted - self.eye.y) * (step / EASING_BLOCKS).min(1.0);
             eye.y = eased.max(here + CLEARANCE);
         }
-        (self.eye, self.along) = (inside_world(eye), along);
+        (self.eye, self.along) = (clamp_to_world(eye), along);
         (self.eye, yaw)
     }
 }

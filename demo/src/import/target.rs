@@ -17,7 +17,7 @@ pub fn start_facing(editor: &Editor, subject: DVec3, distance: f64) -> Result<()
             pos.y = pos.y.max((subject.y + (f64::from(top + 4) - subject.y) / along).round());
         }
     }
-    let pos = farvox::inside_world(pos);
+    let pos = farvox::clamp_to_world(pos);
     let ahead = (subject - pos).normalize_or(DVec3::NEG_Z);
     let [yaw, pitch] = [ahead.x.atan2(-ahead.z), ahead.y.asin()].map(|a| a.to_degrees().round());
     let start = Start { pos, look: Look { yaw, pitch } };

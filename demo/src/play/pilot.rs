@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use farvox::{Body, World, inside_world};
+use farvox::{Body, World, clamp_to_world};
 use farvox_render_vk::View;
 use glam::DVec3;
 use winit::keyboard::KeyCode;
@@ -84,7 +84,7 @@ impl Pilot {
             None => {
                 let up = DVec3::Y * (down(&[Space]) - down(&[ShiftLeft, KeyC]));
                 let direction = (forward * ahead + aside + up).normalize_or_zero();
-                inside_world(self.view.eye + direction * self.speed * seconds)
+                clamp_to_world(self.view.eye + direction * self.speed * seconds)
             }
         };
         let hours = 3.0 * (down(&[BracketRight]) - down(&[BracketLeft]))

@@ -67,3 +67,16 @@ fn mistake_is_reported_with_its_line_and_what_was_meant() {
         fails(2, &mut folder.command(FLY), &["c.toml, line 3", hint]);
     }
 }
+
+/// Programs rely on these keys, and `api/` does not list them.
+#[test]
+fn every_setting_is_a_key() {
+    let folder = Folder::new();
+    let all = "world='w';seed=1;generator='flat';radius=1;levels=1;slices=1;threads=1;mesh-memory=8;\
+        pos='0,1,0';look='0,0';fov=9;size='9x9';view='holes';time=1;quality='low';textures='t';cull='none';\
+        gpu=0;validate=false;min-limits=true;route='climb';speed=1;seconds=1;fps=1;renderer='none';\
+        cold=true;every=1";
+    fs::write(folder.path("c.toml"), all.replace(';', "\n")).unwrap();
+    folder.succeeds("edit --config c.toml set 0,0,0 glass");
+    assert!(folder.path("w").exists());
+}

@@ -147,7 +147,7 @@ impl Piece {
             &Shape::Fill(block) | &Shape::Sphere { block, .. } if self.replaces(draft.chunk) => {
                 canvas.fill(block)
             }
-            Shape::Fill(block) => canvas.copy(VoxelsRef::uniform(block), &boxed(), xs),
+            Shape::Fill(block) => canvas.copy(VoxelsRef::filled(block), &boxed(), xs),
             Shape::Sphere { radius, block } => {
                 let (mut mask, middle) = (NONE, i64::from(self.centre().y - origin.y));
                 for x in xs.clone() {
@@ -158,7 +158,7 @@ impl Piece {
                             column & half.map_or(0, |half| bits(middle - half, middle + half));
                     }
                 }
-                canvas.copy(VoxelsRef::uniform(block), &mask, xs)
+                canvas.copy(VoxelsRef::filled(block), &mask, xs)
             }
             Shape::Paste(patch) => patch.paste(canvas, origin - self.min, &mut boxed(), [xs, zs]),
             Shape::Map(function) => {

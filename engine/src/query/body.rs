@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 
 use super::{Hit, sweep};
 use crate::{
-    Block, BlockKind, Blocks, Face, NotLoaded, World, coords::inside_world, world::Reader,
+    Block, BlockKind, Blocks, Face, NotLoaded, World, coords::clamp_to_world, world::Reader,
 };
 
 /// Longer steps are cut into parts of this many seconds.
@@ -61,7 +61,7 @@ impl Body {
     /// A body at rest, with the middle of its underside at `feet`. It keeps within [`WORLD_LIMIT`](crate::WORLD_LIMIT).
     pub fn new(feet: DVec3) -> Self {
         Self {
-            feet: inside_world(feet),
+            feet: clamp_to_world(feet),
             rising: 0.0,
             eye_lag: 0.0,
             on_ground: false,
@@ -151,7 +151,7 @@ impl Body {
         for _ in 0..ticks as u32 {
             let mut next = self.clone();
             next.tick(terrain, walk, jump, seconds / ticks)?;
-            *self = Self { feet: inside_world(next.feet), ..next };
+            *self = Self { feet: clamp_to_world(next.feet), ..next };
         }
         Ok(())
     }

@@ -132,7 +132,7 @@ impl Save {
     /// # Errors
     /// - `ReadOnly`.
     /// - `TooLarge`: a name over 255 bytes, an attachment over 2 GiB, or more than 32,768 names.
-    /// - `Io`: the write is then tried again before the save is next read, written or built on.
+    /// - `Io`, `Damaged`: the write is then tried again before the save is next read, written or built on.
     pub fn set_attachment(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
         let (bytes, waiting) = (bytes.into(), &mut self.attachments);
         writable(self.read_only)?;

@@ -59,11 +59,11 @@ pub(crate) fn submit(
                 Some(chunk) => chunk.get().expect("the chunk's job has run").view(),
                 None => match records.iter().find(|record| record.0 == index) {
                     Some((_, record)) => record.voxels.view(),
-                    None => VoxelsRef::uniform(&blocks[index]),
+                    None => VoxelsRef::filled(&blocks[index]),
                 },
             };
             let uniform =
-                |offset: IVec3| view((offset + 1).dot(IVec3::new(9, 1, 3)) as usize).block();
+                |offset: IVec3| view((offset + 1).dot(IVec3::new(9, 1, 3)) as usize).uniform();
             trivial(uniform, &shared.blocks).unwrap_or_else(|| {
                 let around = from_fn(|x| from_fn(|z| from_fn(|y| view(x * 9 + z * 3 + y))));
                 let mut mesher = cx.scratch::<Mesher>();

@@ -88,7 +88,7 @@ impl Flights {
         id
     }
 
-    /// Raises a job to the priority of one that depends on it.
+    /// Raises a job to the priority of one that depends on it. Its result keeps its turn to be taken.
     pub fn hurry(&mut self, id: FlightId, priority: Priority) {
         let flight = self.seats[usize::from(id.0)].as_mut().expect("a shell's flight is active");
         if flight.priority < priority {

@@ -21,7 +21,7 @@ impl Loaded<'_> {
     #[inline]
     pub fn view(&self) -> VoxelsRef<'_> {
         match self {
-            Self::Uniform(block) => VoxelsRef::uniform(block),
+            Self::Uniform(block) => VoxelsRef::filled(block),
             Self::Generated(slot) => slot.get().expect("a loaded chunk's job has run").view(),
             Self::Edited(record) => record.voxels.view(),
         }

@@ -117,8 +117,8 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    pub fn garbage(&self) -> usize {
-        self.surveys.garbage() + self.chunks.garbage() + self.nodes.garbage()
+    pub fn garbage_len(&self) -> usize {
+        self.surveys.garbage_len() + self.chunks.garbage_len() + self.nodes.garbage_len()
     }
 
     pub fn collect(&self) {

@@ -27,7 +27,7 @@ impl Canvas {
     /// The voxels in which `a` and `b` differ.
     pub fn difference(a: VoxelsRef<'_>, b: VoxelsRef<'_>) -> Plane {
         let (long, short) = if a.palette.len() > b.palette.len() { (a, b) } else { (b, a) };
-        if let Some(block) = short.block() {
+        if let Some(block) = short.uniform() {
             let mut unlike = ALL;
             if let Some(index) = long.palette.iter().position(|&known| known == block) {
                 for (x, row) in unlike.iter_mut().enumerate() {
@@ -67,7 +67,7 @@ impl Canvas {
 
     /// Writes `block` to every voxel.
     pub fn fill(&mut self, block: BlockId) -> bool {
-        let filled = VoxelsRef::uniform(&block);
+        let filled = VoxelsRef::filled(&block);
         let (changed, mut any) = (Self::difference(self.view(), filled), 0);
         for (all, new) in self.changed.as_flattened_mut().iter_mut().zip(changed.as_flattened()) {
             *all |= new;

@@ -47,7 +47,7 @@ fn load_avx2(volume: &mut Volume, ids: &[u16]) -> bool {
             }
         }
     }
-    volume.planes.resize(palette.len().next_power_of_two().ilog2() as usize, EMPTY);
+    volume.planes.resize(super::planes::depth(palette.len()), EMPTY);
     volume.palette.clone_from(&palette);
     let padded = volume.size() == PADDED;
     for (plane, stream) in volume.planes.iter_mut().zip(&streams) {

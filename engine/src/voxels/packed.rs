@@ -70,7 +70,7 @@ impl Voxels {
 
     /// The one block of a uniform node.
     pub fn uniform(&self) -> Option<BlockId> {
-        self.view().block()
+        self.view().uniform()
     }
 
     #[inline]
@@ -91,12 +91,12 @@ pub(crate) struct VoxelsRef<'a> {
 }
 
 impl<'a> VoxelsRef<'a> {
-    pub fn uniform(block: &'a BlockId) -> Self {
+    pub fn filled(block: &'a BlockId) -> Self {
         Self { palette: std::slice::from_ref(block), planes: &[] }
     }
 
     /// The one block of a uniform node.
-    pub fn block(self) -> Option<BlockId> {
+    pub fn uniform(self) -> Option<BlockId> {
         self.planes.is_empty().then(|| self.palette[0])
     }
 

@@ -41,7 +41,8 @@ pub enum Fault {
     Error(Error),
 }
 
-/// The faults that nobody has taken yet. Repeats, and those past a limit, are dropped.
+/// The faults that nobody has taken yet. Repeats, and those past a limit, are dropped; delays
+/// make way for failures.
 #[derive(Default)]
 pub(crate) struct Faults(Vec<Fault>);
 
@@ -49,17 +50,39 @@ impl Faults {
     const LIMIT: usize = 64;
 
     pub fn push(&mut self, fault: Fault) {
-        if self.0.len() < Self::LIMIT && !self.0.contains(&fault) {
+        if self.0.contains(&fault) {
+            return;
+        }
+        if self.0.len() == Self::LIMIT && !is_delay(&fault) {
+            self.0.extract_if(.., |fault| is_delay(fault)).next();
+        }
+        if self.0.len() < Self::LIMIT {
             self.0.push(fault);
         }
     }
 
     /// The oldest that is more than a delay.
     pub fn take_failure(&mut self) -> Option<Fault> {
-        self.0.extract_if(.., |fault| !matches!(fault, Fault::Stalled { .. })).next()
+        self.0.extract_if(.., |fault| !is_delay(fault)).next()
     }
 
     pub fn take(&mut self) -> Vec<Fault> {
         std::mem::take(&mut self.0)
     }
+}
+
+fn is_delay(fault: &Fault) -> bool {
+    matches!(fault, Fault::Stalled { .. })
+}
+
+#[test]
+fn no_number_of_delays_hides_a_failure() {
+    let mut faults = Faults::default();
+    for x in 0..200 {
+        let node = NodePos::new(crate::Level::FULL, glam::IVec3::X * x);
+        faults.push(Fault::Stalled { stage: Stage::Region, node });
+    }
+    faults.push(Fault::PoolDropped);
+    assert_eq!([(); 2].map(|()| faults.take_failure()), [Some(Fault::PoolDropped), None]);
+    assert_eq!(faults.take().len(), Faults::LIMIT - 1);
 }

@@ -7,7 +7,7 @@ use super::{Fault, Settings, World};
 use crate::{
     Level,
     clock::Clock,
-    coords::inside_world,
+    coords::clamp_to_world,
     stream::{Order, Ranges, Step, anchor},
 };
 
@@ -17,7 +17,7 @@ impl World {
             self.faults.push(Fault::ViewerIsNan);
             self.viewer.unwrap_or_default()
         } else {
-            inside_world(wish)
+            clamp_to_world(wish)
         };
         if self.viewer.replace(viewer).is_none() {
             self.begin_step(Ranges { anchor: anchor::chunk_at(viewer), ..self.ranges }, true);

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 
-use super::{Fault, Stats, World};
+use super::{Fault, Faults, Stats, World};
 use crate::{
     BlockBox, Blocks, Level, NodePos, Stage,
     cut::Place,
@@ -28,7 +28,7 @@ impl World {
             && self.step.is_done()
             && self.flights.len() == 0
             && !self.shells.has_open()
-            && self.shells.slots.garbage() == 0
+            && self.shells.slots.garbage_len() == 0
     }
 
     /// The box around the anchor in which each point belongs to exactly one drawn node. It grows as
@@ -138,10 +138,12 @@ impl World {
 
     /// The faults since the last call; the first 64 distinct ones, if there were more.
     pub fn take_faults(&mut self) -> Vec<Fault> {
-        self.editor
-            .take_errors()
-            .into_iter()
-            .for_each(|error| self.faults.push(Fault::Error(error)));
-        self.faults.take()
+        self.gather_faults().take()
+    }
+
+    pub(super) fn gather_faults(&mut self) -> &mut Faults {
+        let errors = self.editor.take_errors();
+        errors.into_iter().for_each(|error| self.faults.push(Fault::Error(error)));
+        &mut self.faults
     }
 }

@@ -32,7 +32,7 @@ use viewers::Viewers;
 use crate::{
     BlockKind, Changes, Editor, Generator, NodePos,
     clock::Clock,
-    coords::inside_world,
+    coords::clamp_to_world,
     cut::{self, Cut, Meshes},
     revise::Revisions,
     stages::Pipeline,
@@ -43,31 +43,7 @@ use crate::{
 const FLIGHTS_PER_WORKER: usize = 1024;
 const MOST_FLIGHTS: usize = 8192;
 
-/// An endless voxel world, streamed around a viewer.
-///
-/// ```
-/// # use farvox::{Area, Blocks, Bounds, Generator, Survey, Volume};
-/// # struct Sky;
-/// # impl Generator for Sky {
-/// #     fn blocks(&self) -> Blocks { Blocks::new() }
-/// #     fn survey(&self, _: Area) -> Box<dyn Survey> { Box::new(Sky) }
-/// # }
-/// # impl Survey for Sky {
-/// #     fn bounds(&self, _: Area) -> Bounds { Bounds::EMPTY }
-/// #     fn fill(&self, _: &mut Volume) {}
-/// # }
-/// # let generator = Sky;
-/// use farvox::{World, glam::DVec3};
-/// use farvox::jobs::Pool;
-///
-/// let pool = Pool::builder().build()?;
-/// let mut world = World::builder(generator).radius(4).levels(3).build(&pool)?;
-/// while let Some(changes) = world.settle(DVec3::new(0.0, 80.0, 0.0))? {
-///     println!("{} new meshes", changes.uploads().len());
-/// }
-/// assert_eq!(world.view_distance(), 1024);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// An endless voxel world, streamed around a viewer. The [crate's page](crate) has an example.
 ///
 /// Dropping a world cancels its jobs, and does not wait for those that are running. It does wait
 /// until its edits are saved; call [`flush`](Self::flush) first to hear of a failure.
@@ -119,7 +95,7 @@ impl World {
             Pipeline::new(generator, editor.blocks().clone(), spawner, shells.slots.clone());
         let opaque = pipeline.blocks().iter().find(|(_, block)| block.kind() == BlockKind::Opaque);
         let cut = Cut::new(top, opaque.map(|(id, _)| id), Meshes::new(upload_budget, mesh_budget));
-        Self {
+        let mut world = Self {
             settings,
             updated: false,
             viewer: None,
@@ -140,7 +116,9 @@ impl World {
             sweeper: None,
             revisions: Revisions::default(),
             editor,
-        }
+        };
+        world.place_eye();
+        world
     }
 
     /// Moves the viewer, does one frame's share of the streaming, and says what to draw differently.
@@ -153,15 +131,16 @@ impl World {
     }
 
     /// Loads all that is around `viewer`, for a loading screen or a tool: call it until it gives
-    /// `None`. Each call rests for a millisecond and makes one [`update`](Self::update), unless the
-    /// world is [idle](Self::is_idle) there.
+    /// `None`, which it does once the world is [idle](Self::is_idle) there. Each other call makes one
+    /// [`update`](Self::update), after a millisecond's rest if the viewer has not moved.
     ///
     /// # Errors
-    /// It takes the oldest fault, and then makes no update; call it again to go on. It leaves
-    /// [`Fault::Stalled`] to [`take_faults`](Self::take_faults).
+    /// It takes the oldest fault, and then makes no update. Calling it again goes on with the rest,
+    /// unless that was [`Fault::PoolDropped`] or [`Fault::ViewerIsNan`]. It leaves [`Fault::Stalled`]
+    /// to [`take_faults`](Self::take_faults).
     pub fn settle(&mut self, viewer: DVec3) -> Result<Option<&Changes>, Fault> {
-        self.faults.take_failure().map_or(Ok(()), Err)?;
-        if !viewer.is_nan() && self.viewer == Some(inside_world(viewer)) {
+        self.gather_faults().take_failure().map_or(Ok(()), Err)?;
+        if !viewer.is_nan() && self.viewer == Some(clamp_to_world(viewer)) {
             if self.is_idle() {
                 return Ok(None);
             }
@@ -280,7 +259,8 @@ impl World {
     fn sweep(&mut self) {
         let (meshes, records) = (&mut self.cut.meshes.spent, &mut self.shells.chunks.spent);
         let edits = &mut self.revisions.journal.spent;
-        let wanted = self.shells.slots.garbage() + meshes.len() + records.len() + edits.len() > 0;
+        let wanted =
+            self.shells.slots.garbage_len() + meshes.len() + records.len() + edits.len() > 0;
         if wanted && self.sweeper.as_ref().is_none_or(Job::is_finished) {
             let (slots, spent) =
                 (self.shells.slots.clone(), (take(meshes), take(records), take(edits)));

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
     /// The only block of `chunk`, if it is known to have just one.
     pub fn uniform(&mut self, chunk: NodePos) -> Option<BlockId> {
         let Open { loaded, pending, .. } = self.open(chunk);
-        loaded.as_ref().filter(|_| pending.is_empty())?.view().block()
+        loaded.as_ref().filter(|_| pending.is_empty())?.view().uniform()
     }
 
     fn open(&mut self, chunk: NodePos) -> &Open<'a> {

@@ -11,7 +11,7 @@ use super::World;
 use crate::{
     Error, NodePos,
     clock::Clock,
-    coords::inside_world,
+    coords::clamp_to_world,
     error::within,
     stream::{Chunks, Span, Work, anchor},
     sync::lock,
@@ -33,7 +33,7 @@ impl Viewer {
     /// Moves the viewer, as of the world's next update. A position that is NaN is ignored.
     pub fn move_to(&self, position: DVec3) {
         if !position.is_nan() {
-            *lock(&self.position) = inside_world(position);
+            *lock(&self.position) = clamp_to_world(position);
         }
     }
 }
@@ -50,17 +50,22 @@ impl World {
         if position.is_nan() {
             return Err(Error::PositionIsNan);
         }
-        let viewer = Viewer { position: Arc::new(inside_world(position).into()) };
+        let viewer = Viewer { position: Arc::new(clamp_to_world(position).into()) };
         let position = Arc::downgrade(&viewer.position);
         self.viewers.0.push_back(Follower { position, radius, anchor: None, moving: None });
         Ok(viewer)
     }
 
-    /// Whether every chunk in the range of `viewer` is loaded, where it is now. It is false for
-    /// another world's viewer.
+    /// Whether every chunk in the range of `viewer` has loaded, where it is now, or has ended in a
+    /// [fault](Self::take_faults). It is false for another world's viewer.
     pub fn has_loaded(&self, viewer: &Viewer) -> bool {
         let is_own = |it: &&Follower| it.position.as_ptr() == Arc::as_ptr(&viewer.position);
-        let is_loaded = |at| self.shells.chunks.get(at).is_some_and(|it| it.work == Work::Done);
+        let is_loaded = |at| {
+            self.shells
+                .chunks
+                .get(at)
+                .is_some_and(|it| matches!(it.work, Work::Done | Work::Failed))
+        };
         let follower = self.viewers.0.iter().find(is_own);
         follower.is_some_and(|it| it.has_arrived() && it.span().cells().all(is_loaded))
     }

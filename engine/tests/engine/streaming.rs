@@ -242,6 +242,21 @@ fn changes_tell_the_liquid_at_the_eye_and_the_view_distance() {
 }
 
 #[test]
+fn settling_tells_of_an_edit_that_failed() {
+    let pool = pool(1);
+    let mut world = small(Hostile::new(), 1, 1).build(&pool).unwrap();
+    assert_eq!(world.changes().view_distance(), 64);
+    world.edit(farvox::Edit::map(IVec3::ZERO, IVec3::ONE, |_, _| panic!("a bug"))).unwrap();
+    let mut settle = || loop {
+        if world.settle(DVec3::ZERO)?.is_none() {
+            return Ok(());
+        }
+    };
+    assert!(matches!(settle(), Err(Fault::Error(Error::Panicked { .. }))));
+    assert_eq!(settle(), Ok(()));
+}
+
+#[test]
 fn settling_loads_each_new_place_and_ends_when_the_pool_is_gone() {
     let pool = pool(1);
     let mut world = small(Hostile::new(), 1, 1).build(&pool).unwrap();

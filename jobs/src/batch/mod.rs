@@ -100,7 +100,7 @@ impl<'a, 'env> Batch<'a, 'env> {
         Self { group, first, plan, home, notice }
     }
 
-    /// Sets the band of every member.
+    /// Sets the priority of every member.
     pub fn priority(mut self, priority: Priority) -> Self {
         self.plan.priority = priority;
         Self { first: self.first.priority(priority), ..self }

@@ -199,7 +199,7 @@ impl<T> SlotMap<T> {
     }
 
     /// How many removed values await [`collect`](Self::collect).
-    pub fn garbage(&self) -> usize {
+    pub fn garbage_len(&self) -> usize {
         self.table().lists.garbage.load(Acquire) as usize
     }
 }
@@ -220,7 +220,7 @@ impl<T> fmt::Debug for SlotMap<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SlotMap")
             .field("len", &self.len())
-            .field("garbage", &self.garbage())
+            .field("garbage", &self.garbage_len())
             .finish()
     }
 }

@@ -39,7 +39,7 @@ fn random_operations_match_a_plain_map_and_drop_each_value_once() {
                 assert_eq!(model.insert(handles[handles.len() - 1], step), None);
             }
         }
-        assert_eq!((map.len(), map.garbage()), (model.len(), removed.len()));
+        assert_eq!((map.len(), map.garbage_len()), (model.len(), removed.len()));
         assert_eq!(census.alive(), model.len() + removed.len());
     }
     drop(pins);
@@ -119,5 +119,16 @@ fn a_panicking_drop_loses_no_other_value() {
     let (census, map) = (Census::default(), SlotMap::new());
     (0..3).for_each(|_| _ = map.remove(map.insert(Fragile(census.token())).unwrap()));
     assert!(catch_unwind(AssertUnwindSafe(|| map.collect())).is_err());
-    assert_eq!((census.alive(), map.garbage()), (0, 0));
+    assert_eq!((census.alive(), map.garbage_len()), (0, 0));
+}
+
+/// The interface's record has only the first `with`: the documentation hides the rest.
+#[test]
+fn a_job_can_need_six_things() {
+    let (pool, map) = (farvox_jobs::Pool::builder().workers(1).build().unwrap(), SlotMap::new());
+    let [a, b, c] = [1, 10, 100].map(|n: u32| map.insert(n).unwrap());
+    let job = pool.job("sum").with(&map, a).with(&map, b).with_many(&map, [Some(c), None]);
+    let job = job.with(&map, c).with(&map, a).with(&map, a);
+    let sum = job.spawn(|_, a, b, [c, _], d, e, f| a + b + c.unwrap() + d + e + f);
+    assert_eq!(sum.unwrap().join(), Ok(213));
 }

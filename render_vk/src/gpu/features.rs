@@ -37,7 +37,9 @@ impl DeviceFeatures {
         }
     }
 
-    /// Chains the features to `create`, which must have none of these structures yet.
+    /// Chains the features to `create`, and sets its `enabled_features`. It overwrites the fields'
+    /// `p_next`, so chain your extensions' structures to `create`. That must have no
+    /// `PhysicalDeviceFeatures2`, and no structure whose features Vulkan 1.1 to 1.3 took in.
     pub fn enable<'a>(&'a mut self, create: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
         let Self { vulkan_10, vulkan_11, vulkan_12, vulkan_13, portability } = self;
         // An earlier call has left them pointing into its own chain.

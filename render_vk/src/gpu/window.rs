@@ -33,6 +33,8 @@ struct Swapchain {
 pub(crate) struct Window {
     swapchain: Option<Swapchain>,
     stale: bool,
+    /// An image was acquired and not shown. Only a new swapchain gets it back.
+    lent: bool,
     format: vk::SurfaceFormatKHR,
     api: khr::swapchain::Device,
     device: Arc<Device>,
@@ -71,7 +73,7 @@ impl Window {
             })
             .ok_or_else(|| Error::Window { cause: "it has no sRGB format".into() })?;
         let api = khr::swapchain::Device::new(&device.instance.raw, &device);
-        Ok(Self { swapchain: None, stale: false, format, api, device, surface })
+        Ok(Self { swapchain: None, stale: false, lent: false, format, api, device, surface })
     }
 
     pub(crate) fn format(&self) -> vk::Format {
@@ -87,6 +89,7 @@ impl Window {
         if size.contains(&0) {
             return Ok(None);
         }
+        self.stale |= std::mem::take(&mut self.lent);
         // A swapchain that turns out to be out of date is rebuilt at once, so that resizing is smooth.
         for _ in 0..2 {
             if self.stale
@@ -100,7 +103,7 @@ impl Window {
                 self.api.acquire_next_image(raw, ACQUIRE_TIMEOUT_NS, acquired, Default::default())
             } {
                 Ok((index, suboptimal)) => {
-                    self.stale = suboptimal;
+                    (self.stale, self.lent) = (suboptimal, true);
                     let swapchain = self.swapchain.as_ref();
                     return Ok(
                         swapchain.map(|chain| (index, &chain.images[index as usize], &chain.depth))
@@ -116,6 +119,7 @@ impl Window {
 
     /// Shows the image that was acquired, once its `drawn` semaphore is signalled.
     pub(crate) fn show(&mut self, index: u32) -> Result<()> {
+        self.lent = false;
         let Some(swapchain) = &self.swapchain else { return Ok(()) };
         let (waits, swapchains, indices) =
             ([*swapchain.images[index as usize].drawn], [*swapchain.raw], [index]);

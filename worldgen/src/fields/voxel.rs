@@ -21,9 +21,7 @@ type Sample = dyn Fn(IVec3) -> (BlockId, i32) + Send + Sync;
 ///
 /// A coarse voxel is filled if the one block that it samples is, so shapes keep their volume on
 /// average. Where it lies bare, it shows the block on the outside of the shape: the grass, and not
-/// the rock under it. Where there is no [floor](Self::with_floor) and a level has under four voxels
-/// across the heights, each column samples at a height of its own, so that a thin layer of shapes
-/// is still seen.
+/// the rock under it. For shapes in the open air, say that they are [`floating`](Self::floating).
 ///
 /// The function runs on the pool's workers, and must give the same answer each time. It is asked
 /// only within `heights`, so keep those narrow. Above them is air, and below them the
@@ -45,7 +43,8 @@ pub struct VoxelField {
     sample: Arc<Sample>,
     blocks: Arc<Blocks>,
     heights: Range<i32>,
-    floor: BlockId,
+    /// `None` if the shapes are floating.
+    floor: Option<BlockId>,
     identity: Identity,
 }
 
@@ -109,13 +108,26 @@ impl VoxelField {
     fn sampling(blocks: Blocks, heights: Range<i32>, sample: Arc<Sample>) -> Self {
         let heights = heights.start..heights.end.max(heights.start);
         let identity = Identity::new("voxel-field");
-        Self { sample, blocks: Arc::new(blocks), heights, floor: BlockId::AIR, identity }
+        Self { sample, blocks: Arc::new(blocks), heights, floor: Some(BlockId::AIR), identity }
     }
 
     /// Sets what lies below the heights, all the way down. The default is air.
     #[must_use]
     pub fn with_floor(self, floor: BlockId) -> Self {
-        Self { floor, ..self }
+        Self { floor: Some(floor), ..self }
+    }
+
+    /// Keeps a thin layer of shapes with air below it in sight on every level, in place of a floor.
+    ///
+    /// On a level with under four voxels across the heights, each column then samples at a height of
+    /// its own. Otherwise all of them could miss the layer. It would make holes in ground or in a sea.
+    #[must_use]
+    pub fn floating(self) -> Self {
+        Self { floor: None, ..self }
+    }
+
+    fn below(&self) -> BlockId {
+        self.floor.unwrap_or(BlockId::AIR)
     }
 
     /// Names the land, for saved worlds, which open only with the identity that they were made
@@ -128,7 +140,7 @@ impl VoxelField {
     /// The block at `at`, and the highest y up to which it is known to go on.
     fn run(&self, at: IVec3) -> (BlockId, i32) {
         if at.y < self.heights.start {
-            (self.floor, self.heights.start - 1)
+            (self.below(), self.heights.start - 1)
         } else if at.y >= self.heights.end {
             (BlockId::AIR, i32::MAX)
         } else {
@@ -137,11 +149,10 @@ impl VoxelField {
         }
     }
 
-    /// The bits of a sample's y that differ from column to column on `level`. Over a floor there are
-    /// none, as they would make spikes of level ground.
+    /// The bits of a sample's y that differ from column to column on `level`.
     fn scatter(&self, level: Level) -> i32 {
         let kept = (self.heights.end.abs_diff(self.heights.start) / 4).max(1).ilog2();
-        if self.floor == BlockId::AIR { (level.voxel_size() - 1) >> kept << kept } else { 0 }
+        if self.floor.is_none() { (level.voxel_size() - 1) >> kept << kept } else { 0 }
     }
 
     /// Whether `block` hides what is behind it on a coarse level.
@@ -194,15 +205,14 @@ struct VoxelSurvey(VoxelField);
 
 impl Survey for VoxelSurvey {
     fn bounds(&self, column: Area) -> Bounds {
-        let VoxelField { heights, floor, .. } = &self.0;
-        let level = column.level();
+        let (heights, floor, level) = (&self.0.heights, self.0.below(), column.level());
         let [start, end] = match self.0.scatter(level) {
             0 => [heights.start, heights.end].map(|y| first_voxel_from(level, y)),
             _ => [heights.start >> level.index(), (heights.end >> level.index()) + 1],
         };
         // The top voxel of a floor may lie bare, and show what lies on it.
-        let bare = i32::from(level > Level::FULL && self.0.hides(*floor));
-        Bounds::UNKNOWN.solid_below(start.saturating_sub(bare), *floor).air_from(end)
+        let bare = i32::from(level > Level::FULL && self.0.hides(floor));
+        Bounds::UNKNOWN.solid_below(start.saturating_sub(bare), floor).air_from(end)
     }
 
     fn fill(&self, volume: &mut Volume) {

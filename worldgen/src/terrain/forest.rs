@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use farvox::glam::IVec2;
+use farvox::glam::{IVec2, UVec2};
 use farvox::{Area, Level, Mask, Volume};
 
 use super::columns::Columns;
@@ -58,7 +58,8 @@ impl Forest {
                 let voxel = ((block >> level) - min).as_uvec2();
                 // Whether a plant grows is a toss, so each is written and only some are kept.
                 let inside = voxel.max_element() < size as u32;
-                let i = pick(inside, voxel.x as usize * size + voxel.y as usize, 0);
+                let voxel = pick(inside, voxel, UVec2::ZERO);
+                let i = voxel.x as usize * size + voxel.y as usize;
                 plants[count] = Plant {
                     at: (block - (area.min() << level)).as_i16vec2().to_array(),
                     foot: columns.top[i],

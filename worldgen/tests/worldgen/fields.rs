@@ -115,11 +115,11 @@ fn coarse_voxels_show_the_grass_on_a_shape_and_keep_its_volume() {
 }
 
 #[test]
-fn thin_layer_keeps_its_volume_on_every_level_at_any_height() {
+fn thin_floating_layer_keeps_its_volume_on_every_level_at_any_height() {
     let (stone, mut rng) = (blocks().find("stone").unwrap(), Rng::with_seed(5));
     for (bottom, index) in [80, 110, 144, -300].into_iter().flat_map(|y| [5, 7, 9].map(|n| (y, n)))
     {
-        let layer = VoxelField::new(blocks(), bottom..bottom + 70, move |_| stone);
+        let layer = VoxelField::new(blocks(), bottom..bottom + 70, move |_| stone).floating();
         let nodes = open_nodes(&layer, NodePos::new(level(index), IVec3::ZERO));
         let solid = |node| voxels(&filled(&layer, node)).filter(|voxel| voxel.1 == stone).count();
         let thickness = (nodes.map(solid).sum::<usize>() << index) / 1024;
@@ -132,7 +132,7 @@ fn thin_layer_keeps_its_volume_on_every_level_at_any_height() {
 #[test]
 fn the_same_function_always_makes_the_same_land() {
     let heights = HeightField::new(|x, z| (x * z).abs().sqrt() * 1.5 - 20.0);
-    let shape = VoxelField::from_density(Layers::default(), -120..200, 1.0, balls);
+    let shape = VoxelField::from_density(Layers::default(), -120..200, 1.0, balls).floating();
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     for (index, y) in (0..9).flat_map(|index| [(index, -1), (index, 0), (index, 1)]) {
         let edge = NodePos::containing(level(index), IVec3::new(120, 0, 250)).coords();

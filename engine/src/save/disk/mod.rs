@@ -73,7 +73,11 @@ impl Disk {
         let mut disk = Self::new(storage);
         let [first, second] = Head::KEYS.map(|key| disk.head_copy(key));
         disk.head = match (first?, second?) {
-            (Err(_), Err(_)) if may_be_new && disk.has_prefix(&[])? == Some(false) => {
+            (Err(a), Err(b))
+                if may_be_new
+                    && [&a, &b] == [MISSING; 2]
+                    && disk.has_prefix(&[])? == Some(false) =>
+            {
                 return Ok(disk);
             }
             (Ok(first), Ok(second)) => std::cmp::max_by_key(first, second, |head| head.serial),

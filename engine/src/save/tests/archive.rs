@@ -211,6 +211,8 @@ fn a_storage_that_cannot_scan_its_keys_is_not_taken_for_a_new_world() {
     lock(&bench.inner).trouble = Some(Trouble::CannotScan);
     save(&bench.open(), change(&mut rng, &mut model, 9));
     assert_holds(&bench.open(), &model);
+    lock(&bench.inner).entries.0.extend([b"h0", b"h1"].map(|key| (key.to_vec(), vec![0; 40])));
+    assert_eq!(kind(Save::with_storage(bench)), SaveErrorKind::Damaged);
 }
 
 #[test]
