@@ -85,7 +85,8 @@ fn command_line(farvox: &Path, path: &[&str]) -> Result<Lines> {
                 lines.extend(command_line(farvox, &[path, &[command]].concat())?);
             }
             ("Arguments:" | "Edits:", Some(word)) => {
-                lines.extend(values.chain([word]).map(|value| format!("{name} {value}")));
+                let word = Some(word).filter(|word| !word.starts_with('<'));
+                lines.extend(values.chain(word).map(|value| format!("{name} {value}")));
             }
             _ => {
                 let mut words = line.split([' ', '[']);
