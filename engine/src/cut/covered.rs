@@ -1,9 +1,9 @@
 //! The box of top-level nodes around the anchor in which every point is drawn.
 
-use super::{Nodes, Place};
+use super::Nodes;
 use crate::{
     Face,
-    stream::{Ranges, Span},
+    shells::{Place, Ranges, Span},
 };
 
 #[derive(Default)]

@@ -5,8 +5,10 @@
 
 use glam::{DVec3, IVec3};
 
-use super::Place;
-use crate::{Level, NODE_SIZE, NodePos, stream::Shells};
+use crate::{
+    Level, NODE_SIZE, NodePos,
+    shells::{Place, Shells},
+};
 
 /// The eye keeps this many blocks from solid voxels, which leaves room for a near plane.
 const CLEARANCE: f64 = 0.25;

@@ -4,14 +4,12 @@
 //! all are complete. A node's mesh stays uploaded while it is split, so when a child leaves range,
 //! its nearest ready ancestor takes over in the same update and no point is ever left uncovered.
 
-mod content;
 mod covered;
 mod eye;
 mod held;
 mod meshes;
 mod seams;
 
-pub(crate) use content::{Content, Look, Place};
 pub(crate) use covered::Covered;
 pub(crate) use eye::eye;
 pub(crate) use meshes::{Meshes, Room};
@@ -21,7 +19,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     BlockId, FaceSet, Level, NodePos,
-    stream::{Berth, Levels, NodeShell, Work},
+    shells::{Berth, Levels, Look, NodeShell, Place, Work},
+    stages::Content,
 };
 
 type Nodes = Levels<NodeShell>;

@@ -4,8 +4,11 @@
 //! each draws its cap toward the other; then every opaque voxel at the seam has a face there. A cap
 //! is left out where everything across the seam is opaque, as no ray can reach it.
 
-use super::{Cut, Look, Nodes, Place, look_mut};
-use crate::{Face, NodePos};
+use super::{Cut, Nodes, look_mut};
+use crate::{
+    Face, NodePos,
+    shells::{Look, Place},
+};
 
 impl Cut {
     /// Draws what is now in the place of `node`, and mends the seams in and around it.

@@ -17,9 +17,8 @@ use glam::IVec3;
 use crate::{
     EditId, Level, NodePos,
     clock::Clock,
-    cut::Place,
     edit::{Commit, Editor, Op},
-    stream::{Shells, Span, Work},
+    shells::{Place, Shells, Span, Work},
 };
 
 /// Chunks that are previewed between two updates. Later edits wait for their commits.

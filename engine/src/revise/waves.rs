@@ -11,7 +11,8 @@ use rustc_hash::FxHashSet;
 use crate::{
     NodePos,
     cut::Cut,
-    stream::{Dispatch, Flow, Halt, Levels, NodeShell, Shells, URGENT, URGENT_SEATS, Work},
+    shells::{Levels, NodeShell, Shells, Work},
+    stream::{Dispatch, Flow, Halt, URGENT, URGENT_SEATS},
 };
 
 /// A wave takes in later edits at most this often, so that it ends.

@@ -2,12 +2,8 @@
 
 use farvox_jobs::Handle;
 
-use super::{Launch, Output, Submitted};
-use crate::{
-    BlockId, Bounds, NODE_SIZE, NodePos, Volume,
-    stream::{ChunkSlot, SurveySlot},
-    voxels::Voxels,
-};
+use super::{ChunkSlot, Launch, Output, Submitted, SurveySlot};
+use crate::{BlockId, Bounds, NODE_SIZE, NodePos, Volume, voxels::Voxels};
 
 struct Scratch(Volume);
 

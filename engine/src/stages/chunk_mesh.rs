@@ -5,14 +5,8 @@ use std::{array::from_fn, sync::Arc};
 use farvox_jobs::Handle;
 use glam::IVec3;
 
-use super::{Launch, Submitted};
-use crate::{
-    BlockId, Blocks, Face, Level, Mesher,
-    cut::Content,
-    save::Record,
-    stream::{ChunkSlot, NodeSlot},
-    voxels::VoxelsRef,
-};
+use super::{ChunkSlot, Content, Launch, NodeSlot, Submitted};
+use crate::{BlockId, Blocks, Face, Level, Mesher, save::Record, voxels::VoxelsRef};
 
 /// The 27 chunks, with y running fastest, then z. A chunk known to be uniform needs no slot.
 ///

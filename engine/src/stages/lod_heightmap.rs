@@ -4,8 +4,8 @@
 
 use farvox_jobs::Handle;
 
-use super::{Launch, Submitted, Surveyed};
-use crate::{Area, NodePos, stream::SurveySlot};
+use super::{Launch, Submitted, SurveySlot, Surveyed};
+use crate::{Area, NodePos};
 
 pub(crate) fn submit(launch: Launch<'_>, slot: Handle<SurveySlot>, column: NodePos) -> Submitted {
     let area = Area::under(column).padded();

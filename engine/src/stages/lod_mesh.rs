@@ -5,13 +5,8 @@ use std::sync::Arc;
 
 use farvox_jobs::Handle;
 
-use super::{Launch, Submitted, chunk_data};
-use crate::{
-    Blocks, Bounds, Mesher, NODE_SIZE, NodePos, Volume,
-    cut::Content,
-    save::Record,
-    stream::{NodeSlot, SurveySlot},
-};
+use super::{Content, Launch, NodeSlot, Submitted, SurveySlot, chunk_data};
+use crate::{Blocks, Bounds, Mesher, NODE_SIZE, NodePos, Volume, save::Record};
 
 /// The edited ones among a node and the 26 around it.
 pub(crate) type Overlay = Vec<(NodePos, Arc<Record>)>;

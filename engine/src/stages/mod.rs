@@ -7,14 +7,19 @@
 
 pub(crate) mod chunk_data;
 pub(crate) mod chunk_mesh;
+mod content;
 pub(crate) mod lod_heightmap;
 pub(crate) mod lod_mesh;
 mod pipeline;
 pub(crate) mod region;
+mod slots;
 mod surveyed;
 
+pub(crate) use content::Content;
 pub(crate) use pipeline::{Done, Launch, Output, Pipeline, Submitted};
-pub(crate) use surveyed::Surveyed;
+pub(crate) use region::REGION_SHIFT;
+pub(crate) use slots::{ChunkSlot, NodeSlot, Slots, SurveySlot};
+use surveyed::Surveyed;
 
 /// One of the five kinds of job that stream a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,11 +7,10 @@ use std::{
 
 use farvox_jobs::{Job, JobBuilder, Priority, SpawnError, Spawner};
 
+use super::{Content, NodeSlot, Slots};
 use crate::{
     BlockId, Blocks, Generator, Mesh, Mesher, Stage,
-    cut::Content,
     meter::{Meter, Metered},
-    stream::{NodeSlot, Slots},
 };
 
 /// Mesh jobs hand their work back while this many bytes of meshes wait for the frame thread.

@@ -3,12 +3,11 @@
 use farvox_jobs::Handle;
 use glam::Vec3Swizzles;
 
-use super::{Launch, Submitted, Surveyed};
-use crate::{
-    Area, Level, NODE_SIZE, NodePos,
-    stream::{REGION_SHIFT, SurveySlot},
-    voxels::SIZE,
-};
+use super::{Launch, Submitted, SurveySlot, Surveyed};
+use crate::{Area, Level, NODE_SIZE, NodePos, voxels::SIZE};
+
+/// Chunk columns along the side of a region, as a power of two.
+pub(crate) const REGION_SHIFT: u32 = 2;
 
 pub(crate) fn submit(launch: Launch<'_>, slot: Handle<SurveySlot>, region: NodePos) -> Submitted {
     let min = region.min_voxel().xz() << REGION_SHIFT;

@@ -3,8 +3,8 @@
 use farvox_jobs::Handle;
 use glam::{IVec2, Vec3Swizzles};
 
-use super::{Launch, Output, Submitted};
-use crate::{Area, Bounds, NodePos, Survey, Volume, stream::SurveySlot};
+use super::{Launch, Output, Submitted, SurveySlot};
+use crate::{Area, Bounds, NodePos, Survey, Volume};
 
 pub(crate) struct Surveyed {
     survey: Box<dyn Survey>,

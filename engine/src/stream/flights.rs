@@ -6,11 +6,10 @@ use farvox_jobs::{Job, Outcome, Priority};
 
 use crate::{
     NodePos, Stage, StageStats,
+    fault::STALL,
+    shells::FlightId,
     stages::{Done, Output},
 };
-
-/// A job that runs for this long is reported as stalled.
-pub(crate) const STALL: Duration = Duration::from_secs(2);
 
 /// More time than this between two looks does not count: the whole process may have been paused.
 const LONGEST_GAP: Duration = Duration::from_millis(250);
@@ -19,10 +18,6 @@ const LONGEST_GAP: Duration = Duration::from_millis(250);
 /// results are taken however little time is left.
 pub(crate) const URGENT: Priority = Priority::High;
 pub(crate) const URGENT_SEATS: u16 = 256;
-
-/// Names a flight until it lands, so a shell that holds the id is the one that it was started for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct FlightId(u16);
 
 /// The shell that a job works for: its stage, and its cell in that stage's grid.
 #[derive(Clone, Copy, Debug)]

@@ -3,15 +3,14 @@
 use farvox_jobs::Outcome;
 use glam::Vec3Swizzles;
 
-use super::{
-    FlightId, Flights, Grid, Heard, News, REGION_SHIFT, Ranges, Shell, Shells, Span, Target, Work,
-};
+use super::{Flights, Heard, News, Target};
 use crate::{
     Fault, Level, NodePos, Stage,
     clock::Clock,
     cut::{Cut, Room},
-    stages::Output,
-    world::Faults,
+    fault::Faults,
+    shells::{FlightId, Grid, Ranges, Shell, Shells, Span, Work},
+    stages::{Output, REGION_SHIFT},
 };
 
 pub(crate) struct Harvest<'a> {

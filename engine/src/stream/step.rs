@@ -2,8 +2,11 @@
 
 use farvox_jobs::SlotMap;
 
-use super::{Grid, Ranges, Seat, Shell, Shells};
-use crate::{Level, NodePos, cut::Cut};
+use crate::{
+    Level, NodePos,
+    cut::Cut,
+    shells::{Grid, Ranges, Seat, Shell, Shells},
+};
 
 /// A jump is cut so that a slice moves about this many columns, if the usual number would move more.
 const JUMP_COLUMNS: usize = 48;

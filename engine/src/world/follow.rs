@@ -3,12 +3,13 @@
 use farvox_jobs::profile;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
-use super::{Fault, Settings, World};
+use super::{Settings, World};
 use crate::{
-    Level,
+    Fault, Level,
     clock::Clock,
     coords::clamp_to_world,
-    stream::{Order, Ranges, Step, anchor},
+    shells::Ranges,
+    stream::{Order, Step, anchor},
 };
 
 impl World {

@@ -2,10 +2,11 @@
 
 use glam::{DVec3, IVec3};
 
-use super::{Fault, Faults, Stats, World};
+use super::{Stats, World};
 use crate::{
-    BlockBox, Blocks, Level, NodePos, Stage,
-    cut::Place,
+    BlockBox, Blocks, Fault, Level, NodePos, Stage,
+    fault::Faults,
+    shells::Place,
     stream::{Target, anchor},
 };
 

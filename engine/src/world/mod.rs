@@ -4,7 +4,6 @@ mod builder;
 mod chunk;
 mod edit;
 mod event;
-mod fault;
 mod follow;
 mod inspect;
 mod read;
@@ -14,12 +13,10 @@ mod viewers;
 pub use builder::WorldBuilder;
 pub use chunk::Chunk;
 pub use event::Event;
-pub use fault::Fault;
 pub use read::NotLoaded;
 pub use stats::{StageStats, Stats};
 pub use viewers::Viewer;
 
-pub(crate) use fault::Faults;
 pub(crate) use read::Reader;
 
 use std::{mem::take, sync::Arc, thread, time::Duration};
@@ -30,13 +27,15 @@ use glam::{DVec3, IVec2};
 use viewers::Viewers;
 
 use crate::{
-    BlockKind, Changes, Editor, Generator, NodePos,
+    BlockKind, Changes, Editor, Fault, Generator, NodePos,
     clock::Clock,
     coords::clamp_to_world,
     cut::{self, Cut, Meshes},
+    fault::Faults,
     revise::Revisions,
+    shells::{Ranges, Shells},
     stages::Pipeline,
-    stream::{Dispatch, Flights, Halt, Harvest, Order, Ranges, Saved, Shells, Step},
+    stream::{Dispatch, Flights, Halt, Harvest, Order, Saved, Step},
 };
 
 /// Jobs in flight for each worker: a few frames' worth, so that none idles between updates.

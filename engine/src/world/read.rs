@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::{Chunk, World};
-use crate::{BlockId, Level, NODE_SIZE, NodePos, edit::Op, stream::Loaded};
+use crate::{BlockId, Level, NODE_SIZE, NodePos, edit::Op, shells::Loaded};
 
 /// The answer needs a chunk that is not loaded.
 ///

@@ -13,7 +13,8 @@ use crate::{
     clock::Clock,
     coords::clamp_to_world,
     error::within,
-    stream::{Chunks, Span, Work, anchor},
+    shells::{Chunks, Span, Work},
+    stream::anchor,
     sync::lock,
 };
 

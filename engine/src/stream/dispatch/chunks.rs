@@ -7,8 +7,9 @@ use super::{Dispatch, Flow, Halt, Lead, Starter, saved::gives_up};
 use crate::{
     Level, NodePos, Stage,
     save::Peek,
+    shells::{Shells, Work},
     stages::chunk_data,
-    stream::{Shells, Target, Work},
+    stream::Target,
 };
 
 impl Dispatch<'_> {

@@ -16,8 +16,15 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use starter::Starter;
 use surveys::Lead;
 
-use super::{Flights, Grid, Ranges, Shell, Shells, Span, Work};
-use crate::{Level, NodePos, clock::Clock, cut::Cut, stages::Pipeline, world::Faults};
+use super::Flights;
+use crate::{
+    Level, NodePos,
+    clock::Clock,
+    cut::Cut,
+    fault::Faults,
+    shells::{Grid, Ranges, Shell, Shells, Span, Work},
+    stages::Pipeline,
+};
 
 /// Why a pass ended early.
 pub(crate) enum Halt {

@@ -6,10 +6,10 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use super::{Dispatch, Flow, Halt, Lead, Starter, saved::gives_up};
 use crate::{
     Level, NodePos, Stage,
-    cut::Content,
     save::Peek,
-    stages::{Launch, Submitted, chunk_mesh, lod_mesh},
-    stream::{Facts, FlightId, NodeSlot, Shells, Target, Work},
+    shells::{Facts, FlightId, Shells, Work},
+    stages::{Content, Launch, NodeSlot, Submitted, chunk_mesh, lod_mesh},
+    stream::Target,
 };
 
 impl Dispatch<'_> {

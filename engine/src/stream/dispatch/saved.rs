@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::{
     EditId, Error, Fault, Level, NodePos, SaveErrorKind,
+    fault::Faults,
     save::{Peek, Record, View},
+    shells::Span,
     stages::lod_mesh::Overlay,
-    stream::Span,
-    world::Faults,
 };
 
 /// The archive, if it is free and holds just the edits that the world has taken in. Otherwise

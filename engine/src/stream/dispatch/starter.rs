@@ -4,8 +4,9 @@ use farvox_jobs::{Handle, Priority, SlotMap, SpawnError};
 
 use super::{Flow, Halt};
 use crate::{
+    shells::{FlightId, Shell, Work},
     stages::{Launch, Pipeline, Submitted},
-    stream::{FlightId, Flights, Shell, Target, Work},
+    stream::{Flights, Target},
 };
 
 /// Turns a wanting shell into a queued one.

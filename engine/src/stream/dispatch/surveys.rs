@@ -6,8 +6,9 @@ use glam::Vec3Swizzles;
 use super::{Dispatch, Flow, Starter};
 use crate::{
     Bounds, Level, NodePos, Stage,
-    stages::{Launch, lod_heightmap, region},
-    stream::{FlightId, Shell, Shells, SurveyShell, SurveySlot, Target, Work, survey_of},
+    shells::{FlightId, Shell, Shells, SurveyShell, Work, survey_of},
+    stages::{Launch, SurveySlot, lod_heightmap, region},
+    stream::Target,
 };
 
 /// What a column's survey says so far.
