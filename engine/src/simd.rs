@@ -34,8 +34,12 @@ impl Simd {
                 && has!("bmi2")
                 && has!("lzcnt")
                 && has!("popcnt");
-            let avx512 =
-                avx2 && has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+            let avx512 = avx2
+                && has!("avx512f")
+                && has!("avx512cd")
+                && has!("avx512bw")
+                && has!("avx512dq")
+                && has!("avx512vl");
             [avx2.then_some(Set::Avx2), avx512.then_some(Set::Avx512)]
         };
         #[cfg(not(target_arch = "x86_64"))]
@@ -51,6 +55,17 @@ impl Simd {
             Set::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Set::Avx512 => "avx512",
+        }
+    }
+
+    /// How many 32-bit numbers fill a vector.
+    pub fn lanes(self) -> usize {
+        match self.0 {
+            Set::Portable => 4,
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => 8,
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => 16,
         }
     }
 
@@ -85,6 +100,11 @@ impl Simd {
     pub(crate) fn has_avx2(self) -> bool {
         self.0 != Set::Portable
     }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn has_avx512(self) -> bool {
+        self.0 == Set::Avx512
+    }
 }
 
 impl Default for Simd {
@@ -116,7 +136,9 @@ fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
+#[target_feature(
+    enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512cd,avx512bw,avx512dq,avx512vl"
+)]
 fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }

@@ -51,6 +51,12 @@ pub(crate) fn pick<T>(condition: bool, a: T, b: T) -> T {
     std::hint::select_unpredictable(condition, a, b)
 }
 
+/// Whether `test` holds for any of `values`. It looks at all of them, which vectorises.
+#[inline(always)]
+pub(crate) fn any<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> bool {
+    values.iter().fold(false, |any, &value| any | test(value))
+}
+
 /// Spreads each bit of `key` over all the bits of the result.
 #[inline(always)]
 pub(crate) fn hash(key: u32) -> u32 {

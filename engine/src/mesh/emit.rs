@@ -1,11 +1,11 @@
-//! Writes the quads that the [`Merger`] has found, eight neighbouring columns at a time.
+//! Writes the quads that the [`Merger`] has found, a vector of neighbouring columns at a time.
 //!
 //! Each lane takes the lowest quad of its column. Everything that a quad needs is then at a fixed
 //! offset from that column, so it takes plain vector loads and no gather.
 
 use super::{
     field::{Field, INNER, Strip, X, Z},
-    lanes::{LANES, Lanes},
+    lanes::{Lanes, WIDEST},
     merge::{Layer, Merger, stack_step},
     shade::Shade,
 };
@@ -13,8 +13,8 @@ use crate::{Face, Quad};
 
 /// The most quads that one pass makes: a divider for every voxel.
 const MOST_QUADS: usize = 32 * 32 * 32;
-/// Room for every strip, and a power of two.
-const QUEUE: usize = (INNER / LANES).next_power_of_two();
+/// Room for every strip.
+const QUEUE: usize = 1 << u8::BITS;
 
 /// A list of quads with room past its end, so that a whole vector can be written at once.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Quads {
 
     /// Makes room for all the quads of one face.
     pub fn reserve(&mut self) {
-        self.words.resize(self.words.len().max(self.len + MOST_QUADS + LANES), [0; 2]);
+        self.words.resize(self.words.len().max(self.len + MOST_QUADS + WIDEST), [0; 2]);
     }
 
     #[inline(always)]
@@ -49,7 +49,7 @@ impl Quads {
     }
 }
 
-/// One voxel in each of eight columns.
+/// One voxel in each column of a strip.
 #[derive(Clone, Copy)]
 struct Voxels<L> {
     strip: Strip,
@@ -129,17 +129,17 @@ pub(super) fn emit<L: Lanes>(
 ) {
     let Merger { ends, runs, stacks, .. } = merger;
     let (mut queue, mut next, mut queued) = ([0; QUEUE], 0, 0);
-    for (index, words) in ends.inner(0).as_chunks().0.iter().enumerate() {
-        queue[queued % QUEUE] = index as u8;
-        queued += usize::from(!zero.load(words).is_zero());
+    for index in 0..(INNER / L::COUNT) as u8 {
+        queue[queued % QUEUE] = index;
+        queued += usize::from(!zero.load(ends.strip(Strip::new::<L>(index), 0)).is_zero());
     }
     let (out, mut len) = (&mut quads.words[..], quads.len);
     // A strip with more quads goes to the back of the queue, which spares a loop that mispredicts.
     while next < queued {
-        let strip = Strip::new(queue[next % QUEUE]);
+        let strip = Strip::new::<L>(queue[next % QUEUE]);
         let all = zero.load(ends.strip(strip, 0));
         let rest = all.and(all.sub(zero.splat(1)));
-        *ends.strip_mut(strip) = rest.words();
+        rest.store(ends.strip_mut(strip));
         queue[queued % QUEUE] = queue[next % QUEUE];
         (next, queued) = (next + 1, queued + usize::from(!rest.is_zero()));
 

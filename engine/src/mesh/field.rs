@@ -3,7 +3,7 @@
 //! A field has a word for each column of the padded node, z running fastest. A rule about a voxel
 //! and its neighbours then is one flat loop over shifted views, which the compiler vectorises.
 
-use super::lanes::LANES;
+use super::lanes::{Lanes, WIDEST};
 use crate::voxels::{PADDED, SIZE};
 
 /// The offset of a step along x.
@@ -13,16 +13,16 @@ pub(super) const Z: isize = 1;
 
 /// Columns in the rows of the node itself, which include its padding along z.
 pub(super) const INNER: usize = SIZE * PADDED;
-/// Columns of the whole padded node, from a whole vector before the inner ones to one after.
+/// Columns of the whole padded node, from a little over a row before the inner ones to as far after.
 pub(super) const WHOLE: usize = INNER + 2 * MARGIN;
-const MARGIN: usize = PADDED.next_multiple_of(LANES);
+const MARGIN: usize = PADDED.next_multiple_of(8);
 
 /// Where the first inner row starts. The words before the padding let views reach outside.
 const FIRST: usize = 160;
 /// Long enough that no [`Strip`] needs a bounds check; most of the tail is never touched.
 const LEN: usize = FIRST + Strip::LIMIT + 176;
 
-/// Eight columns in a row, by the place of the first in an inner view.
+/// A vector's worth of columns in a row, by the place of the first in an inner view.
 #[derive(Clone, Copy)]
 pub(super) struct Strip(usize);
 
@@ -30,8 +30,8 @@ impl Strip {
     const LIMIT: usize = 2048;
 
     #[inline(always)]
-    pub fn new(index: u8) -> Self {
-        Self(usize::from(index) * LANES)
+    pub fn new<L: Lanes>(index: u8) -> Self {
+        Self(usize::from(index) * L::COUNT)
     }
 
     #[inline(always)]
@@ -41,7 +41,7 @@ impl Strip {
 
     /// The x and z of each column within the node, where a [`Quad`](crate::Quad) has them.
     #[inline(always)]
-    pub fn positions(self) -> &'static [u32; LANES] {
+    pub fn positions(self) -> &'static [u32; WIDEST] {
         static POSITIONS: Field = {
             let mut words = [0; LEN];
             let mut index = 0;
@@ -113,12 +113,12 @@ impl Field {
 
     /// The words `offset` away from those of `strip`.
     #[inline(always)]
-    pub fn strip(&self, strip: Strip, offset: isize) -> &[u32; LANES] {
+    pub fn strip(&self, strip: Strip, offset: isize) -> &[u32; WIDEST] {
         self.view((strip.0 % Strip::LIMIT) as isize + offset)
     }
 
     #[inline(always)]
-    pub fn strip_mut(&mut self, strip: Strip) -> &mut [u32; LANES] {
+    pub fn strip_mut(&mut self, strip: Strip) -> &mut [u32; WIDEST] {
         self.view_mut((strip.0 % Strip::LIMIT) as isize)
     }
 }

@@ -24,7 +24,9 @@ pub(super) struct Output<'a> {
 impl Output<'_> {
     pub fn merge(&mut self, face: Face, layer: Layer<'_>) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(zero) = lanes::Avx2::zero(self.simd) {
+        if let Some(zero) = lanes::Avx512::zero(self.simd) {
+            return self.merge_with(zero, face, layer);
+        } else if let Some(zero) = lanes::Avx2::zero(self.simd) {
             return self.merge_with(zero, face, layer);
         }
         self.merge_with(lanes::Portable::default(), face, layer);

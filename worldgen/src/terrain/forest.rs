@@ -8,7 +8,7 @@ use farvox::{Area, Level, Mask, Volume};
 use super::columns::Columns;
 use super::tile::{Field, Tile, centre};
 use crate::blocks::id;
-use crate::math::pick;
+use crate::math::{any, pick};
 use crate::nature::plots::{PLOT_SHIFT, Plots, grows, mix, variant};
 use crate::nature::species::{MARGINS, REACH, SHAPED_LEVELS, Shape, Species};
 use crate::noise::lattice::LANES;
@@ -42,7 +42,7 @@ impl Forest {
     #[inline(always)]
     pub fn plants(&self, area: Area, columns: &Columns) -> Box<[Plant]> {
         let level = area.level().index();
-        if usize::from(level) >= SHAPED_LEVELS || columns.density.iter().max() == Some(&0) {
+        if usize::from(level) >= SHAPED_LEVELS || !any(&columns.density, |density| density > 0) {
             return Box::default();
         }
         let (min, size) = (columns.area.min(), columns.area.size());

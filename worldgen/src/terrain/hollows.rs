@@ -10,7 +10,7 @@ use farvox::{Level, Mask, Simd, Volume};
 
 use super::relief::Ground;
 use super::tile::{Field, Scratch, Tile, centre};
-use super::window::Window;
+use super::window::{COLUMNS, Window};
 use crate::area::WIDTH;
 use crate::math::{clamp, ease, max, min, pick, ramp, reseed, round};
 use crate::noise::lattice::LANES;
@@ -123,27 +123,39 @@ impl Hollows {
     pub fn carve(&self, simd: Simd, window: &Window, volume: &Volume, solid: &mut Mask) {
         const STRIP: usize = WIDTH * LANES;
         let (level, corner, size) = (volume.level(), volume.min(), volume.size());
+        let [mut lows, mut highs] = [[0; COLUMNS]; 2];
+        for i in 0..COLUMNS {
+            let (height, reach) = (window.top[i], i16::from(window.crag[i]));
+            let cave = cave_heights(window.cave_middle[i], window.cave_girth[i]);
+            lows[i] = cave.start.min(pick(reach > 0, height.wrapping_sub(reach), i16::MAX));
+            highs[i] = cave.end.max(pick(reach > 0, height.wrapping_add(reach), i16::MIN));
+        }
+        let (mut low, mut high) = ([i16::MAX; WIDTH], [i16::MIN; WIDTH]);
+        for x in 0..size {
+            for z in 0..WIDTH {
+                low[z] = low[z].min(lows[x * WIDTH + z]);
+                high[z] = high[z].max(highs[x * WIDTH + z]);
+            }
+        }
         let mut samples = Vec::new();
         for first in (0..size).step_by(LANES) {
             // The last strip of a padded volume overlaps the one before.
             let first = first.min(size - LANES);
-            let (mut low, mut high) = (i16::MAX, i16::MIN);
+            let low = low[first..][..LANES].iter().fold(i16::MAX, |a, &b| a.min(b));
+            let high = high[first..][..LANES].iter().fold(i16::MIN, |a, &b| a.max(b));
+            let heights = corner.y.max(low.into())..volume.heights().end.min(high.into());
+            if heights.is_empty() {
+                continue;
+            }
             let [mut top, mut crag, mut middle, mut girth] = [[0.0_f32; STRIP]; 4];
             for x in 0..size {
                 for l in 0..LANES {
                     let (from, to) = (x * WIDTH + first + l, x * LANES + l);
-                    let (height, reach) = (window.top[from], i16::from(window.crag[from]));
-                    let cave = cave_heights(window.cave_middle[from], window.cave_girth[from]);
-                    low = low.min(cave.start).min(pick(reach > 0, height - reach, i16::MAX));
-                    high = high.max(cave.end).max(pick(reach > 0, height + reach, i16::MIN));
-                    (top[to], crag[to]) = (f32::from(height) - 0.5, reach.into());
+                    (top[to], crag[to]) =
+                        (f32::from(window.top[from]) - 0.5, window.crag[from].into());
                     middle[to] = window.cave_middle[from].into();
                     girth[to] = window.cave_girth[from].into();
                 }
-            }
-            let heights = corner.y.max(low.into())..volume.heights().end.min(high.into());
-            if heights.is_empty() {
-                continue;
             }
 
             // Noise that is squeezed along y makes ledges.

@@ -13,7 +13,7 @@ use super::window::{COLUMNS, Window};
 use super::{Rules, fill};
 use crate::area::{WIDTH, corner_within, widened};
 use crate::blocks::{STONE, id};
-use crate::math::pick;
+use crate::math::{any, pick};
 
 /// Each list has an entry for every column, with z running fastest. The last three are empty if
 /// no column needs them.
@@ -44,8 +44,8 @@ impl TerrainSurvey {
         simd.run(
             #[inline(always)]
             || {
-                let crags = columns.crag.iter().max().is_some_and(|&crag| crag > 0);
-                let caves = columns.cave_girth.iter().max().is_some_and(|&girth| girth > NO_CAVE);
+                let crags = any(&columns.crag, |crag| crag > 0);
+                let caves = any(&columns.cave_girth, |girth| girth > NO_CAVE);
                 Self {
                     plants: rules.forest.plants(area, &columns),
                     top: inner.crop(&columns.top),

@@ -52,7 +52,7 @@ impl Tile {
     /// The tile of `size` columns, at most [`INNER`] each way, from the voxel `min` on.
     pub fn new(level: Level, simd: Simd, min: IVec2, size: [usize; 2]) -> Self {
         let first = min.to_array().map(|voxel| centre(level, voxel.wrapping_sub(1)));
-        let size = [size[0] + 2, (size[1] + 2).next_multiple_of(LANES)];
+        let size = [size[0] + 2, (size[1] + 2).next_multiple_of(simd.lanes().max(LANES))];
         Self { level, simd, grid: Grid::new(first, size).with_step([level.voxel_size(); 2]) }
     }
 
@@ -88,11 +88,7 @@ impl Tile {
     /// Whether `test` holds for any sample of `field`.
     #[inline(always)]
     pub fn any(&self, field: &Field, test: impl Fn(f32) -> bool) -> bool {
-        let mut count = 0_u32;
-        for i in 0..self.len() {
-            count = count.wrapping_add(test(field[i]).into());
-        }
-        count > 0
+        crate::math::any(&field[..self.len()], test)
     }
 }
 

@@ -228,6 +228,7 @@ impl Slice {
         // In each column, whether the upper child is of the voxel's class, and whether either is.
         let [mut upper, mut has] = [Children::default(); 2];
         for c in 0..4 {
+            one_turn_at_a_time();
             upper[c] = solids[c] >> 1 & solid | liquids[c] >> 1 & liquid;
             has[c] = upper[c] | solids[c] & solid | liquids[c] & liquid;
         }
@@ -269,6 +270,7 @@ impl Slice {
 fn tops(children: &Children, upper: &Children) -> Children {
     let mut tops = *children;
     for c in 0..4 {
+        one_turn_at_a_time();
         tops[c] = upper[c].pick(children[c] >> 1, children[c]);
     }
     tops
