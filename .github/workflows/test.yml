@@ -15,8 +15,12 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 2
-      - run: scripts/api kept HEAD^
+          fetch-depth: 0
+      # A branch's first push has nothing before it.
+      - if: ${{ !github.event.created }}
+        run: scripts/api kept "$BEFORE"
+        env:
+          BEFORE: ${{ github.event.pull_request.base.sha || github.event.before }}
       # The oldest Rust that is supported, and the one whose rustdoc the interface is recorded with.
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
       # With micromamba, the tests get a current validation layer and a ready-built shaderc.

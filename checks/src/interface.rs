@@ -5,12 +5,18 @@ use std::{collections::BTreeSet, fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::workspace::{self, list};
+
 const CRATES: [&str; 4] = ["farvox", "farvox_jobs", "farvox_render_vk", "farvox_worldgen"];
 
 type Lines = BTreeSet<String>;
 
 pub fn run(docs: &Path, farvox: &Path, folder: &Path, record: bool) -> Result<()> {
-    let mut lists = vec![("command_line", command_line(farvox, &[])?), ("report", report(farvox)?)];
+    let mut lists = vec![
+        ("command_line", command_line(farvox, &[])?),
+        ("report", report(farvox)?),
+        ("features", features()?),
+    ];
     for name in CRATES {
         lists.push((name, items(&docs.join(name).with_extension("json"))?));
     }
@@ -61,7 +67,40 @@ fn items(json: &Path) -> Result<Lines> {
         Some((start, _)) => format!("{start}_>"),
         None => line,
     };
-    Ok(api.items().map(ToString::to_string).filter(promised).map(unnamed).collect())
+    let lines = api.items().map(ToString::to_string).filter(promised).map(unnamed);
+    Ok(lines.map(|line| without_private_modules(&line)).collect())
+}
+
+/// Rustdoc names a type by the file that defines it, which may move with no harm to any program.
+fn without_private_modules(line: &str) -> String {
+    let in_path = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':');
+    let shortened = |word: &str| {
+        let mut parts: Vec<_> = word.split("::").collect();
+        let kept = match parts[..] {
+            ["core" | "alloc" | "std", ..] | ["ash", "vk", ..] | [_, "profile", ..] => 2,
+            _ => 1,
+        };
+        let name = parts.iter().position(|part| part.starts_with(char::is_uppercase));
+        parts.drain(kept.min(name.unwrap_or(0))..name.unwrap_or(0));
+        parts.join("::")
+    };
+    line.split_inclusive(|c| !in_path(c)).map(shortened).collect()
+}
+
+/// The Cargo features of the published crates, and those that are on by default.
+fn features() -> Result<Lines> {
+    let (metadata, mut lines) = (workspace::metadata(&["--no-deps"])?, Lines::new());
+    for package in list(&metadata["packages"]).filter(|package| workspace::is_published(package)) {
+        let name = package["name"].as_str().context("a package has no name")?;
+        let features = &package["features"];
+        let all = features.as_object().into_iter().flatten().map(|(feature, _)| feature);
+        lines.extend(all.map(|feature| format!("{name} {feature}")));
+        let default = list(&features["default"]).filter_map(Value::as_str);
+        lines.extend(default.map(|feature| format!("{name} default {feature}")));
+    }
+    // That crate promises nothing.
+    lines.retain(|line| !line.starts_with("farvox-shaders "));
+    Ok(lines)
 }
 
 fn output(farvox: &Path, arguments: &[&str]) -> Result<String> {
@@ -140,4 +179,19 @@ fn a_variant_can_be_added_only_to_an_enum_that_is_not_exhaustive() {
     let with = |line: &str| compare(&old, &(&old | &[line.into()].into()), true).len();
     let lines = ["pub a::Shut::New(a::B)", "pub a::Open::New", "pub fn a::Shut::new() -> Self"];
     assert_eq!(lines.map(with), [1, 0, 0]);
+}
+
+#[test]
+fn a_type_is_listed_without_the_private_modules_that_it_lies_in() {
+    for (line, short) in [
+        ("pub fn a::B::c(&a::d::e::F) -> glam::f32::Mat4", "pub fn a::B::c(&a::F) -> glam::Mat4"),
+        ("impl core::iter::traits::Iterator for a::b::C", "impl core::iter::Iterator for a::C"),
+        ("<T as a::b::C>::D<ash::vk::enums::Format>", "<T as a::C>::D<ash::vk::Format>"),
+        (
+            "pub fn a::profile::zone() -> a::profile::Zone",
+            "pub fn a::profile::zone() -> a::profile::Zone",
+        ),
+    ] {
+        assert_eq!(without_private_modules(line), short);
+    }
 }

@@ -1,12 +1,11 @@
 //! Every crate that a published one can pull in must be usable in a closed game.
 
-use std::{
-    collections::{HashMap, HashSet},
-    process::Command,
-};
+use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
+
+use crate::workspace::{self, list};
 
 const ALLOWED: [&str; 13] = [
     "0BSD",
@@ -31,19 +30,12 @@ fn is_allowed(licence: &str) -> bool {
     })
 }
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
 pub fn run() -> Result<()> {
-    let arguments = ["metadata", "--format-version=1", "--all-features", "--locked"];
-    let output = Command::new("cargo").args(arguments).output().context("cannot run cargo")?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metadata: Value = serde_json::from_slice(&output.stdout)?;
+    let metadata = workspace::metadata(&["--all-features"])?;
     let by_id = |values| list(values).map(|value| (&value["id"], value)).collect::<HashMap<_, _>>();
     let (packages, nodes) = (by_id(&metadata["packages"]), by_id(&metadata["resolve"]["nodes"]));
 
-    let published = |id: &&Value| packages[id]["publish"].is_null();
+    let published = |id: &&Value| workspace::is_published(packages[id]);
     let mut waiting: Vec<_> = list(&metadata["workspace_members"]).filter(published).collect();
     let (mut seen, mut refused) = (HashSet::new(), Vec::new());
     while let Some(id) = waiting.pop() {

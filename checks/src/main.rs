@@ -2,6 +2,7 @@
 
 mod interface;
 mod licences;
+mod workspace;
 
 use std::path::Path;
 

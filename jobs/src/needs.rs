@@ -113,7 +113,14 @@ macro_rules! needs {
                 $Builder { draft: self.draft, needs: ($($need,)* $next,) }
             }
         }
-        needs!(@spawn [#[doc(hidden)]] [$Builder $Reach $($rest)*] $($Need $need)* $Next $next);
+        needs!(@spawn [
+            /// Spawns as with no slots. After the context, the closure takes one argument for each
+            /// call of `with` or `with_many`, of which there may be six.
+            ///
+            /// # Errors
+            /// As with no slots.
+            $($attribute)*
+        ] [$Builder $Reach $($rest)*] $($Need $need)* $Next $next);
         needs!(@with [#[doc(hidden)]] [$Builder $Reach $($rest)*] [$($Need $need)* $Next $next] $($later)*);
     };
 }
