@@ -16,7 +16,8 @@ use crate::Error;
 /// A saved world whose head has been read and verified. Give it to a world or to an editor.
 ///
 /// Opening changes nothing, and takes as long for a large world as for a small one. A world has one
-/// writer at a time, and any number of readers. `docs/world-format.md` specifies the file.
+/// writer at a time, and any number of readers. In the repository, `docs/world-format.md`
+/// specifies the file.
 ///
 /// Every error here is an [`Error::Save`]; the lists below name its [`SaveErrorKind`](crate::SaveErrorKind). Any call can
 /// also fail with `Io`.

@@ -27,7 +27,7 @@ const COLUMNS: [(&str, &str, f64, usize); 6] = [
     ("Update CPU p99 (ms)", "/update_cpu_ms/p99", 1.0, 2),
     ("First horizon (ms)", "/first_horizon_ms", 1.0, 0),
     ("Settle (ms)", "/settle_ms", 1.0, 0),
-    ("Worker busy (%)", "/settle_busy_share", 100.0, 1),
+    ("Worker busy while settling (%)", "/settle_busy_share", 100.0, 1),
     ("Peak memory (MiB)", "/peak_rss_bytes", 1.0 / (1 << 20) as f64, 0),
 ];
 
