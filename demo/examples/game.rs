@@ -11,7 +11,7 @@ use winit::{
     event::{DeviceEvent, Event, MouseButton, WindowEvent},
     event_loop::EventLoop,
     keyboard::{KeyCode, PhysicalKey},
-    window::{CursorGrabMode, Window},
+    window::{CursorGrabMode as Grab, Window},
 };
 
 // winit's closure form is deprecated, and far shorter than its trait.
@@ -52,12 +52,14 @@ fn main() -> Result<()> {
             }
             Event::WindowEvent { event, .. } => match event {
                 WindowEvent::CloseRequested => _ = keys.insert(PhysicalKey::Code(KeyCode::Escape)),
-                WindowEvent::Focused(true) => {
-                    // Each platform has only one of the two.
+                WindowEvent::Focused(focused) => {
                     let grab = |mode| window.set_cursor_grab(mode).is_ok();
-                    window.set_cursor_visible(
-                        !(grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined)),
-                    );
+                    // Each platform has only one of the two.
+                    let held = focused && (grab(Grab::Locked) || grab(Grab::Confined));
+                    window.set_cursor_visible(!held);
+                    if !held {
+                        grab(Grab::None);
+                    }
                 }
                 WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => {
                     _ = keys.insert(event.physical_key)

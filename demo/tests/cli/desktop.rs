@@ -59,6 +59,10 @@ impl Desktop {
                 .expect("openbox is needed"),
         );
 
+        // A window that opens before the manager is not given the focus.
+        let desktops = || xdotool(&display, "get_num_desktops").parse().unwrap_or(0);
+        assert!(soon(|| desktops() > 0), "openbox does not start");
+
         game.stdout(File::create(folder.path("out")).unwrap())
             .stderr(File::create(folder.path("log")).unwrap());
         let game = Running(game.env("DISPLAY", &display).spawn().unwrap());
@@ -70,7 +74,6 @@ impl Desktop {
             window: String::new(),
             folder,
         };
-        desktop.until("the window manager", |d| !d.xdotool("get_num_desktops").is_empty());
         let search = format!("search --name {title}");
         desktop.until("the first frames", |d| !d.xdotool(&search).is_empty());
         desktop.window = desktop.xdotool(&search);
@@ -79,15 +82,7 @@ impl Desktop {
     }
 
     pub fn xdotool(&self, arguments: &str) -> String {
-        let mut command = Command::new("xdotool");
-
-        command
-            .args(arguments.replace("WINDOW", &self.window).split(' '))
-            .env("DISPLAY", &self.display);
-        String::from_utf8(command.output().expect("xdotool is needed").stdout)
-            .unwrap()
-            .trim()
-            .into()
+        xdotool(&self.display, &arguments.replace("WINDOW", &self.window))
     }
 
     /// Makes the game's writes fail past `bytes` into a file, as they do on a full disk.
@@ -159,6 +154,12 @@ impl Desktop {
         assert!(fs::read_to_string(self.folder.path("out")).unwrap().starts_with("--pos "));
         self.folder
     }
+}
+
+fn xdotool(display: &str, arguments: &str) -> String {
+    let mut command = Command::new("xdotool");
+    command.args(arguments.split(' ')).env("DISPLAY", display);
+    String::from_utf8(command.output().expect("xdotool is needed").stdout).unwrap().trim().into()
 }
 
 pub fn soon(mut done: impl FnMut() -> bool) -> bool {

@@ -157,8 +157,13 @@ fn example_game_walks_digs_and_saves() {
     assert!(path.exists(), "first run `cargo build -p farvox-demo --example game`");
     let mut game = Command::new(path);
     game.current_dir(folder.path(""));
-    let mut desktop = Desktop::run(folder, game, "^At");
+    let mut desktop = Desktop::run(folder, game, "^(Loading|At)");
     desktop.xdotool("windowsize --sync WINDOW 160 120");
+    desktop.until("the land", |d| d.xdotool("getwindowname WINDOW").starts_with("At"));
+    // A click beside the window would take the focus from it.
+    let pointer = |d: &Desktop| d.xdotool("mousemove 700 470 getmouselocation");
+    desktop.until("the pointer to be held", |d| !pointer(d).starts_with("x:700"));
+    let held = pointer(&desktop);
     let feet = |d: &Desktop| d.numbers::<3>();
     // Dig first: after a walk the player may stand on the rim of the hole.
     desktop.xdotool("mousemove_relative 0 200 mousemove_relative 0 200");
@@ -170,6 +175,10 @@ fn example_game_walks_digs_and_saves() {
     desktop.until("a walk to the wall of the pit", |d| feet(d)[2] < 0.4);
     desktop.xdotool("keyup w");
     let pit = DVec3::from(feet(&desktop)).floor().as_ivec3();
+    let other = Running(desktop.command("play --generator void --size 64x64").spawn().unwrap());
+    desktop.until("another window to get the pointer", |d| pointer(d) != held);
+    drop(other);
+    desktop.xdotool("windowactivate --sync WINDOW");
     desktop.ends_with(0, "key Escape");
 
     // Where nothing was saved, this land is rock.
