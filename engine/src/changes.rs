@@ -2,7 +2,10 @@
 
 use glam::DVec3;
 
-use crate::{BlockId, FaceSet, Mesh, NodePos};
+use crate::{
+    mesh::Mesh,
+    model::{BlockId, FaceSet, NodePos},
+};
 
 /// Names a mesh from its upload until it is freed.
 ///

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{Error, NodePos, Stage};
+use crate::{
+    model::{Error, NodePos},
+    stages::Stage,
+};
 
 /// A job that runs for this long is reported as stalled.
 pub(crate) const STALL: Duration = Duration::from_secs(2);
@@ -84,7 +87,7 @@ fn is_delay(fault: &Fault) -> bool {
 fn no_number_of_delays_hides_a_failure() {
     let mut faults = Faults::default();
     for x in 0..200 {
-        let node = NodePos::new(crate::Level::FULL, glam::IVec3::X * x);
+        let node = NodePos::new(crate::model::Level::FULL, glam::IVec3::X * x);
         faults.push(Fault::Stalled { stage: Stage::Region, node });
     }
     faults.push(Fault::PoolDropped);

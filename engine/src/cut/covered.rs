@@ -2,7 +2,7 @@
 
 use super::Nodes;
 use crate::{
-    Face,
+    model::Face,
     shells::{Place, Ranges, Span},
 };
 

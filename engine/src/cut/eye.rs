@@ -6,7 +6,7 @@
 use glam::{DVec3, IVec3};
 
 use crate::{
-    Level, NODE_SIZE, NodePos,
+    model::{Level, NODE_SIZE, NodePos},
     shells::{Place, Shells},
 };
 

@@ -1,7 +1,7 @@
 //! Keeps the new content of edited nodes aside, so that all of it is shown in one update.
 
 use super::{Cut, Nodes};
-use crate::NodePos;
+use crate::model::NodePos;
 
 impl Cut {
     /// Puts aside whatever `node` settles with from now on, in place of what is aside already.

@@ -2,7 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::{BlockId, Changes, FaceSet, Mesh, MeshId, NodePos, Show, Upload};
+use crate::{
+    Changes, MeshId, Show, Upload,
+    mesh::Mesh,
+    model::{BlockId, FaceSet, NodePos},
+};
 
 /// Part of the mesh budget is kept for the caps of solid nodes, which cannot wait for room.
 const CAP_RESERVE: u64 = 32;

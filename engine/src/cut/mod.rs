@@ -18,7 +18,7 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    BlockId, FaceSet, Level, NodePos,
+    model::{BlockId, FaceSet, Level, NodePos},
     shells::{Berth, Levels, Look, NodeShell, Place, Work},
     stages::Content,
 };

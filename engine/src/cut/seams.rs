@@ -6,7 +6,7 @@
 
 use super::{Cut, Nodes, look_mut};
 use crate::{
-    Face, NodePos,
+    model::{Face, NodePos},
     shells::{Look, Place},
 };
 

@@ -12,15 +12,17 @@ use super::{
     ChunkChange, Op, Reach,
     climb::{self, Family, Held, Update},
     footprint::order,
+    generated::GeneratedCache,
     guarded,
-    land::Land,
     piece::Draft,
-    undo::Memo,
+    undo::ChunkUndo,
 };
 use crate::{
-    Blocks, EditId, Error, Level, NodePos,
-    save::{Archive, Record},
-    voxels::{Canvas, planes::NONE},
+    model::{
+        Blocks, EditId, Error, Level, NodePos, Record,
+        voxels::{Canvas, planes::NONE},
+    },
+    save::Archive,
 };
 
 /// Nodes that are read before the pool is given them, which bounds the old records in memory.
@@ -30,9 +32,9 @@ const NODES_PER_JOB: usize = 8;
 
 /// What a batch reads.
 #[derive(Clone, Copy)]
-pub(super) struct Workshop<'a> {
+pub(super) struct BatchContext<'a> {
     pub archive: &'a Archive,
-    pub land: &'a Land,
+    pub land: &'a GeneratedCache,
     pub blocks: &'a Blocks,
     pub spawner: &'a Spawner,
 }
@@ -49,7 +51,7 @@ pub(super) struct Outcome {
 /// A chunk, and the index of an op that reaches it.
 type Visit = (NodePos, u32);
 
-impl Workshop<'_> {
+impl BatchContext<'_> {
     /// Fails if any of `ops` does.
     pub fn apply(self, ops: &[Arc<Op>]) -> Result<Outcome, Error> {
         let mut visits: Vec<Visit> = Vec::new();
@@ -91,7 +93,7 @@ impl Workshop<'_> {
         let (chunk, first) = (visits[0].0, &ops[visits[0].1 as usize]);
         let ops = visits.iter().map(|visit| &ops[visit.1 as usize]);
         if ops.clone().all(|op| op.is_idle_in(chunk)) {
-            ops.for_each(|op| op.finish(chunk, Memo::Unchanged));
+            ops.for_each(|op| op.finish(chunk, ChunkUndo::Unchanged));
             return Ok(None);
         }
         let generated = self.land.node(chunk);

@@ -6,7 +6,7 @@ use super::{
     climb::{self, CHILDREN, Family, Held, Update},
     footprint::order,
 };
-use crate::{Error, Level, NodePos};
+use crate::model::{Error, Level, NodePos};
 
 impl Editor {
     /// Saves what is pending, then reads the whole save and lists all that is wrong with it:
@@ -47,7 +47,7 @@ impl Editor {
                 |_| true,
                 |updates| {
                     count += updates.len();
-                    let mut state = self.desk.state();
+                    let mut state = self.queue.state();
                     let version = state.accepted.next();
                     (state.accepted, state.committed) = (version, version);
                     let records = updates.into_iter().map(|(node, (record, _))| (node, record));
@@ -83,7 +83,7 @@ impl Editor {
                 |&node: &_| Family::gather(node, CHILDREN, |it| Held::new(&archive.read(it)));
             let mut families = slice.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
             families.retain(&wanted);
-            let updates = self.desk.workshop(self.blocks()).derive(&families)?;
+            let updates = self.queue.batch_context(self.blocks()).derive(&families)?;
             if !updates.is_empty() {
                 take(updates)?;
             }

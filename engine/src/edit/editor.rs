@@ -9,8 +9,12 @@ use std::{
 
 use farvox_jobs::Spawner;
 
-use super::{Commit, Desk, Edit, Op, Receipt, land::Land, undo::Token};
-use crate::{Block, BlockId, Blocks, EditId, Error, Generator, Probe, Save, save::Archive};
+use super::{Commit, Edit, EditQueue, Op, Receipt, generated::GeneratedCache, undo::Token};
+use crate::{
+    edit::Probe,
+    model::{Block, BlockId, Blocks, EditId, Error, Generator},
+    save::{Archive, Save},
+};
 
 /// Generated land that is kept for the next edits.
 const LAND_BYTES: usize = 32 << 20;
@@ -50,7 +54,7 @@ const BACKLOG_BYTES: usize = 64 << 20;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Editor {
-    pub(super) desk: Arc<Desk>,
+    pub(super) queue: Arc<EditQueue>,
     blocks: Arc<Blocks>,
     /// The blocks that only the save has described so far.
     inherited: HashSet<BlockId>,
@@ -87,12 +91,12 @@ impl Editor {
         let archive = Archive::open(save, generator.identity(), &mut blocks)?;
         let inherited = blocks.iter().skip(own).map(|(id, _)| id).collect();
         let blocks = Arc::new(blocks);
-        let land = Land::new(generator, blocks.clone(), LAND_BYTES);
-        let desk = Arc::new(Desk::new(archive, land, blocks.clone(), spawner, watched));
-        let shared = desk.clone();
+        let land = GeneratedCache::new(generator, blocks.clone(), LAND_BYTES);
+        let queue = Arc::new(EditQueue::new(archive, land, blocks.clone(), spawner, watched));
+        let shared = queue.clone();
         let thread = thread::Builder::new().name("farvox-edit".into()).spawn(move || shared.run());
         let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
-        Ok(Self { desk, blocks, inherited, token: Token::default(), thread: Some(thread) })
+        Ok(Self { queue, blocks, inherited, token: Token::default(), thread: Some(thread) })
     }
 
     /// The table of blocks.
@@ -137,16 +141,16 @@ impl Editor {
 
     pub(crate) fn submit(&self, edit: Edit) -> Result<(Receipt, Arc<Op>), Error> {
         self.archive().writable()?;
-        Ok(self.desk.accept(Op::new(edit, &self.blocks, &self.token)?, &self.blocks))
+        Ok(self.queue.accept(Op::new(edit, &self.blocks, &self.token)?, &self.blocks))
     }
 
     /// The oldest commit that has not been taken. The archive has it already.
     pub(crate) fn take_commit(&self) -> Option<Commit> {
-        self.desk.state().commits.pop_front()
+        self.queue.state().commits.pop_front()
     }
 
     pub(crate) fn archive(&self) -> &Archive {
-        &self.desk.archive
+        &self.queue.archive
     }
 
     /// Blocks while over 8,192 chunks wait to be edited or 64 MiB to be saved. Call it between
@@ -155,7 +159,7 @@ impl Editor {
     /// # Errors
     /// [`Error::Save`] if it had to wait for a write, and that failed.
     pub fn throttle(&self) -> Result<(), Error> {
-        let committed = self.desk.wait(|state| state.visits <= BACKLOG_VISITS).committed;
+        let committed = self.queue.wait(|state| state.visits <= BACKLOG_VISITS).committed;
         if self.archive().unsaved_bytes() > BACKLOG_BYTES {
             self.archive().wait_saved(committed)?;
         }
@@ -168,13 +172,13 @@ impl Editor {
     /// - [`Error::Save`]: a write failed. The edits stay in memory, and the next flush tries again.
     /// - The error of the first edit to have failed since the last flush. All others are durable.
     pub fn flush(&self) -> Result<(), Error> {
-        self.desk.publish(&mut self.desk.state(), &self.blocks);
+        self.queue.publish(&mut self.queue.state(), &self.blocks);
         self.save_all()?;
-        self.desk.state().failure.take().map_or(Ok(()), Err)
+        self.queue.state().failure.take().map_or(Ok(()), Err)
     }
 
     pub(super) fn save_all(&self) -> Result<(), Error> {
-        let committed = self.desk.catch_up().committed;
+        let committed = self.queue.catch_up().committed;
         self.archive().wait_saved(committed)
     }
 
@@ -188,7 +192,7 @@ impl Editor {
     /// # Errors
     /// [`Error::Save`] if a write failed. The edits stay in memory, and the next call tries again.
     pub fn wait_saved(&self, edit: EditId) -> Result<(), Error> {
-        let state = self.desk.wait(|state| state.committed >= edit.min(state.accepted));
+        let state = self.queue.wait(|state| state.committed >= edit.min(state.accepted));
         let edit = edit.min(state.committed);
         drop(state);
         self.archive().wait_saved(edit)
@@ -197,14 +201,14 @@ impl Editor {
     /// What has gone wrong since the last call: edits that failed, writes that failed, and damage
     /// that was met. Never blocks.
     pub fn take_errors(&self) -> Vec<Error> {
-        let mut errors = std::mem::take(&mut self.desk.state().errors);
+        let mut errors = std::mem::take(&mut self.queue.state().errors);
         errors.extend(self.archive().take_errors());
         errors
     }
 
     /// A reader that sees every edit, later ones too. It keeps the save open while it lives.
     pub fn probe(&self) -> Probe {
-        Probe::of(self.desk.clone())
+        Probe::of(self.queue.clone())
     }
 
     /// The bytes that are saved with the world under `name`. It may wait for the disk.
@@ -227,7 +231,7 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        self.desk.close();
+        self.queue.close();
         // Only a probe that outlives the editor would keep the archive from saving as it is dropped.
         if self.thread.take().is_some_and(|thread| thread.join().is_ok()) {
             _ = self.save_all();

@@ -8,7 +8,7 @@ use super::{
     Edit,
     piece::{Piece, Shape},
 };
-use crate::{Error, Level, NodePos};
+use crate::model::{Error, Level, NodePos};
 
 /// The most chunks that an edit's pieces may reach, counting a chunk once for each piece.
 const MOST_VISITS: u64 = 1 << 22;

@@ -8,14 +8,14 @@
 mod batch;
 mod check;
 mod climb;
-mod desk;
 mod editor;
 mod footprint;
-mod land;
+mod generated;
 mod op;
 mod patch;
 mod piece;
 mod probe;
+mod queue;
 mod reach;
 mod receipt;
 mod request;
@@ -28,13 +28,13 @@ use std::{
     sync::Arc,
 };
 
-use crate::{EditId, Error, NodePos, save::Record, sync::lock};
-use desk::Desk;
+use crate::model::{EditId, Error, NodePos, Record};
 pub use editor::Editor;
-use land::Land;
+use generated::GeneratedCache;
 pub(crate) use op::Op;
 pub use patch::Patch;
 pub use probe::Probe;
+use queue::EditQueue;
 pub(crate) use reach::Reach;
 pub use receipt::Receipt;
 pub use request::Edit;

@@ -7,12 +7,12 @@ use glam::IVec3;
 use super::{
     Edit, Reach, Receipt,
     footprint::Footprint,
-    guarded, lock,
+    guarded,
     piece::{Draft, Piece, Shape},
     receipt::Status,
-    undo::{Memo, Memory, Token},
+    undo::{ChunkUndo, Token, UndoLog},
 };
-use crate::{BlockId, Blocks, EditId, Error, Level, NodePos, save::Record, voxels::Canvas};
+use crate::model::{BlockId, Blocks, EditId, Error, Level, NodePos, Record, lock, voxels::Canvas};
 
 /// A light op visits at most this many chunks, and calls functions for at most this many blocks.
 const LIGHT_VISITS: u64 = 64;
@@ -50,7 +50,7 @@ impl Op {
         let is_light = visits <= LIGHT_VISITS && calls <= LIGHT_CALLS;
         let memory = edit.undoable.then(|| {
             let (editor, footprint) = (editor.clone(), footprint.clone());
-            Arc::new(Memory { editor, footprint, is_light, chunks: Default::default() })
+            Arc::new(UndoLog { editor, footprint, is_light, chunks: Default::default() })
         });
         let status = Arc::new(Status {
             id: EditId::default(),
@@ -105,7 +105,7 @@ impl Op {
             // The editor has the last word, whether it comes earlier or later.
             if self.status.outcome.get().is_none() {
                 let [before, after] = [record, &after].map(|record| Arc::new(record.clone()));
-                chunks.entry(chunk).or_insert(Memo::Changed { before, after });
+                chunks.entry(chunk).or_insert(ChunkUndo::Changed { before, after });
             }
         }
         Some((after, Reach::of(draft.canvas.changed())))
@@ -121,7 +121,7 @@ impl Op {
         mut block: Option<BlockId>,
     ) -> Option<BlockId> {
         let chunk = NodePos::containing(Level::FULL, position);
-        let mut seen: Vec<(&Arc<Memory>, [Option<BlockId>; 2])> = Vec::new();
+        let mut seen: Vec<(&Arc<UndoLog>, [Option<BlockId>; 2])> = Vec::new();
         for op in ops.into_iter() {
             let before = block;
             for piece in op.pieces_in(chunk) {
@@ -159,7 +159,7 @@ impl Op {
     }
 
     /// Notes for good what the op has done to `chunk`.
-    pub(super) fn finish(&self, chunk: NodePos, memo: Memo) {
+    pub(super) fn finish(&self, chunk: NodePos, memo: ChunkUndo) {
         if let Some(memory) = &self.status.memory {
             lock(&memory.chunks).insert(chunk, memo);
         }
@@ -180,8 +180,8 @@ impl Op {
             *snapshot = memory.map(|_| draft.record().into());
         }
         let memo = match before.zip(snapshot.clone()) {
-            Some((before, after)) if changed => Memo::Changed { before, after },
-            _ => Memo::Unchanged,
+            Some((before, after)) if changed => ChunkUndo::Changed { before, after },
+            _ => ChunkUndo::Unchanged,
         };
         self.finish(draft.chunk, memo);
         Ok(changed)

@@ -4,13 +4,13 @@ use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
 
 use glam::{IVec3, UVec3};
 
-use crate::{
+use crate::model::{
     BlockId, Error, Simd,
-    error::within,
     voxels::{
         Canvas, Plane, SIZE, VoxelsRef,
         planes::{NONE, depth, index_of, look_up},
     },
+    within,
 };
 
 /// The most cells in a patch: 1,024³.

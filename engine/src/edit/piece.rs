@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Edit, Patch, guarded, undo::Memory};
-use crate::{
-    BlockId, Error, Level, NODE_SIZE, NodePos, WORLD_LIMIT,
-    error::within,
-    save::Record,
+use super::{Edit, Patch, guarded, undo::UndoLog};
+use crate::model::{
+    BlockId, Error, Level, NODE_SIZE, NodePos, Record, WORLD_LIMIT,
     voxels::{Canvas, SIZE, VoxelsRef, planes::NONE},
+    within,
 };
 
 type Function = dyn Fn(IVec3, BlockId) -> BlockId + Send + Sync;
@@ -30,7 +29,7 @@ pub(super) enum Shape {
     Paste(Patch),
     Map(Arc<Function>),
     Data(Level, Arc<[u8]>),
-    Undo(Arc<Memory>),
+    Undo(Arc<UndoLog>),
 }
 
 /// A chunk that is being edited.

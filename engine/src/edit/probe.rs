@@ -4,10 +4,10 @@ use std::{fmt, sync::Arc};
 
 use glam::IVec3;
 
-use super::{Desk, Land, guarded};
-use crate::{
-    Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos,
-    WORLD_LIMIT, save::Record, voxels::Voxels,
+use super::{EditQueue, GeneratedCache, guarded};
+use crate::model::{
+    Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos, Record,
+    WORLD_LIMIT, voxels::Voxels,
 };
 
 /// Generated chunks that are searched where a bound is missing: 8,192 blocks.
@@ -23,8 +23,8 @@ const LAND_BYTES: usize = 1 << 20;
 /// that were accepted before it are applied, and may wait for the disk. One from [`new`](Self::new)
 /// reads only a generator. Positions are held within a chunk of the [`WORLD_LIMIT`].
 pub struct Probe {
-    land: Land,
-    desk: Option<Arc<Desk>>,
+    land: GeneratedCache,
+    queue: Option<Arc<EditQueue>>,
     blocks: Arc<Blocks>,
     /// The last node that was read, which has the edits up to `version`.
     last: Option<(NodePos, Arc<Voxels>)>,
@@ -35,13 +35,13 @@ impl Probe {
     /// A probe of `generator`, with no edits.
     pub fn new(generator: impl Generator) -> Self {
         let blocks = Arc::new(generator.blocks());
-        let land = Land::new(Arc::new(generator), blocks.clone(), LAND_BYTES);
-        Self { land, desk: None, blocks, last: None, version: EditId::NONE }
+        let land = GeneratedCache::new(Arc::new(generator), blocks.clone(), LAND_BYTES);
+        Self { land, queue: None, blocks, last: None, version: EditId::NONE }
     }
 
-    pub(super) fn of(desk: Arc<Desk>) -> Self {
-        let (land, blocks) = (desk.land.apart(LAND_BYTES), Arc::default());
-        Self { land, desk: Some(desk), blocks, last: None, version: EditId::NONE }
+    pub(super) fn of(queue: Arc<EditQueue>) -> Self {
+        let (land, blocks) = (queue.land.apart(LAND_BYTES), Arc::default());
+        Self { land, queue: Some(queue), blocks, last: None, version: EditId::NONE }
     }
 
     /// The block at `position`.
@@ -123,10 +123,10 @@ impl Probe {
         };
         let mut generated = (bottom.max(floor)..=top).rev().peekable();
         let mut edited = Vec::new();
-        if let Some(desk) = &self.desk {
+        if let Some(queue) = &self.queue {
             let [min, max] = [column.coords().with_y(floor), (column.coords() + 1).with_y(sky + 1)];
             edited.extend(
-                desk.archive.nodes_in(Level::FULL, min, max)?.iter().map(|it| it.coords().y),
+                queue.archive.nodes_in(Level::FULL, min, max)?.iter().map(|it| it.coords().y),
             );
             edited.sort_unstable();
         }
@@ -142,7 +142,7 @@ impl Probe {
     }
 
     fn catch_up(&mut self) {
-        let Some(state) = self.desk.as_ref().map(|desk| desk.catch_up()) else { return };
+        let Some(state) = self.queue.as_ref().map(|queue| queue.catch_up()) else { return };
         if std::mem::replace(&mut self.version, state.committed) != state.committed {
             self.last = None;
         }
@@ -152,7 +152,7 @@ impl Probe {
     }
 
     fn record(&self, node: NodePos) -> Result<Option<Arc<Record>>, Error> {
-        self.desk.as_ref().map_or(Ok(None), |desk| desk.archive.read(node))
+        self.queue.as_ref().map_or(Ok(None), |queue| queue.archive.read(node))
     }
 
     fn voxels(&mut self, node: NodePos) -> Result<&Voxels, Error> {
@@ -166,7 +166,7 @@ impl Probe {
 
 impl fmt::Debug for Probe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Probe").field("sees_edits", &self.desk.is_some()).finish_non_exhaustive()
+        f.debug_struct("Probe").field("sees_edits", &self.queue.is_some()).finish_non_exhaustive()
     }
 }
 

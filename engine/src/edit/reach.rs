@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::voxels::{Plane, SIZE, planes::union};
+use crate::model::voxels::{Plane, SIZE, planes::union};
 
 /// Which of the 27 nodes around one, itself too, have a changed voxel in their padded volume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,8 +10,8 @@ use std::{
 
 use glam::IVec3;
 
-use super::{Edit, piece::Shape, undo::Memory};
-use crate::{EditId, Error};
+use super::{Edit, piece::Shape, undo::UndoLog};
+use crate::model::{EditId, Error};
 
 /// The share of an edit's progress that its chunks stand for. The rest is the levels above.
 const CHUNKS_SHARE: f32 = 0.9;
@@ -25,7 +25,7 @@ pub(super) struct Status {
     pub chunks: u32,
     pub chunks_done: AtomicU32,
     pub outcome: OnceLock<Result<(), Box<Error>>>,
-    pub memory: Option<Arc<Memory>>,
+    pub memory: Option<Arc<UndoLog>>,
 }
 
 impl Receipt {

@@ -8,7 +8,7 @@ use super::{
     Patch,
     piece::{Piece, Shape},
 };
-use crate::{BlockId, NodePos, save::Record};
+use crate::model::{BlockId, NodePos, Record};
 
 /// A change to a world, which is applied and saved as a whole or not at all.
 ///
@@ -77,7 +77,7 @@ impl Edit {
 
     /// Replaces the bytes that are saved with `chunk`, a node of level 0. A chunk starts with none.
     pub fn chunk_bytes(chunk: NodePos, bytes: impl Into<Vec<u8>>) -> Self {
-        let corner = chunk.coords().saturating_mul(IVec3::splat(crate::NODE_SIZE));
+        let corner = chunk.coords().saturating_mul(IVec3::splat(crate::model::NODE_SIZE));
         Self::of(corner, corner, Shape::Data(chunk.level(), bytes.into().into()))
     }
 

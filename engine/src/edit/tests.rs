@@ -6,9 +6,8 @@ use fastrand::Rng;
 use glam::IVec3;
 
 use super::{Edit, Op, Patch, Reach, Receipt, undo::Token};
-use crate::{
-    Block, BlockId, Blocks, EditId, Level, NodePos, Volume,
-    save::Record,
+use crate::model::{
+    Block, BlockId, Blocks, EditId, Level, NodePos, Record, Volume,
     voxels::{Voxels, planes::NONE},
 };
 

@@ -5,35 +5,34 @@ use std::sync::{Arc, Mutex};
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::{footprint::Footprint, lock, piece::Draft};
-use crate::{
-    BlockId, Level, NODE_SIZE, NodePos,
-    save::Record,
+use super::{footprint::Footprint, piece::Draft};
+use crate::model::{
+    BlockId, Level, NODE_SIZE, NodePos, Record, lock,
     voxels::{Canvas, SIZE},
 };
 
 /// Tells editors apart, by its address.
 pub(super) type Token = Arc<()>;
 
-pub(super) struct Memory {
+pub(super) struct UndoLog {
     pub editor: Token,
     pub footprint: Footprint,
     pub is_light: bool,
-    pub chunks: Mutex<FxHashMap<NodePos, Memo>>,
+    pub chunks: Mutex<FxHashMap<NodePos, ChunkUndo>>,
 }
 
 /// One chunk, as the edit found and left it.
 #[derive(Clone)]
-pub(super) enum Memo {
+pub(super) enum ChunkUndo {
     Unchanged,
     Changed { before: Arc<Record>, after: Arc<Record> },
 }
 
-impl Memory {
+impl UndoLog {
     pub fn change(&self, chunk: NodePos) -> Option<(Arc<Record>, Arc<Record>)> {
         match lock(&self.chunks).get(&chunk)?.clone() {
-            Memo::Changed { before, after } => Some((before, after)),
-            Memo::Unchanged => None,
+            ChunkUndo::Changed { before, after } => Some((before, after)),
+            ChunkUndo::Unchanged => None,
         }
     }
 

@@ -7,7 +7,10 @@ use super::{
     emit::Quads,
     field::{Field, Set, level},
 };
-use crate::{Face, Quad, simd::one_turn_at_a_time, voxels::SIZE};
+use crate::{
+    mesh::Quad,
+    model::{Face, simd::one_turn_at_a_time, voxels::SIZE},
+};
 
 /// One side of a node. Upright sides have a word for each column; level ones have bit `x` of word `z`.
 type Side = [u32; SIZE];

@@ -5,7 +5,7 @@ use super::{
     field::{Field, INNER, Set, X, Z},
     members::{CLASSES, Class, FEW, Members},
 };
-use crate::{
+use crate::model::{
     BlockId, Blocks, Level, Volume,
     voxels::{
         PADDED, SIZE, VoxelsRef,

@@ -6,7 +6,7 @@ use super::{
     cells::Cells,
     field::{Set, heights},
 };
-use crate::{BlockId, BlockKind, Blocks, Face, NODE_SIZE};
+use crate::model::{BlockId, BlockKind, Blocks, Face, NODE_SIZE};
 
 /// The blocks of a node and of its padding.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use super::{
     merge::{Layer, Merger, stack_step},
     shade::Shade,
 };
-use crate::{Face, Quad};
+use crate::{mesh::Quad, model::Face};
 
 /// The most quads that one pass makes: a divider for every voxel.
 const MOST_QUADS: usize = 32 * 32 * 32;

@@ -4,7 +4,7 @@
 //! and its neighbours then is one flat loop over shifted views, which the compiler vectorises.
 
 use super::lanes::{Lanes, WIDEST};
-use crate::voxels::{PADDED, SIZE};
+use crate::model::voxels::{PADDED, SIZE};
 
 /// The offset of a step along x.
 pub(super) const X: isize = PADDED as isize;

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl};
 
-use crate::{
+use crate::model::{
     BlockId, BlockKind, Blocks, Level,
     simd::one_turn_at_a_time,
     voxels::{PADDED, SIZE},

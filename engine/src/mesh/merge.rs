@@ -9,7 +9,7 @@ use super::{
     field::{Field, IN_NODE, INNER, Set, X, Z, level},
     shade::Shade,
 };
-use crate::{Face, voxels::SIZE};
+use crate::model::{Face, voxels::SIZE};
 
 /// The voxels whose faces are wanted, and what hides and shades them.
 #[derive(Clone, Copy)]

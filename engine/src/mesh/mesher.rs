@@ -14,7 +14,7 @@ use super::{
     sea,
     shade::{Shade, ShadeFields},
 };
-use crate::{
+use crate::model::{
     Blocks, Face, Level, NodePos, Simd, Volume,
     voxels::{PADDED, Plane, SIZE},
 };

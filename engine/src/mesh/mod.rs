@@ -21,7 +21,7 @@ pub use quad::Quad;
 
 use glam::UVec3;
 
-use crate::{BlockId, Face, FaceSet};
+use crate::model::{BlockId, Face, FaceSet};
 
 /// A run of a mesh's quads that are drawn, or skipped, together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,7 +10,10 @@ use super::{
     members::Class,
     merge::{Layer, Merger},
 };
-use crate::{Face, FaceSet, Quad, Simd, voxels::SIZE};
+use crate::{
+    mesh::Quad,
+    model::{Face, FaceSet, Simd, voxels::SIZE},
+};
 
 /// A mesh while its groups are written, in order.
 pub(super) struct Output<'a> {

@@ -5,7 +5,7 @@ use std::fmt;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec2, Vec3};
 
-use crate::{BlockId, Face};
+use crate::model::{BlockId, Face};
 
 /// A rectangle of faces of one block, or a plant's sheet, ready for a vertex shader to read as two 32-bit words.
 ///

@@ -1,6 +1,9 @@
 //! Holds the surface of a coarse sea at its true height.
 
-use crate::{Blocks, Face, NodePos, Quad};
+use crate::{
+    mesh::Quad,
+    model::{Blocks, Face, NodePos},
+};
 
 /// Moves the tops of the liquid `quads` that lie less than a voxel from their block's sea level to
 /// that level. Returns the height in voxels under which all that it has moved lie.

@@ -4,7 +4,8 @@ use glam::{DVec3, IVec3};
 
 use super::{Hit, sweep};
 use crate::{
-    Block, BlockKind, Blocks, Face, NotLoaded, World, coords::clamp_to_world, world::Reader,
+    model::{Block, BlockKind, Blocks, Face, clamp_to_world},
+    world::{NotLoaded, Reader, World},
 };
 
 /// Longer steps are cut into parts of this many seconds.

@@ -8,7 +8,10 @@ mod sweep;
 pub use body::Body;
 use glam::{DVec3, IVec3};
 
-use crate::{Block, BlockId, Face, NotLoaded, World};
+use crate::{
+    model::{Block, BlockId, Face},
+    world::{NotLoaded, World},
+};
 
 /// Where a ray or a box met a block.
 #[derive(Clone, Copy, Debug, PartialEq)]

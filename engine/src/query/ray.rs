@@ -7,7 +7,10 @@ use super::{
     space::{chunk_of, in_reach},
     split,
 };
-use crate::{BlockId, NODE_SIZE, NotLoaded, world::Reader};
+use crate::{
+    model::{BlockId, NODE_SIZE},
+    world::{NotLoaded, Reader},
+};
 
 /// Each distance is worked out afresh from a block's coordinate, so no error builds up, and a stride
 /// lands where single steps would have.

@@ -2,7 +2,10 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::{BlockId, Level, NODE_SIZE, NodePos, NotLoaded, WORLD_LIMIT, world::Reader};
+use crate::{
+    model::{BlockId, Level, NODE_SIZE, NodePos, WORLD_LIMIT},
+    world::{NotLoaded, Reader},
+};
 
 /// Nothing is loaded this far out, and there is room to count on from here.
 const FAR: i32 = WORLD_LIMIT + WORLD_LIMIT / 2;

@@ -7,7 +7,10 @@ use super::{
     space::{find, in_reach},
     split,
 };
-use crate::{BlockId, NotLoaded, world::Reader};
+use crate::{
+    model::BlockId,
+    world::{NotLoaded, Reader},
+};
 
 /// A smaller overlap is a touch. Positions at the world's limit are rounded to 2⁻²².
 const SKIN: f64 = 1.0 / 65_536.0;

@@ -8,7 +8,11 @@ use std::{
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use crate::{EditId, Level, NodePos, clock::Clock, edit::Op};
+use crate::{
+    clock::Clock,
+    edit::Op,
+    model::{EditId, Level, NodePos},
+};
 
 /// Oldest first.
 type Ops = VecDeque<Arc<Op>>;

@@ -15,9 +15,9 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use crate::{
-    EditId, Level, NodePos,
     clock::Clock,
     edit::{Commit, Editor, Op},
+    model::{EditId, Level, NodePos},
     shells::{Place, Shells, Span, Work},
 };
 

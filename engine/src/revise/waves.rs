@@ -9,8 +9,8 @@ use glam::IVec3;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    NodePos,
     cut::Cut,
+    model::NodePos,
     shells::{Levels, NodeShell, Shells, Work},
     stream::{Dispatch, Flow, Halt, URGENT, URGENT_SEATS},
 };

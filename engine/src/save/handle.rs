@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 #[cfg(feature = "sqlite")]
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::Mutex;
 
-use super::disk::{Disk, check_attachment};
-use super::error::{Notice, writable};
 #[cfg(feature = "sqlite")]
 use super::sqlite;
-use super::{Identity, Result, Storage, lock};
-use crate::Error;
+use super::{
+    Result, Storage,
+    disk::{Disk, check_attachment},
+};
+use crate::model::{Error, Identity, SaveError, SaveErrorKind, lock};
 
 /// A saved world whose head has been read and verified. Give it to a world or to an editor.
 ///
@@ -152,4 +154,24 @@ impl fmt::Debug for Save {
         fields.field("identity", &self.identity).field("read_only", &self.read_only);
         fields.finish_non_exhaustive()
     }
+}
+
+/// What a write that succeeded has to say.
+#[derive(Clone, Default)]
+pub(super) struct Notice(Arc<Mutex<Option<SaveError>>>);
+
+impl Notice {
+    #[cfg(feature = "sqlite")]
+    pub fn post(&self, news: SaveError) {
+        *lock(&self.0) = Some(news);
+    }
+
+    pub fn take(&self) -> Option<Error> {
+        lock(&self.0).take().map(Error::from)
+    }
+}
+
+pub(super) fn writable(read_only: bool) -> Result<(), SaveError> {
+    let message = "the world was opened read-only; open it for writing to change it";
+    if read_only { Err(SaveError::new(SaveErrorKind::ReadOnly, message)) } else { Ok(()) }
 }

@@ -62,9 +62,9 @@ impl<S: Storage + ?Sized> Storage for Box<S> {
 
 /// Keeps a world that is not saved.
 #[derive(Default)]
-pub(super) struct Memory(pub BTreeMap<Vec<u8>, Vec<u8>>);
+pub(super) struct MemoryStorage(pub BTreeMap<Vec<u8>, Vec<u8>>);
 
-impl Storage for Memory {
+impl Storage for MemoryStorage {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
         Ok(self.0.get(key).cloned())
     }

@@ -11,8 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{ChunkShell, Facts, Grid, Loaded, Residents, Seat, Span, Work};
 use crate::{
-    BlockId, EditId, Event, Level, NodePos,
-    save::Record,
+    model::{BlockId, EditId, Event, Level, NodePos, Record},
     stages::{ChunkSlot, Slots},
 };
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use farvox_jobs::Pinned;
 
 use crate::{
-    BlockId,
-    save::Record,
+    model::{
+        BlockId, Record,
+        voxels::{Voxels, VoxelsRef},
+    },
     stages::ChunkSlot,
-    voxels::{Voxels, VoxelsRef},
 };
 
 pub(crate) enum Loaded<'a> {

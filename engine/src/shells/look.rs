@@ -1,6 +1,9 @@
 //! How a node stands in the cut.
 
-use crate::{BlockId, FaceSet, MeshId};
+use crate::{
+    MeshId,
+    model::{BlockId, FaceSet},
+};
 
 /// Where a node stands in the cut.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

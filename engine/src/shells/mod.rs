@@ -18,7 +18,7 @@ use farvox_jobs::Handle;
 use glam::IVec3;
 
 use crate::{
-    BlockId, Level, NodePos,
+    model::{BlockId, Level, NodePos},
     stages::{ChunkSlot, NodeSlot, REGION_SHIFT, Slots, SurveySlot},
 };
 

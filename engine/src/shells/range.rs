@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use crate::{BlockBox, Level, NodePos, stages::REGION_SHIFT};
+use crate::{
+    model::{BlockBox, Level, NodePos},
+    stages::REGION_SHIFT,
+};
 
 /// A box of grid cells, with its lowest corner inside it and its highest just outside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

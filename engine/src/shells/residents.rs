@@ -7,7 +7,10 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::{ChunkShell, SurveyShell, Work, survey_of};
-use crate::{Level, NodePos, stages::SurveySlot};
+use crate::{
+    model::{Level, NodePos},
+    stages::SurveySlot,
+};
 
 #[derive(Default)]
 struct Resident {

@@ -3,7 +3,7 @@
 use farvox_jobs::Handle;
 
 use super::{ChunkSlot, Launch, Output, Submitted, SurveySlot};
-use crate::{BlockId, Bounds, NODE_SIZE, NodePos, Volume, voxels::Voxels};
+use crate::model::{BlockId, Bounds, NODE_SIZE, NodePos, Volume, voxels::Voxels};
 
 struct Scratch(Volume);
 

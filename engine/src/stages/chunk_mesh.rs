@@ -6,7 +6,10 @@ use farvox_jobs::Handle;
 use glam::IVec3;
 
 use super::{ChunkSlot, Content, Launch, NodeSlot, Submitted};
-use crate::{BlockId, Blocks, Face, Level, Mesher, save::Record, voxels::VoxelsRef};
+use crate::{
+    mesh::Mesher,
+    model::{BlockId, Blocks, Face, Level, Record, voxels::VoxelsRef},
+};
 
 /// The 27 chunks, with y running fastest, then z. A chunk known to be uniform needs no slot.
 ///

@@ -1,6 +1,9 @@
 //! What a node has to show.
 
-use crate::{BlockId, BlockKind, Blocks, Level, Mesh};
+use crate::{
+    mesh::Mesh,
+    model::{BlockId, BlockKind, Blocks, Level},
+};
 
 /// The result of either stage that meshes.
 pub(crate) enum Content {

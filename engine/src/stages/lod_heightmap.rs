@@ -5,7 +5,7 @@
 use farvox_jobs::Handle;
 
 use super::{Launch, Submitted, SurveySlot, Surveyed};
-use crate::{Area, NodePos};
+use crate::model::{Area, NodePos};
 
 pub(crate) fn submit(launch: Launch<'_>, slot: Handle<SurveySlot>, column: NodePos) -> Submitted {
     let area = Area::under(column).padded();

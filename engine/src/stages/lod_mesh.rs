@@ -6,7 +6,10 @@ use std::sync::Arc;
 use farvox_jobs::Handle;
 
 use super::{Content, Launch, NodeSlot, Submitted, SurveySlot, chunk_data};
-use crate::{Blocks, Bounds, Mesher, NODE_SIZE, NodePos, Volume, save::Record};
+use crate::{
+    mesh::Mesher,
+    model::{Blocks, Bounds, NODE_SIZE, NodePos, Record, Volume},
+};
 
 /// The edited ones among a node and the 26 around it.
 pub(crate) type Overlay = Vec<(NodePos, Arc<Record>)>;

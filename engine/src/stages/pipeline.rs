@@ -9,8 +9,10 @@ use farvox_jobs::{Job, JobBuilder, Priority, SpawnError, Spawner};
 
 use super::{Content, NodeSlot, Slots};
 use crate::{
-    BlockId, Blocks, Generator, Mesh, Mesher, Stage,
+    mesh::{Mesh, Mesher},
     meter::{Meter, Metered},
+    model::{BlockId, Blocks, Generator},
+    stages::Stage,
 };
 
 /// Mesh jobs hand their work back while this many bytes of meshes wait for the frame thread.

@@ -4,7 +4,7 @@ use farvox_jobs::Handle;
 use glam::Vec3Swizzles;
 
 use super::{Launch, Submitted, SurveySlot, Surveyed};
-use crate::{Area, Level, NODE_SIZE, NodePos, voxels::SIZE};
+use crate::model::{Area, Level, NODE_SIZE, NodePos, voxels::SIZE};
 
 /// Chunk columns along the side of a region, as a power of two.
 pub(crate) const REGION_SHIFT: u32 = 2;

@@ -7,7 +7,7 @@ use farvox_jobs::SlotMap;
 use super::Surveyed;
 use crate::{
     meter::Metered,
-    voxels::{Plane, Voxels},
+    model::voxels::{Plane, Voxels},
 };
 
 pub(crate) type SurveySlot = OnceLock<Metered<Surveyed>>;

@@ -4,7 +4,7 @@ use farvox_jobs::Handle;
 use glam::{IVec2, Vec3Swizzles};
 
 use super::{Launch, Output, Submitted, SurveySlot};
-use crate::{Area, Bounds, NodePos, Survey, Volume};
+use crate::model::{Area, Bounds, NodePos, Survey, Volume};
 
 pub(crate) struct Surveyed {
     survey: Box<dyn Survey>,

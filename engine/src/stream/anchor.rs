@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::{Level, NODE_SIZE, NodePos};
+use crate::model::{Level, NODE_SIZE, NodePos};
 
 /// Blocks that the viewer must be outside the anchor's chunk before the anchor follows.
 const HYSTERESIS: f64 = 8.0;

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use farvox_jobs::{Job, Outcome, Priority};
 
 use crate::{
-    NodePos, Stage, StageStats,
     fault::STALL,
+    model::NodePos,
     shells::FlightId,
-    stages::{Done, Output},
+    stages::{Done, Output, Stage},
+    world::StageStats,
 };
 
 /// More time than this between two looks does not count: the whole process may have been paused.

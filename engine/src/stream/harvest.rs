@@ -5,12 +5,13 @@ use glam::Vec3Swizzles;
 
 use super::{Flights, Heard, News, Target};
 use crate::{
-    Fault, Level, NodePos, Stage,
+    Fault,
     clock::Clock,
     cut::{Cut, Room},
     fault::Faults,
+    model::{Level, NodePos},
     shells::{FlightId, Grid, Ranges, Shell, Shells, Span, Work},
-    stages::{Output, REGION_SHIFT},
+    stages::{Output, REGION_SHIFT, Stage},
 };
 
 pub(crate) struct Harvest<'a> {

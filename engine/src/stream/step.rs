@@ -3,8 +3,8 @@
 use farvox_jobs::SlotMap;
 
 use crate::{
-    Level, NodePos,
     cut::Cut,
+    model::{Level, NodePos},
     shells::{Grid, Ranges, Seat, Shell, Shells},
 };
 

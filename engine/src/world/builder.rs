@@ -4,7 +4,12 @@ use std::{sync::Arc, time::Duration};
 
 use farvox_jobs::Spawner;
 
-use crate::{Block, Editor, Error, Generator, Level, Save, World, error::within};
+use crate::{
+    edit::Editor,
+    model::{Block, Error, Generator, Level, within},
+    save::Save,
+    world::World,
+};
 
 /// Sets up a [`World`].
 #[must_use]

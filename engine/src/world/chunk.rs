@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec3;
 
-use crate::{BlockId, NODE_SIZE, NodePos, save::Record};
+use crate::model::{BlockId, NODE_SIZE, NodePos, Record};
 
 /// A snapshot of one chunk. It is cheap to clone, can go to any thread, and later edits leave it as
 /// it is.

@@ -1,7 +1,10 @@
 //! Changes a world, and saves it.
 
-use super::{Event, World};
-use crate::{Edit, Editor, Error, Receipt};
+use super::World;
+use crate::{
+    edit::{Edit, Editor, Receipt},
+    model::{Error, Event},
+};
 
 impl World {
     /// Makes an edit, anywhere, loaded or not. It never waits for the disk or for a job.

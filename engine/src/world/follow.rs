@@ -5,9 +5,9 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::{Settings, World};
 use crate::{
-    Fault, Level,
+    Fault,
     clock::Clock,
-    coords::clamp_to_world,
+    model::{Level, clamp_to_world},
     shells::Ranges,
     stream::{Order, Step, anchor},
 };

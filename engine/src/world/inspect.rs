@@ -4,9 +4,11 @@ use glam::{DVec3, IVec3};
 
 use super::{Stats, World};
 use crate::{
-    BlockBox, Blocks, Fault, Level, NodePos, Stage,
+    Fault,
     fault::Faults,
+    model::{BlockBox, Blocks, Level, NodePos},
     shells::Place,
+    stages::Stage,
     stream::{Target, anchor},
 };
 

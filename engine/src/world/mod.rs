@@ -3,7 +3,6 @@
 mod builder;
 mod chunk;
 mod edit;
-mod event;
 mod follow;
 mod inspect;
 mod read;
@@ -12,7 +11,6 @@ mod viewers;
 
 pub use builder::WorldBuilder;
 pub use chunk::Chunk;
-pub use event::Event;
 pub use read::NotLoaded;
 pub use stats::{StageStats, Stats};
 pub use viewers::Viewer;
@@ -27,11 +25,12 @@ use glam::{DVec3, IVec2};
 use viewers::Viewers;
 
 use crate::{
-    BlockKind, Changes, Editor, Fault, Generator, NodePos,
+    Changes, Fault,
     clock::Clock,
-    coords::clamp_to_world,
     cut::{self, Cut, Meshes},
+    edit::Editor,
     fault::Faults,
+    model::{BlockKind, Generator, NodePos, clamp_to_world},
     revise::Revisions,
     shells::{Ranges, Shells},
     stages::Pipeline,

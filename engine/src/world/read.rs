@@ -5,7 +5,11 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::{Chunk, World};
-use crate::{BlockId, Level, NODE_SIZE, NodePos, edit::Op, shells::Loaded};
+use crate::{
+    edit::Op,
+    model::{BlockId, Level, NODE_SIZE, NodePos},
+    shells::Loaded,
+};
 
 /// The answer needs a chunk that is not loaded.
 ///

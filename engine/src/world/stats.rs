@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Stage;
+use crate::stages::Stage;
 
 /// What one stage has done since the world was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,13 +9,10 @@ use glam::DVec3;
 
 use super::World;
 use crate::{
-    Error, NodePos,
     clock::Clock,
-    coords::clamp_to_world,
-    error::within,
+    model::{Error, NodePos, clamp_to_world, lock, within},
     shells::{Chunks, Span, Work},
     stream::anchor,
-    sync::lock,
 };
 
 const MOST_RADIUS: u64 = 32;

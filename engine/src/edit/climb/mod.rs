@@ -7,10 +7,9 @@ use std::{cell::OnceCell, sync::Arc};
 
 use glam::IVec3;
 
-use super::{Reach, footprint::order, land::Land};
-use crate::{
-    Blocks, Error, NodePos,
-    save::Record,
+use super::{Reach, footprint::order, generated::GeneratedCache};
+use crate::model::{
+    Blocks, Error, NodePos, Record,
     voxels::{Canvas, SIZE, Voxels, planes::ALL},
 };
 use octant::Octant;
@@ -107,7 +106,7 @@ impl Family {
 
     /// The node as the rule now has it, unless that is what is stored. The part over a damaged
     /// child stays as it is. It panics if the generator does.
-    pub fn derive(&self, land: &Land, blocks: &Blocks) -> Option<Update> {
+    pub fn derive(&self, land: &GeneratedCache, blocks: &Blocks) -> Option<Update> {
         let corner = |child: NodePos| (child.coords() & 1) * (SIZE as i32 / 2);
         let (mut canvas, mut kept) = (None, self.old.edited().map(|_| ALL));
         let generated = OnceCell::new();

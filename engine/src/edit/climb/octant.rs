@@ -5,7 +5,7 @@
 use glam::IVec3;
 
 use super::lanes::{LANES, Lanes};
-use crate::{
+use crate::model::{
     BlockId, BlockKind, Blocks, Simd,
     simd::one_turn_at_a_time,
     voxels::{

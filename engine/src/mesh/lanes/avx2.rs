@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::{Lanes, WIDEST};
-use crate::Simd;
+use crate::model::Simd;
 
 const COUNT: usize = 8;
 

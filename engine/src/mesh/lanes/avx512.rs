@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::{Lanes, WIDEST};
-use crate::Simd;
+use crate::model::Simd;
 
 #[derive(Clone, Copy)]
 pub(in crate::mesh) struct Avx512(__m512i);

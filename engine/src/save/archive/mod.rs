@@ -2,10 +2,10 @@
 //!
 //! There are two locks. The disk's is held during I/O. The state's never is, and is taken second.
 
-mod layer;
 mod progress;
 mod saver;
 mod state;
+mod unsaved;
 mod view;
 
 use std::collections::HashSet;
@@ -15,16 +15,18 @@ use std::thread::{self, JoinHandle};
 
 use glam::IVec3;
 
-use super::disk::{Disk, check_attachment};
-use super::error::{Notice, writable};
-use super::format::{Extent, Place, Slots};
-use super::storage::Memory;
-use super::{EditId, Identity, Record, Result, Save, SaveError, lock};
-use crate::{Blocks, Error, Level, NodePos};
+use super::{
+    Result, Save,
+    disk::{Disk, check_attachment},
+    format::{Extent, IndexPos, Slots},
+    handle::{Notice, writable},
+    storage::MemoryStorage,
+};
+use crate::model::{Blocks, EditId, Error, Identity, Level, NodePos, Record, SaveError, lock};
 use progress::{Mark, Progress};
 use saver::Saver;
 use state::{Miss, State};
-pub(crate) use view::{Peek, View};
+pub(crate) use view::{ArchiveView, Peek};
 
 /// Another thread's look-up holds the state for less time than this many tries take.
 const TRIES: usize = 32;
@@ -127,7 +129,7 @@ pub(crate) struct Archive(Arc<Owner>);
 /// None of these waits for the disk.
 impl Archive {
     /// The records as they are now, unless another thread is at them.
-    pub fn try_view(&self) -> Option<View<'_>> {
+    pub fn try_view(&self) -> Option<ArchiveView<'_>> {
         let shared = self.shared();
         let state = (0..TRIES).find_map(|_| match shared.state.try_lock() {
             Ok(state) => Some(state),
@@ -137,7 +139,7 @@ impl Archive {
                 None
             }
         })?;
-        Some(View { state, work: &shared.work })
+        Some(ArchiveView { state, work: &shared.work })
     }
 
     /// Refuses if the world was opened read-only.
@@ -209,7 +211,7 @@ impl Archive {
         identity: Identity,
         blocks: &mut Blocks,
     ) -> Result<Self, Error> {
-        let save = save.map_or_else(|| Save::with_storage(Memory::default()), Ok)?;
+        let save = save.map_or_else(|| Save::with_storage(MemoryStorage::default()), Ok)?;
         let mut disk = save.disk.into_inner().unwrap_or_else(PoisonError::into_inner);
         let described = disk.bind(identity, blocks)?;
         let blocks = Arc::new(blocks.clone());
@@ -259,7 +261,7 @@ impl Archive {
     }
 
     /// The nodes in `within` that have a record, and a page that has lost track of some there.
-    fn list(&self, level: Level, within: Extent) -> Result<(Vec<NodePos>, Option<Place>)> {
+    fn list(&self, level: Level, within: Extent) -> Result<(Vec<NodePos>, Option<IndexPos>)> {
         let shared = self.shared();
         // Holding the disk keeps a record from moving to a page that has been passed.
         let mut disk = lock(&shared.disk);
@@ -271,7 +273,7 @@ impl Archive {
         };
         let (mut nodes, mut pages, mut flawed) = (Vec::new(), Vec::new(), None);
         if !extent.is_empty() {
-            pages.extend(Place::covering(level, extent));
+            pages.extend(IndexPos::covering(level, extent));
         }
         while let Some(place) = pages.pop() {
             shared.fetch_from(&mut disk, |state| {

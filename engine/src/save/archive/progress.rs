@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::Blocks;
-use crate::save::{EditId, SaveError};
+use crate::model::{Blocks, EditId, SaveError};
 
 /// A point in the history of an open world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,12 +7,15 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::Shared;
-use super::layer::Layer;
-use crate::Blocks;
-use crate::save::disk::Update;
-use crate::save::format::{Link, Page, Place};
-use crate::save::{Result, lock};
+use super::{Shared, unsaved::Unsaved};
+use crate::{
+    model::{Blocks, lock},
+    save::{
+        Result,
+        disk::Update,
+        format::{IndexPos, Link, Page},
+    },
+};
 
 /// Commits gather for this long after a write, unless they are [pressing](super::State::is_pressing).
 const GATHER: Duration = Duration::from_millis(100);
@@ -25,7 +28,7 @@ const ERRORS: usize = 16;
 /// A write that is ready, and the pages that it changes.
 struct Prepared {
     update: Update,
-    pages: Vec<(Place, Link, Page)>,
+    pages: Vec<(IndexPos, Link, Page)>,
 }
 
 pub struct Saver {
@@ -67,7 +70,7 @@ impl Saver {
         }
     }
 
-    fn read(&self, place: Place) {
+    fn read(&self, place: IndexPos) {
         let read = self.shared.fetch(|state| match place.node() {
             Some(node) => state.record(node).map(drop),
             None => state.page(place, |_| ()),
@@ -111,7 +114,7 @@ impl Saver {
     }
 
     /// Encodes the records, then every page above them, a tier at a time.
-    fn prepare(&self, layer: &Layer, blocks: &Arc<Blocks>) -> Result<Prepared> {
+    fn prepare(&self, layer: &Unsaved, blocks: &Arc<Blocks>) -> Result<Prepared> {
         let mut update = lock(&self.shared.disk).begin();
         update.set_blocks(blocks);
         layer.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
@@ -120,11 +123,14 @@ impl Saver {
         }
         let mut links = Vec::with_capacity(layer.records.len());
         for (&node, record) in &layer.records {
-            links.push((Place::of(node), update.set_record(Place::of(node), record.as_deref())?));
+            links.push((
+                IndexPos::of(node),
+                update.set_record(IndexPos::of(node), record.as_deref())?,
+            ));
         }
         let saved_page = |place| self.shared.fetch(|state| state.page(place, Page::clone));
         let mut pages = Vec::new();
-        for tier in 1..=Place::ROOT {
+        for tier in 1..=IndexPos::ROOT {
             let mut changed = FxHashMap::default();
             for &place in layer.mend.iter().flatten().filter(|place| place.tier() == tier) {
                 let mut page = saved_page(place)?;
@@ -153,7 +159,7 @@ impl Saver {
         Ok(Prepared { update: update.finish()?, pages })
     }
 
-    fn write(&mut self, prepared: Prepared, layer: &Layer) -> Result<()> {
+    fn write(&mut self, prepared: Prepared, layer: &Unsaved) -> Result<()> {
         let shared = &*self.shared;
         let mut disk = lock(&shared.disk);
         if let Err(error) = disk.write(&prepared.update) {
@@ -165,7 +171,7 @@ impl Saver {
         while records.len() > 0 {
             let mut state = lock(&shared.state);
             for (&node, record) in records.by_ref().take(RUN) {
-                state.cache_written(Place::of(node), record.as_ref());
+                state.cache_written(IndexPos::of(node), record.as_ref());
             }
         }
         let mut state = lock(&shared.state);

@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 use hashlink::LinkedHashSet;
 use rustc_hash::FxHashMap;
 
-use super::layer::Layer;
-use super::progress::Progress;
-use crate::save::format::{Checksum, Extent, LEVELS, Link, Page, Place, Root};
-use crate::save::{Record, Result, SaveError};
-use crate::{Level, NodePos, cache::Cache};
+use super::{progress::Progress, unsaved::Unsaved};
+use crate::{
+    model::{Cache, Level, NodePos, Record, SaveError},
+    save::{
+        Result,
+        format::{Checksum, Extent, IndexPos, LEVELS, Link, Page, Root},
+    },
+};
 
 const PAGE_BYTES: usize = 16 << 20;
 const RECORD_BYTES: usize = 64 << 20;
@@ -24,30 +27,30 @@ const REREAD: Duration = Duration::from_secs(5);
 /// The entry that has to be read before a question can be answered.
 #[derive(Clone, Copy, Debug)]
 pub struct Miss {
-    pub place: Place,
+    pub place: IndexPos,
     pub checksum: Checksum,
 }
 
 pub struct State {
     pub progress: Progress,
     /// Commits that no write has taken yet.
-    pub waiting: Layer,
+    pub waiting: Unsaved,
     /// Older commits, which are being written or have failed to be.
-    pub writing: Arc<Layer>,
+    pub writing: Arc<Unsaved>,
     /// These three agree with the disk whenever the disk's lock is free, and change only under it.
     pub roots: [Option<Root>; LEVELS],
-    pub pages: Cache<Place, Page>,
-    pub records: Cache<Place, Record>,
+    pub pages: Cache<IndexPos, Page>,
+    pub records: Cache<IndexPos, Record>,
     /// What the frame thread has asked for.
-    pub wanted: LinkedHashSet<Place>,
-    pub failures: FxHashMap<Place, (SaveError, Instant)>,
+    pub wanted: LinkedHashSet<IndexPos>,
+    pub failures: FxHashMap<IndexPos, (SaveError, Instant)>,
 }
 
 impl State {
     pub fn new(progress: Progress, roots: [Option<Root>; LEVELS]) -> Self {
         Self {
             progress,
-            waiting: Layer::default(),
+            waiting: Unsaved::default(),
             writing: Arc::default(),
             roots,
             pages: Cache::new(PAGE_BYTES),
@@ -64,7 +67,7 @@ impl State {
     }
 
     /// Writes fill only a little of the cache, or an import would fill it with what nobody reads.
-    pub fn cache_written(&mut self, place: Place, record: Option<&Arc<Record>>) {
+    pub fn cache_written(&mut self, place: IndexPos, record: Option<&Arc<Record>>) {
         let keeps = self.records.bytes() < RECORD_BYTES / 16 || self.records.contains(place);
         match record.filter(|_| keeps) {
             Some(record) => self.records.insert(place, record.clone(), record.bytes()),
@@ -89,7 +92,7 @@ impl State {
         if !self.saved_extent(node.level()).contains(node.coords()) {
             return Ok(Ok(None));
         }
-        let place = Place::of(node);
+        let place = IndexPos::of(node);
         if let Some(record) = self.records.get(place) {
             return Ok(Ok(Some(Arc::clone(record))));
         }
@@ -103,7 +106,7 @@ impl State {
     }
 
     /// The saved page at `place`: an empty one if there is none, and one all lost if none is known.
-    pub fn page<T>(&mut self, place: Place, read: impl FnOnce(&Page) -> T) -> Result<T, Miss> {
+    pub fn page<T>(&mut self, place: IndexPos, read: impl FnOnce(&Page) -> T) -> Result<T, Miss> {
         if let Some(page) = self.pages.get(place) {
             return Ok(read(page));
         }
@@ -115,7 +118,7 @@ impl State {
     }
 
     /// What the saved index says of `place`.
-    fn link(&mut self, place: Place) -> Result<Link, Miss> {
+    fn link(&mut self, place: IndexPos) -> Result<Link, Miss> {
         let Some((parent, slot)) = place.parent() else {
             let root = self.roots[usize::from(place.level().index())];
             return Ok(root.map_or(Link::Absent, |root| Link::Present(root.checksum)));
@@ -130,7 +133,7 @@ impl State {
     }
 
     /// Asks the I/O thread for `place`, unless reading it has just failed.
-    pub fn want(&mut self, place: Place) -> Result<()> {
+    pub fn want(&mut self, place: IndexPos) -> Result<()> {
         if let Some((error, _)) = self.failures.get(&place).filter(|(_, at)| at.elapsed() < REREAD)
         {
             return Err(error.clone());
@@ -141,7 +144,7 @@ impl State {
         Ok(())
     }
 
-    pub fn note_failure(&mut self, place: Place, error: SaveError) {
+    pub fn note_failure(&mut self, place: IndexPos, error: SaveError) {
         if self.failures.len() >= READS {
             self.failures.clear();
         }

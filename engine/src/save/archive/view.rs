@@ -5,9 +5,10 @@ use std::sync::{Arc, Condvar, MutexGuard};
 use glam::IVec3;
 
 use super::state::State;
-use crate::save::format::{Extent, Place, Slots};
-use crate::save::{EditId, Record};
-use crate::{Error, Level, NodePos};
+use crate::{
+    model::{EditId, Error, Level, NodePos, Record},
+    save::format::{Extent, IndexPos, Slots},
+};
 
 /// An answer, if memory has it.
 #[derive(Debug)]
@@ -28,12 +29,12 @@ enum Source {
 }
 
 /// The records as of one commit. Other calls on the archive wait until it is dropped.
-pub(crate) struct View<'a> {
+pub(crate) struct ArchiveView<'a> {
     pub(super) state: MutexGuard<'a, State>,
     pub(super) work: &'a Condvar,
 }
 
-impl View<'_> {
+impl ArchiveView<'_> {
     /// The last commit.
     pub fn version(&self) -> EditId {
         self.state.progress.committed.edits
@@ -59,7 +60,7 @@ impl View<'_> {
         for (source, extent) in self.extents(level) {
             let extent = extent.intersection(Extent::until(min, end));
             if !extent.is_empty()
-                && Place::covering(level, extent)
+                && IndexPos::covering(level, extent)
                     .any(|place| self.search(source, place, extent, &mut otherwise))
             {
                 return Peek::Ready(true);
@@ -72,7 +73,7 @@ impl View<'_> {
     fn search(
         &mut self,
         source: Source,
-        place: Place,
+        place: IndexPos,
         extent: Extent,
         otherwise: &mut Peek<bool>,
     ) -> bool {
@@ -99,16 +100,16 @@ impl View<'_> {
         match self.state.record(node) {
             Ok(Ok(record)) => Peek::Ready(record),
             Ok(Err(damage)) => Peek::Damaged(damage.into()),
-            Err(_) => self.ask(Place::of(node)),
+            Err(_) => self.ask(IndexPos::of(node)),
         }
     }
 
-    fn ask<T>(&mut self, place: Place) -> Peek<T> {
+    fn ask<T>(&mut self, place: IndexPos) -> Peek<T> {
         self.state.want(place).map_or_else(|error| Peek::Damaged(error.into()), |()| Peek::Loading)
     }
 }
 
-impl Drop for View<'_> {
+impl Drop for ArchiveView<'_> {
     fn drop(&mut self) {
         if !self.state.wanted.is_empty() {
             self.work.notify_one();

@@ -11,11 +11,11 @@ use std::sync::Arc;
 
 pub(super) use update::{Update, check_attachment};
 
-use super::format::{
-    self, Attachment, Catalogue, Checksum, Extent, Flaw, Head, Page, Place, Record, Root,
+use super::{
+    Result, Storage,
+    format::{self, Attachment, Catalogue, Checksum, Extent, Flaw, Head, IndexPos, Page, Root},
 };
-use super::{Identity, Result, SaveError, SaveErrorKind, Storage};
-use crate::{BlockId, Blocks, Error, Level};
+use crate::model::{BlockId, Blocks, Error, Identity, Level, Record, SaveError, SaveErrorKind};
 
 const MISSING: Flaw = "is missing";
 const STALE: Flaw = "is not the version that was last saved";
@@ -90,7 +90,7 @@ impl Disk {
         });
         // If the head is the stale one, its word on where nothing is saved is worth nothing.
         for level in Level::MAX.and_finer() {
-            let Ok((found, _)) = disk.entry(&Place::root(level).key())? else { continue };
+            let Ok((found, _)) = disk.entry(&IndexPos::root(level).key())? else { continue };
             let root = &mut disk.head.roots[usize::from(level.index())];
             let checksum = root.map_or(Checksum::UNKNOWN, |root| root.checksum);
             if found != checksum {
@@ -142,18 +142,22 @@ impl Disk {
             }
         }
         self.ids = Arc::new(Ids::new(file, Arc::new(table.clone())));
-        let described = |block: &crate::Block| file.get(file.find(block.name())?).cloned();
+        let described = |block: &crate::model::Block| file.get(file.find(block.name())?).cloned();
         Ok(table.iter().all(|(_, block)| described(block).as_ref() == Some(block)))
     }
 
-    pub fn record(&mut self, place: Place, checksum: Checksum) -> Result<Record> {
+    pub fn record(&mut self, place: IndexPos, checksum: Checksum) -> Result<Record> {
         let ids = Arc::clone(&self.ids);
         self.read(&place.key(), checksum, place, |body| Record::decode(body, &ids.to_table))
             .map_err(|error| error.at(place.node()))
     }
 
     /// The page at `place`, rebuilt if it is damaged, and what the damage was.
-    pub fn page(&mut self, place: Place, checksum: Checksum) -> Result<(Page, Option<SaveError>)> {
+    pub fn page(
+        &mut self,
+        place: IndexPos,
+        checksum: Checksum,
+    ) -> Result<(Page, Option<SaveError>)> {
         match self.read(&place.key(), checksum, place, Page::decode) {
             Ok(page) => Ok((page, None)),
             Err(damage) if damage.kind() == SaveErrorKind::Damaged => {

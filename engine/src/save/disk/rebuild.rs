@@ -1,8 +1,10 @@
 //! Rebuilds a damaged index page from the entries under it.
 
 use super::Disk;
-use crate::save::Result;
-use crate::save::format::{Checksum, Link, Page, Place};
+use crate::save::{
+    Result,
+    format::{Checksum, IndexPos, Link, Page},
+};
 
 /// What was found under a page.
 struct Findings {
@@ -14,7 +16,7 @@ struct Findings {
 
 impl Disk {
     /// The page that has `checksum`, if its children give exactly that. Otherwise as much as is known.
-    pub(super) fn rebuild(&mut self, place: Place, checksum: Checksum) -> Result<Page> {
+    pub(super) fn rebuild(&mut self, place: IndexPos, checksum: Checksum) -> Result<Page> {
         let Findings { guess, partial } = self.search(place)?;
         if guess.seal(place).0 == checksum {
             return Ok(guess);
@@ -24,9 +26,9 @@ impl Disk {
         Ok(if stale { Page::all_lost() } else { partial })
     }
 
-    fn search(&mut self, place: Place) -> Result<Findings> {
+    fn search(&mut self, place: IndexPos) -> Result<Findings> {
         let mut found = Findings { guess: Page::default(), partial: Page::all_lost() };
-        for slot in 0..Place::SLOTS {
+        for slot in 0..IndexPos::SLOTS {
             let (child, key) = (place.child(slot), place.child(slot).key());
             // Keys that cannot be read are not followed, or a bad stretch would be searched for ever.
             if self.has_prefix(&key)? != Some(true) {

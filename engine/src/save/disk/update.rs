@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::{Disk, Ids};
-use crate::Blocks;
-use crate::save::format::{
-    self, Attachment, Catalogue, Extent, Head, Link, Page, Place, Record, Root, Slots,
+use crate::{
+    model::{Blocks, Record, SaveError, SaveErrorKind},
+    save::{
+        Result,
+        format::{self, Attachment, Catalogue, Extent, Head, IndexPos, Link, Page, Root, Slots},
+    },
 };
-use crate::save::{Result, SaveError, SaveErrorKind};
 
 /// The entries of one write, and the head and catalogue that the world has after it.
 pub struct Update {
@@ -108,7 +110,7 @@ impl Update {
     }
 
     /// Returns what the record's page must now say of it.
-    pub fn set_record(&mut self, place: Place, record: Option<&Record>) -> Result<Link> {
+    pub fn set_record(&mut self, place: IndexPos, record: Option<&Record>) -> Result<Link> {
         let Some(record) = record else { return Ok(self.remove(place)) };
         let body = record.encode(&self.ids.to_file).filter(|body| body.len() <= format::MAX_BODY);
         let body =
@@ -120,7 +122,7 @@ impl Update {
     }
 
     /// Returns what the page's parent must now say of it.
-    pub fn set_page(&mut self, place: Place, page: &Page) -> Link {
+    pub fn set_page(&mut self, place: IndexPos, page: &Page) -> Link {
         if page.present() | page.lost() == Slots::NONE {
             return self.remove(place);
         }
@@ -129,13 +131,13 @@ impl Update {
         Link::Present(checksum)
     }
 
-    fn remove(&mut self, place: Place) -> Link {
+    fn remove(&mut self, place: IndexPos) -> Link {
         self.batch.push((place.key(), None));
         Link::Absent
     }
 
     /// Records the root page at `place`, under which there are new records in `grown`.
-    pub fn set_root(&mut self, place: Place, link: Link, grown: Extent) {
+    pub fn set_root(&mut self, place: IndexPos, link: Link, grown: Extent) {
         let root = &mut self.head.roots[usize::from(place.level().index())];
         let extent = root.map_or(grown, |root| root.extent.union(grown));
         *root = match link {

@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use super::{Disk, STALE};
-use crate::Level;
-use crate::save::format::{Checksum, Head, Link, Page, Place, Slots};
-use crate::save::{Result, SaveError, SaveErrorKind};
+use crate::{
+    model::{Level, SaveError, SaveErrorKind},
+    save::{
+        Result,
+        format::{Checksum, Head, IndexPos, Link, Page, Slots},
+    },
+};
 
 impl Disk {
     /// All the damage there is.
@@ -56,7 +60,7 @@ impl Disk {
     }
 
     /// The pages that are damaged, or that have lost slots. The storage looks for its own damage too.
-    pub fn flawed_pages(&mut self) -> Result<Vec<Place>> {
+    pub fn flawed_pages(&mut self) -> Result<Vec<IndexPos>> {
         if !self.structure_checked {
             self.check_structure()?;
         }
@@ -71,11 +75,12 @@ impl Disk {
     /// Visits every page, with the damage that it had to be rebuilt from.
     fn walk(
         &mut self,
-        visit: &mut impl FnMut(&mut Self, Place, &Page, Option<SaveError>) -> Result<()>,
+        visit: &mut impl FnMut(&mut Self, IndexPos, &Page, Option<SaveError>) -> Result<()>,
     ) -> Result<()> {
         let roots = Level::MAX.and_finer().zip(self.head.roots);
-        let mut stack: Vec<_> =
-            roots.filter_map(|(level, root)| Some((Place::root(level), root?.checksum))).collect();
+        let mut stack: Vec<_> = roots
+            .filter_map(|(level, root)| Some((IndexPos::root(level), root?.checksum)))
+            .collect();
         while let Some((place, checksum)) = stack.pop() {
             let (page, damage) = self.page(place, checksum)?;
             visit(self, place, &page, damage)?;
@@ -87,7 +92,7 @@ impl Disk {
     }
 }
 
-fn children(place: Place, page: &Page) -> impl Iterator<Item = (Place, Checksum)> {
+fn children(place: IndexPos, page: &Page) -> impl Iterator<Item = (IndexPos, Checksum)> {
     page.present().iter().filter_map(move |slot| match page.link(slot) {
         Link::Present(checksum) => Some((place.child(slot), checksum)),
         _ => None,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Checksum, Flaw, MALFORMED, Reader, put_sized};
-use crate::{Block, BlockKind, Blocks, Face};
+use crate::model::{Block, BlockKind, Blocks, Face};
 
 const SOLID: u8 = 1;
 const VEGETATION: u8 = 2;

@@ -3,7 +3,7 @@
 use glam::IVec3;
 
 use super::{Checksum, Extent, Flaw, LEVELS, MALFORMED, Reader, VERSION, put_sized};
-use crate::Identity;
+use crate::model::Identity;
 
 /// The top of one level's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,23 +2,22 @@
 
 mod catalogue;
 mod head;
+mod index_pos;
 mod page;
-mod place;
 mod record;
 
 use std::hash::Hasher;
 
 pub(super) use catalogue::{Attachment, Catalogue};
 pub(super) use head::{Head, Root};
+pub(super) use index_pos::{Extent, IndexPos};
 pub(super) use page::{Link, Page, Slots};
-pub(super) use place::{Extent, Place};
-pub(crate) use record::Record;
 
-use super::{SaveError, SaveErrorKind};
+use crate::model::{SaveError, SaveErrorKind};
 
 /// The version of the format.
 pub(super) const VERSION: u32 = 1;
-pub(super) const LEVELS: usize = crate::Level::MAX.index() as usize + 1;
+pub(super) const LEVELS: usize = crate::model::Level::MAX.index() as usize + 1;
 /// No entry unpacks to more.
 pub(super) const MAX_BODY: usize = 32 << 20;
 

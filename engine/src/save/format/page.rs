@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use glam::IVec3;
 
-use super::{Checksum, Extent, Flaw, MALFORMED, Place, Reader};
+use super::{Checksum, Extent, Flaw, IndexPos, MALFORMED, Reader};
 
 /// A set of a page's slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,7 +14,7 @@ impl Slots {
     pub const NONE: Self = Self([0; 8]);
 
     /// The slots of the page at `place` that meet `extent`, which the page itself must meet.
-    pub fn within(place: Place, extent: Extent) -> Self {
+    pub fn within(place: IndexPos, extent: Extent) -> Self {
         let (own, shift) = (place.extent(), 3 * (place.tier() - 1));
         let part = own.intersection(extent);
         let [min, max]: [IVec3; 2] = [part.min, part.max].map(|at| (at - own.min) >> shift);
@@ -138,7 +138,7 @@ impl Page {
 
     /// The page's entry. It is never compressed, so equal pages have equal checksums for ever, and a
     /// rebuilt page can be proved right.
-    pub fn seal(&self, place: Place) -> (Checksum, Vec<u8>) {
+    pub fn seal(&self, place: IndexPos) -> (Checksum, Vec<u8>) {
         let mut body = vec![u8::from(self.lost != Slots::NONE)];
         if self.lost != Slots::NONE {
             body.extend(self.lost.0.iter().flat_map(|word| word.to_le_bytes()));
@@ -164,7 +164,7 @@ impl Page {
         let mut next = 0;
         while !reader.is_empty() {
             let slot = reader.u16()?;
-            if !(next..Place::SLOTS).contains(&slot) {
+            if !(next..IndexPos::SLOTS).contains(&slot) {
                 return Err(MALFORMED);
             }
             page.set(slot, Link::Present(Checksum(reader.u64()?)));

@@ -3,28 +3,16 @@
 use std::sync::Arc;
 
 use super::{Flaw, MALFORMED, Reader, put_sized};
-use crate::BlockId;
-use crate::voxels::{Plane, SIZE, Voxels};
+use crate::model::{
+    BlockId, Record,
+    voxels::{Plane, SIZE, Voxels},
+};
 
 /// A body is a list of tagged sections, which leaves room for more.
 const VOXELS: u8 = 1;
 const DATA: u8 = 2;
 
-/// A node of any level that differs from the generated one, or a chunk with a user's bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Record {
-    pub voxels: Arc<Voxels>,
-    pub data: Box<[u8]>,
-}
-
 impl Record {
-    /// The most bytes that a user can keep with one chunk.
-    pub const MAX_DATA: usize = 16 << 20;
-
-    pub(in crate::save) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of::<Voxels>() + self.voxels.bytes() + self.data.len()
-    }
-
     /// `ids` gives the file's id for each of the program's. `None` if it lacks one.
     pub(in crate::save) fn encode(&self, ids: &[BlockId]) -> Option<Vec<u8>> {
         let voxels = self.voxels.view();

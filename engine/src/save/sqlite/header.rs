@@ -6,7 +6,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::cannot_open;
-use crate::save::{Result, SaveError, SaveErrorKind, format};
+use crate::{
+    model::{SaveError, SaveErrorKind},
+    save::{Result, format},
+};
 
 pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"FVOX");
 const MAGIC: &[u8] = b"SQLite format 3\0";

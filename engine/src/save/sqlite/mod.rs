@@ -18,7 +18,8 @@ use std::time::Duration;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params};
 
-use super::{Result, SaveError, SaveErrorKind};
+use super::Result;
+use crate::model::{SaveError, SaveErrorKind};
 use damage::{is_damage, watched};
 pub(super) use reader::Reader;
 pub(super) use writer::{Mode, Writer};

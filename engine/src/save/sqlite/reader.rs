@@ -7,10 +7,11 @@ use std::{fs, io, thread};
 use rusqlite::{Connection, OpenFlags, ffi};
 use tempfile::TempDir;
 
-use super::locks::Lock;
-use super::salvage::Salvage;
-use super::{COUNT, JOURNAL, beside, cannot_open, header, to_io};
-use crate::save::{Result, SaveError, SaveErrorKind, Storage, error::writable};
+use super::{COUNT, JOURNAL, beside, cannot_open, header, locks::Lock, salvage::Salvage, to_io};
+use crate::{
+    model::{SaveError, SaveErrorKind},
+    save::{Result, Storage, handle::writable},
+};
 
 /// How often to find a journal that has to be rolled back before giving up.
 const RECOVERIES: usize = 1000;

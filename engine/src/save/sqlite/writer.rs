@@ -6,11 +6,13 @@ use std::{fs, io, thread};
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::locks::Lock;
-use super::salvage::Salvage;
-use super::{COUNT, JOURNAL, beside, cannot_open, header, run, to_io, watched};
-use crate::save::error::Notice;
-use crate::save::{Result, SaveError, SaveErrorKind, Storage, format};
+use super::{
+    COUNT, JOURNAL, beside, cannot_open, header, locks::Lock, run, salvage::Salvage, to_io, watched,
+};
+use crate::{
+    model::{SaveError, SaveErrorKind},
+    save::{Result, Storage, format, handle::Notice},
+};
 
 /// A new world is built under this name, so that its own never holds half of one.
 const NEW: &str = "-farvox-new";

@@ -1,7 +1,7 @@
 //! Sound worlds, on storages that are slow or fail.
 
 use super::*;
-use crate::{BlockKind, Face};
+use crate::model::{BlockKind, Face};
 
 #[test]
 fn every_way_to_read_agrees_with_a_map_before_and_after_saving_and_reopening() {

@@ -1,7 +1,7 @@
 //! Entries that are altered, missing, out of date or forged.
 
 use super::*;
-use crate::save::format::{self, Catalogue, Head, Page, Place};
+use crate::save::format::{self, Catalogue, Head, IndexPos, Page};
 
 /// A world after one commit and after a second, what it then holds, and nodes that it does not.
 fn history() -> (Entries, Entries, Model, Vec<NodePos>) {
@@ -30,7 +30,7 @@ fn put(entries: &mut Entries, key: &[u8], value: Option<Vec<u8>>) {
 #[test]
 fn one_bad_entry_is_always_found_and_costs_at_most_its_own_record() {
     let ((old, new, model, blank), mut rng) = (history(), Rng::with_seed(2));
-    let records: Vec<_> = model.keys().map(|&node| Place::of(node).key()).collect();
+    let records: Vec<_> = model.keys().map(|&node| IndexPos::of(node).key()).collect();
     let mut stale = 0;
     for (key, value) in &new {
         let mut flipped = value.clone();
@@ -66,7 +66,7 @@ fn a_run_of_entries_from_an_earlier_time_never_gives_earlier_blocks() {
             put(&mut entries, key, old.get(key).cloned());
         }
         // With the head, a level's root and all else on the way from one time, that time is whole.
-        let level_0 = Place::root(Level::FULL).key();
+        let level_0 = IndexPos::root(Level::FULL).key();
         if entries.get(Head::KEYS[1]) != new.get(Head::KEYS[1]) {
             entries.insert(level_0.clone(), new[&level_0].clone());
         }
@@ -81,8 +81,8 @@ fn what_the_index_has_lost_stays_an_error_after_later_writes_until_it_is_replace
         let [gone, sound, later] = [0, 1, 2].map(|x| NodePos::new(level, IVec3::X * x));
         let (bench, saved) = (Bench::default(), Some(record(&mut Rng::with_seed(4))));
         save(&bench.open(), vec![(gone, saved.clone()), (sound, saved.clone())]);
-        let page = Place::of(gone).parent().unwrap().0;
-        for place in [Place::of(gone), page, page.parent().unwrap().0] {
+        let page = IndexPos::of(gone).parent().unwrap().0;
+        for place in [IndexPos::of(gone), page, page.parent().unwrap().0] {
             lock(&bench.inner).entries.0.remove(&place.key());
         }
         save(&bench.open(), vec![(later, saved.clone())]);
@@ -104,10 +104,10 @@ fn what_the_index_has_lost_stays_an_error_after_later_writes_until_it_is_replace
 fn a_storage_without_a_head_or_of_a_newer_format_is_not_taken_for_a_new_world() {
     let mut entries = history().1;
     entries.retain(|key, _| key[0] != b'h');
-    assert_eq!(kind(Save::with_storage(Memory(entries.clone()))), SaveErrorKind::Damaged);
+    assert_eq!(kind(Save::with_storage(MemoryStorage(entries.clone()))), SaveErrorKind::Damaged);
     let newer = format::seal(Head::KEYS[0], &(format::VERSION + 1).to_le_bytes(), false).1;
     entries.insert(Head::KEYS[0].into(), newer);
-    assert_eq!(kind(Save::with_storage(Memory(entries))), SaveErrorKind::NewerFormat);
+    assert_eq!(kind(Save::with_storage(MemoryStorage(entries))), SaveErrorKind::NewerFormat);
 }
 
 #[test]
@@ -130,7 +130,8 @@ fn forged_bodies_are_refused_or_can_be_used_without_a_panic() {
             _ => body[at] ^= 1 << rng.u8(..8),
         }
         _ = (Head::decode(&body), Catalogue::decode(&body));
-        _ = Page::decode(&body).map(|page| (0..Place::SLOTS).for_each(|slot| _ = page.link(slot)));
+        _ = Page::decode(&body)
+            .map(|page| (0..IndexPos::SLOTS).for_each(|slot| _ = page.link(slot)));
         let Ok(Record { voxels, .. }) = Record::decode(&body, &ids) else {
             outcomes[0] += 1;
             continue;

@@ -15,10 +15,11 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use glam::IVec3;
 
-use super::storage::Memory;
-use super::{Archive, EditId, Identity, Peek, Record, Save, SaveErrorKind, Storage, View, lock};
-use crate::voxels::Voxels;
-use crate::{Block, BlockId, Blocks, Error, Level, NodePos, Volume};
+use super::{Archive, ArchiveView, Peek, Save, Storage, storage::MemoryStorage};
+use crate::model::{
+    Block, BlockId, Blocks, EditId, Error, Identity, Level, NodePos, Record, SaveErrorKind, Volume,
+    lock, voxels::Voxels,
+};
 
 type Entries = BTreeMap<Vec<u8>, Vec<u8>>;
 type Model = HashMap<NodePos, Arc<Record>>;
@@ -35,7 +36,7 @@ struct Bench {
 
 #[derive(Default)]
 struct Inner {
-    entries: Memory,
+    entries: MemoryStorage,
     gets: usize,
     writes: usize,
     trouble: Option<Trouble>,
@@ -53,7 +54,10 @@ enum Trouble {
 impl Bench {
     fn with(entries: Entries) -> Self {
         Self {
-            inner: Arc::new(Mutex::new(Inner { entries: Memory(entries), ..Inner::default() })),
+            inner: Arc::new(Mutex::new(Inner {
+                entries: MemoryStorage(entries),
+                ..Inner::default()
+            })),
             ..Self::default()
         }
     }
@@ -203,7 +207,10 @@ fn until<T>(mut ready: impl FnMut() -> Option<T>) -> T {
 }
 
 /// Asks as the frame thread does, until there is an answer.
-fn peek<T>(archive: &Archive, mut ask: impl FnMut(&mut View) -> Peek<T>) -> Result<T, Error> {
+fn peek<T>(
+    archive: &Archive,
+    mut ask: impl FnMut(&mut ArchiveView) -> Peek<T>,
+) -> Result<T, Error> {
     until(|| match ask(&mut archive.try_view()?) {
         Peek::Ready(answer) => Some(Ok(answer)),
         Peek::Loading => None,

@@ -6,8 +6,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::file::{contents, world};
-use super::*;
+use super::{
+    file::{contents, world},
+    *,
+};
 
 const WORLD: &str = "FARVOX_TEST_WORLD";
 

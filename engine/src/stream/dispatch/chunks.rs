@@ -5,10 +5,10 @@ use glam::{IVec2, IVec3};
 
 use super::{Dispatch, Flow, Halt, Lead, Starter, saved::gives_up};
 use crate::{
-    Level, NodePos, Stage,
+    model::{Level, NodePos},
     save::Peek,
     shells::{Shells, Work},
-    stages::chunk_data,
+    stages::{Stage, chunk_data},
     stream::Target,
 };
 

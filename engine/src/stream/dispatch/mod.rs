@@ -18,10 +18,10 @@ use surveys::Lead;
 
 use super::Flights;
 use crate::{
-    Level, NodePos,
     clock::Clock,
     cut::Cut,
     fault::Faults,
+    model::{Level, NodePos},
     shells::{Grid, Ranges, Shell, Shells, Span, Work},
     stages::Pipeline,
 };

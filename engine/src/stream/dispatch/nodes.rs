@@ -5,10 +5,10 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::{Dispatch, Flow, Halt, Lead, Starter, saved::gives_up};
 use crate::{
-    Level, NodePos, Stage,
+    model::{Level, NodePos},
     save::Peek,
     shells::{Facts, FlightId, Shells, Work},
-    stages::{Content, Launch, NodeSlot, Submitted, chunk_mesh, lod_mesh},
+    stages::{Content, Launch, NodeSlot, Stage, Submitted, chunk_mesh, lod_mesh},
     stream::Target,
 };
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
-    EditId, Error, Fault, Level, NodePos, SaveErrorKind,
+    Fault,
     fault::Faults,
-    save::{Peek, Record, View},
+    model::{EditId, Error, Level, NodePos, Record, SaveErrorKind},
+    save::{ArchiveView, Peek},
     shells::Span,
     stages::lod_mesh::Overlay,
 };
@@ -13,7 +14,7 @@ use crate::{
 /// The archive, if it is free and holds just the edits that the world has taken in. Otherwise
 /// everything counts as loading, so no node is ever made from a newer world than its neighbours.
 pub(crate) struct Saved<'a> {
-    view: Option<View<'a>>,
+    view: Option<ArchiveView<'a>>,
     version: EditId,
 }
 
@@ -26,7 +27,7 @@ pub(super) fn gives_up(error: Error, faults: &mut Faults) -> bool {
 }
 
 impl<'a> Saved<'a> {
-    pub fn new(view: Option<View<'a>>, version: EditId) -> Self {
+    pub fn new(view: Option<ArchiveView<'a>>, version: EditId) -> Self {
         Self { view: view.filter(|view| view.version() == version), version }
     }
 

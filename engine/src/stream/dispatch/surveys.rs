@@ -5,9 +5,9 @@ use glam::Vec3Swizzles;
 
 use super::{Dispatch, Flow, Starter};
 use crate::{
-    Bounds, Level, NodePos, Stage,
+    model::{Bounds, Level, NodePos},
     shells::{FlightId, Shell, Shells, SurveyShell, Work, survey_of},
-    stages::{Launch, SurveySlot, lod_heightmap, region},
+    stages::{Launch, Stage, SurveySlot, lod_heightmap, region},
     stream::Target,
 };
 

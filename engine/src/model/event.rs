@@ -1,6 +1,6 @@
 //! What a world tells a game about its chunks.
 
-use crate::NodePos;
+use crate::model::NodePos;
 
 /// Something that happened to a chunk, for physics and networking.
 ///

@@ -4,7 +4,7 @@
 use std::arch::x86_64::*;
 
 use super::{Mask, PADDED, SIZE, Volume, volume::EMPTY};
-use crate::BlockId;
+use crate::model::BlockId;
 
 const RUN: usize = 32;
 /// The ids that two byte shuffles can look up, and the palette entries that four planes can index.

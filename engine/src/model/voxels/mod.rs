@@ -13,6 +13,6 @@ pub(crate) use planes::Plane;
 pub use volume::{Mask, Volume};
 
 /// Voxels along the edge of a node.
-pub(crate) const SIZE: usize = crate::NODE_SIZE as usize;
+pub(crate) const SIZE: usize = crate::model::NODE_SIZE as usize;
 /// Voxels along the edge of a node and its padding.
 pub(crate) const PADDED: usize = SIZE + 2;

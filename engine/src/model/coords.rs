@@ -7,7 +7,7 @@ use std::fmt;
 
 use glam::{DVec3, IVec3};
 
-use crate::Face;
+use crate::model::Face;
 
 /// Voxels along each edge of a node.
 pub const NODE_SIZE: i32 = 32;

@@ -1,7 +1,7 @@
 //! The voxels of a chunk at rest.
 
 use super::{Plane, SIZE, Volume, planes::index_of};
-use crate::{BlockId, simd::one_turn_at_a_time};
+use crate::model::{BlockId, simd::one_turn_at_a_time};
 
 /// 32³ voxels as a palette and bit planes of indices into it. A uniform node has no planes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,7 +121,7 @@ impl<'a> VoxelsRef<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::NodePos;
+    use crate::model::NodePos;
 
     #[test]
     fn packing_keeps_every_voxel_whatever_was_painted_over() {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use glam::{IVec3, UVec3};
 
-use crate::{Level, NodePos};
+use crate::model::{Level, NodePos};
 
 /// Added to a node's coordinates. It puts the origin in the middle of a page on every tier, so a
 /// small world has one page on each.
@@ -20,8 +20,10 @@ pub struct Extent {
 
 impl Extent {
     /// Every node that the index has a place for.
-    pub const ALL: Self =
-        Self { min: IVec3::splat(-BIAS), max: IVec3::splat((1 << (3 * Place::ROOT)) - 1 - BIAS) };
+    pub const ALL: Self = Self {
+        min: IVec3::splat(-BIAS),
+        max: IVec3::splat((1 << (3 * IndexPos::ROOT)) - 1 - BIAS),
+    };
     pub const EMPTY: Self = Self { min: IVec3::MAX, max: IVec3::MIN };
 
     pub fn of(coords: IVec3) -> Self {
@@ -58,13 +60,13 @@ impl Default for Extent {
 
 /// A record (tier 0) or a page (tiers 1 to 9). A place of tier n is 8ⁿ nodes wide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct IndexPos {
     coords: UVec3,
     level: Level,
     tier: u8,
 }
 
-impl Place {
+impl IndexPos {
     pub const ROOT: u8 = 9;
     pub const SLOTS: u16 = 512;
 
@@ -136,14 +138,14 @@ impl Place {
     }
 }
 
-impl Hash for Place {
+impl Hash for IndexPos {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let rest = u32::from(self.level.index()) << 8 | u32::from(self.tier);
         state.write_u128(bytemuck::cast(self.coords.extend(rest)));
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for IndexPos {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (level, Extent { min, max }) = (self.level.index(), self.extent());
         let [min, max] = [min, max].map(|at| format!("{},{},{}", at.x, at.y, at.z));

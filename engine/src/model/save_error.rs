@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::lock;
-use crate::{Error, NodePos};
+use crate::model::{Error, NodePos};
 
 /// A saved world could not be opened, read or written. The message names the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,40 +54,25 @@ impl Error {
     }
 }
 
-/// What a write that succeeded has to say.
-#[derive(Clone, Default)]
-pub(super) struct Notice(Arc<Mutex<Option<SaveError>>>);
-
-impl Notice {
-    #[cfg(feature = "sqlite")]
-    pub fn post(&self, news: SaveError) {
-        *lock(&self.0) = Some(news);
-    }
-
-    pub fn take(&self) -> Option<Error> {
-        lock(&self.0).take().map(Error::from)
-    }
-}
-
 impl SaveError {
-    pub(super) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
+    pub(crate) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
         Self { kind, node: None, message: message.to_string().into() }
     }
 
-    pub(super) fn damaged(part: impl Display, flaw: impl Display) -> Self {
+    pub(crate) fn damaged(part: impl Display, flaw: impl Display) -> Self {
         Self::new(SaveErrorKind::Damaged, format_args!("the world is damaged: {part} {flaw}"))
     }
 
-    pub(super) fn lost(page: impl Display) -> Self {
+    pub(crate) fn lost(page: impl Display) -> Self {
         Self::damaged(page, "has lost track of some nodes")
     }
 
-    pub(super) fn at(self, node: Option<NodePos>) -> Self {
+    pub(crate) fn at(self, node: Option<NodePos>) -> Self {
         Self { node, ..self }
     }
 
     /// The failure of a storage to do `action`, unless it already is a `SaveError`.
-    pub(super) fn io(action: impl Display, error: io::Error) -> Self {
+    pub(crate) fn io(action: impl Display, error: io::Error) -> Self {
         error.downcast().unwrap_or_else(|error| {
             Self::new(SaveErrorKind::Io, format_args!("could not {action}: {error}"))
         })
@@ -103,9 +87,4 @@ impl SaveError {
     pub fn node(&self) -> Option<NodePos> {
         self.node
     }
-}
-
-pub(super) fn writable(read_only: bool) -> Result<(), SaveError> {
-    let message = "the world was opened read-only; open it for writing to change it";
-    if read_only { Err(SaveError::new(SaveErrorKind::ReadOnly, message)) } else { Ok(()) }
 }

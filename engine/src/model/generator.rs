@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec3Swizzles};
 
-use crate::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume};
+use crate::model::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume};
 
 /// A source of voxels, at every level.
 ///

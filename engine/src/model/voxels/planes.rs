@@ -1,7 +1,7 @@
 //! Kernels on bit planes of palette indices.
 
 use super::SIZE;
-use crate::{BlockId, simd::one_turn_at_a_time};
+use crate::model::{BlockId, simd::one_turn_at_a_time};
 
 /// One bit for each voxel of a slice along x: bit `y` of `row[z]`.
 pub(crate) type Row = [u32; SIZE];

@@ -5,34 +5,35 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::save::Record;
-use crate::save::format::{Extent, LEVELS, Place, Slots};
-use crate::{Level, NodePos};
+use crate::{
+    model::{Level, NodePos, Record},
+    save::format::{Extent, IndexPos, LEVELS, Slots},
+};
 
 /// What an entry of a map costs, besides its value.
 const OVERHEAD: usize = 64;
 
 /// Whole commits, the later laid over the earlier.
 #[derive(Default)]
-pub struct Layer {
+pub struct Unsaved {
     /// `None` removes a record.
     pub records: FxHashMap<NodePos, Option<Arc<Record>>>,
     pub attachments: BTreeMap<String, Arc<Vec<u8>>>,
     /// Damaged pages, to be written again.
-    pub mend: Option<Vec<Place>>,
+    pub mend: Option<Vec<IndexPos>>,
     pub bytes: usize,
     /// The index of every record that has been set, even if it was then removed.
-    pages: FxHashMap<Place, Slots>,
+    pages: FxHashMap<IndexPos, Slots>,
     extents: [Extent; LEVELS],
 }
 
-impl Layer {
+impl Unsaved {
     pub fn set_record(&mut self, node: NodePos, record: Option<Arc<Record>>) {
         assert!(Extent::ALL.contains(node.coords()), "{node} is outside the world");
         if record.is_some() {
             let extent = &mut self.extents[usize::from(node.level().index())];
             *extent = extent.union(Extent::of(node.coords()));
-            let mut place = Place::of(node);
+            let mut place = IndexPos::of(node);
             while let Some((parent, slot)) = place.parent() {
                 let slots = self.pages.entry(parent).or_default();
                 if slots.contains(slot) {
@@ -57,7 +58,7 @@ impl Layer {
         self.extents[usize::from(level.index())]
     }
 
-    pub fn slots(&self, place: Place) -> Slots {
+    pub fn slots(&self, place: IndexPos) -> Slots {
         self.pages.get(&place).copied().unwrap_or_default()
     }
 }

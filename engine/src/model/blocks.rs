@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Error, Face, Level};
+use crate::model::{Error, Face, Level};
 
 /// The most bytes in a block's name.
 const LONGEST_NAME: usize = 255;

@@ -8,8 +8,11 @@ use std::{
 use farvox_jobs::Spawner;
 use rustc_hash::FxHashSet;
 
-use super::{Commit, Op, Receipt, batch::Workshop, guarded, land::Land, lock};
-use crate::{Blocks, EditId, Error, save::Archive};
+use super::{Commit, Op, Receipt, batch::BatchContext, generated::GeneratedCache, guarded};
+use crate::{
+    model::{Blocks, EditId, Error, lock},
+    save::Archive,
+};
 
 /// A batch of several ops reaches at most this many chunks, which bounds its memory; and this many
 /// when each op counts its own, which bounds its time.
@@ -18,9 +21,9 @@ const BATCH_VISITS: usize = 1 << 18;
 /// Errors that wait to be taken. Later ones are dropped; each is still on its receipt.
 const MOST_ERRORS: usize = 256;
 
-pub(crate) struct Desk {
+pub(crate) struct EditQueue {
     pub archive: Archive,
-    pub land: Land,
+    pub land: GeneratedCache,
     spawner: Spawner,
     /// Whether commits are queued for a world.
     watched: bool,
@@ -52,10 +55,10 @@ fn visits(op: &Op) -> usize {
     op.chunk_count().max(1)
 }
 
-impl Desk {
+impl EditQueue {
     pub(super) fn new(
         archive: Archive,
-        land: Land,
+        land: GeneratedCache,
         blocks: Arc<Blocks>,
         spawner: Spawner,
         watched: bool,
@@ -69,8 +72,8 @@ impl Desk {
         lock(&self.state)
     }
 
-    pub(super) fn workshop<'a>(&'a self, blocks: &'a Blocks) -> Workshop<'a> {
-        Workshop { archive: &self.archive, land: &self.land, blocks, spawner: &self.spawner }
+    pub(super) fn batch_context<'a>(&'a self, blocks: &'a Blocks) -> BatchContext<'a> {
+        BatchContext { archive: &self.archive, land: &self.land, blocks, spawner: &self.spawner }
     }
 
     /// Makes `blocks` the table of the thread, the probes and the archive. Until then the editor has
@@ -151,7 +154,7 @@ impl Desk {
 
     /// Commits `ops` together; or if one fails, each half by itself, down to those that are to blame.
     fn settle(&self, ops: &[Arc<Op>], blocks: &Blocks) {
-        let (outcome, failure) = match guarded(|| self.workshop(blocks).apply(ops)) {
+        let (outcome, failure) = match guarded(|| self.batch_context(blocks).apply(ops)) {
             Ok(outcome) => (outcome, None),
             Err(error) if ops.len() == 1 => (Default::default(), Some(error)),
             Err(_) => {

@@ -28,7 +28,7 @@ pub enum Error {
     },
     /// A saved world could not be opened, read or written.
     #[error(transparent)]
-    Save(#[from] crate::SaveError),
+    Save(#[from] crate::model::SaveError),
     /// Two blocks have the same name.
     #[error("there is already a block named {name:?}; give this one another name")]
     #[non_exhaustive]
@@ -44,12 +44,12 @@ pub enum Error {
     #[non_exhaustive]
     UnknownBlock {
         /// Its id.
-        block: crate::BlockId,
+        block: crate::model::BlockId,
     },
     /// An edit reaches past the [`WORLD_LIMIT`](crate::WORLD_LIMIT).
     #[error(
         "the edit reaches {},{},{} or beyond, outside the world; keep within {} of 0 on each axis",
-        position.x, position.y, position.z, crate::WORLD_LIMIT
+        position.x, position.y, position.z, crate::model::WORLD_LIMIT
     )]
     #[non_exhaustive]
     OutsideWorld {
@@ -90,7 +90,7 @@ pub enum Error {
     #[non_exhaustive]
     StaleLod {
         /// The node.
-        node: crate::NodePos,
+        node: crate::model::NodePos,
     },
     /// The operating system refused a thread.
     #[error("a thread could not be started: {cause}")]

@@ -4,23 +4,22 @@ use std::sync::{Arc, Mutex};
 
 use glam::IVec3;
 
-use super::lock;
-use crate::{
-    Area, Blocks, Bounds, Generator, NODE_SIZE, NodePos, Survey, Volume, cache::Cache,
+use crate::model::{
+    Area, Blocks, Bounds, Cache, Generator, NODE_SIZE, NodePos, Survey, Volume, lock,
     voxels::Voxels,
 };
 
 type Shared<T> = Mutex<Cache<NodePos, T>>;
 
 /// Its methods panic if the generator does, or if it gives a block that its table lacks.
-pub(crate) struct Land {
+pub(crate) struct GeneratedCache {
     generator: Arc<dyn Generator>,
     blocks: Arc<Blocks>,
     columns: Shared<(Box<dyn Survey>, Bounds)>,
     nodes: Shared<Voxels>,
 }
 
-impl Land {
+impl GeneratedCache {
     /// The land of `generator`, which keeps about `bytes` of it.
     pub fn new(generator: Arc<dyn Generator>, blocks: Arc<Blocks>, bytes: usize) -> Self {
         let (columns, nodes) = (Cache::new(bytes / 4).into(), Cache::new(bytes / 4 * 3).into());

@@ -8,7 +8,7 @@ use super::{
         ALL, FEW, NONE, Palette, Plane, Row, depth, indices, look_up, matching, spread, union,
     },
 };
-use crate::{BlockId, Simd};
+use crate::model::{BlockId, Simd};
 
 /// A copy of some [`Voxels`] to write on. Each write says whether it changed anything.
 pub(crate) struct Canvas {

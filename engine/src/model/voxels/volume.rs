@@ -8,7 +8,7 @@ use super::{
     PADDED, SIZE, Voxels,
     planes::{Palette, depth, index_of, look_up},
 };
-use crate::{Area, BlockId, Level, NodePos, Simd};
+use crate::model::{Area, BlockId, Level, NodePos, Simd};
 
 /// One bit for each voxel of a [`Volume`]: bit `y` of `mask[x][z]`.
 ///

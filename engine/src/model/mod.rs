@@ -1,0 +1,33 @@
+//! Plain values that the rest of the engine shares. Nothing here uses another folder.
+
+mod blocks;
+mod cache;
+mod coords;
+mod edit_id;
+mod error;
+mod event;
+mod face;
+mod generator;
+mod identity;
+mod record;
+mod save_error;
+pub(crate) mod simd;
+mod sync;
+pub(crate) mod voxels;
+
+pub use blocks::{Block, BlockId, BlockKind, Blocks};
+pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT, clamp_to_world};
+pub use edit_id::EditId;
+pub use error::Error;
+pub use event::Event;
+pub use face::{Face, FaceSet};
+pub use generator::{Area, Bounds, Generator, Survey};
+pub use identity::Identity;
+pub use save_error::{SaveError, SaveErrorKind};
+pub use simd::Simd;
+pub use voxels::{Mask, Volume};
+
+pub(crate) use cache::Cache;
+pub(crate) use error::within;
+pub(crate) use record::Record;
+pub(crate) use sync::lock;

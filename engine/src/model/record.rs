@@ -1,0 +1,21 @@
+//! The voxels and data of one node.
+
+use std::sync::Arc;
+
+use super::voxels::Voxels;
+
+/// A node of any level that differs from the generated one, or a chunk with a user's bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Record {
+    pub voxels: Arc<Voxels>,
+    pub data: Box<[u8]>,
+}
+
+impl Record {
+    /// The most bytes that a user can keep with one chunk.
+    pub const MAX_DATA: usize = 16 << 20;
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of::<Voxels>() + self.voxels.bytes() + self.data.len()
+    }
+}
