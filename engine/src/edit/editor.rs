@@ -9,7 +9,7 @@ use std::{
 
 use farvox_jobs::Spawner;
 
-use super::{Commit, Edit, EditQueue, Op, Receipt, generated::GeneratedCache, undo::Token};
+use super::{Commits, Edit, EditQueue, Op, Receipt, generated::GeneratedCache, undo::Token};
 use crate::{
     edit::Probe,
     model::{Block, BlockId, Blocks, EditId, Error, Generator},
@@ -79,7 +79,7 @@ impl Editor {
         Self::start(Arc::new(generator), blocks, save, spawner.clone(), false)
     }
 
-    /// If it is `watched`, every commit waits for [`take_commit`](Self::take_commit).
+    /// If it is `watched`, every commit is kept until it is taken from [`commits`](Self::commits).
     pub(crate) fn start(
         generator: Arc<dyn Generator>,
         mut blocks: Blocks,
@@ -144,9 +144,8 @@ impl Editor {
         Ok(self.queue.accept(Op::new(edit, &self.blocks, &self.token)?, &self.blocks))
     }
 
-    /// The oldest commit that has not been taken. The archive has it already.
-    pub(crate) fn take_commit(&self) -> Option<Commit> {
-        self.queue.state().commits.pop_front()
+    pub(crate) fn commits(&self) -> Commits {
+        Commits(self.queue.clone())
     }
 
     pub(crate) fn archive(&self) -> &Archive {

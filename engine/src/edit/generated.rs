@@ -9,7 +9,7 @@ use crate::model::{
     voxels::Voxels,
 };
 
-type Shared<T> = Mutex<Cache<NodePos, T>>;
+type Shared<T> = Mutex<Cache<NodePos, Arc<T>>>;
 
 /// Its methods panic if the generator does, or if it gives a block that its table lacks.
 pub(crate) struct GeneratedCache {

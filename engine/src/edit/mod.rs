@@ -8,6 +8,7 @@
 mod batch;
 mod check;
 mod climb;
+mod commits;
 mod editor;
 mod footprint;
 mod generated;
@@ -23,12 +24,10 @@ mod request;
 mod tests;
 mod undo;
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::model::{EditId, Error, NodePos, Record};
+use crate::model::Error;
+pub(crate) use commits::{ChunkChange, Commit, Commits};
 pub use editor::Editor;
 use generated::GeneratedCache;
 pub(crate) use op::Op;
@@ -38,26 +37,6 @@ use queue::EditQueue;
 pub(crate) use reach::Reach;
 pub use receipt::Receipt;
 pub use request::Edit;
-
-/// What the ops after the last commit, up to `version`, have done.
-pub(crate) struct Commit {
-    pub version: EditId,
-    pub failed: Vec<EditId>,
-    /// Each chunk that an op changed, even if a later one changed it back.
-    pub chunks: Vec<ChunkChange>,
-    /// The nodes above level 0 that changed, finest first.
-    pub coarse: Vec<(NodePos, Reach)>,
-}
-
-pub(crate) struct ChunkChange {
-    pub chunk: NodePos,
-    /// Also when the chunk is back to what was generated, and so has none in the archive.
-    pub record: Arc<Record>,
-    /// The last op to change it.
-    pub last: EditId,
-    /// Empty if only its data changed.
-    pub reach: Reach,
-}
 
 /// Runs `work`, which calls a user's code, and turns its panic into an error.
 fn guarded<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {

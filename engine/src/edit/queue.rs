@@ -182,5 +182,6 @@ impl EditQueue {
         state.visits -= visits;
         drop(state);
         self.has_committed.notify_all();
+        self.archive.notify();
     }
 }

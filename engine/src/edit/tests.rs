@@ -1,13 +1,16 @@
 //! What a world relies on, and the public interface does not show.
 
 use std::array::from_fn;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use fastrand::Rng;
 use glam::IVec3;
 
-use super::{Edit, Op, Patch, Reach, Receipt, undo::Token};
+use super::{Edit, Editor, Op, Patch, Reach, Receipt, undo::Token};
 use crate::model::{
-    Block, BlockId, Blocks, EditId, Level, NodePos, Record, Volume,
+    Area, Block, BlockId, Blocks, Bounds, EditId, Generator, Level, NodePos, Record, Survey,
+    Volume,
     voxels::{Voxels, planes::NONE},
 };
 
@@ -150,4 +153,40 @@ fn overlay_writes_exactly_the_part_of_a_node_that_is_in_the_volume() {
             assert_eq!(volume.get(x, y, z), expected, "{at}");
         }
     }
+}
+
+struct Void;
+
+impl Generator for Void {
+    fn blocks(&self) -> Blocks {
+        Blocks::new()
+    }
+
+    fn survey(&self, _: Area) -> Box<dyn Survey> {
+        Box::new(Self)
+    }
+}
+
+impl Survey for Void {
+    fn bounds(&self, _: Area) -> Bounds {
+        Bounds::EMPTY
+    }
+
+    fn fill(&self, _: &mut Volume) {}
+}
+
+#[test]
+fn commit_can_be_taken_once_the_listener_is_called_and_only_up_to_the_version_asked_for() {
+    let pool = farvox_jobs::Pool::builder().workers(1).build().unwrap();
+    let spawner = farvox_jobs::Spawner::clone(&pool);
+    let editor = Editor::start(Arc::new(Void), Ops::new().blocks, None, spawner, true).unwrap();
+    let (commits, (sender, calls)) = (editor.commits(), mpsc::channel());
+    commits.archive().on_change(move || _ = sender.send(()));
+    for x in 0..2 {
+        editor.submit(Edit::set(IVec3::X * x, BlockId::new(1))).unwrap();
+        calls.recv_timeout(Duration::from_secs(60)).unwrap();
+    }
+    assert_eq!(commits.archive().view().version(), EditId(2));
+    let taken = [0, 1, 1, 9, 9].map(|up_to| commits.take(EditId(up_to)).map(|it| it.version.0));
+    assert_eq!(taken, [None, Some(1), None, Some(2), None]);
 }

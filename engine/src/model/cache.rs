@@ -1,6 +1,6 @@
 //! A cache with a budget of bytes.
 
-use std::{hash::Hash, sync::Arc};
+use std::hash::Hash;
 
 use hashlink::LruCache;
 use rustc_hash::FxBuildHasher;
@@ -11,7 +11,7 @@ const OVERHEAD: usize = 160;
 /// Values that can be had again elsewhere. The least recently used go once they pass the budget; the
 /// latest always stays.
 pub(crate) struct Cache<K, T> {
-    values: LruCache<K, (Arc<T>, usize), FxBuildHasher>,
+    values: LruCache<K, (T, usize), FxBuildHasher>,
     bytes: usize,
     budget: usize,
 }
@@ -29,11 +29,11 @@ impl<K: Copy + Eq + Hash, T> Cache<K, T> {
         self.values.contains_key(&key)
     }
 
-    pub fn get(&mut self, key: K) -> Option<&Arc<T>> {
+    pub fn get(&mut self, key: K) -> Option<&T> {
         self.values.get(&key).map(|(value, _)| value)
     }
 
-    pub fn insert(&mut self, key: K, value: Arc<T>, bytes: usize) {
+    pub fn insert(&mut self, key: K, value: T, bytes: usize) {
         self.remove(key);
         self.bytes += OVERHEAD + bytes;
         while self.bytes > self.budget

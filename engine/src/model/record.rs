@@ -14,8 +14,10 @@ pub(crate) struct Record {
 impl Record {
     /// The most bytes that a user can keep with one chunk.
     pub const MAX_DATA: usize = 16 << 20;
+    /// The memory that a record takes besides its palette, planes and data.
+    pub const OVERHEAD: usize = size_of::<Self>() + size_of::<Voxels>();
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of::<Voxels>() + self.voxels.bytes() + self.data.len()
+        Self::OVERHEAD + self.voxels.bytes() + self.data.len()
     }
 }

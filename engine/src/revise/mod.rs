@@ -93,7 +93,8 @@ impl Revisions {
         let (mut reloads, owed) = (false, self.behind.saturating_mul(CATCH_UP));
         clock.phase(6).owe(owed);
         while !clock.tick(1).is_up()
-            && let Some(mut commit) = self.incoming.take().or_else(|| editor.take_commit())
+            && let Some(mut commit) =
+                self.incoming.take().or_else(|| editor.commits().take(EditId(u64::MAX)))
         {
             reloads |= !commit.failed.is_empty();
             if self.absorb_commit(&mut commit, shells, clock) {

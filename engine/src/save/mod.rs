@@ -20,6 +20,7 @@ mod tests;
 use crate::model::SaveError;
 
 pub(crate) use archive::{Archive, ArchiveView, Peek};
+pub(crate) use disk::StoredRecord;
 pub use handle::Save;
 pub use storage::Storage;
 

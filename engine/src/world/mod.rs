@@ -208,7 +208,7 @@ impl World {
         let zone = profile::zone("edits");
         revisions.waves.land(&mut shells.nodes, cut);
         // While the view is held, no commit can come that `absorb` would not see.
-        let view = editor.archive().try_view();
+        let view = Some(editor.archive().view());
         if revisions.absorb(editor, shells, clock) {
             self.cursor = 0;
         }

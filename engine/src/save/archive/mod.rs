@@ -10,7 +10,7 @@ mod view;
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError, TryLockError};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use glam::IVec3;
@@ -28,8 +28,7 @@ use saver::Saver;
 use state::{Miss, State};
 pub(crate) use view::{ArchiveView, Peek};
 
-/// Another thread's look-up holds the state for less time than this many tries take.
-const TRIES: usize = 32;
+type Listener = Box<dyn Fn() + Send + Sync>;
 
 struct Shared {
     disk: Mutex<Disk>,
@@ -44,6 +43,7 @@ struct Shared {
     /// Saved or not.
     attachment_names: Mutex<HashSet<String>>,
     errors: Mutex<Vec<Error>>,
+    listener: OnceLock<Listener>,
     replaced: Notice,
     read_only: bool,
 }
@@ -66,7 +66,7 @@ impl Shared {
                 Err(miss) => miss,
             };
             if place.node().is_some() {
-                let record = Arc::new(disk.record(place, checksum)?);
+                let record = disk.record(place, checksum)?;
                 let bytes = record.bytes();
                 lock(&self.state).records.insert(place, record, bytes);
             } else {
@@ -74,6 +74,12 @@ impl Shared {
                 let bytes = page.bytes();
                 lock(&self.state).pages.insert(place, page, bytes);
             }
+        }
+    }
+
+    fn notify(&self) {
+        if let Some(listener) = self.listener.get() {
+            listener();
         }
     }
 
@@ -118,7 +124,9 @@ impl Drop for Owner {
     fn drop(&mut self) {
         lock(&self.shared.state).progress.closing = true;
         self.shared.work.notify_one();
-        _ = self.thread.take().map(JoinHandle::join);
+        // The listener may drop the last archive, and the I/O thread cannot wait for itself.
+        let thread = self.thread.take().filter(|it| it.thread().id() != thread::current().id());
+        _ = thread.map(JoinHandle::join);
     }
 }
 
@@ -128,18 +136,26 @@ pub(crate) struct Archive(Arc<Owner>);
 
 /// None of these waits for the disk.
 impl Archive {
-    /// The records as they are now, unless another thread is at them.
-    pub fn try_view(&self) -> Option<ArchiveView<'_>> {
+    /// The records as they are now. It waits only for other views and for look-ups in memory.
+    pub fn view(&self) -> ArchiveView<'_> {
         let shared = self.shared();
-        let state = (0..TRIES).find_map(|_| match shared.state.try_lock() {
-            Ok(state) => Some(state),
-            Err(TryLockError::Poisoned(state)) => Some(state.into_inner()),
-            Err(TryLockError::WouldBlock) => {
-                std::hint::spin_loop();
-                None
-            }
-        })?;
-        Some(ArchiveView { state, work: &shared.work })
+        ArchiveView { state: lock(&shared.state), work: &shared.work }
+    }
+
+    /// Has `listener` called, with no lock held, whenever it is worth taking a view again: by the
+    /// I/O thread after reads that a view asked for, failed ones too, and by the editor's thread once
+    /// a commit can be taken. The archive owns it, so it must not own the archive.
+    ///
+    /// # Panics
+    /// If there is a listener already.
+    pub fn on_change(&self, listener: impl Fn() + Send + Sync + 'static) {
+        let is_first = self.shared().listener.set(Box::new(listener)).is_ok();
+        assert!(is_first, "an archive has only one listener");
+    }
+
+    /// Calls the listener. The caller holds no lock.
+    pub fn notify(&self) {
+        self.shared().notify();
     }
 
     /// Refuses if the world was opened read-only.
@@ -233,6 +249,7 @@ impl Archive {
             saved: AtomicU64::new(0),
             unsaved_bytes: AtomicUsize::new(0),
             errors: Mutex::default(),
+            listener: OnceLock::new(),
             replaced: save.replaced,
             read_only: save.read_only,
         });
@@ -242,8 +259,10 @@ impl Archive {
         Ok(Self(Arc::new(Owner { shared, thread: Some(thread) })))
     }
 
+    /// Reads and decodes on this thread. A record that failed to decode before is read again.
     pub fn read(&self, node: NodePos) -> Result<Option<Arc<Record>>, Error> {
-        Ok(self.shared().fetch(|state| state.record(node))??)
+        let stored = self.shared().fetch(|state| state.record(node))??;
+        stored.map(|stored| stored.decode()).transpose()
     }
 
     /// The nodes of `level` that have a record, sound or not, in no order. Those that the index has

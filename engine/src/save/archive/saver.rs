@@ -1,4 +1,4 @@
-//! The I/O thread: reads what the frame thread asks for, and writes commits in batches.
+//! The I/O thread: fetches what views ask for, and writes commits in batches.
 
 use std::collections::hash_map::Entry;
 use std::sync::atomic::Ordering;
@@ -21,8 +21,10 @@ use crate::{
 const GATHER: Duration = Duration::from_millis(100);
 /// A failed write is tried again after this long, unless someone waits.
 const RETRY: Duration = Duration::from_secs(2);
-/// Reads between two chances to write, and records cached between two chances to view.
-const RUN: usize = 64;
+/// Reads between two calls of the listener, and between two chances to write.
+const READ_RUN: usize = 16;
+/// Written records that are cached between two chances to take a view.
+const CACHE_RUN: usize = 64;
 const ERRORS: usize = 16;
 
 /// A write that is ready, and the pages that it changes.
@@ -46,9 +48,8 @@ impl Saver {
     pub fn run(mut self) {
         let shared = Arc::clone(&self.shared);
         loop {
-            for _ in 0..RUN {
-                let Some(place) = lock(&shared.state).wanted.pop_front() else { break };
-                self.read(place);
+            if self.serve_reads() {
+                shared.notify();
             }
             let state = lock(&shared.state);
             let unsaved = state.progress.saved != state.progress.committed;
@@ -70,14 +71,23 @@ impl Saver {
         }
     }
 
-    fn read(&self, place: IndexPos) {
-        let read = self.shared.fetch(|state| match place.node() {
-            Some(node) => state.record(node).map(drop),
-            None => state.page(place, |_| ()),
-        });
-        if let Err(error) = read {
-            lock(&self.shared.state).note_failure(place, error);
+    /// Fetches a run of the entries that views have asked for. Returns whether there were any.
+    fn serve_reads(&self) -> bool {
+        let shared = &*self.shared;
+        let run: Vec<_> = {
+            let wanted = &mut lock(&shared.state).wanted;
+            std::iter::from_fn(|| wanted.pop_front()).take(READ_RUN).collect()
+        };
+        for &place in &run {
+            let read = shared.fetch(|state| match place.node() {
+                Some(node) => state.record(node).map(drop),
+                None => state.page(place, |_| ()),
+            });
+            if let Err(error) = read {
+                lock(&shared.state).note_failure(place, error);
+            }
         }
+        !run.is_empty()
     }
 
     /// Writes the layer that failed before, or else the one that waits. Returns whether it did.
@@ -170,7 +180,7 @@ impl Saver {
         let mut records = layer.records.iter();
         while records.len() > 0 {
             let mut state = lock(&shared.state);
-            for (&node, record) in records.by_ref().take(RUN) {
+            for (&node, record) in records.by_ref().take(CACHE_RUN) {
                 state.cache_written(IndexPos::of(node), record.as_ref());
             }
         }

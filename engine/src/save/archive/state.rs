@@ -10,7 +10,7 @@ use super::{progress::Progress, unsaved::Unsaved};
 use crate::{
     model::{Cache, Level, NodePos, Record, SaveError},
     save::{
-        Result,
+        Result, StoredRecord,
         format::{Checksum, Extent, IndexPos, LEVELS, Link, Page, Root},
     },
 };
@@ -21,7 +21,7 @@ const RECORD_BYTES: usize = 64 << 20;
 const BATCH_BYTES: usize = 16 << 20;
 /// The most reads that wait for the I/O thread, and the most failed ones that are remembered.
 const READS: usize = 1024;
-/// A read that failed is not tried again for the frame thread sooner than this.
+/// A read that failed is not tried again for a view sooner than this.
 const REREAD: Duration = Duration::from_secs(5);
 
 /// The entry that has to be read before a question can be answered.
@@ -39,9 +39,9 @@ pub struct State {
     pub writing: Arc<Unsaved>,
     /// These three agree with the disk whenever the disk's lock is free, and change only under it.
     pub roots: [Option<Root>; LEVELS],
-    pub pages: Cache<IndexPos, Page>,
-    pub records: Cache<IndexPos, Record>,
-    /// What the frame thread has asked for.
+    pub pages: Cache<IndexPos, Arc<Page>>,
+    pub records: Cache<IndexPos, StoredRecord>,
+    /// What views have asked the I/O thread to read.
     pub wanted: LinkedHashSet<IndexPos>,
     pub failures: FxHashMap<IndexPos, (SaveError, Instant)>,
 }
@@ -70,7 +70,7 @@ impl State {
     pub fn cache_written(&mut self, place: IndexPos, record: Option<&Arc<Record>>) {
         let keeps = self.records.bytes() < RECORD_BYTES / 16 || self.records.contains(place);
         match record.filter(|_| keeps) {
-            Some(record) => self.records.insert(place, record.clone(), record.bytes()),
+            Some(record) => self.records.insert(place, Arc::clone(record).into(), record.bytes()),
             None => self.records.remove(place),
         }
     }
@@ -85,16 +85,21 @@ impl State {
         self.waiting.records.get(&node).or_else(|| self.writing.records.get(&node))
     }
 
-    pub fn record(&mut self, node: NodePos) -> Result<Result<Option<Arc<Record>>>, Miss> {
+    pub fn record(&mut self, node: NodePos) -> Result<Result<Option<StoredRecord>>, Miss> {
         if let Some(record) = self.unsaved(node) {
-            return Ok(Ok(record.clone()));
+            return Ok(Ok(record.clone().map(StoredRecord::from)));
         }
         if !self.saved_extent(node.level()).contains(node.coords()) {
             return Ok(Ok(None));
         }
         let place = IndexPos::of(node);
         if let Some(record) = self.records.get(place) {
-            return Ok(Ok(Some(Arc::clone(record))));
+            let Some(damage) = record.damage().cloned() else {
+                return Ok(Ok(Some(record.clone())));
+            };
+            // From here on it is a read that has failed: the storage may give other bytes next time.
+            self.records.remove(place);
+            self.note_failure(place, damage);
         }
         match self.link(place)? {
             Link::Absent => Ok(Ok(None)),

@@ -1,20 +1,23 @@
-//! The frame thread's way to the records, which never waits.
+//! Reads records and the index without waiting for the disk.
 
-use std::sync::{Arc, Condvar, MutexGuard};
+use std::sync::{Condvar, MutexGuard};
 
 use glam::IVec3;
 
 use super::state::State;
 use crate::{
-    model::{EditId, Error, Level, NodePos, Record},
-    save::format::{Extent, IndexPos, Slots},
+    model::{EditId, Error, Level, NodePos},
+    save::{
+        StoredRecord,
+        format::{Extent, IndexPos, Slots},
+    },
 };
 
 /// An answer, if memory has it.
 #[derive(Debug)]
 pub(crate) enum Peek<T> {
     Ready(T),
-    /// The I/O thread has been asked; ask again later.
+    /// The I/O thread has been asked; ask again once the listener has been called.
     Loading,
     /// The disk cannot give it.
     Damaged(Error),
@@ -53,50 +56,67 @@ impl ArchiveView<'_> {
         ]
     }
 
-    /// Whether any node from `min` up to `end` has a record. One that the index has lost track of
-    /// counts, so that [`record`](Self::record) is asked, and names the damage.
-    pub fn any(&mut self, level: Level, min: IVec3, end: IVec3) -> Peek<bool> {
-        let mut otherwise = Peek::Ready(false);
+    /// Appends the coordinates of the nodes from `min` up to `end` that have a record, in any order
+    /// and perhaps more than once. One that the index has lost track of counts, so that
+    /// [`record`](Self::record) is asked, and names the damage.
+    ///
+    /// Unless the answer is `Ready`, some may be missing. All index pages that are needed are asked
+    /// for at once.
+    pub fn nodes(
+        &mut self,
+        level: Level,
+        min: IVec3,
+        end: IVec3,
+        found: &mut Vec<IVec3>,
+    ) -> Peek<()> {
+        let mut status = Peek::Ready(());
         for (source, extent) in self.extents(level) {
             let extent = extent.intersection(Extent::until(min, end));
-            if !extent.is_empty()
-                && IndexPos::covering(level, extent)
-                    .any(|place| self.search(source, place, extent, &mut otherwise))
-            {
-                return Peek::Ready(true);
+            if !extent.is_empty() {
+                for page in IndexPos::covering(level, extent) {
+                    self.search(source, page, extent, found, &mut status);
+                }
             }
         }
-        otherwise
+        status
     }
 
-    /// Whether there is a record under `place`. Where that is unknown, it sets `otherwise`.
+    /// Appends the nodes in `extent` under `page`. A page that is not in memory sets `status`.
     fn search(
         &mut self,
         source: Source,
-        place: IndexPos,
+        page: IndexPos,
         extent: Extent,
-        otherwise: &mut Peek<bool>,
-    ) -> bool {
+        found: &mut Vec<IVec3>,
+        status: &mut Peek<()>,
+    ) {
         let slots = match source {
-            Source::Waiting => Ok(self.state.waiting.slots(place)),
-            Source::Writing => Ok(self.state.writing.slots(place)),
-            Source::Saved => self.state.page(place, |page| page.present() | page.lost()),
+            Source::Waiting => Ok(self.state.waiting.slots(page)),
+            Source::Writing => Ok(self.state.writing.slots(page)),
+            Source::Saved => self.state.page(page, |page| page.present() | page.lost()),
         };
-        let slots = slots.unwrap_or_else(|_| {
-            *otherwise = self.ask(place);
-            Slots::NONE
-        });
-        slots != Slots::NONE
-            && (slots & Slots::within(place, extent)).iter().any(|slot| {
-                let child = place.child(slot);
-                match child.node() {
-                    Some(node) => !matches!(self.state.unsaved(node), Some(None)),
-                    None => self.search(source, child, extent, otherwise),
-                }
-            })
+        let Ok(slots) = slots else {
+            let asked = self.ask(page);
+            if !matches!(status, Peek::Damaged(_)) {
+                *status = asked;
+            }
+            return;
+        };
+        if slots == Slots::NONE {
+            return;
+        }
+        for slot in (slots & Slots::within(page, extent)).iter() {
+            let child = page.child(slot);
+            match child.node() {
+                Some(node) if matches!(self.state.unsaved(node), Some(None)) => {}
+                Some(node) => found.push(node.coords()),
+                None => self.search(source, child, extent, found, status),
+            }
+        }
     }
 
-    pub fn record(&mut self, node: NodePos) -> Peek<Option<Arc<Record>>> {
+    /// A damaged record may be `Ready` until someone has tried to decode it.
+    pub fn record(&mut self, node: NodePos) -> Peek<Option<StoredRecord>> {
         match self.state.record(node) {
             Ok(Ok(record)) => Peek::Ready(record),
             Ok(Err(damage)) => Peek::Damaged(damage.into()),

@@ -1,6 +1,7 @@
 //! Reads a world out of a storage, checking every entry against the one that refers to it.
 
 mod rebuild;
+mod stored;
 mod update;
 mod verify;
 
@@ -9,13 +10,14 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+pub(crate) use stored::StoredRecord;
 pub(super) use update::{Update, check_attachment};
 
 use super::{
     Result, Storage,
     format::{self, Attachment, Catalogue, Checksum, Extent, Flaw, Head, IndexPos, Page, Root},
 };
-use crate::model::{BlockId, Blocks, Error, Identity, Level, Record, SaveError, SaveErrorKind};
+use crate::model::{BlockId, Blocks, Error, Identity, Level, SaveError, SaveErrorKind};
 
 const MISSING: Flaw = "is missing";
 const STALE: Flaw = "is not the version that was last saved";
@@ -146,10 +148,12 @@ impl Disk {
         Ok(table.iter().all(|(_, block)| described(block).as_ref() == Some(block)))
     }
 
-    pub fn record(&mut self, place: IndexPos, checksum: Checksum) -> Result<Record> {
-        let ids = Arc::clone(&self.ids);
-        self.read(&place.key(), checksum, place, |body| Record::decode(body, &ids.to_table))
-            .map_err(|error| error.at(place.node()))
+    /// Fetches a record's bytes, and leaves checking and decoding them to whoever uses it.
+    pub fn record(&mut self, place: IndexPos, checksum: Checksum) -> Result<StoredRecord> {
+        let value = self.value(&place.key());
+        let value = value.and_then(|value| value.map_err(|flaw| SaveError::damaged(place, flaw)));
+        let value = value.map_err(|error| error.at(place.node()))?;
+        Ok(StoredRecord::fetched(place, checksum, Arc::clone(&self.ids), value))
     }
 
     /// The page at `place`, rebuilt if it is damaged, and what the damage was.
@@ -194,15 +198,19 @@ impl Disk {
         part: impl Display,
         decode: impl FnOnce(&[u8]) -> Result<T, Flaw>,
     ) -> Result<T> {
-        let decoded = self.entry(key)?.and_then(|(found, body)| {
-            Ok(if found == checksum { decode(&body) } else { Err(STALE) }?)
-        });
+        let decoded =
+            self.value(key)?.and_then(|value| Ok(decode_entry(key, &value, checksum, decode)?));
         decoded.map_err(|flaw| SaveError::damaged(part, flaw))
     }
 
     fn entry(&mut self, key: &[u8]) -> Result<Entry> {
+        Ok(self.value(key)?.and_then(|value| Ok(format::unseal(key, &value)?)))
+    }
+
+    /// The bytes under `key`, unchecked, or the damage that keeps them from being read.
+    fn value(&mut self, key: &[u8]) -> Result<Result<Vec<u8>, String>> {
         Ok(match self.call(|storage| storage.get(key)) {
-            Ok(Some(value)) => format::unseal(key, &value).map_err(String::from),
+            Ok(Some(value)) => Ok(value),
             Ok(None) => Err(MISSING.into()),
             Err(error) if is_damage(&error) => Err(format!("cannot be read ({error})")),
             Err(error) => return Err(SaveError::io("read the world", error)),
@@ -222,6 +230,17 @@ impl Disk {
         catch_unwind(AssertUnwindSafe(|| call(&mut *self.storage)))
             .unwrap_or_else(|_| Err(io::Error::other("the storage panicked")))
     }
+}
+
+/// Decodes the body of an entry, which must have `checksum`.
+fn decode_entry<T>(
+    key: &[u8],
+    value: &[u8],
+    checksum: Checksum,
+    decode: impl FnOnce(&[u8]) -> Result<T, Flaw>,
+) -> Result<T, Flaw> {
+    let (found, body) = format::unseal(key, value)?;
+    if found == checksum { decode(&body) } else { Err(STALE) }
 }
 
 fn is_damage(error: &io::Error) -> bool {

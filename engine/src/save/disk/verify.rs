@@ -42,7 +42,7 @@ impl Disk {
             }
             if place.tier() == 1 {
                 for (child, checksum) in children(place, page) {
-                    note(disk.record(child, checksum).map(drop))?;
+                    note(disk.record(child, checksum).and_then(|it| it.result()).map(drop))?;
                 }
             }
             Ok(())

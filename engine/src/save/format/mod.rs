@@ -23,6 +23,8 @@ pub(super) const MAX_BODY: usize = 32 << 20;
 
 const STORED: u8 = 0;
 const LZ4: u8 = 1;
+/// No byte of LZ4 unpacks to more.
+const LZ4_MAX_RATIO: usize = 255;
 
 /// What is wrong with an entry, as the end of a sentence about it.
 pub(super) type Flaw = &'static str;
@@ -84,6 +86,13 @@ pub(super) fn unseal(key: &[u8], value: &[u8]) -> Result<(Checksum, Vec<u8>), Fl
         _ => return Err(MALFORMED),
     };
     if body.len() == length { Ok((checksum, body)) } else { Err(MALFORMED) }
+}
+
+/// An upper bound on the length of the body in `value`, which need not be intact.
+pub(super) fn max_body_length(value: &[u8]) -> usize {
+    let mut reader = Reader(value);
+    let stated = reader.take(size_of::<Checksum>() + 1).and_then(|_| reader.u32());
+    (stated.unwrap_or(0) as usize).min(value.len().saturating_mul(LZ4_MAX_RATIO))
 }
 
 /// Reads little-endian fields off the front of a body.

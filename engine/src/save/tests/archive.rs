@@ -18,16 +18,16 @@ fn every_way_to_read_agrees_with_a_map_before_and_after_saving_and_reopening() {
                     it.level() == node.level()
                         && (it.coords().cmpge(min) & it.coords().cmplt(end)).all()
                 };
-                let count = model.keys().filter(inside).count();
-                assert_eq!(peek(&archive, |view| view.any(node.level(), min, end)), Ok(count > 0));
-                assert!(
-                    peek(&archive, |view| view.record(node)).unwrap().as_ref() == model.get(&node)
-                );
+                let expected: HashSet<_> =
+                    model.keys().filter(inside).map(|it| it.coords()).collect();
+                let count = expected.len();
+                assert_eq!(peek_nodes(&archive, node.level(), min, end), Ok(expected));
+                assert!(peek_record(&archive, node).unwrap().as_ref() == model.get(&node));
                 assert_eq!(archive.nodes_in(node.level(), min, end).unwrap().len(), count);
                 answers[usize::from(count > 0)] += 1;
             }
             archive.commit(version, change(&mut rng, &mut model, 25));
-            assert_eq!(until(|| archive.try_view()).version(), version);
+            assert_eq!(archive.view().version(), version);
             if rng.u8(..3) == 0 {
                 archive.wait_saved(version).unwrap();
             }
@@ -39,7 +39,7 @@ fn every_way_to_read_agrees_with_a_map_before_and_after_saving_and_reopening() {
     let archive = bench.open();
     assert_eq!(archive.verify(), Ok(Vec::new()));
     save(&archive, model.keys().map(|&node| (node, None)).collect());
-    assert!(until(|| archive.try_view()).is_blank(Level::FULL));
+    assert!(archive.view().is_blank(Level::FULL));
     assert_eq!(bench.entries().into_keys().collect::<Vec<_>>(), [b"c0", b"c1", b"h0", b"h1"]);
 }
 
@@ -70,7 +70,7 @@ fn a_stalled_disk_holds_up_no_view_and_no_commit_and_the_commits_then_share_a_wr
     for n in 1..=10_000 {
         let node = chunk(n % 100, 0, n / 100);
         archive.commit(EditId(n as u64), vec![(node, Some(new.clone()))]);
-        let mut view = until(|| archive.try_view());
+        let mut view = archive.view();
         assert!(matches!(view.record(node), Peek::Ready(Some(_))));
         assert!(matches!(view.record(chunk(0, 9, 0)), Peek::Loading));
     }
@@ -80,7 +80,7 @@ fn a_stalled_disk_holds_up_no_view_and_no_commit_and_the_commits_then_share_a_wr
     until(|| (archive.saved() == EditId(10_000)).then_some(()));
     assert!(lock(&bench.inner).writes - writes <= 2);
     assert_eq!(archive.unsaved_bytes(), 0);
-    assert!(peek(&archive, |view| view.record(chunk(0, 9, 0))).unwrap() == Some(old));
+    assert!(peek_record(&archive, chunk(0, 9, 0)).unwrap() == Some(old));
 }
 
 #[test]

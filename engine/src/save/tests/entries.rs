@@ -89,7 +89,7 @@ fn what_the_index_has_lost_stays_an_error_after_later_writes_until_it_is_replace
 
         let archive = bench.open();
         assert!(archive.read(sound).unwrap() == saved && archive.read(later).unwrap() == saved);
-        assert_eq!(peek(&archive, |view| view.any(level, IVec3::ZERO, IVec3::ONE)), Ok(true));
+        assert_eq!(peek_nodes(&archive, level, IVec3::ZERO, IVec3::ONE), Ok([IVec3::ZERO].into()));
         assert_eq!(kind(peek(&archive, |view| view.record(gone))), SaveErrorKind::Damaged);
         assert_eq!(kind(archive.nodes_in(level, IVec3::ZERO, IVec3::ONE)), SaveErrorKind::Damaged);
         archive.mend().unwrap();

@@ -6,8 +6,9 @@ mod entries;
 mod file;
 #[cfg(all(feature = "sqlite", unix))]
 mod processes;
+mod views;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -15,7 +16,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use glam::IVec3;
 
-use super::{Archive, ArchiveView, Peek, Save, Storage, storage::MemoryStorage};
+use super::{Archive, ArchiveView, Peek, Save, Storage, StoredRecord, storage::MemoryStorage};
 use crate::model::{
     Block, BlockId, Blocks, EditId, Error, Identity, Level, NodePos, Record, SaveErrorKind, Volume,
     lock, voxels::Voxels,
@@ -206,14 +207,29 @@ fn until<T>(mut ready: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// Asks as the frame thread does, until there is an answer.
+/// Asks through a view until there is an answer.
 fn peek<T>(
     archive: &Archive,
     mut ask: impl FnMut(&mut ArchiveView) -> Peek<T>,
 ) -> Result<T, Error> {
-    until(|| match ask(&mut archive.try_view()?) {
+    until(|| match ask(&mut archive.view()) {
         Peek::Ready(answer) => Some(Ok(answer)),
         Peek::Loading => None,
         Peek::Damaged(error) => Some(Err(error)),
     })
+}
+
+fn peek_record(archive: &Archive, node: NodePos) -> Result<Option<Arc<Record>>, Error> {
+    peek(archive, |view| view.record(node))?.map(|stored| stored.decode()).transpose()
+}
+
+fn peek_nodes(
+    archive: &Archive,
+    level: Level,
+    min: IVec3,
+    end: IVec3,
+) -> Result<HashSet<IVec3>, Error> {
+    let mut found = Vec::new();
+    peek(archive, |view| view.nodes(level, min, end, &mut found))?;
+    Ok(found.into_iter().collect())
 }

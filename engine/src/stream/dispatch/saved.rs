@@ -39,13 +39,21 @@ impl<'a> Saved<'a> {
     #[inline]
     pub fn is_untouched(&mut self, level: Level, span: Span) -> bool {
         self.view.as_mut().is_some_and(|view| {
+            let mut found = Vec::new();
             view.is_blank(level)
-                || matches!(view.any(level, span.min, span.max), Peek::Ready(false))
+                || matches!(view.nodes(level, span.min, span.max, &mut found), Peek::Ready(()))
+                    && found.is_empty()
         })
     }
 
     pub fn record(&mut self, node: NodePos) -> Peek<Option<Arc<Record>>> {
-        self.view.as_mut().map_or(Peek::Loading, |view| view.record(node))
+        match self.view.as_mut().map_or(Peek::Loading, |view| view.record(node)) {
+            Peek::Ready(stored) => {
+                stored.map(|it| it.decode()).transpose().map_or_else(Peek::Damaged, Peek::Ready)
+            }
+            Peek::Loading => Peek::Loading,
+            Peek::Damaged(error) => Peek::Damaged(error),
+        }
     }
 
     /// The records of `node` and of the 26 around it. All that are missing are asked for at once.
