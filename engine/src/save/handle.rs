@@ -97,7 +97,7 @@ impl Save {
     /// # Errors
     /// `NewerFormat`, or `Damaged` if there are keys but no sound head.
     pub fn with_storage(storage: impl Storage) -> Result<Self, Error> {
-        Ok(Self::new(Disk::open(Box::new(storage), true)?))
+        Ok(Self::new(Disk::open(Box::new(Box::new(storage)), true)?))
     }
 
     fn new(disk: Disk) -> Self {

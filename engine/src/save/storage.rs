@@ -60,6 +60,17 @@ impl<S: Storage + ?Sized> Storage for Box<S> {
     }
 }
 
+/// A [`Storage`] that can be told when reads come in a run, so that they share one lock.
+pub(super) trait Backend: Storage {
+    /// Several reads follow at once, and then [`end_reads`](Self::end_reads).
+    fn begin_reads(&mut self) {}
+
+    fn end_reads(&mut self) {}
+}
+
+/// Any storage, as one that has no use for runs.
+impl<S: Storage> Backend for Box<S> {}
+
 /// Keeps a world that is not saved.
 #[derive(Default)]
 pub(super) struct MemoryStorage(pub BTreeMap<Vec<u8>, Vec<u8>>);

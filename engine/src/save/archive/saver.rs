@@ -78,16 +78,21 @@ impl Saver {
             let wanted = &mut lock(&shared.state).wanted;
             std::iter::from_fn(|| wanted.pop_front()).take(READ_RUN).collect()
         };
-        for &place in &run {
-            let read = shared.fetch(|state| match place.node() {
-                Some(node) => state.record(node).map(drop),
-                None => state.page(place, |_| ()),
-            });
-            if let Err(error) = read {
-                lock(&shared.state).note_failure(place, error);
-            }
+        if run.is_empty() {
+            return false;
         }
-        !run.is_empty()
+        lock(&shared.disk).read_run(|disk| {
+            for place in run {
+                let read = shared.fetch_from(disk, |state| match place.node() {
+                    Some(node) => state.record(node).map(drop),
+                    None => state.page(place, |_| ()),
+                });
+                if let Err(error) = read {
+                    lock(&shared.state).note_failure(place, error);
+                }
+            }
+        });
+        true
     }
 
     /// Writes the layer that failed before, or else the one that waits. Returns whether it did.

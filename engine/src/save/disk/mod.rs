@@ -16,6 +16,7 @@ pub(super) use update::{Update, check_attachment};
 use super::{
     Result, Storage,
     format::{self, Attachment, Catalogue, Checksum, Extent, Flaw, Head, IndexPos, Page, Root},
+    storage::Backend,
 };
 use crate::model::{BlockId, Blocks, Error, Identity, Level, SaveError, SaveErrorKind};
 
@@ -46,7 +47,7 @@ impl Ids {
 
 /// A storage, and the head and catalogue that were last read from it or written to it.
 pub(super) struct Disk {
-    storage: Box<dyn Storage>,
+    storage: Box<dyn Backend>,
     /// Its serial is 0 until the first write.
     head: Head,
     catalogue: Arc<Catalogue>,
@@ -58,7 +59,7 @@ pub(super) struct Disk {
 
 impl Disk {
     /// A world that `storage` does not hold yet.
-    pub fn new(storage: Box<dyn Storage>) -> Self {
+    pub fn new(storage: Box<dyn Backend>) -> Self {
         let head = Head::new(Identity::new(""));
         Self {
             storage,
@@ -71,7 +72,7 @@ impl Disk {
     }
 
     /// Reads the head and the catalogue. An empty storage is a new world if `may_be_new`.
-    pub fn open(storage: Box<dyn Storage>, may_be_new: bool) -> Result<Self> {
+    pub fn open(storage: Box<dyn Backend>, may_be_new: bool) -> Result<Self> {
         let mut disk = Self::new(storage);
         let [first, second] = Head::KEYS.map(|key| disk.head_copy(key));
         disk.head = match (first?, second?) {
@@ -146,6 +147,13 @@ impl Disk {
         self.ids = Arc::new(Ids::new(file, Arc::new(table.clone())));
         let described = |block: &crate::model::Block| file.get(file.find(block.name())?).cloned();
         Ok(table.iter().all(|(_, block)| described(block).as_ref() == Some(block)))
+    }
+
+    /// Runs `reads`, which may then share one lock on the file. They must not write, or wait long.
+    pub fn read_run(&mut self, reads: impl FnOnce(&mut Self)) {
+        self.storage.begin_reads();
+        reads(self);
+        self.storage.end_reads();
     }
 
     /// Fetches a record's bytes, and leaves checking and decoding them to whoever uses it.

@@ -1,8 +1,8 @@
 //! The world file: a [`Storage`](super::Storage) in one SQLite database.
 //!
 //! It uses a rollback journal, so a finished write is in the file itself. A reader cannot then hold
-//! a snapshot without blocking the writer. So readers lock only for one look-up at a time, and while
-//! there are any, the writer copies each value that it replaces to the table `kept`.
+//! a snapshot without blocking the writer. So readers lock only for one short run of look-ups at a
+//! time, and while there are any, the writer copies each value that it replaces to the table `kept`.
 
 mod damage;
 mod header;
@@ -93,6 +93,11 @@ fn be_patient(connection: &mut Connection) -> rusqlite::Result<()> {
 
 fn run(connection: &Connection, statements: &str) -> rusqlite::Result<()> {
     watched(|| connection.execute_batch(statements))
+}
+
+/// Abandons the transaction, if there is one.
+fn end(connection: &Connection) -> rusqlite::Result<()> {
+    if connection.is_autocommit() { Ok(()) } else { run(connection, "ROLLBACK") }
 }
 
 /// The first column of the first row. The outer `None` is no row, and the inner one is no blob.

@@ -1,7 +1,7 @@
 //! Reads the world as it was when it was opened, whatever the writer does after.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use rusqlite::{Connection, OpenFlags, ffi};
@@ -10,11 +10,21 @@ use tempfile::TempDir;
 use super::{COUNT, JOURNAL, beside, cannot_open, header, locks::Lock, salvage::Salvage, to_io};
 use crate::{
     model::{SaveError, SaveErrorKind},
-    save::{Result, Storage, handle::writable},
+    save::{Result, Storage, handle::writable, storage::Backend},
 };
 
 /// How often to find a journal that has to be rolled back before giving up.
 const RECOVERIES: usize = 1000;
+/// A run of reads gives up the shared lock after this long, since a writer may be waiting.
+const MAX_HOLD: Duration = Duration::from_millis(2);
+
+/// A read transaction that stays open for a run of reads.
+#[derive(Clone, Copy)]
+struct SharedRead {
+    until: Instant,
+    /// Whether there have been writes since the snapshot.
+    moved: bool,
+}
 
 pub struct Reader {
     connection: Connection,
@@ -24,6 +34,7 @@ pub struct Reader {
     /// What is wrong with the file's length.
     flaw: Option<String>,
     salvage: Salvage,
+    shared_read: Option<SharedRead>,
     /// There is none in a folder that cannot be written to.
     _lock: Option<Lock>,
     /// Holds the file that is read, if the world's own could not be recovered.
@@ -44,6 +55,7 @@ impl Reader {
             count: 0,
             flaw,
             salvage: Salvage::default(),
+            shared_read: None,
             _lock: None,
             _copy: None,
         };
@@ -57,6 +69,7 @@ impl Reader {
 
     /// Runs `read` under SQLite's shared lock.
     fn locked<T>(&mut self, read: impl Fn(&Self) -> rusqlite::Result<T>) -> io::Result<T> {
+        self.end_reads();
         let mut recoveries = 0;
         loop {
             let result = self.connection.unchecked_transaction().and_then(|_within| read(self));
@@ -94,15 +107,26 @@ impl Reader {
         Ok(())
     }
 
+    /// Whether there have been writes since the snapshot; `None` if they have not kept it.
+    fn has_moved(&self) -> rusqlite::Result<Option<bool>> {
+        let &Self { ref connection, count, .. } = self;
+        let moved = super::count(connection)? != count;
+        let is_kept = !moved || super::decode_count(get_kept(connection, COUNT, count)?) == count;
+        Ok(is_kept.then_some(moved))
+    }
+
     /// Runs `read`, telling it whether there have been writes since the snapshot.
     fn snapshot<T>(&mut self, read: impl Fn(&Self, bool) -> rusqlite::Result<T>) -> io::Result<T> {
-        let found = self.locked(|reader @ &Self { ref connection, count, .. }| {
-            let moved = super::count(connection)? != count;
-            if moved && super::decode_count(get_kept(connection, COUNT, count)?) != count {
-                return Ok(None);
-            }
-            read(reader, moved).map(Some)
-        })?;
+        // SQLite ends a transaction by itself after some errors.
+        if let Some(SharedRead { until, moved }) = self.shared_read
+            && Instant::now() < until
+            && !self.connection.is_autocommit()
+            && let Ok(found) = read(self, moved)
+        {
+            return Ok(found);
+        }
+        let found =
+            self.locked(|reader| reader.has_moved()?.map(|moved| read(reader, moved)).transpose())?;
         found.ok_or_else(|| {
             let message = format!(
                 "{} has been changed while it was read; open it again",
@@ -139,6 +163,23 @@ impl Storage for Reader {
             None if Lock::has_writer(&self.path) => Ok(Vec::new()),
             None => self.locked(|reader| super::check(&reader.connection)),
         }
+    }
+}
+
+impl Backend for Reader {
+    /// If anything is amiss, each read takes its own lock, and recovers or reports the error.
+    fn begin_reads(&mut self) {
+        match super::run(&self.connection, "BEGIN").and_then(|()| self.has_moved()) {
+            Ok(Some(moved)) => {
+                self.shared_read = Some(SharedRead { until: Instant::now() + MAX_HOLD, moved });
+            }
+            _ => self.end_reads(),
+        }
+    }
+
+    fn end_reads(&mut self) {
+        self.shared_read = None;
+        _ = super::end(&self.connection);
     }
 }
 

@@ -7,11 +7,12 @@ use std::{fs, io, thread};
 use rusqlite::{Connection, OpenFlags};
 
 use super::{
-    COUNT, JOURNAL, beside, cannot_open, header, locks::Lock, run, salvage::Salvage, to_io, watched,
+    COUNT, JOURNAL, beside, cannot_open, end, header, locks::Lock, run, salvage::Salvage, to_io,
+    watched,
 };
 use crate::{
     model::{SaveError, SaveErrorKind},
-    save::{Result, Storage, format, handle::Notice},
+    save::{Result, Storage, format, handle::Notice, storage::Backend},
 };
 
 /// A new world is built under this name, so that its own never holds half of one.
@@ -218,6 +219,9 @@ impl Storage for Writer {
     }
 }
 
+/// The transaction that is open between writes already spares each read its lock.
+impl Backend for Writer {}
+
 fn remove_any(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
@@ -272,9 +276,4 @@ fn apply(
         };
     }
     connection.execute_batch("COMMIT")
-}
-
-/// Abandons the transaction, if there is one.
-fn end(connection: &Connection) -> rusqlite::Result<()> {
-    if connection.is_autocommit() { Ok(()) } else { run(connection, "ROLLBACK") }
 }

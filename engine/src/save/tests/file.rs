@@ -139,6 +139,24 @@ fn readers_keep_their_snapshots_while_writers_come_and_go() {
 }
 
 #[test]
+fn runs_of_reads_keep_the_snapshot_and_leave_the_file_free_for_a_writer() {
+    let ((_folder, path, snapshot), mut rng) = (world(200), Rng::with_seed(8));
+    let (reader, writer) =
+        (open(Save::open_read_only(&path)).unwrap(), open(Save::open(&path)).unwrap());
+    let nodes: Vec<_> = snapshot.keys().copied().collect();
+    for run in nodes.chunks(24) {
+        let mut view = reader.view();
+        run.iter().for_each(|&node| _ = view.record(node));
+        drop(view);
+        save(&writer, nodes.iter().map(|&node| (node, Some(record(&mut rng)))).collect());
+        assert!(
+            run.iter()
+                .all(|node| peek_record(&reader, *node).unwrap().as_ref() == snapshot.get(node))
+        );
+    }
+}
+
+#[test]
 fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
     let (_folder, path, mut model) = world(10);
     let (reader, node) =
@@ -146,6 +164,7 @@ fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
     fs::remove_file(format!("{}-farvox-readers", path.display())).unwrap();
     save(&open(Save::open(&path)).unwrap(), change(&mut Rng::with_seed(4), &mut model, 10));
     assert_eq!(kind(reader.read(node)), SaveErrorKind::Outdated);
+    assert_eq!(kind(peek_record(&reader, node)), SaveErrorKind::Outdated);
 }
 
 /// How many records of a damaged file cannot be read, if it opens. None may be wrong, and reading
