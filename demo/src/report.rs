@@ -10,22 +10,8 @@ use serde::Serialize;
 use crate::{
     files,
     memory::{self, mib},
-    scene::Scene,
+    scene::{Sample, Scene},
 };
-
-/// What was measured in one frame.
-#[derive(Clone, Copy, Default)]
-pub struct Sample {
-    /// Seconds since the start of the flight.
-    pub at: f64,
-    pub update_cpu: Duration,
-    pub update_wall: Duration,
-    pub render_cpu: Option<Duration>,
-    pub full_detail: Option<f64>,
-    pub anchor_lag: u32,
-    pub jobs_pending: usize,
-    pub stages_pending: [usize; Stage::ALL.len()],
-}
 
 /// Every frame of a run.
 #[derive(Default)]

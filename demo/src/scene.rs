@@ -16,7 +16,6 @@ use glam::DVec3;
 use crate::{
     cli::{Look, Options},
     graphics, memory, progress,
-    report::Sample,
     source::Source,
     start::Start,
 };
@@ -38,6 +37,20 @@ pub struct Milestones {
     /// With the time that the workers had been busy by then.
     pub settled: Option<(Duration, Duration)>,
     pub over_mesh_budget: bool,
+}
+
+/// What was measured in one frame.
+#[derive(Clone, Copy, Default)]
+pub struct Sample {
+    /// Seconds since the start of the flight.
+    pub at: f64,
+    pub update_cpu: Duration,
+    pub update_wall: Duration,
+    pub render_cpu: Option<Duration>,
+    pub full_detail: Option<f64>,
+    pub anchor_lag: u32,
+    pub jobs_pending: usize,
+    pub stages_pending: [usize; Stage::ALL.len()],
 }
 
 pub struct Scene {

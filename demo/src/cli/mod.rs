@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod import;
 mod values;
 
 use std::{env, ffi::OsString, fmt, path::PathBuf};
@@ -12,8 +13,9 @@ pub use commands::{Backend, Flight, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
-use values::whole;
-pub use values::{Height, Look, Position, named, number};
+pub use import::{Heightmap, Import, Minecraft, Vox};
+use values::{named, whole};
+pub use values::{Height, Look, Position, number};
 
 /// A mistake in the options, which ends the program with status 2.
 #[derive(Debug)]
@@ -106,7 +108,7 @@ pub enum Command {
     Fly(Flight),
     /// Bring another program's world, model or elevation data into --world
     #[command(subcommand)]
-    Import(crate::import::Import),
+    Import(Import),
     /// List the devices, their features, and the instruction set in use
     Info,
     /// Change the blocks of --world, which is made if it is not there

@@ -16,8 +16,8 @@ use self::path::Path;
 use crate::{
     cli::{Backend, Flight, Options, Usage},
     files, graphics, progress,
-    report::{Record, Report, Sample},
-    scene::{Pace, Scene},
+    report::{Record, Report},
+    scene::{Pace, Sample, Scene},
     source::{Access, Source},
 };
 

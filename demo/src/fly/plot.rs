@@ -4,7 +4,10 @@ use anyhow::Result;
 use farvox::Stage;
 use plotters::prelude::*;
 
-use crate::report::{Record, Sample, ms};
+use crate::{
+    report::{Record, ms},
+    scene::Sample,
+};
 
 type Series = (&'static str, Vec<(f64, f64)>);
 

@@ -1,54 +1,14 @@
 //! `farvox import heightmap`.
 
-use std::{ops::RangeInclusive, path::PathBuf};
-
 use anyhow::{Result, ensure};
-use clap::Args;
 use farvox::{Editor, Save};
-use farvox_worldgen::{ElevationEncoding, ElevationReader, ImportErrorKind};
+use farvox_worldgen::{ElevationReader, ImportErrorKind};
 
 use crate::{
-    cli::{Options, Usage, named, number},
+    cli::{Heightmap, Options, Usage},
     files,
     start::Start,
 };
-
-const ENCODINGS: &[(&str, ElevationEncoding)] = &[
-    ("grey", ElevationEncoding::Grey),
-    ("terrain-rgb", ElevationEncoding::TerrainRgb),
-    ("terrarium", ElevationEncoding::Terrarium),
-];
-
-#[derive(Args)]
-pub struct Heightmap {
-    /// An SRTM .hgt, a GeoTIFF or a PNG
-    #[arg(value_name = "FILE")]
-    source: PathBuf,
-    /// Blocks between samples, along both axes [default: the file's; else 1, or 30 for colours]
-    #[arg(long, value_name = "B", value_parser = number(0.001..=1e7), allow_negative_numbers = true)]
-    spacing: Option<f64>,
-    /// How a picture holds heights; a colour picture needs this
-    #[arg(long, value_parser = named(ENCODINGS))]
-    encoding: Option<ElevationEncoding>,
-    /// The metres of black and of white [default: a grey level is a metre]
-    #[arg(long, value_name = "LOW,HIGH", value_parser = range)]
-    range: Option<RangeInclusive<f64>>,
-    /// Metres from which snow lies; woods end a sixth lower [default: by latitude and summit]
-    #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
-    snow_line: Option<f64>,
-    /// Metres for samples with no data, such as -20 for a sea [default: from the land around]
-    #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
-    void_height: Option<f64>,
-}
-
-fn metres(text: &str) -> Result<f64, String> {
-    number(-20_000.0..=100_000.0)(text)
-}
-
-fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
-    let (low, high) = text.split_once(',').ok_or("give LOW,HIGH in metres, such as -50,1200")?;
-    Ok(metres(low)?..=metres(high)?)
-}
 
 impl Heightmap {
     fn reader(&self) -> ElevationReader {

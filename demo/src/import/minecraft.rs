@@ -1,25 +1,17 @@
 //! `farvox import minecraft`.
 
-use std::{ops::ControlFlow, path::PathBuf};
+use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
-use clap::Args;
 use farvox::Editor;
 use farvox_worldgen::MinecraftWorld;
 
 use super::target;
 use crate::{
-    cli::{GeneratorName, Options},
+    cli::{GeneratorName, Minecraft, Options},
     files, progress,
     source::{Access, Source},
 };
-
-#[derive(Args)]
-pub struct Minecraft {
-    /// A world's folder, a folder of region files, or one .mca file; it is only read
-    #[arg(value_name = "DIR")]
-    source: PathBuf,
-}
 
 pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     options.require_world()?;

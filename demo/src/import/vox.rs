@@ -1,28 +1,15 @@
 //! `farvox import vox`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
-use clap::Args;
 use farvox::{Editor, Probe, WORLD_LIMIT};
 use farvox_worldgen::VoxScene;
 
 use super::target;
 use crate::{
-    cli::{Options, Position, Usage},
+    cli::{Options, Usage, Vox},
     files,
     source::{Access, Source},
 };
-
-#[derive(Args)]
-pub struct Vox {
-    /// The .vox file
-    #[arg(value_name = "FILE")]
-    source: PathBuf,
-    /// Where its lowest corner goes; ~N for Y is N above the highest block
-    #[arg(long, value_name = "X,Y,Z")]
-    at: Position,
-}
 
 pub fn run(options: &Options, vox: &Vox) -> Result<()> {
     options.require_world()?;

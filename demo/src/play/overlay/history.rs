@@ -10,8 +10,8 @@ use farvox_jobs::Span;
 use farvox_render_vk::FrameStats;
 
 use crate::{
-    report::{Sample, ms},
-    scene::Scene,
+    report::ms,
+    scene::{Sample, Scene},
 };
 
 pub const FRAMES: usize = 150;

@@ -1,0 +1,72 @@
+//! What `farvox import` takes.
+
+use std::{ops::RangeInclusive, path::PathBuf};
+
+use clap::{Args, Subcommand};
+use farvox_worldgen::ElevationEncoding;
+
+use super::values::{Position, named, number};
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// Elevation data, as the land of a new world
+    Heightmap(Heightmap),
+    /// A world of Minecraft: Java Edition, from 1.8 to 1.21
+    Minecraft(Minecraft),
+    /// A MagicaVoxel model or scene
+    Vox(Vox),
+}
+
+const ENCODINGS: &[(&str, ElevationEncoding)] = &[
+    ("grey", ElevationEncoding::Grey),
+    ("terrain-rgb", ElevationEncoding::TerrainRgb),
+    ("terrarium", ElevationEncoding::Terrarium),
+];
+
+#[derive(Args)]
+pub struct Heightmap {
+    /// An SRTM .hgt, a GeoTIFF or a PNG
+    #[arg(value_name = "FILE")]
+    pub source: PathBuf,
+    /// Blocks between samples, along both axes [default: the file's; else 1, or 30 for colours]
+    #[arg(long, value_name = "B", value_parser = number(0.001..=1e7), allow_negative_numbers = true)]
+    pub spacing: Option<f64>,
+    /// How a picture holds heights; a colour picture needs this
+    #[arg(long, value_parser = named(ENCODINGS))]
+    pub encoding: Option<ElevationEncoding>,
+    /// The metres of black and of white [default: a grey level is a metre]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range)]
+    pub range: Option<RangeInclusive<f64>>,
+    /// Metres from which snow lies; woods end a sixth lower [default: by latitude and summit]
+    #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
+    pub snow_line: Option<f64>,
+    /// Metres for samples with no data, such as -20 for a sea [default: from the land around]
+    #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
+    pub void_height: Option<f64>,
+}
+
+fn metres(text: &str) -> Result<f64, String> {
+    number(-20_000.0..=100_000.0)(text)
+}
+
+fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
+    let (low, high) = text.split_once(',').ok_or("give LOW,HIGH in metres, such as -50,1200")?;
+    Ok(metres(low)?..=metres(high)?)
+}
+
+#[derive(Args)]
+pub struct Minecraft {
+    /// A world's folder, a folder of region files, or one .mca file; it is only read
+    #[arg(value_name = "DIR")]
+    pub source: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Vox {
+    /// The .vox file
+    #[arg(value_name = "FILE")]
+    pub source: PathBuf,
+    /// Where its lowest corner goes; ~N for Y is N above the highest block
+    #[arg(long, value_name = "X,Y,Z")]
+    pub at: Position,
+}
