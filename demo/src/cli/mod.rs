@@ -14,8 +14,8 @@ use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
 pub use import::{Heightmap, Import, Minecraft, Vox};
-use values::{named, whole};
 pub use values::{Height, Look, Position, number};
+use values::{named, whole};
 
 /// A mistake in the options, which ends the program with status 2.
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! Works out what some ops make of the world, on every level. It changes nothing.
+//! Computes the records that a batch of ops changes, on every level, without committing them.
 
 use std::sync::{
     Arc,
@@ -9,11 +9,10 @@ use farvox_jobs::Spawner;
 use rustc_hash::FxHashMap;
 
 use super::{
-    ChunkChange, Op, Reach,
-    climb::{self, Family, Held, Update},
+    ChunkChange, Op, Reach, catch_panic,
+    climb::{self, Family, NodeContent, NodeUpdate},
     footprint::order,
     generated::GeneratedCache,
-    guarded,
     piece::Draft,
     undo::ChunkUndo,
 };
@@ -25,8 +24,9 @@ use crate::{
     save::Archive,
 };
 
-/// Nodes that are read before the pool is given them, which bounds the old records in memory.
-pub(super) const SLICE: usize = 2048;
+/// Nodes that are read and then handed to the pool in one pass. This bounds the old records in
+/// memory.
+pub(super) const NODES_PER_PASS: usize = 2048;
 /// Nodes in a job. Fewer are not worth waking a worker for.
 const NODES_PER_JOB: usize = 8;
 
@@ -34,17 +34,17 @@ const NODES_PER_JOB: usize = 8;
 #[derive(Clone, Copy)]
 pub(super) struct BatchContext<'a> {
     pub archive: &'a Archive,
-    pub land: &'a GeneratedCache,
+    pub generated_cache: &'a GeneratedCache,
     pub blocks: &'a Blocks,
     pub spawner: &'a Spawner,
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct BatchResult {
     pub records: Vec<(NodePos, Option<Arc<Record>>)>,
     pub chunks: Vec<ChunkChange>,
     pub coarse: Vec<(NodePos, Reach)>,
-    /// Damage that the climb went round.
+    /// Damaged records that were met while updating the levels above 0, and did not fail the batch.
     pub damage: Vec<Error>,
 }
 
@@ -53,7 +53,7 @@ type Visit = (NodePos, u32);
 
 impl BatchContext<'_> {
     /// Fails if any of `ops` does.
-    pub fn apply(self, ops: &[Arc<Op>]) -> Result<Outcome, Error> {
+    pub fn apply(self, ops: &[Arc<Op>]) -> Result<BatchResult, Error> {
         let mut visits: Vec<Visit> = Vec::new();
         for (n, op) in (0..).zip(ops) {
             visits.extend(op.chunks().map(|chunk| (chunk, n)));
@@ -61,12 +61,12 @@ impl BatchContext<'_> {
         visits.sort_unstable_by_key(|&(chunk, n)| (order(chunk), n));
         let by_chunk: Vec<&[Visit]> = visits.chunk_by(|a, b| a.0 == b.0).collect();
 
-        let (mut outcome, mut changed) = (Outcome::default(), Vec::new());
-        for slice in by_chunk.chunks(SLICE) {
+        let (mut outcome, mut changed) = (BatchResult::default(), Vec::new());
+        for pass in by_chunk.chunks(NODES_PER_PASS) {
             let tasks: Vec<_> =
-                slice.iter().map(|&all| (all, self.archive.read(all[0].0))).collect();
+                pass.iter().map(|&all| (all, self.archive.read(all[0].0))).collect();
             let results =
-                self.each("edit_chunks", &tasks, |(all, old)| self.chunk(ops, all, old))?;
+                self.run_tasks("edit_chunks", &tasks, |(all, old)| self.chunk(ops, all, old))?;
             for (change, is_generated) in results.into_iter().flatten() {
                 outcome
                     .records
@@ -92,11 +92,11 @@ impl BatchContext<'_> {
     ) -> Result<Option<(ChunkChange, bool)>, Error> {
         let (chunk, first) = (visits[0].0, &ops[visits[0].1 as usize]);
         let ops = visits.iter().map(|visit| &ops[visit.1 as usize]);
-        if ops.clone().all(|op| op.is_idle_in(chunk)) {
-            ops.for_each(|op| op.finish(chunk, ChunkUndo::Unchanged));
+        if ops.clone().all(|op| op.is_no_op_in(chunk)) {
+            ops.for_each(|op| op.finish_chunk(chunk, ChunkUndo::Unchanged));
             return Ok(None);
         }
-        let generated = self.land.node(chunk);
+        let generated = self.generated_cache.node(chunk);
         let (before, mut last) = match old {
             Ok(record) => (record.clone(), None),
             Err(error) if error.is_damage() && first.replaces(chunk) => (None, Some(first.id())),
@@ -121,29 +121,29 @@ impl BatchContext<'_> {
         }))
     }
 
-    /// Adds the level above the nodes that have `changed`, whose records are those of `outcome`
-    /// from `first` on. Gives the nodes that change there.
+    /// Updates the parents of the `changed` nodes, whose records are those of `outcome` from
+    /// `first` on. Returns the parents that changed.
     fn climb(
         self,
         changed: Vec<NodePos>,
         first: usize,
-        outcome: &mut Outcome,
+        outcome: &mut BatchResult,
     ) -> Result<Vec<NodePos>, Error> {
         let fresh: FxHashMap<_, _> = outcome.records[first..].iter().cloned().collect();
         let mut parents = Vec::new();
-        for slice in climb::parents(changed).chunks(SLICE) {
+        for pass in climb::parents(changed).chunks(NODES_PER_PASS) {
             let mut read = |node| {
                 let read = fresh.get(&node).cloned().map_or_else(|| self.archive.read(node), Ok);
-                let held = Held::new(&read)?;
+                let content = NodeContent::new(&read)?;
                 if let Err(damage) = read
                     && outcome.damage.is_empty()
                 {
                     outcome.damage.push(damage);
                 }
-                Ok(held)
+                Ok(content)
             };
-            let gather = |&(node, window): &_| Family::gather(node, window, &mut read);
-            let families = slice.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
+            let gather = |&(node, mask): &_| Family::gather(node, mask, &mut read);
+            let families = pass.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
             for (node, (record, reach)) in self.derive(&families)? {
                 outcome.records.push((node, record));
                 outcome.coarse.push((node, reach));
@@ -153,10 +153,10 @@ impl BatchContext<'_> {
         Ok(parents)
     }
 
-    /// Those of `families` that are not as the rule has them.
-    pub fn derive(self, families: &[Family]) -> Result<Vec<(NodePos, Update)>, Error> {
-        let derive = |family: &Family| Ok(family.derive(self.land, self.blocks));
-        let updates = self.each("edit_climb", families, derive)?;
+    /// Downsamples `families`, and returns those whose result differs from what is stored.
+    pub fn derive(self, families: &[Family]) -> Result<Vec<(NodePos, NodeUpdate)>, Error> {
+        let derive = |family: &Family| Ok(family.derive(self.generated_cache, self.blocks));
+        let updates = self.run_tasks("edit_climb", families, derive)?;
         Ok(families
             .iter()
             .zip(updates)
@@ -165,7 +165,7 @@ impl BatchContext<'_> {
     }
 
     /// Runs `work` on each of `tasks`, here and on the pool, until one fails or panics.
-    fn each<T: Sync, R: Send>(
+    fn run_tasks<T: Sync, R: Send>(
         self,
         name: &'static str,
         tasks: &[T],
@@ -176,7 +176,7 @@ impl BatchContext<'_> {
         let run = |(tasks, results): (&[T], &mut [Option<_>])| {
             for (task, result) in tasks.iter().zip(results) {
                 if result.is_none() && !failed.load(Relaxed) {
-                    failed.fetch_or(result.insert(guarded(|| work(task))).is_err(), Relaxed);
+                    failed.fetch_or(result.insert(catch_panic(|| work(task))).is_err(), Relaxed);
                 }
             }
         };

@@ -1,9 +1,9 @@
-//! Holds the levels above 0 against the chunks that they are derived from.
+//! Checks and repairs the levels above 0, by deriving them again from the chunks.
 
 use super::{
     Editor,
-    batch::SLICE,
-    climb::{self, CHILDREN, Family, Held, Update},
+    batch::NODES_PER_PASS,
+    climb::{self, CHILDREN, Family, NodeContent, NodeUpdate},
     footprint::order,
 };
 use crate::model::{Error, Level, NodePos};
@@ -20,7 +20,7 @@ impl Editor {
         let mut problems = self.archive().verify()?;
         for level in Level::MAX.and_finer().skip(1) {
             // What is damaged is on the list already.
-            let is_readable = |family: &Family| !matches!(family.old, Held::Damaged);
+            let is_readable = |family: &Family| !matches!(family.old, NodeContent::Damaged);
             self.rederive(level, is_readable, |updates| {
                 problems.extend(updates.into_iter().map(|(node, _)| Error::StaleLod { node }));
                 Ok(())
@@ -56,32 +56,33 @@ impl Editor {
                     self.throttle()
                 },
             )?;
-            // The next level reads this one, in which nothing may be left unknown.
-            self.archive().mend()?;
+            // The next level reads this one, so its index must have no lost slots.
+            self.archive().repair_index()?;
         }
         self.save_all().map(|()| count)
     }
 
-    /// Derives each node of `level` that has a record or may need one, a slice at a time, and
-    /// hands `take` those that come out other than they are stored.
+    /// Derives each node of `level` that has a record or may need one, a pass at a time, and hands
+    /// `take` those that differ from what is stored.
     fn rederive(
         &self,
         level: Level,
         wanted: impl Fn(&Family) -> bool,
-        mut take: impl FnMut(Vec<(NodePos, Update)>) -> Result<(), Error>,
+        mut take: impl FnMut(Vec<(NodePos, NodeUpdate)>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (archive, below) = (self.archive(), Level::new(level.index() - 1).unwrap_or_default());
         let mut nodes = archive.nodes(level)?;
-        for children in archive.nodes(below)?.chunks(SLICE) {
+        for children in archive.nodes(below)?.chunks(NODES_PER_PASS) {
             nodes.extend(climb::parents(children.iter().copied()).into_iter().map(|it| it.0));
         }
         nodes.sort_unstable_by_key(|&node| order(node));
         nodes.dedup();
         // A family holds up to 17 records.
-        for slice in nodes.chunks(SLICE / 8) {
-            let gather =
-                |&node: &_| Family::gather(node, CHILDREN, |it| Held::new(&archive.read(it)));
-            let mut families = slice.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
+        for pass in nodes.chunks(NODES_PER_PASS / 8) {
+            let gather = |&node: &_| {
+                Family::gather(node, CHILDREN, |it| NodeContent::new(&archive.read(it)))
+            };
+            let mut families = pass.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
             families.retain(&wanted);
             let updates = self.queue.batch_context(self.blocks()).derive(&families)?;
             if !updates.is_empty() {

@@ -1,4 +1,4 @@
-//! A world with no viewer.
+//! The editor: edits and saves a world without streaming it.
 
 use std::{
     collections::HashSet,
@@ -9,16 +9,16 @@ use std::{
 
 use farvox_jobs::Spawner;
 
-use super::{Commits, Edit, EditQueue, Op, Receipt, generated::GeneratedCache, undo::Token};
+use super::{Commits, Edit, EditQueue, Op, Receipt, generated::GeneratedCache, undo::EditorId};
 use crate::{
     edit::Probe,
     model::{Block, BlockId, Blocks, EditId, Error, Generator},
     save::{Archive, Save},
 };
 
-/// Generated land that is kept for the next edits.
-const LAND_BYTES: usize = 32 << 20;
-/// What [`Editor::throttle`] lets wait: chunks to be edited, and bytes to be saved.
+/// The budget of the cache of generated nodes.
+const GENERATED_CACHE_BYTES: usize = 32 << 20;
+/// The backlog at which [`Editor::throttle`] blocks: chunks to be edited, and bytes to be saved.
 const BACKLOG_VISITS: usize = 1 << 13;
 const BACKLOG_BYTES: usize = 64 << 20;
 
@@ -58,7 +58,7 @@ pub struct Editor {
     blocks: Arc<Blocks>,
     /// The blocks that only the save has described so far.
     inherited: HashSet<BlockId>,
-    token: Token,
+    editor_id: EditorId,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -79,24 +79,31 @@ impl Editor {
         Self::start(Arc::new(generator), blocks, save, spawner.clone(), false)
     }
 
-    /// If it is `watched`, every commit is kept until it is taken from [`commits`](Self::commits).
+    /// With `keeps_commits`, every commit is kept until it is taken from
+    /// [`commits`](Self::commits).
     pub(crate) fn start(
         generator: Arc<dyn Generator>,
         mut blocks: Blocks,
         save: Option<Save>,
         spawner: Spawner,
-        watched: bool,
+        keeps_commits: bool,
     ) -> Result<Self, Error> {
         let own = blocks.iter().len();
         let archive = Archive::open(save, generator.identity(), &mut blocks)?;
         let inherited = blocks.iter().skip(own).map(|(id, _)| id).collect();
         let blocks = Arc::new(blocks);
-        let land = GeneratedCache::new(generator, blocks.clone(), LAND_BYTES);
-        let queue = Arc::new(EditQueue::new(archive, land, blocks.clone(), spawner, watched));
+        let generated_cache = GeneratedCache::new(generator, blocks.clone(), GENERATED_CACHE_BYTES);
+        let queue = Arc::new(EditQueue::new(
+            archive,
+            generated_cache,
+            blocks.clone(),
+            spawner,
+            keeps_commits,
+        ));
         let shared = queue.clone();
         let thread = thread::Builder::new().name("farvox-edit".into()).spawn(move || shared.run());
         let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
-        Ok(Self { queue, blocks, inherited, token: Token::default(), thread: Some(thread) })
+        Ok(Self { queue, blocks, inherited, editor_id: EditorId::default(), thread: Some(thread) })
     }
 
     /// The table of blocks.
@@ -141,7 +148,7 @@ impl Editor {
 
     pub(crate) fn submit(&self, edit: Edit) -> Result<(Receipt, Arc<Op>), Error> {
         self.archive().writable()?;
-        Ok(self.queue.accept(Op::new(edit, &self.blocks, &self.token)?, &self.blocks))
+        Ok(self.queue.accept(Op::new(edit, &self.blocks, &self.editor_id)?, &self.blocks))
     }
 
     pub(crate) fn commits(&self) -> Commits {

@@ -11,7 +11,7 @@ use super::{
 use crate::model::{Error, Level, NodePos};
 
 /// The most chunks that an edit's pieces may reach, counting a chunk once for each piece.
-const MOST_VISITS: u64 = 1 << 22;
+const MAX_VISITS: u64 = 1 << 22;
 
 #[derive(Clone)]
 pub(super) enum Footprint {
@@ -34,7 +34,7 @@ impl Footprint {
     /// The footprint of `pieces`, which lie in the world, unless it is too large.
     pub fn new(pieces: &[Piece]) -> Result<Self, Error> {
         let of = |piece: &Piece| match &piece.shape {
-            Shape::Undo(memory) => memory.footprint.clone(),
+            Shape::Undo(undo_log) => undo_log.footprint.clone(),
             _ => Self::Box(piece.min >> 5, piece.max >> 5),
         };
         let (limit, mut visits) = (Edit::MAX_CHUNKS as u64, 0);
@@ -47,7 +47,7 @@ impl Footprint {
         {
             return Ok(lone);
         }
-        at_most(visits, MOST_VISITS)?;
+        at_most(visits, MAX_VISITS)?;
         let mut list = Vec::with_capacity(visits as usize);
         for (n, piece) in (0..).zip(pieces) {
             list.extend(of(piece).chunks().map(|chunk| (order(chunk), n)));

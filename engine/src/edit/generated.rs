@@ -1,4 +1,4 @@
-//! Generated nodes of any level, on any thread, with the latest kept.
+//! Generates nodes of any level on any thread, and caches the most recent.
 
 use std::sync::{Arc, Mutex};
 
@@ -20,14 +20,14 @@ pub(crate) struct GeneratedCache {
 }
 
 impl GeneratedCache {
-    /// The land of `generator`, which keeps about `bytes` of it.
+    /// A cache of about `bytes` for the nodes of `generator`.
     pub fn new(generator: Arc<dyn Generator>, blocks: Arc<Blocks>, bytes: usize) -> Self {
         let (columns, nodes) = (Cache::new(bytes / 4).into(), Cache::new(bytes / 4 * 3).into());
         Self { generator, blocks, columns, nodes }
     }
 
-    /// The same land, with caches of its own.
-    pub fn apart(&self, bytes: usize) -> Self {
+    /// A new, empty cache for the same generator.
+    pub fn with_own_cache(&self, bytes: usize) -> Self {
         Self::new(self.generator.clone(), self.blocks.clone(), bytes)
     }
 

@@ -39,7 +39,7 @@ pub use receipt::Receipt;
 pub use request::Edit;
 
 /// Runs `work`, which calls a user's code, and turns its panic into an error.
-fn guarded<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
+fn catch_panic<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied());

@@ -5,12 +5,11 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use glam::IVec3;
 
 use super::{
-    Edit, Reach, Receipt,
+    Edit, Reach, Receipt, catch_panic,
     footprint::Footprint,
-    guarded,
     piece::{Draft, Piece, Shape},
     receipt::Status,
-    undo::{ChunkUndo, Token, UndoLog},
+    undo::{ChunkUndo, EditorId, UndoLog},
 };
 use crate::model::{BlockId, Blocks, EditId, Error, Level, NodePos, Record, lock, voxels::Canvas};
 
@@ -23,23 +22,23 @@ pub(crate) struct Op {
     footprint: Footprint,
     is_light: bool,
     /// The length of the table of blocks when the edit was made.
-    kinds: usize,
+    block_count: usize,
     status: Arc<Status>,
 }
 
 impl Op {
     /// Checks `edit`. The op has no number yet.
-    pub(super) fn new(edit: Edit, blocks: &Blocks, editor: &Token) -> Result<Self, Error> {
-        let (pieces, kinds) = (edit.pieces, blocks.iter().len());
-        pieces.iter().try_for_each(|piece| piece.validate(kinds))?;
+    pub(super) fn new(edit: Edit, blocks: &Blocks, editor: &EditorId) -> Result<Self, Error> {
+        let (pieces, block_count) = (edit.pieces, blocks.iter().len());
+        pieces.iter().try_for_each(|piece| piece.validate(block_count))?;
         let footprint = Footprint::new(&pieces)?;
         let (mut visits, mut calls) = (0, 0);
         for piece in &pieces {
             visits += match &piece.shape {
-                Shape::Undo(memory) if !Arc::ptr_eq(&memory.editor, editor) => {
+                Shape::Undo(undo_log) if !Arc::ptr_eq(&undo_log.editor, editor) => {
                     return Err(Error::ForeignUndo);
                 }
-                Shape::Undo(memory) if memory.is_light => memory.footprint.count(),
+                Shape::Undo(undo_log) if undo_log.is_light => undo_log.footprint.count(),
                 Shape::Undo(_) => LIGHT_VISITS + 1,
                 _ => Footprint::Box(piece.min >> 5, piece.max >> 5).count(),
             };
@@ -48,7 +47,7 @@ impl Op {
             }
         }
         let is_light = visits <= LIGHT_VISITS && calls <= LIGHT_CALLS;
-        let memory = edit.undoable.then(|| {
+        let undo_log = edit.undoable.then(|| {
             let (editor, footprint) = (editor.clone(), footprint.clone());
             Arc::new(UndoLog { editor, footprint, is_light, chunks: Default::default() })
         });
@@ -57,9 +56,9 @@ impl Op {
             chunks: footprint.count() as u32,
             chunks_done: 0.into(),
             outcome: Default::default(),
-            memory,
+            undo_log,
         });
-        Ok(Self { pieces, footprint, is_light, kinds, status })
+        Ok(Self { pieces, footprint, is_light, block_count, status })
     }
 
     pub(super) fn number(&mut self, id: EditId) -> Receipt {
@@ -98,11 +97,11 @@ impl Op {
     pub fn apply(&self, chunk: NodePos, record: &Record) -> Option<(Record, Reach)> {
         let canvas = Canvas::new(record.voxels.view());
         let mut draft = Draft { chunk, canvas, data: record.data.clone() };
-        guarded(|| self.write_pieces(&mut draft)).ok().filter(|&changed| changed)?;
+        catch_panic(|| self.write_pieces(&mut draft)).ok().filter(|&changed| changed)?;
         let after = draft.record();
-        if let Some(memory) = &self.status.memory {
-            let mut chunks = lock(&memory.chunks);
-            // The editor has the last word, whether it comes earlier or later.
+        if let Some(undo_log) = &self.status.undo_log {
+            let mut chunks = lock(&undo_log.chunks);
+            // The editor's own entry wins over this preview's, whichever is made first.
             if self.status.outcome.get().is_none() {
                 let [before, after] = [record, &after].map(|record| Arc::new(record.clone()));
                 chunks.entry(chunk).or_insert(ChunkUndo::Changed { before, after });
@@ -114,7 +113,7 @@ impl Op {
     /// The block at `position` after `ops`, given what it was before them. `None` is "not known".
     ///
     /// `ops` are in order, and leave out none that touch the position's chunk. It takes them
-    /// together because an undo needs to know what the op that it takes back has found.
+    /// together because an undo needs to know the block before and after the op that it undoes.
     pub fn block_after<'a>(
         ops: impl IntoIterator<Item = &'a Self>,
         position: IVec3,
@@ -126,71 +125,73 @@ impl Op {
             let before = block;
             for piece in op.pieces_in(chunk) {
                 let after = piece.block_after(position, block);
-                block = if after.is_some_and(|id| usize::from(id.index()) >= op.kinds) {
+                block = if after.is_some_and(|id| usize::from(id.index()) >= op.block_count) {
                     block
                 } else {
                     after
                 };
-                let Shape::Undo(memory) = &piece.shape else { continue };
-                let here = seen.iter().rfind(|seen| Arc::ptr_eq(seen.0, memory)).map(|seen| seen.1);
-                let remembered = || memory.blocks(position).map(|pair| pair.map(Some));
-                block = match here.or_else(remembered) {
+                let Shape::Undo(undo_log) = &piece.shape else { continue };
+                let here =
+                    seen.iter().rfind(|seen| Arc::ptr_eq(seen.0, undo_log)).map(|seen| seen.1);
+                let logged = || undo_log.blocks(position).map(|pair| pair.map(Some));
+                block = match here.or_else(logged) {
                     Some([Some(found), Some(left)]) if found != left => Some(found),
                     Some([None, _] | [_, None]) => None,
                     _ => block,
                 };
             }
-            seen.extend(op.status.memory.iter().map(|memory| (memory, [before, block])));
+            seen.extend(op.status.undo_log.iter().map(|undo_log| (undo_log, [before, block])));
         }
         block
     }
 
-    /// Whether the op can do without the voxels that `chunk` had.
+    /// Whether the op overwrites all of `chunk`, and so does not need its old voxels.
     pub(super) fn replaces(&self, chunk: NodePos) -> bool {
-        self.status.memory.is_none()
+        self.status.undo_log.is_none()
             && self.pieces_in(chunk).next().is_some_and(|p| p.replaces(chunk))
     }
 
-    /// Whether all that the op has for `chunk` is to undo edits that have not changed it.
-    pub(super) fn is_idle_in(&self, chunk: NodePos) -> bool {
-        let is_idle =
+    /// Whether the op's only pieces in `chunk` undo edits that did not change it.
+    pub(super) fn is_no_op_in(&self, chunk: NodePos) -> bool {
+        let is_no_op =
             |it: &Piece| matches!(&it.shape, Shape::Undo(of) if of.change(chunk).is_none());
-        self.pieces_in(chunk).all(is_idle)
+        self.pieces_in(chunk).all(is_no_op)
     }
 
-    /// Notes for good what the op has done to `chunk`.
-    pub(super) fn finish(&self, chunk: NodePos, memo: ChunkUndo) {
-        if let Some(memory) = &self.status.memory {
-            lock(&memory.chunks).insert(chunk, memo);
+    /// Logs what the op has done to `chunk`, and counts the chunk as done.
+    pub(super) fn finish_chunk(&self, chunk: NodePos, chunk_undo: ChunkUndo) {
+        if let Some(undo_log) = &self.status.undo_log {
+            lock(&undo_log.chunks).insert(chunk, chunk_undo);
         }
         self.status.chunks_done.fetch_add(1, Relaxed);
     }
 
-    /// Writes the op for good, and says whether that changed anything. `snapshot` is what `draft`
-    /// holds, if that is at hand.
+    /// Applies the op for the editor, and says whether that changed anything. `snapshot` caches
+    /// `draft` as a record.
     pub(super) fn write(
         &self,
         draft: &mut Draft,
         snapshot: &mut Option<Arc<Record>>,
     ) -> Result<bool, Error> {
-        let memory = self.status.memory.as_ref();
-        let before = memory.map(|_| snapshot.get_or_insert_with(|| draft.record().into()).clone());
+        let undo_log = self.status.undo_log.as_ref();
+        let before =
+            undo_log.map(|_| snapshot.get_or_insert_with(|| draft.record().into()).clone());
         let changed = self.write_pieces(draft)?;
         if changed {
-            *snapshot = memory.map(|_| draft.record().into());
+            *snapshot = undo_log.map(|_| draft.record().into());
         }
-        let memo = match before.zip(snapshot.clone()) {
+        let chunk_undo = match before.zip(snapshot.clone()) {
             Some((before, after)) if changed => ChunkUndo::Changed { before, after },
             _ => ChunkUndo::Unchanged,
         };
-        self.finish(draft.chunk, memo);
+        self.finish_chunk(draft.chunk, chunk_undo);
         Ok(changed)
     }
 
-    pub(super) fn settle(&self, outcome: Result<(), Error>) {
-        // Under the lock, so that `apply` cannot add to the memory of an op that has failed.
-        let mut memory = self.status.memory.as_ref().map(|memory| lock(&memory.chunks));
-        if let (Some(chunks), Err(_)) = (&mut memory, &outcome) {
+    pub(super) fn set_outcome(&self, outcome: Result<(), Error>) {
+        // Under the lock, so that `apply` cannot add to the undo log of an op that has failed.
+        let mut undo_log = self.status.undo_log.as_ref().map(|undo_log| lock(&undo_log.chunks));
+        if let (Some(chunks), Err(_)) = (&mut undo_log, &outcome) {
             chunks.clear();
         }
         _ = self.status.outcome.set(outcome.map_err(Box::new));
@@ -198,7 +199,7 @@ impl Op {
 
     fn write_pieces(&self, draft: &mut Draft) -> Result<bool, Error> {
         let mut pieces = self.pieces_in(draft.chunk);
-        pieces.try_fold(false, |changed, piece| Ok(changed | piece.write(draft, self.kinds)?))
+        pieces.try_fold(false, |changed, piece| Ok(changed | piece.write(draft, self.block_count)?))
     }
 
     fn pieces_in(&self, chunk: NodePos) -> impl Iterator<Item = &Piece> {

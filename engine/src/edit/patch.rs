@@ -14,7 +14,7 @@ use crate::model::{
 };
 
 /// The most cells in a patch: 1,024³.
-const MOST_CELLS: u64 = 1 << 30;
+const MAX_CELLS: u64 = 1 << 30;
 
 /// A box of blocks for [`Edit::paste`](crate::Edit::paste). A cell that is `None` leaves the world
 /// as it is. Clones share their cells.
@@ -163,7 +163,7 @@ impl Patch {
 impl Cells {
     fn new(size: UVec3) -> Result<Self, Error> {
         let count = size.to_array().into_iter().fold(1_u64, |n, v| n.saturating_mul(v.into()));
-        within("the number of a patch's cells", count, 1, MOST_CELLS)?;
+        within("the number of a patch's cells", count, 1, MAX_CELLS)?;
         Ok(Self { size, palette: Vec::new(), planes: Vec::new() })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Edit, Patch, guarded, undo::UndoLog};
+use super::{Edit, Patch, catch_panic, undo::UndoLog};
 use crate::model::{
     BlockId, Error, Level, NODE_SIZE, NodePos, Record, WORLD_LIMIT,
     voxels::{Canvas, SIZE, VoxelsRef, planes::NONE},
@@ -15,8 +15,7 @@ type Function = dyn Fn(IVec3, BlockId) -> BlockId + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct Piece {
-    /// The corners, both inside. Those that `i32` cannot hold are as far out as it goes. An undo
-    /// has no use for them.
+    /// The corners, both inside. They saturate at the limits of `i32`. An undo does not use them.
     pub min: IVec3,
     pub max: IVec3,
     pub shape: Shape,
@@ -49,9 +48,13 @@ impl Draft {
     }
 }
 
-/// `block`, if a table of `kinds` blocks has it.
-fn known(block: BlockId, kinds: usize) -> Result<BlockId, Error> {
-    if usize::from(block.index()) < kinds { Ok(block) } else { Err(Error::UnknownBlock { block }) }
+/// `block`, if a table of `block_count` blocks has it.
+fn check_block(block: BlockId, block_count: usize) -> Result<BlockId, Error> {
+    if usize::from(block.index()) < block_count {
+        Ok(block)
+    } else {
+        Err(Error::UnknownBlock { block })
+    }
 }
 
 /// The bits from `low` to `high`, both included, as far as they lie in a word.
@@ -61,13 +64,17 @@ fn bits(low: i64, high: i64) -> u32 {
 }
 
 impl Piece {
-    pub fn validate(&self, kinds: usize) -> Result<(), Error> {
+    pub fn validate(&self, block_count: usize) -> Result<(), Error> {
         match &self.shape {
             &Shape::Sphere { radius, .. } if radius.is_nan() || radius < 0.0 => {
                 return Err(Error::BadRadius { radius });
             }
-            &Shape::Fill(block) | &Shape::Sphere { block, .. } => _ = known(block, kinds)?,
-            Shape::Paste(patch) => patch.blocks().try_for_each(|id| known(id, kinds).map(drop))?,
+            &Shape::Fill(block) | &Shape::Sphere { block, .. } => {
+                _ = check_block(block, block_count)?
+            }
+            Shape::Paste(patch) => {
+                patch.blocks().try_for_each(|id| check_block(id, block_count).map(drop))?
+            }
             Shape::Data(level, data) => {
                 within("the level of a chunk", level.index().into(), 0, 0)?;
                 let most = Edit::MAX_CHUNK_BYTES as u64;
@@ -119,15 +126,14 @@ impl Piece {
                 if half.is_some_and(|half| rise <= half) { Some(block) } else { before }
             }
             Shape::Paste(patch) => patch.get((position - self.min).as_uvec3()).or(before),
-            Shape::Map(function) => {
-                before.map(|before| guarded(|| Ok(function(position, before))).unwrap_or(before))
-            }
+            Shape::Map(function) => before
+                .map(|before| catch_panic(|| Ok(function(position, before))).unwrap_or(before)),
             Shape::Data(..) | Shape::Undo(_) => before,
         }
     }
 
     /// Writes the piece to a chunk that its box reaches, and says whether that changed anything.
-    pub fn write(&self, draft: &mut Draft, kinds: usize) -> Result<bool, Error> {
+    pub fn write(&self, draft: &mut Draft, block_count: usize) -> Result<bool, Error> {
         let (origin, canvas) = (draft.chunk.min_block(), &mut draft.canvas);
         let local = |at: IVec3| at.clamp(origin, origin + (NODE_SIZE - 1)) - origin;
         let (low, high) = (local(self.min), local(self.max));
@@ -171,14 +177,15 @@ impl Piece {
                     let mut y = ys.start as i64;
                     for run in blocks[ys.clone()].chunk_by(|a, b| a == b) {
                         let run_bits = bits(y, y + run.len() as i64 - 1);
-                        changed |= canvas.paint_column(x, z, run_bits, known(run[0], kinds)?);
+                        changed |=
+                            canvas.paint_column(x, z, run_bits, check_block(run[0], block_count)?);
                         y += run.len() as i64;
                     }
                 }
                 changed
             }
             Shape::Data(_, data) => draft.set_data(data),
-            Shape::Undo(memory) => memory.restore(draft),
+            Shape::Undo(undo_log) => undo_log.restore(draft),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use glam::IVec3;
 
-use super::{EditQueue, GeneratedCache, guarded};
+use super::{EditQueue, GeneratedCache, catch_panic};
 use crate::model::{
     Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos, Record,
     WORLD_LIMIT, voxels::Voxels,
@@ -14,16 +14,16 @@ use crate::model::{
 const DEEPEST_SEARCH: i32 = 256;
 /// The same where both bounds are given, which is enough for any real sea or mountain.
 const DEEPEST_BOUNDED_SEARCH: i32 = 4096;
-/// Generated land that a probe keeps.
-const LAND_BYTES: usize = 1 << 20;
+/// The budget of a probe's cache of generated nodes.
+const GENERATED_CACHE_BYTES: usize = 1 << 20;
 
 /// Reads blocks wherever they are, loaded or not, on the calling thread.
 ///
 /// The probe of an [`Editor`](crate::Editor) or a world sees its edits: each read waits until all
 /// that were accepted before it are applied, and may wait for the disk. One from [`new`](Self::new)
-/// reads only a generator. Positions are held within a chunk of the [`WORLD_LIMIT`].
+/// reads only a generator. Positions are clamped to within a chunk of the [`WORLD_LIMIT`].
 pub struct Probe {
-    land: GeneratedCache,
+    generated_cache: GeneratedCache,
     queue: Option<Arc<EditQueue>>,
     blocks: Arc<Blocks>,
     /// The last node that was read, which has the edits up to `version`.
@@ -35,13 +35,15 @@ impl Probe {
     /// A probe of `generator`, with no edits.
     pub fn new(generator: impl Generator) -> Self {
         let blocks = Arc::new(generator.blocks());
-        let land = GeneratedCache::new(Arc::new(generator), blocks.clone(), LAND_BYTES);
-        Self { land, queue: None, blocks, last: None, version: EditId::NONE }
+        let generated_cache =
+            GeneratedCache::new(Arc::new(generator), blocks.clone(), GENERATED_CACHE_BYTES);
+        Self { generated_cache, queue: None, blocks, last: None, version: EditId::NONE }
     }
 
     pub(super) fn of(queue: Arc<EditQueue>) -> Self {
-        let (land, blocks) = (queue.land.apart(LAND_BYTES), Arc::default());
-        Self { land, queue: Some(queue), blocks, last: None, version: EditId::NONE }
+        let (generated_cache, blocks) =
+            (queue.generated_cache.with_own_cache(GENERATED_CACHE_BYTES), Arc::default());
+        Self { generated_cache, queue: Some(queue), blocks, last: None, version: EditId::NONE }
     }
 
     /// The block at `position`.
@@ -59,9 +61,9 @@ impl Probe {
     /// As for [`block`](Self::block).
     pub fn voxel_at_block(&mut self, level: Level, position: IVec3) -> Result<BlockId, Error> {
         self.catch_up();
-        let position = within_reach(position);
+        let position = clamp_near_world(position);
         let at = (position >> level.index() & (NODE_SIZE - 1)).as_usizevec3();
-        guarded(|| Ok(self.voxels(NodePos::containing(level, position))?.get(at.x, at.y, at.z)))
+        catch_panic(|| Ok(self.voxels(NodePos::containing(level, position))?.get(at.x, at.y, at.z)))
     }
 
     /// The [bytes](crate::Edit::chunk_bytes) that are saved with `chunk`, if any.
@@ -75,14 +77,14 @@ impl Probe {
 
     /// The y of the highest block at `x`, `z` that is not [empty](BlockKind::Empty), if there is one.
     ///
-    /// Edits are found at any height. Of generated land that the bounds leave open it searches
+    /// Edits are found at any height. Of generated terrain that the bounds leave open it searches
     /// 131,072 blocks down from the upper bound. If a bound is missing it searches 8,192, from
     /// y = 4,096 if that is the upper one.
     ///
     /// # Errors
     /// As for [`block`](Self::block), for each chunk down to the answer.
     pub fn top(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
-        guarded(|| self.highest(x, z, |block| block.kind() != BlockKind::Empty))
+        catch_panic(|| self.highest(x, z, |block| block.kind() != BlockKind::Empty))
     }
 
     /// The y just above the highest block at `x`, `z` that [is solid](Block::is_solid) and not
@@ -91,7 +93,7 @@ impl Probe {
     /// # Errors
     /// As for [`block`](Self::block), for each chunk down to the answer.
     pub fn ground(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
-        Ok(guarded(|| self.highest(x, z, Block::is_ground))?.map(|y| y + 1))
+        Ok(catch_panic(|| self.highest(x, z, Block::is_ground))?.map(|y| y + 1))
     }
 
     fn highest(
@@ -101,9 +103,9 @@ impl Probe {
         test: impl Fn(&Block) -> bool,
     ) -> Result<Option<i32>, Error> {
         self.catch_up();
-        let position = within_reach(IVec3::new(x, 0, z));
+        let position = clamp_near_world(IVec3::new(x, 0, z));
         let (column, at) = (NodePos::containing(Level::FULL, position), position & (NODE_SIZE - 1));
-        let (blocks, bounds) = (self.blocks.clone(), self.land.bounds(column));
+        let (blocks, bounds) = (self.blocks.clone(), self.generated_cache.bounds(column));
         let wanted = |id: &BlockId| blocks.get(*id).is_some_and(&test);
 
         // The heights of the chunks that may hold the answer: generated ones, and edited ones.
@@ -158,7 +160,9 @@ impl Probe {
     fn voxels(&mut self, node: NodePos) -> Result<&Voxels, Error> {
         let voxels = match self.last.take() {
             Some((last, voxels)) if last == node => voxels,
-            _ => self.record(node)?.map_or_else(|| self.land.node(node), |it| it.voxels.clone()),
+            _ => self
+                .record(node)?
+                .map_or_else(|| self.generated_cache.node(node), |it| it.voxels.clone()),
         };
         Ok(&self.last.insert((node, voxels)).1)
     }
@@ -170,7 +174,7 @@ impl fmt::Debug for Probe {
     }
 }
 
-fn within_reach(position: IVec3) -> IVec3 {
+fn clamp_near_world(position: IVec3) -> IVec3 {
     let limit = IVec3::splat(WORLD_LIMIT + NODE_SIZE);
     position.clamp(-limit, limit)
 }

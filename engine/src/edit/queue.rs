@@ -1,4 +1,4 @@
-//! The editor's thread, and what it shares with those who give it edits and read them back.
+//! The queue of edits, and the editor's thread that applies them.
 
 use std::{
     collections::VecDeque,
@@ -8,7 +8,7 @@ use std::{
 use farvox_jobs::Spawner;
 use rustc_hash::FxHashSet;
 
-use super::{Commit, Op, Receipt, batch::BatchContext, generated::GeneratedCache, guarded};
+use super::{Commit, Op, Receipt, batch::BatchContext, catch_panic, generated::GeneratedCache};
 use crate::{
     model::{Blocks, EditId, Error, lock},
     save::Archive,
@@ -19,38 +19,38 @@ use crate::{
 const BATCH_CHUNKS: usize = 1 << 13;
 const BATCH_VISITS: usize = 1 << 18;
 /// Errors that wait to be taken. Later ones are dropped; each is still on its receipt.
-const MOST_ERRORS: usize = 256;
+const MAX_ERRORS: usize = 256;
 
 pub(crate) struct EditQueue {
     pub archive: Archive,
-    pub land: GeneratedCache,
+    pub generated_cache: GeneratedCache,
     spawner: Spawner,
     /// Whether commits are queued for a world.
-    watched: bool,
+    keeps_commits: bool,
     /// Never held while anything slow is done.
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     has_work: Condvar,
     has_committed: Condvar,
 }
 
 #[derive(Default)]
-pub(crate) struct State {
+pub(crate) struct QueueState {
     /// The table as of the last op that was accepted.
     pub blocks: Arc<Blocks>,
     pub accepted: EditId,
     pub committed: EditId,
     ops: VecDeque<Arc<Op>>,
-    /// Of the ops that are accepted and not committed.
+    /// The chunks of the ops that are accepted and not committed, counted once for each op.
     pub(super) visits: usize,
     pub(super) commits: VecDeque<Commit>,
     pub(super) errors: Vec<Error>,
-    /// Of the first edit to fail since the last flush.
+    /// The error of the first edit to fail since the last flush.
     pub(super) failure: Option<Error>,
     is_asleep: bool,
     is_closed: bool,
 }
 
-/// An op of no chunks still takes room.
+/// An op's share of the backlog. One that reaches no chunk still takes memory.
 fn visits(op: &Op) -> usize {
     op.chunk_count().max(1)
 }
@@ -58,27 +58,32 @@ fn visits(op: &Op) -> usize {
 impl EditQueue {
     pub(super) fn new(
         archive: Archive,
-        land: GeneratedCache,
+        generated_cache: GeneratedCache,
         blocks: Arc<Blocks>,
         spawner: Spawner,
-        watched: bool,
+        keeps_commits: bool,
     ) -> Self {
-        let state = Mutex::new(State { blocks, ..State::default() });
+        let state = Mutex::new(QueueState { blocks, ..QueueState::default() });
         let (has_work, has_committed) = Default::default();
-        Self { archive, land, spawner, watched, state, has_work, has_committed }
+        Self { archive, generated_cache, spawner, keeps_commits, state, has_work, has_committed }
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, QueueState> {
         lock(&self.state)
     }
 
     pub(super) fn batch_context<'a>(&'a self, blocks: &'a Blocks) -> BatchContext<'a> {
-        BatchContext { archive: &self.archive, land: &self.land, blocks, spawner: &self.spawner }
+        BatchContext {
+            archive: &self.archive,
+            generated_cache: &self.generated_cache,
+            blocks,
+            spawner: &self.spawner,
+        }
     }
 
-    /// Makes `blocks` the table of the thread, the probes and the archive. Until then the editor has
-    /// it to itself, and so can add to it without making a copy.
-    pub(super) fn publish(&self, state: &mut State, blocks: &Arc<Blocks>) {
+    /// Shares `blocks` with the editor's thread, the probes and the archive. Until then the editor
+    /// is its only owner, and so can add to it without making a copy.
+    pub(super) fn publish(&self, state: &mut QueueState, blocks: &Arc<Blocks>) {
         if !Arc::ptr_eq(&state.blocks, blocks) {
             state.blocks = blocks.clone();
             self.archive.set_blocks(blocks.clone());
@@ -102,13 +107,16 @@ impl EditQueue {
     }
 
     /// Blocks until `is_ready` holds, which only a commit may bring about.
-    pub(super) fn wait(&self, mut is_ready: impl FnMut(&State) -> bool) -> MutexGuard<'_, State> {
+    pub(super) fn wait(
+        &self,
+        mut is_ready: impl FnMut(&QueueState) -> bool,
+    ) -> MutexGuard<'_, QueueState> {
         let state = self.has_committed.wait_while(self.state(), |state| !is_ready(state));
         state.unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Blocks until every op that has been accepted so far is committed.
-    pub fn catch_up(&self) -> MutexGuard<'_, State> {
+    pub fn catch_up(&self) -> MutexGuard<'_, QueueState> {
         let mut accepted = None;
         self.wait(|state| state.committed >= *accepted.get_or_insert(state.accepted))
     }
@@ -119,15 +127,15 @@ impl EditQueue {
         self.has_work.notify_one();
     }
 
-    /// The thread.
+    /// The main loop of the editor's thread.
     pub(super) fn run(&self) {
         while let Some((ops, blocks)) = self.next_batch() {
-            self.settle(&ops, &blocks);
+            self.apply_and_commit(&ops, &blocks);
         }
     }
 
     fn next_batch(&self) -> Option<(Vec<Arc<Op>>, Arc<Blocks>)> {
-        let idle = |state: &mut State| {
+        let idle = |state: &mut QueueState| {
             state.is_asleep = state.ops.is_empty() && !state.is_closed;
             state.is_asleep
         };
@@ -152,29 +160,30 @@ impl EditQueue {
         (count > 0).then_some((batch, blocks))
     }
 
-    /// Commits `ops` together; or if one fails, each half by itself, down to those that are to blame.
-    fn settle(&self, ops: &[Arc<Op>], blocks: &Blocks) {
-        let (outcome, failure) = match guarded(|| self.batch_context(blocks).apply(ops)) {
+    /// Commits `ops` together. If that fails, it bisects them, so that only the faulty ones fail.
+    fn apply_and_commit(&self, ops: &[Arc<Op>], blocks: &Blocks) {
+        let (outcome, failure) = match catch_panic(|| self.batch_context(blocks).apply(ops)) {
             Ok(outcome) => (outcome, None),
             Err(error) if ops.len() == 1 => (Default::default(), Some(error)),
             Err(_) => {
                 return ops
                     .chunks(ops.len().div_ceil(2))
-                    .for_each(|half| self.settle(half, blocks));
+                    .for_each(|half| self.apply_and_commit(half, blocks));
             }
         };
         let version = ops[ops.len() - 1].id();
         let failed = failure.iter().map(|_| version).collect();
         {
             let mut state = self.state();
-            let room = MOST_ERRORS.saturating_sub(state.errors.len());
+            let room = MAX_ERRORS.saturating_sub(state.errors.len());
             state.errors.extend(failure.iter().cloned().chain(outcome.damage).take(room));
             state.failure = state.failure.take().or(failure.clone());
         }
-        ops.iter().for_each(|op| op.settle(failure.clone().map_or(Ok(()), Err)));
+        ops.iter().for_each(|op| op.set_outcome(failure.clone().map_or(Ok(()), Err)));
         self.archive.commit(version, outcome.records);
         let commit = Commit { version, failed, chunks: outcome.chunks, coarse: outcome.coarse };
-        let (commit, visits) = (self.watched.then_some(commit), ops.iter().map(|op| visits(op)));
+        let (commit, visits) =
+            (self.keeps_commits.then_some(commit), ops.iter().map(|op| visits(op)));
         let visits: usize = visits.sum();
         let mut state = self.state();
         state.commits.extend(commit);

@@ -1,4 +1,4 @@
-//! Whose meshes a change to a node concerns.
+//! Which meshes a change to a node makes out of date.
 
 use glam::IVec3;
 

@@ -25,7 +25,7 @@ pub(super) struct Status {
     pub chunks: u32,
     pub chunks_done: AtomicU32,
     pub outcome: OnceLock<Result<(), Box<Error>>>,
-    pub memory: Option<Arc<UndoLog>>,
+    pub undo_log: Option<Arc<UndoLog>>,
 }
 
 impl Receipt {
@@ -63,8 +63,8 @@ impl Receipt {
     /// written there since, and leaves all others alone; the same goes for a chunk's data. Make it
     /// undoable in turn to redo. It is good only for the editor or world that gave this receipt.
     pub fn undo(&self) -> Option<Edit> {
-        let memory = self.0.memory.clone()?;
-        Some(Edit::of(IVec3::ZERO, IVec3::ZERO, Shape::Undo(memory)))
+        let undo_log = self.0.undo_log.clone()?;
+        Some(Edit::of(IVec3::ZERO, IVec3::ZERO, Shape::Undo(undo_log)))
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use glam::IVec3;
 
-use super::{Edit, Editor, Op, Patch, Reach, Receipt, undo::Token};
+use super::{Edit, Editor, Op, Patch, Reach, Receipt, undo::EditorId};
 use crate::model::{
     Area, Block, BlockId, Blocks, Bounds, EditId, Generator, Level, NodePos, Record, Survey,
     Volume,
@@ -19,18 +19,18 @@ const CHUNK: NodePos = NodePos::new(Level::FULL, IVec3::ZERO);
 /// Makes ops with no editor behind them, so they stay pending.
 struct Ops {
     blocks: Blocks,
-    token: Token,
+    editor_id: EditorId,
 }
 
 impl Ops {
     fn new() -> Self {
         let mut blocks = Blocks::new();
         (1..2000).for_each(|n| _ = blocks.add(Block::new(n.to_string(), [0; 3])).unwrap());
-        Self { blocks, token: Token::default() }
+        Self { blocks, editor_id: EditorId::default() }
     }
 
     fn make(&self, edit: Edit) -> (Receipt, Op) {
-        let mut op = Op::new(edit, &self.blocks, &self.token).unwrap();
+        let mut op = Op::new(edit, &self.blocks, &self.editor_id).unwrap();
         (op.number(EditId::NONE), op)
     }
 
@@ -47,7 +47,7 @@ fn air() -> Record {
     Record { voxels: Voxels::filled(BlockId::AIR).into(), data: Box::default() }
 }
 
-fn within(rng: &mut Rng, range: std::ops::Range<i32>) -> IVec3 {
+fn random_point(rng: &mut Rng, range: std::ops::Range<i32>) -> IVec3 {
     IVec3::from_array(from_fn(|_| rng.i32(range.clone())))
 }
 
@@ -61,7 +61,7 @@ fn reads_through_pending_ops_and_undos_agree_with_applying_them() {
     let (mut ops, mut receipts) = (Vec::new(), Vec::<Receipt>::new());
     for n in 0..60 {
         let (a, b, block) =
-            (within(&mut rng, -4..36), within(&mut rng, -4..36), BlockId::new(n % 5));
+            (random_point(&mut rng, -4..36), random_point(&mut rng, -4..36), BlockId::new(n % 5));
         let patch = Patch::from_fn(glam::UVec3::splat(20), |at| (at.x % 3 > 0).then_some(block));
         let edit = match rng.u8(..6) {
             0 => Edit::sphere(a, 11.5, block),
@@ -74,20 +74,25 @@ fn reads_through_pending_ops_and_undos_agree_with_applying_them() {
         receipts.push(receipt);
         ops.push(op);
     }
-    let places: Vec<_> = (0..400).map(|_| within(&mut rng, 0..32)).collect();
+    let positions: Vec<_> = (0..400).map(|_| random_point(&mut rng, 0..32)).collect();
     let read = |ops: &[Op], record: Option<&Record>| -> Vec<_> {
         let before = |at| record.map(|record| block_at(record, at));
-        places.iter().map(|&at| Op::block_after(ops, at, before(at))).collect()
+        positions.iter().map(|&at| Op::block_after(ops, at, before(at))).collect()
     };
     // The ops are applied one by one, and each time the rest are read through.
     let mut record = air();
-    let (pending, blind) = (read(&ops, Some(&record)), read(&ops, None));
+    let (pending, unknown_start) = (read(&ops, Some(&record)), read(&ops, None));
     for (n, op) in ops.iter().enumerate() {
         apply(op, &mut record);
         assert_eq!(read(&ops[n + 1..], Some(&record)), pending, "after op {n}");
     }
-    assert!(blind.iter().zip(&pending).all(|(blind, known)| blind.is_none() || blind == known));
-    assert!(blind.contains(&None) && blind.iter().any(Option::is_some));
+    assert!(
+        unknown_start
+            .iter()
+            .zip(&pending)
+            .all(|(unknown_start, known)| unknown_start.is_none() || unknown_start == known)
+    );
+    assert!(unknown_start.contains(&None) && unknown_start.iter().any(Option::is_some));
 }
 
 #[test]
@@ -122,7 +127,7 @@ fn palette_holds_only_the_blocks_that_are_left() {
 fn reach_is_the_nodes_whose_padded_volume_has_a_changed_voxel() {
     let mut rng = Rng::with_seed(2);
     for count in (0..4).cycle().take(400) {
-        let voxel = |_| within(&mut rng, 0..4).map(|n| [0, 1, 30, 31][n as usize]);
+        let voxel = |_| random_point(&mut rng, 0..4).map(|n| [0, 1, 30, 31][n as usize]);
         let (voxels, mut changed): (Vec<_>, _) = ((0..count).map(voxel).collect(), NONE);
         voxels.iter().for_each(|at| changed[at.x as usize][at.z as usize] |= 1 << at.y);
         let sees = |offset: &IVec3| {
@@ -136,11 +141,12 @@ fn reach_is_the_nodes_whose_padded_volume_has_a_changed_voxel() {
 #[test]
 fn overlay_writes_exactly_the_part_of_a_node_that_is_in_the_volume() {
     let maker = Ops::new();
-    for (offset, kinds) in
+    for (offset, palette_size) in
         Reach::ALL.offsets().chain([IVec3::X * 2]).zip([1, 5, 700].into_iter().cycle())
     {
-        let over =
-            move |at: IVec3, _| BlockId::new(3 + (at.dot(IVec3::new(1, 33, 71)) % kinds) as u16);
+        let over = move |at: IVec3, _| {
+            BlockId::new(3 + (at.dot(IVec3::new(1, 33, 71)) % palette_size) as u16)
+        };
         let under = |at: IVec3| BlockId::new(at.element_sum().rem_euclid(4) as u16);
         let (mut record, mut volume) = (air(), Volume::padded(CHUNK.offset(offset)));
         maker.apply(Edit::map(IVec3::ZERO, IVec3::splat(31), over), &mut record);

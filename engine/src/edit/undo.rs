@@ -1,4 +1,4 @@
-//! What an undoable edit remembers.
+//! The undo log: each chunk before and after an undoable edit.
 
 use std::sync::{Arc, Mutex};
 
@@ -12,16 +12,16 @@ use crate::model::{
 };
 
 /// Tells editors apart, by its address.
-pub(super) type Token = Arc<()>;
+pub(super) type EditorId = Arc<()>;
 
 pub(super) struct UndoLog {
-    pub editor: Token,
+    pub editor: EditorId,
     pub footprint: Footprint,
     pub is_light: bool,
     pub chunks: Mutex<FxHashMap<NodePos, ChunkUndo>>,
 }
 
-/// One chunk, as the edit found and left it.
+/// One chunk before and after the edit.
 #[derive(Clone)]
 pub(super) enum ChunkUndo {
     Unchanged,

@@ -7,7 +7,7 @@ use crate::model::{Error, Face, Level};
 /// The most bytes in a block's name.
 const LONGEST_NAME: usize = 255;
 
-/// A block's place in its [`Blocks`] table.
+/// A block's index in its [`Blocks`] table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct BlockId(u16);
@@ -226,7 +226,7 @@ impl Blocks {
         self.blocks.iter().enumerate().map(|(index, block)| (BlockId(index as u16), block))
     }
 
-    /// Describes the block `id` anew. `block` has its name.
+    /// Replaces the description of `id` with `block`, which has the same name.
     pub(crate) fn redescribe(&mut self, id: BlockId, block: Block) {
         self.blocks[usize::from(id.0)] = block;
     }

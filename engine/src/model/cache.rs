@@ -8,8 +8,7 @@ use rustc_hash::FxBuildHasher;
 /// What an entry takes besides its value's own bytes.
 const OVERHEAD: usize = 160;
 
-/// Values that can be had again elsewhere. The least recently used go once they pass the budget; the
-/// latest always stays.
+/// Evicts the least recently used values once the budget is exceeded. The newest always stays.
 pub(crate) struct Cache<K, T> {
     values: LruCache<K, (T, usize), FxBuildHasher>,
     bytes: usize,

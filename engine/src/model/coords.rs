@@ -12,7 +12,8 @@ use crate::model::Face;
 /// Voxels along each edge of a node.
 pub const NODE_SIZE: i32 = 32;
 
-/// A viewer can go this many blocks from the origin along each axis. Land beyond it is still seen.
+/// A viewer can go this many blocks from the origin along each axis. Terrain beyond it is still
+/// seen.
 pub const WORLD_LIMIT: i32 = 1 << 30;
 
 /// The nearest point within the [`WORLD_LIMIT`]. A coordinate that is NaN becomes 0.

@@ -1,6 +1,7 @@
 //! The order of edits.
 
-/// The place of an edit in the order of all edits. They count from 1 each time a world is opened.
+/// The position of an edit in the order of all edits. They count from 1 each time a world is
+/// opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EditId(pub(crate) u64);
 

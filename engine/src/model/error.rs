@@ -53,14 +53,14 @@ pub enum Error {
     )]
     #[non_exhaustive]
     OutsideWorld {
-        /// A corner of the edit, held to what an `i32` can be.
+        /// A corner of the edit, clamped to the range of `i32`.
         position: glam::IVec3,
     },
     /// An edit reaches too many chunks.
     #[error("the edit reaches {chunks} chunks, and the limit is {limit}; split it")]
     #[non_exhaustive]
     EditTooLarge {
-        /// How many it reaches, held to what a `u64` can be.
+        /// How many it reaches, clamped to the range of `u64`.
         chunks: u64,
         /// How many it may.
         limit: u64,

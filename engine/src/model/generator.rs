@@ -6,7 +6,7 @@ use crate::model::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume}
 
 /// A source of voxels, at every level.
 ///
-/// A generator works in two steps. [`survey`](Self::survey) finds the two-dimensional facts of an
+/// A generator works in two steps. [`survey`](Self::survey) finds the two-dimensional data of an
 /// [`Area`]; it is the region stage at level 0 and the LOD heightmap stage above. The [`Survey`]
 /// then bounds each column of nodes, and fills those that the bounds leave open.
 ///
@@ -46,8 +46,8 @@ pub trait Generator: Send + Sync + 'static {
     /// Surveys `area`, which is at most 128 voxels wide.
     fn survey(&self, area: Area) -> Box<dyn Survey>;
 
-    /// Names this land, so that a saved world is never laid over another. The default is the name
-    /// `unnamed`, which tells no two generators apart: give your own if you save worlds.
+    /// Names this terrain, so that a saved world is never opened on another. The default is the
+    /// name `unnamed`, which tells no two generators apart: give your own if you save worlds.
     fn identity(&self) -> Identity {
         Identity::new("unnamed")
     }

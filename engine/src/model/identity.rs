@@ -1,10 +1,10 @@
-//! Which land a world was made on.
+//! Which generator a world was made with.
 
 use std::fmt;
 
-/// Names the land that a [`Generator`](crate::Generator) makes.
+/// Names the terrain that a [`Generator`](crate::Generator) makes.
 ///
-/// A world file holds only what differs from that land, so it opens only with a generator of the
+/// A world file holds only what differs from that terrain, so it opens only with a generator of the
 /// same identity.
 ///
 /// ```
@@ -30,7 +30,7 @@ impl Identity {
         Self { version, ..self }
     }
 
-    /// Sets the seed, or a hash of whatever else the land depends on.
+    /// Sets the seed, or a hash of whatever else the terrain depends on.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }

@@ -59,8 +59,8 @@ impl SaveError {
         Self { kind, node: None, message: message.to_string().into() }
     }
 
-    pub(crate) fn damaged(part: impl Display, flaw: impl Display) -> Self {
-        Self::new(SaveErrorKind::Damaged, format_args!("the world is damaged: {part} {flaw}"))
+    pub(crate) fn damaged(part: impl Display, problem: impl Display) -> Self {
+        Self::new(SaveErrorKind::Damaged, format_args!("the world is damaged: {part} {problem}"))
     }
 
     pub(crate) fn lost(page: impl Display) -> Self {

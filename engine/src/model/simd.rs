@@ -113,8 +113,9 @@ impl Default for Simd {
     }
 }
 
-/// Keeps the compiler from vectorising across the turns of the loop that this is in. Where each turn
-/// is a few whole vectors, it would otherwise do that with AVX-512's gathers, which is far slower.
+/// Keeps the compiler from vectorising across the iterations of the loop that this is in. Where
+/// each iteration is a few whole vectors, it would otherwise do that with AVX-512's gathers, which
+/// is far slower.
 #[inline(always)]
 pub(crate) fn one_turn_at_a_time() {
     #[cfg(target_arch = "x86_64")]

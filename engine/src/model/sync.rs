@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// No lock in the engine is held across a half-made change, so a panic elsewhere spoils nothing.
+/// Locks `mutex`, ignoring poisoning: no panic leaves the engine's locked data half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

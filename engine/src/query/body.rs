@@ -12,14 +12,14 @@ use crate::{
 const TICK: f64 = 1.0 / 60.0;
 const FASTEST_FALL: f64 = 80.0;
 const FASTEST_WALK: f64 = 10_000.0;
-/// Blocks a second, up and down, and how many times a second the gap to that speed closes.
+/// Swimming speeds in blocks a second, and the rate per second at which the body approaches them.
 const SWIM_UP: f64 = 4.0;
 const SINK: f64 = -1.5;
 const DRAG: f64 = 8.0;
-/// Shares of the height.
+/// Fractions of the body's height.
 const EYE: f64 = 0.9;
 const WAIST: f64 = 0.4;
-/// How many times a second the eye closes the gap that a step up left.
+/// The rate per second at which the eye catches up after a step up.
 const EYE_EASING: f64 = 14.0;
 
 /// A player or a creature: an upright box with gravity, which [solid](Block::is_solid) blocks stop.
@@ -40,7 +40,7 @@ const EYE_EASING: f64 = 14.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Body {
     feet: DVec3,
-    /// Blocks a second.
+    /// The upward speed, in blocks a second.
     rising: f64,
     /// How far the eye is still below its place after a step up.
     eye_lag: f64,
@@ -53,8 +53,8 @@ pub struct Body {
     step: f64,
 }
 
-/// `value` held within its limits; the lower one for NaN.
-fn within(value: f64, min: f64, max: f64) -> f64 {
+/// `value` clamped to its limits; the lower one for NaN.
+fn clamp_or_min(value: f64, min: f64, max: f64) -> f64 {
     value.max(min).min(max)
 }
 
@@ -75,28 +75,32 @@ impl Body {
         }
     }
 
-    /// Sets the size, each part held from 0.01 to 32 blocks. The default is 0.6 by 1.8.
+    /// Sets the size, each part clamped from 0.01 to 32 blocks. The default is 0.6 by 1.8.
     #[must_use]
     pub fn with_size(self, width: f64, height: f64) -> Self {
-        Self { width: within(width, 0.01, 32.0), height: within(height, 0.01, 32.0), ..self }
+        Self {
+            width: clamp_or_min(width, 0.01, 32.0),
+            height: clamp_or_min(height, 0.01, 32.0),
+            ..self
+        }
     }
 
-    /// Sets gravity, held from 0 to 1,000 blocks a second squared. The default is 28.
+    /// Sets gravity, clamped from 0 to 1,000 blocks a second squared. The default is 28.
     #[must_use]
     pub fn with_gravity(self, gravity: f64) -> Self {
-        Self { gravity: within(gravity, 0.0, 1000.0), ..self }
+        Self { gravity: clamp_or_min(gravity, 0.0, 1000.0), ..self }
     }
 
-    /// Sets the height of a jump, held from 0 to 1,000 blocks. The default is 1.25.
+    /// Sets the height of a jump, clamped from 0 to 1,000 blocks. The default is 1.25.
     #[must_use]
     pub fn with_jump(self, height: f64) -> Self {
-        Self { jump: within(height, 0.0, 1000.0), ..self }
+        Self { jump: clamp_or_min(height, 0.0, 1000.0), ..self }
     }
 
-    /// Sets the highest step that it walks up, held from 0 to 32 blocks. The default is 1.
+    /// Sets the highest step that it walks up, clamped from 0 to 32 blocks. The default is 1.
     #[must_use]
     pub fn with_step(self, height: f64) -> Self {
-        Self { step: within(height, 0.0, 32.0), ..self }
+        Self { step: clamp_or_min(height, 0.0, 32.0), ..self }
     }
 
     /// Puts it at rest somewhere else.
@@ -144,10 +148,10 @@ impl Body {
         jump: bool,
         seconds: f64,
     ) -> Result<(), NotLoaded> {
-        let terrain = &mut Terrain { space: world.reader(), blocks: world.blocks() };
+        let terrain = &mut Terrain { reader: world.reader(), blocks: world.blocks() };
         let walk = if walk.is_finite() { walk } else { DVec3::ZERO };
-        let walk = walk.map(|speed| within(speed, -FASTEST_WALK, FASTEST_WALK));
-        let seconds = within(seconds, 0.0, 1.0);
+        let walk = walk.map(|speed| clamp_or_min(speed, -FASTEST_WALK, FASTEST_WALK));
+        let seconds = clamp_or_min(seconds, 0.0, 1.0);
         let ticks = (seconds / TICK).ceil();
         for _ in 0..ticks as u32 {
             let mut next = self.clone();
@@ -219,17 +223,18 @@ impl Body {
     /// Goes to the nearest free place beside it, or else up a block.
     fn escape(&mut self, terrain: &mut Terrain) -> Result<(), NotLoaded> {
         let middle = self.feet.floor() + DVec3::new(0.5, 0.0, 0.5);
-        let mut places = Vec::from_iter(Face::ALL.map(|face| middle + face.normal().as_dvec3()));
-        places.push(middle);
-        places.sort_by(|a, b| a.distance(self.feet).total_cmp(&b.distance(self.feet)));
+        let mut candidates =
+            Vec::from_iter(Face::ALL.map(|face| middle + face.normal().as_dvec3()));
+        candidates.push(middle);
+        candidates.sort_by(|a, b| a.distance(self.feet).total_cmp(&b.distance(self.feet)));
         // Up wins a tie: that is how one builds a pillar.
         let above = self.feet.with_y(middle.y + 1.0);
-        let nearer =
-            places.partition_point(|place| place.distance(self.feet) < above.y - self.feet.y);
-        places.insert(nearer, above);
-        for place in places {
-            if self.fits(terrain, place)? {
-                self.move_to(place);
+        let nearer = candidates
+            .partition_point(|candidate| candidate.distance(self.feet) < above.y - self.feet.y);
+        candidates.insert(nearer, above);
+        for candidate in candidates {
+            if self.fits(terrain, candidate)? {
+                self.move_to(candidate);
                 return Ok(());
             }
         }
@@ -268,20 +273,20 @@ impl Body {
     }
 }
 
-/// A space, and the table that says what its blocks do to a body.
+/// The loaded blocks, and the table that says what its blocks do to a body.
 struct Terrain<'a> {
-    space: Reader<'a>,
+    reader: Reader<'a>,
     blocks: &'a Blocks,
 }
 
 impl Terrain<'_> {
     fn cast(&mut self, corners: [DVec3; 2], motion: DVec3) -> Result<Option<Hit>, NotLoaded> {
         let is_solid = |id| self.blocks.get(id).is_some_and(Block::is_solid);
-        sweep::cast(&mut self.space, corners, motion, is_solid)
+        sweep::cast(&mut self.reader, corners, motion, is_solid)
     }
 
     fn is_liquid(&mut self, point: DVec3) -> Result<bool, NotLoaded> {
-        let block = self.blocks.get(self.space.block(point.floor().as_ivec3())?);
+        let block = self.blocks.get(self.reader.block(point.floor().as_ivec3())?);
         Ok(block.is_some_and(|block| block.kind() == BlockKind::Liquid))
     }
 }

@@ -1,8 +1,8 @@
 //! Questions about the loaded blocks: rays, swept boxes, the ground, and a body that walks on it.
 
 mod body;
+mod boxes;
 mod ray;
-mod space;
 mod sweep;
 
 pub use body::Body;
@@ -108,7 +108,7 @@ fn facing(axis: usize, forward: bool) -> Face {
 }
 
 /// A vector's direction and length, however tiny or huge it is.
-fn split(vector: DVec3) -> Option<(DVec3, f64)> {
+fn direction_and_length(vector: DVec3) -> Option<(DVec3, f64)> {
     let scale = vector.abs().max_element();
     let scaled = vector / scale;
     Some((scaled.try_normalize()?, scaled.length() * scale))

@@ -3,9 +3,9 @@
 use glam::{DVec3, IVec3};
 
 use super::{
-    Hit, facing,
-    space::{find, in_reach},
-    split,
+    Hit,
+    boxes::{clamp_near_world, find},
+    direction_and_length, facing,
 };
 use crate::{
     model::BlockId,
@@ -13,15 +13,15 @@ use crate::{
 };
 
 /// A smaller overlap is a touch. Positions at the world's limit are rounded to 2⁻²².
-const SKIN: f64 = 1.0 / 65_536.0;
+const TOUCH_TOLERANCE: f64 = 1.0 / 65_536.0;
 
 /// The lowest and the highest block that a box overlaps. They cross where it is flat on a border.
 pub(super) fn overlapped(min: DVec3, max: DVec3) -> (IVec3, IVec3) {
-    ((min + SKIN).floor().as_ivec3(), ((max - SKIN).ceil() - 1.0).as_ivec3())
+    ((min + TOUCH_TOLERANCE).floor().as_ivec3(), ((max - TOUCH_TOLERANCE).ceil() - 1.0).as_ivec3())
 }
 
 pub(super) fn cast(
-    space: &mut Reader<'_>,
+    reader: &mut Reader<'_>,
     [a, b]: [DVec3; 2],
     motion: DVec3,
     stops: impl Fn(BlockId) -> bool,
@@ -29,12 +29,12 @@ pub(super) fn cast(
     if !(a.is_finite() && b.is_finite() && motion.is_finite()) {
         return Ok(None);
     }
-    let (min, max) = (in_reach(a.min(b)), in_reach(a.max(b)));
-    let (direction, length) = split(motion).unwrap_or_default();
+    let (min, max) = (clamp_near_world(a.min(b)), clamp_near_world(a.max(b)));
+    let (direction, length) = direction_and_length(motion).unwrap_or_default();
     let (forward, still) = (direction.cmpgt(DVec3::ZERO), direction.cmpeq(DVec3::ZERO));
     let (low, high) = overlapped(min, max);
     let high = IVec3::select(still, high.max(low), high);
-    if let Some((position, block)) = find(space, low, high, &stops)? {
+    if let Some((position, block)) = find(reader, low, high, &stops)? {
         return Ok(Some(Hit { block, position, face: None, distance: 0.0 }));
     }
 
@@ -50,7 +50,7 @@ pub(super) fn cast(
         let (low, high) = overlapped(min + direction * distance, max + direction * distance);
         let mut back = IVec3::select(forward, low.min(front), high.max(front));
         back[axis] = front[axis];
-        if let Some((position, block)) = find(space, back.min(front), back.max(front), &stops)? {
+        if let Some((position, block)) = find(reader, back.min(front), back.max(front), &stops)? {
             let face = Some(facing(axis, forward.test(axis)));
             return Ok(Some(Hit { block, position, face, distance }));
         }

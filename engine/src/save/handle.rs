@@ -38,8 +38,8 @@ pub struct Save {
     pub(super) disk: Mutex<Disk>,
     identity: Option<Identity>,
     pub(super) read_only: bool,
-    pub(super) replaced: Notice,
-    /// Those of a new world, which are written with its head.
+    pub(super) replaced: ReplacementNotice,
+    /// The attachments of a new world, which are written with its head.
     pub(super) attachments: BTreeMap<String, Vec<u8>>,
 }
 
@@ -95,7 +95,7 @@ impl Save {
     /// Keeps the world in `storage`. One with no keys is a new world.
     ///
     /// # Errors
-    /// `NewerFormat`, or `Damaged` if there are keys but no sound head.
+    /// `NewerFormat`, or `Damaged` if there are keys but no intact head.
     pub fn with_storage(storage: impl Storage) -> Result<Self, Error> {
         Ok(Self::new(Disk::open(Box::new(Box::new(storage)), true)?))
     }
@@ -106,7 +106,7 @@ impl Save {
             disk: Mutex::new(disk),
             identity,
             read_only: false,
-            replaced: Notice::default(),
+            replaced: ReplacementNotice::default(),
             attachments: BTreeMap::new(),
         }
     }
@@ -156,14 +156,14 @@ impl fmt::Debug for Save {
     }
 }
 
-/// What a write that succeeded has to say.
+/// Carries the report that a write has replaced a damaged file, from the writer to the archive.
 #[derive(Clone, Default)]
-pub(super) struct Notice(Arc<Mutex<Option<SaveError>>>);
+pub(super) struct ReplacementNotice(Arc<Mutex<Option<SaveError>>>);
 
-impl Notice {
+impl ReplacementNotice {
     #[cfg(feature = "sqlite")]
-    pub fn post(&self, news: SaveError) {
-        *lock(&self.0) = Some(news);
+    pub fn post(&self, notice: SaveError) {
+        *lock(&self.0) = Some(notice);
     }
 
     pub fn take(&self) -> Option<Error> {

@@ -10,7 +10,7 @@ use std::io;
 /// most 300 bytes.
 ///
 /// An error of kind [`InvalidData`](io::ErrorKind::InvalidData) says that the entry is damaged for
-/// good. Any other is taken to be passing.
+/// good. Any other is taken to be temporary.
 pub trait Storage: Send + 'static {
     /// The value of `key`, if it has one.
     ///
@@ -25,15 +25,15 @@ pub trait Storage: Send + 'static {
     /// The keys cannot be read.
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool>;
 
-    /// Sets each key to its value, or removes it if it has none. The batch lands whole or not at
-    /// all, and is durable once this returns.
+    /// Sets each key to its value, or removes it if it has none. The batch is written whole or not
+    /// at all, and is durable once this returns.
     ///
     /// # Errors
     /// The batch could not be written. The same batch is then tried again.
     fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()>;
 
-    /// Describes any damage to the storage's own structure, which its next write should then mend.
-    /// By default it finds none.
+    /// Describes any damage to the storage's own structure, which its next write should then
+    /// repair. By default it finds none.
     ///
     /// # Errors
     /// The storage cannot be read.

@@ -1,6 +1,7 @@
-//! The rule for the 16³ coarse voxels that lie over one child node.
+//! Downsamples the 16³ coarse voxels that lie over one child node.
 //!
-//! Until the end, a coarse voxel is an even bit of a word, in the place of its lower children.
+//! Until it is packed, a coarse voxel is an even bit of a word, at the position of its lower
+//! children.
 
 use glam::IVec3;
 
@@ -15,7 +16,7 @@ use crate::model::{
 };
 
 /// One bit for each voxel of an octant: bit `y` of lane `z` of entry `x`.
-type Half = [Lanes; LANES];
+type OctantBits = [Lanes; LANES];
 /// One bit for each child of a row of coarse voxels, in its four columns, with z running fastest.
 type Children = [Lanes; 4];
 
@@ -38,15 +39,15 @@ pub(super) struct Octant {
     corner: IVec3,
     /// The downsample of the current children.
     palette: Palette,
-    planes: Vec<Half>,
-    /// The voxels that take the downsample, strays aside.
-    taken: Half,
-    /// Those that are still solid as generated, though no generated child is.
-    strays: Half,
-    /// Those that had a solid child and have been dug away.
-    dug: Half,
-    /// Those that hold nothing up: all but the solid ones that are no strays.
-    loose: Half,
+    planes: Vec<OctantBits>,
+    /// The voxels that are replaced by the downsample, not counting strays.
+    taken: OctantBits,
+    /// Strays: voxels that the generator made solid, though none of their generated children is.
+    strays: OctantBits,
+    /// The voxels that had a solid child and have been dug away.
+    dug: OctantBits,
+    /// The voxels that cannot support a stray: those that are not solid, and strays.
+    loose: OctantBits,
 }
 
 impl Octant {
@@ -62,13 +63,13 @@ impl Octant {
             0 => 0,
             class => (palette.index(block) as u32) << INDEX | class,
         };
-        let sources = [current, generated].map(|voxels| Source {
+        let sources = [current, generated].map(|voxels| MappedPlanes {
             planes: voxels.planes,
             table: voxels.palette.iter().map(&mut entry).collect(),
         });
         let solid = parent.palette.iter().map(|&block| class(blocks, block) & 1 << SOLID);
-        let parent = Source { planes: parent.planes, table: solid.collect() };
-        let blank = Half::default();
+        let parent = MappedPlanes { planes: parent.planes, table: solid.collect() };
+        let blank = OctantBits::default();
         let planes = vec![blank; depth(palette.blocks().len())];
         let (taken, strays, dug, loose) = (blank, blank, blank, blank);
         let mut octant = Box::new(Self { corner, palette, planes, taken, strays, dug, loose });
@@ -80,15 +81,15 @@ impl Octant {
     }
 
     #[inline(always)]
-    fn compare(&mut self, [current, generated]: &[Source<'_>; 2], parent: &Source<'_>) {
+    fn compare(&mut self, [current, generated]: &[MappedPlanes<'_>; 2], parent: &MappedPlanes<'_>) {
         let depth = self.planes.len();
-        let (mut now, mut then) = (Slice::new(depth), Slice::new(depth));
+        let (mut now, mut then) = (CoarseRow::new(depth), CoarseRow::new(depth));
         let is_uniform = [current, generated, parent].iter().all(|source| source.planes.is_empty());
         for x in 0..if is_uniform { 1 } else { LANES } {
-            for (slice, source) in [(&mut now, current), (&mut then, generated)] {
+            for (row, source) in [(&mut now, current), (&mut then, generated)] {
                 // Every row of a uniform child is the same.
                 if x == 0 || !source.planes.is_empty() {
-                    slice.downsample(source, x);
+                    row.downsample(source, x);
                 }
             }
             let [mut changed, mut mixed, mut differs] = [Lanes::default(); 3];
@@ -117,21 +118,21 @@ impl Octant {
         }
         if is_uniform {
             let masks = [&mut self.taken, &mut self.strays, &mut self.dug, &mut self.loose];
-            self.planes.iter_mut().chain(masks).for_each(|half| *half = [half[0]; LANES]);
+            self.planes.iter_mut().chain(masks).for_each(|bits| *bits = [bits[0]; LANES]);
         }
     }
 
     pub fn has_strays(&self) -> bool {
-        self.strays != Half::default()
+        self.strays != OctantBits::default()
     }
 
     pub fn is_dug(&self) -> bool {
-        self.dug != Half::default()
+        self.dug != OctantBits::default()
     }
 
     /// The voxels that take the downsample, given the octants below and above where those have
     /// been edited.
-    pub fn taken(&self, below: Option<&Self>, above: Option<&Self>) -> Option<Half> {
+    pub fn taken(&self, below: Option<&Self>, above: Option<&Self>) -> Option<OctantBits> {
         let mut taken = self.taken;
         for x in (0..LANES).filter(|&x| self.strays[x] != Lanes::default()) {
             let masks = |octant: Option<&Self>| octant.map(|it| [it.dug[x], it.loose[x]]);
@@ -141,16 +142,16 @@ impl Octant {
             let down = flood([0, 1].map(|n| own[n] | above[n] << 16), |bits, by| bits >> by);
             taken[x] = taken[x] | self.strays[x] & (up | down);
         }
-        (taken != Half::default()).then_some(taken)
+        (taken != OctantBits::default()).then_some(taken)
     }
 
     /// Writes the downsample to the voxels of the parent that are `taken`.
-    pub fn write(&self, taken: &Half, parent: &mut Canvas) {
-        let place = |half| place(half, self.corner);
-        let planes: Vec<Plane> = self.planes.iter().map(place).collect();
+    pub fn write(&self, taken: &OctantBits, parent: &mut Canvas) {
+        let to_plane = |bits| to_plane(bits, self.corner);
+        let planes: Vec<Plane> = self.planes.iter().map(to_plane).collect();
         let downsample = VoxelsRef { palette: self.palette.blocks(), planes: &planes };
         let first = self.corner.x as usize;
-        parent.copy(downsample, &place(taken), first..first + LANES);
+        parent.copy(downsample, &to_plane(taken), first..first + LANES);
     }
 }
 
@@ -163,9 +164,9 @@ pub(super) fn clear(mask: &mut Plane, corner: IVec3) {
     }
 }
 
-fn place(half: &Half, corner: IVec3) -> Plane {
+fn to_plane(bits: &OctantBits, corner: IVec3) -> Plane {
     let mut plane = NONE;
-    for (row, &lanes) in plane[corner.x as usize..].iter_mut().zip(half) {
+    for (row, &lanes) in plane[corner.x as usize..].iter_mut().zip(bits) {
         row[corner.z as usize..][..LANES].copy_from_slice(&(lanes << corner.y as u32).0);
     }
     plane
@@ -181,13 +182,13 @@ fn flood([mut from, mut open]: [Lanes; 2], shift: impl Fn(Lanes, u32) -> Lanes) 
 }
 
 /// A node's planes, and what each of its palette entries is read as.
-struct Source<'a> {
+struct MappedPlanes<'a> {
     planes: &'a [Plane],
     table: Vec<u32>,
 }
 
 /// One row of coarse voxels along z, and their children.
-struct Slice {
+struct CoarseRow {
     rows: Vec<Row>,
     children: Vec<Children>,
     /// The planes of the downsample's palette index, in which air is 0.
@@ -196,7 +197,7 @@ struct Slice {
     solid: Lanes,
 }
 
-impl Slice {
+impl CoarseRow {
     fn new(depth: usize) -> Self {
         Self {
             rows: vec![[0; SIZE]; INDEX + depth],
@@ -208,7 +209,7 @@ impl Slice {
 
     /// Reads and downsamples the children of row `x`.
     #[inline(always)]
-    fn downsample(&mut self, source: &Source<'_>, x: usize) {
+    fn downsample(&mut self, source: &MappedPlanes<'_>, x: usize) {
         for dx in 0..2 {
             look_up(source.planes, 2 * x + dx, &source.table, &mut self.rows);
             for (children, row) in self.children.iter_mut().zip(&self.rows) {

@@ -1,9 +1,11 @@
-//! The records of an open world: unsaved ones over cached ones over the disk.
+//! The records of an open world: unsaved changes are looked up first, then the cache, then the
+//! disk.
 //!
-//! There are two locks. The disk's is held during I/O. The state's never is, and is taken second.
+//! There are two locks. The disk lock is held during I/O. The state lock never is, and is taken
+//! after the disk lock.
 
+mod io_thread;
 mod progress;
-mod saver;
 mod state;
 mod unsaved;
 mod view;
@@ -18,61 +20,64 @@ use glam::IVec3;
 use super::{
     Result, Save,
     disk::{Disk, check_attachment},
-    format::{Extent, IndexPos, Slots},
-    handle::{Notice, writable},
+    format::{Extent, IndexPos, SlotSet},
+    handle::{ReplacementNotice, writable},
     storage::MemoryStorage,
 };
 use crate::model::{Blocks, EditId, Error, Identity, Level, NodePos, Record, SaveError, lock};
-use progress::{Mark, Progress};
-use saver::Saver;
-use state::{Miss, State};
+use io_thread::IoThread;
+use progress::{Checkpoint, Progress};
+use state::{ArchiveState, CacheMiss};
 pub(crate) use view::{ArchiveView, Peek};
 
 type Listener = Box<dyn Fn() + Send + Sync>;
 
 struct Shared {
     disk: Mutex<Disk>,
-    state: Mutex<State>,
+    state: Mutex<ArchiveState>,
     /// Wakes the I/O thread.
     work: Condvar,
     /// Wakes those who wait for a write.
     written: Condvar,
-    /// Copies of what the state knows, for threads that must not wait for it.
+    /// Copies of two values in the state, to be read without its lock.
     saved: AtomicU64,
     unsaved_bytes: AtomicUsize,
-    /// Saved or not.
+    /// The names of all attachments, saved or not.
     attachment_names: Mutex<HashSet<String>>,
     errors: Mutex<Vec<Error>>,
     listener: OnceLock<Listener>,
-    replaced: Notice,
+    replaced: ReplacementNotice,
     read_only: bool,
 }
 
 impl Shared {
-    /// Answers `question` from memory, or else by reading what it misses.
-    fn fetch<T>(&self, mut question: impl FnMut(&mut State) -> Result<T, Miss>) -> Result<T> {
-        let known = question(&mut lock(&self.state));
-        known.or_else(|_| self.fetch_from(&mut lock(&self.disk), question))
+    /// Runs `lookup`, reading each entry that it misses into the cache, until it succeeds.
+    fn fetch<T>(
+        &self,
+        mut lookup: impl FnMut(&mut ArchiveState) -> Result<T, CacheMiss>,
+    ) -> Result<T> {
+        let known = lookup(&mut lock(&self.state));
+        known.or_else(|_| self.fetch_from(&mut lock(&self.disk), lookup))
     }
 
     fn fetch_from<T>(
         &self,
         disk: &mut Disk,
-        mut question: impl FnMut(&mut State) -> Result<T, Miss>,
+        mut lookup: impl FnMut(&mut ArchiveState) -> Result<T, CacheMiss>,
     ) -> Result<T> {
         loop {
-            let Miss { place, checksum } = match question(&mut lock(&self.state)) {
+            let CacheMiss { pos, checksum } = match lookup(&mut lock(&self.state)) {
                 Ok(answer) => return Ok(answer),
                 Err(miss) => miss,
             };
-            if place.node().is_some() {
-                let record = disk.record(place, checksum)?;
+            if pos.node().is_some() {
+                let record = disk.record(pos, checksum)?;
                 let bytes = record.bytes();
-                lock(&self.state).records.insert(place, record, bytes);
+                lock(&self.state).records.insert(pos, record, bytes);
             } else {
-                let page = Arc::new(disk.page(place, checksum)?.0);
+                let page = Arc::new(disk.page(pos, checksum)?.0);
                 let bytes = page.bytes();
-                lock(&self.state).pages.insert(place, page, bytes);
+                lock(&self.state).pages.insert(pos, page, bytes);
             }
         }
     }
@@ -83,26 +88,26 @@ impl Shared {
         }
     }
 
-    fn count_unsaved(&self, state: &State) {
+    fn count_unsaved(&self, state: &ArchiveState) {
         self.unsaved_bytes.store(state.waiting.bytes + state.writing.bytes, Ordering::Relaxed);
     }
 
-    /// Makes a change to what is unsaved.
-    fn change(&self, change: impl FnOnce(&mut State)) {
+    /// Applies `change` to the unsaved data, and wakes the I/O thread if it has to know.
+    fn change(&self, change: impl FnOnce(&mut ArchiveState)) {
         let mut state = lock(&self.state);
         let was_idle = state.progress.committed == state.progress.taken;
         change(&mut state);
         self.count_unsaved(&state);
-        if was_idle || state.is_pressing() {
+        if was_idle || state.must_write_now() {
             self.work.notify_one();
         }
     }
 
-    /// Waits until all up to `mark` is durable, or a write that started after this call has failed.
-    fn wait_for(&self, mark: Mark) -> Result<()> {
+    /// Waits until all up to `checkpoint` is durable, or a write that started after this call has failed.
+    fn wait_for(&self, checkpoint: Checkpoint) -> Result<()> {
         let mut state = lock(&self.state);
         let attempts = state.progress.attempts;
-        while !state.progress.saved.covers(mark) {
+        while !state.progress.saved.covers(checkpoint) {
             match &state.progress.failure {
                 Some((attempt, error)) if *attempt > attempts => return Err(error.clone()),
                 _ => state.progress.urgent = true,
@@ -114,13 +119,13 @@ impl Shared {
     }
 }
 
-/// Saves what is left, and stops the I/O thread, when the last archive goes.
-struct Owner {
+/// Saves what is left, and stops the I/O thread, when the last clone of the archive is dropped.
+struct IoThreadGuard {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Drop for Owner {
+impl Drop for IoThreadGuard {
     fn drop(&mut self) {
         lock(&self.shared.state).progress.closing = true;
         self.shared.work.notify_one();
@@ -132,7 +137,7 @@ impl Drop for Owner {
 
 /// The records of a world, saved as they change. Dropping the last clone waits for the disk.
 #[derive(Clone)]
-pub(crate) struct Archive(Arc<Owner>);
+pub(crate) struct Archive(Arc<IoThreadGuard>);
 
 /// None of these waits for the disk.
 impl Archive {
@@ -171,7 +176,7 @@ impl Archive {
         });
     }
 
-    /// The table has grown. It is saved with the next write.
+    /// Sets the table of blocks, which is saved with the next write.
     pub fn set_blocks(&self, blocks: Arc<Blocks>) {
         if self.writable().is_ok() {
             let progress = &mut lock(&self.shared().state).progress;
@@ -180,7 +185,7 @@ impl Archive {
         }
     }
 
-    /// It is saved as a commit is.
+    /// Sets an attachment, which is saved with the next write.
     pub fn set_attachment(&self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
         self.writable()?;
         let mut names = lock(&self.shared().attachment_names);
@@ -199,13 +204,13 @@ impl Archive {
         EditId(self.shared().saved.load(Ordering::Acquire))
     }
 
-    /// The memory that is held until it has been saved.
+    /// The bytes of memory that unsaved changes take.
     pub fn unsaved_bytes(&self) -> usize {
         self.shared().unsaved_bytes.load(Ordering::Relaxed)
     }
 
-    /// The writes that have failed since the last call. One that goes on failing is there once.
-    /// So is a replacement of the file.
+    /// The writes that have failed since the last call. A repeated failure is listed once. It also
+    /// reports that a damaged file was replaced.
     pub fn take_errors(&self) -> Vec<Error> {
         let Shared { errors, replaced, .. } = self.shared();
         let mut errors = errors.try_lock().map_or(Vec::new(), |mut all| std::mem::take(&mut *all));
@@ -241,7 +246,7 @@ impl Archive {
             progress.tables += 1;
         }
         let shared = Arc::new(Shared {
-            state: Mutex::new(State::new(progress, disk.head().roots)),
+            state: Mutex::new(ArchiveState::new(progress, disk.head().roots)),
             attachment_names: Mutex::new(disk.attachment_names().cloned().collect()),
             disk: Mutex::new(disk),
             work: Condvar::new(),
@@ -253,10 +258,10 @@ impl Archive {
             replaced: save.replaced,
             read_only: save.read_only,
         });
-        let saver = Saver::new(Arc::clone(&shared));
-        let thread = thread::Builder::new().name("farvox-io".into()).spawn(|| saver.run());
+        let io_thread = IoThread::new(Arc::clone(&shared));
+        let thread = thread::Builder::new().name("farvox-io".into()).spawn(|| io_thread.run());
         let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
-        Ok(Self(Arc::new(Owner { shared, thread: Some(thread) })))
+        Ok(Self(Arc::new(IoThreadGuard { shared, thread: Some(thread) })))
     }
 
     /// Reads and decodes on this thread. A record that failed to decode before is read again.
@@ -265,13 +270,14 @@ impl Archive {
         stored.map(|stored| stored.decode()).transpose()
     }
 
-    /// The nodes of `level` that have a record, sound or not, in no order. Those that the index has
-    /// lost track of are left out.
+    /// The nodes of `level` that have a record, damaged or not, in no order. Those that the index
+    /// has lost track of are left out.
     pub fn nodes(&self, level: Level) -> Result<Vec<NodePos>, Error> {
         Ok(self.list(level, Extent::ALL)?.0)
     }
 
-    /// Those of [`nodes`](Self::nodes) from `min` up to `end`, unless the index has lost track of any.
+    /// Like [`nodes`](Self::nodes), from `min` up to `end`. Fails if the index has lost track of
+    /// any there.
     pub fn nodes_in(&self, level: Level, min: IVec3, end: IVec3) -> Result<Vec<NodePos>, Error> {
         match self.list(level, Extent::until(min, end))? {
             (nodes, None) => Ok(nodes),
@@ -282,7 +288,8 @@ impl Archive {
     /// The nodes in `within` that have a record, and a page that has lost track of some there.
     fn list(&self, level: Level, within: Extent) -> Result<(Vec<NodePos>, Option<IndexPos>)> {
         let shared = self.shared();
-        // Holding the disk keeps a record from moving to a page that has been passed.
+        // The disk lock keeps writes out, so no record moves to a page that has been visited
+        // already.
         let mut disk = lock(&shared.disk);
         let (extent, saved) = {
             let state = lock(&shared.state);
@@ -290,36 +297,34 @@ impl Archive {
             let saved = state.saved_extent(level);
             (unsaved.union(saved).intersection(within), saved.intersection(within))
         };
-        let (mut nodes, mut pages, mut flawed) = (Vec::new(), Vec::new(), None);
+        let (mut nodes, mut pages, mut damaged) = (Vec::new(), Vec::new(), None);
         if !extent.is_empty() {
             pages.extend(IndexPos::covering(level, extent));
         }
-        while let Some(place) = pages.pop() {
+        while let Some(pos) = pages.pop() {
             shared.fetch_from(&mut disk, |state| {
-                let unsaved = state.waiting.slots(place) | state.writing.slots(place);
-                let (present, lost) = state.page(place, |page| (page.present(), page.lost()))?;
-                if lost
-                    .iter()
-                    .any(|slot| !place.child(slot).extent().intersection(saved).is_empty())
+                let unsaved = state.waiting.slots(pos) | state.writing.slots(pos);
+                let (present, lost) = state.page(pos, |page| (page.present(), page.lost()))?;
+                if lost.iter().any(|slot| !pos.child(slot).extent().intersection(saved).is_empty())
                 {
-                    flawed = Some(place);
+                    damaged = Some(pos);
                 }
-                for slot in ((present | unsaved) & Slots::within(place, extent)).iter() {
-                    match place.child(slot).node() {
+                for slot in ((present | unsaved) & SlotSet::within(pos, extent)).iter() {
+                    match pos.child(slot).node() {
                         Some(node) if matches!(state.unsaved(node), Some(None)) => {}
                         Some(node) => nodes.push(node),
-                        None => pages.push(place.child(slot)),
+                        None => pages.push(pos.child(slot)),
                     }
                 }
                 Ok(())
             })?;
         }
-        Ok((nodes, flawed))
+        Ok((nodes, damaged))
     }
 
     pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let unsaved = {
-            let State { waiting, writing, .. } = &*lock(&self.shared().state);
+            let ArchiveState { waiting, writing, .. } = &*lock(&self.shared().state);
             waiting.attachments.get(name).or(writing.attachments.get(name)).cloned()
         };
         match unsaved {
@@ -331,13 +336,13 @@ impl Archive {
     /// Waits until the commits up to `version`, and all blocks and attachments so far, are durable.
     /// A write that has failed is tried once more.
     pub fn wait_saved(&self, version: EditId) -> Result<(), Error> {
-        let mark = {
+        let checkpoint = {
             let state = &mut *lock(&self.shared().state);
             let progress = &mut state.progress;
             progress.committed.tables = progress.tables;
-            Mark { edits: version, ..progress.committed }
+            Checkpoint { edits: version, ..progress.committed }
         };
-        Ok(self.shared().wait_for(mark)?)
+        Ok(self.shared().wait_for(checkpoint)?)
     }
 
     /// Saves what has been committed, then reads every entry, and lists the damage.
@@ -348,19 +353,19 @@ impl Archive {
 
     /// Writes the head and the damaged index pages again. Above level 0 it declares that there is no
     /// record wherever the index has lost track, so commit those that belong there first.
-    pub fn mend(&self) -> Result<(), Error> {
+    pub fn repair_index(&self) -> Result<(), Error> {
         self.writable()?;
         self.save_committed()?;
-        let flawed = lock(&self.shared().disk).flawed_pages()?;
+        let damaged = lock(&self.shared().disk).damaged_pages()?;
         self.shared().change(|state| {
             state.progress.committed.others += 1;
-            state.waiting.mend = Some(flawed);
+            state.waiting.repair_index = Some(damaged);
         });
         self.save_committed()
     }
 
     fn save_committed(&self) -> Result<(), Error> {
-        let mark = lock(&self.shared().state).progress.committed;
-        Ok(self.shared().wait_for(mark)?)
+        let checkpoint = lock(&self.shared().state).progress.committed;
+        Ok(self.shared().wait_for(checkpoint)?)
     }
 }

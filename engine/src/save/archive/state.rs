@@ -17,21 +17,21 @@ use crate::{
 
 const PAGE_BYTES: usize = 16 << 20;
 const RECORD_BYTES: usize = 64 << 20;
-/// More than this does not wait for further commits.
+/// More unsaved bytes than this are written without waiting for further commits.
 const BATCH_BYTES: usize = 16 << 20;
 /// The most reads that wait for the I/O thread, and the most failed ones that are remembered.
-const READS: usize = 1024;
+const MAX_READS: usize = 1024;
 /// A read that failed is not tried again for a view sooner than this.
-const REREAD: Duration = Duration::from_secs(5);
+const REREAD_DELAY: Duration = Duration::from_secs(5);
 
-/// The entry that has to be read before a question can be answered.
+/// The entry that has to be read before a look-up can succeed.
 #[derive(Clone, Copy, Debug)]
-pub struct Miss {
-    pub place: IndexPos,
+pub struct CacheMiss {
+    pub pos: IndexPos,
     pub checksum: Checksum,
 }
 
-pub struct State {
+pub struct ArchiveState {
     pub progress: Progress,
     /// Commits that no write has taken yet.
     pub waiting: Unsaved,
@@ -42,11 +42,11 @@ pub struct State {
     pub pages: Cache<IndexPos, Arc<Page>>,
     pub records: Cache<IndexPos, StoredRecord>,
     /// What views have asked the I/O thread to read.
-    pub wanted: LinkedHashSet<IndexPos>,
+    pub read_queue: LinkedHashSet<IndexPos>,
     pub failures: FxHashMap<IndexPos, (SaveError, Instant)>,
 }
 
-impl State {
+impl ArchiveState {
     pub fn new(progress: Progress, roots: [Option<Root>; LEVELS]) -> Self {
         Self {
             progress,
@@ -55,23 +55,24 @@ impl State {
             roots,
             pages: Cache::new(PAGE_BYTES),
             records: Cache::new(RECORD_BYTES),
-            wanted: LinkedHashSet::new(),
+            read_queue: LinkedHashSet::new(),
             failures: FxHashMap::default(),
         }
     }
 
     /// Whether to write without waiting for more commits.
-    pub fn is_pressing(&self) -> bool {
+    pub fn must_write_now(&self) -> bool {
         let Progress { urgent, closing, failure, .. } = &self.progress;
         *urgent || *closing || failure.is_none() && self.waiting.bytes > BATCH_BYTES
     }
 
-    /// Writes fill only a little of the cache, or an import would fill it with what nobody reads.
-    pub fn cache_written(&mut self, place: IndexPos, record: Option<&Arc<Record>>) {
-        let keeps = self.records.bytes() < RECORD_BYTES / 16 || self.records.contains(place);
+    /// Updates the cache after a write. New records go in only while it is nearly empty, or an
+    /// import would fill it with records that nobody reads.
+    pub fn cache_written(&mut self, pos: IndexPos, record: Option<&Arc<Record>>) {
+        let keeps = self.records.bytes() < RECORD_BYTES / 16 || self.records.contains(pos);
         match record.filter(|_| keeps) {
-            Some(record) => self.records.insert(place, Arc::clone(record).into(), record.bytes()),
-            None => self.records.remove(place),
+            Some(record) => self.records.insert(pos, Arc::clone(record).into(), record.bytes()),
+            None => self.records.remove(pos),
         }
     }
 
@@ -85,74 +86,80 @@ impl State {
         self.waiting.records.get(&node).or_else(|| self.writing.records.get(&node))
     }
 
-    pub fn record(&mut self, node: NodePos) -> Result<Result<Option<StoredRecord>>, Miss> {
+    pub fn record(&mut self, node: NodePos) -> Result<Result<Option<StoredRecord>>, CacheMiss> {
         if let Some(record) = self.unsaved(node) {
             return Ok(Ok(record.clone().map(StoredRecord::from)));
         }
         if !self.saved_extent(node.level()).contains(node.coords()) {
             return Ok(Ok(None));
         }
-        let place = IndexPos::of(node);
-        if let Some(record) = self.records.get(place) {
+        let pos = IndexPos::of(node);
+        if let Some(record) = self.records.get(pos) {
             let Some(damage) = record.damage().cloned() else {
                 return Ok(Ok(Some(record.clone())));
             };
             // From here on it is a read that has failed: the storage may give other bytes next time.
-            self.records.remove(place);
-            self.note_failure(place, damage);
+            self.records.remove(pos);
+            self.note_failure(pos, damage);
         }
-        match self.link(place)? {
+        match self.link(pos)? {
             Link::Absent => Ok(Ok(None)),
-            Link::Present(checksum) => Err(Miss { place, checksum }),
+            Link::Present(checksum) => Err(CacheMiss { pos, checksum }),
             Link::Lost => {
                 Ok(Err(SaveError::damaged("its index has lost track of", node).at(Some(node))))
             }
         }
     }
 
-    /// The saved page at `place`: an empty one if there is none, and one all lost if none is known.
-    pub fn page<T>(&mut self, place: IndexPos, read: impl FnOnce(&Page) -> T) -> Result<T, Miss> {
-        if let Some(page) = self.pages.get(place) {
+    /// The saved page at `pos`: an empty one if there is none, and one with every slot lost if the
+    /// index has lost track of it.
+    pub fn page<T>(
+        &mut self,
+        pos: IndexPos,
+        read: impl FnOnce(&Page) -> T,
+    ) -> Result<T, CacheMiss> {
+        if let Some(page) = self.pages.get(pos) {
             return Ok(read(page));
         }
-        match self.link(place)? {
+        match self.link(pos)? {
             Link::Absent => Ok(read(&Page::default())),
-            Link::Present(checksum) => Err(Miss { place, checksum }),
+            Link::Present(checksum) => Err(CacheMiss { pos, checksum }),
             Link::Lost => Ok(read(&Page::all_lost())),
         }
     }
 
-    /// What the saved index says of `place`.
-    fn link(&mut self, place: IndexPos) -> Result<Link, Miss> {
-        let Some((parent, slot)) = place.parent() else {
-            let root = self.roots[usize::from(place.level().index())];
+    /// What the saved index says of `pos`.
+    fn link(&mut self, pos: IndexPos) -> Result<Link, CacheMiss> {
+        let Some((parent, slot)) = pos.parent() else {
+            let root = self.roots[usize::from(pos.level().index())];
             return Ok(root.map_or(Link::Absent, |root| Link::Present(root.checksum)));
         };
         if let Some(page) = self.pages.get(parent) {
             return Ok(page.link(slot));
         }
         match self.link(parent)? {
-            Link::Present(checksum) => Err(Miss { place: parent, checksum }),
+            Link::Present(checksum) => Err(CacheMiss { pos: parent, checksum }),
             link => Ok(link),
         }
     }
 
-    /// Asks the I/O thread for `place`, unless reading it has just failed.
-    pub fn want(&mut self, place: IndexPos) -> Result<()> {
-        if let Some((error, _)) = self.failures.get(&place).filter(|(_, at)| at.elapsed() < REREAD)
+    /// Asks the I/O thread for `pos`, unless reading it has just failed.
+    pub fn request_read(&mut self, pos: IndexPos) -> Result<()> {
+        if let Some((error, _)) =
+            self.failures.get(&pos).filter(|(_, at)| at.elapsed() < REREAD_DELAY)
         {
             return Err(error.clone());
         }
-        if self.wanted.len() < READS {
-            self.wanted.replace(place);
+        if self.read_queue.len() < MAX_READS {
+            self.read_queue.replace(pos);
         }
         Ok(())
     }
 
-    pub fn note_failure(&mut self, place: IndexPos, error: SaveError) {
-        if self.failures.len() >= READS {
+    pub fn note_failure(&mut self, pos: IndexPos, error: SaveError) {
+        if self.failures.len() >= MAX_READS {
             self.failures.clear();
         }
-        self.failures.insert(place, (error, Instant::now()));
+        self.failures.insert(pos, (error, Instant::now()));
     }
 }

@@ -7,23 +7,23 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     model::{Level, NodePos, Record},
-    save::format::{Extent, IndexPos, LEVELS, Slots},
+    save::format::{Extent, IndexPos, LEVELS, SlotSet},
 };
 
 /// What an entry of a map costs, besides its value.
 const OVERHEAD: usize = 64;
 
-/// Whole commits, the later laid over the earlier.
+/// Whole commits, merged so that the latest change to each node counts.
 #[derive(Default)]
 pub struct Unsaved {
     /// `None` removes a record.
     pub records: FxHashMap<NodePos, Option<Arc<Record>>>,
     pub attachments: BTreeMap<String, Arc<Vec<u8>>>,
     /// Damaged pages, to be written again.
-    pub mend: Option<Vec<IndexPos>>,
+    pub repair_index: Option<Vec<IndexPos>>,
     pub bytes: usize,
     /// The index of every record that has been set, even if it was then removed.
-    pages: FxHashMap<IndexPos, Slots>,
+    pages: FxHashMap<IndexPos, SlotSet>,
     extents: [Extent; LEVELS],
 }
 
@@ -33,14 +33,14 @@ impl Unsaved {
         if record.is_some() {
             let extent = &mut self.extents[usize::from(node.level().index())];
             *extent = extent.union(Extent::of(node.coords()));
-            let mut place = IndexPos::of(node);
-            while let Some((parent, slot)) = place.parent() {
+            let mut pos = IndexPos::of(node);
+            while let Some((parent, slot)) = pos.parent() {
                 let slots = self.pages.entry(parent).or_default();
                 if slots.contains(slot) {
                     break;
                 }
                 slots.set(slot, true);
-                place = parent;
+                pos = parent;
             }
         }
         let bytes =
@@ -58,7 +58,7 @@ impl Unsaved {
         self.extents[usize::from(level.index())]
     }
 
-    pub fn slots(&self, place: IndexPos) -> Slots {
-        self.pages.get(&place).copied().unwrap_or_default()
+    pub fn slots(&self, pos: IndexPos) -> SlotSet {
+        self.pages.get(&pos).copied().unwrap_or_default()
     }
 }

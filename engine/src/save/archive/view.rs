@@ -4,28 +4,28 @@ use std::sync::{Condvar, MutexGuard};
 
 use glam::IVec3;
 
-use super::state::State;
+use super::state::ArchiveState;
 use crate::{
     model::{EditId, Error, Level, NodePos},
     save::{
         StoredRecord,
-        format::{Extent, IndexPos, Slots},
+        format::{Extent, IndexPos, SlotSet},
     },
 };
 
-/// An answer, if memory has it.
+/// The result of a look-up that does not wait for the disk.
 #[derive(Debug)]
 pub(crate) enum Peek<T> {
     Ready(T),
     /// The I/O thread has been asked; ask again once the listener has been called.
     Loading,
-    /// The disk cannot give it.
+    /// The entry is damaged, or reading it has just failed.
     Damaged(Error),
 }
 
 /// Where a record can be.
 #[derive(Clone, Copy)]
-enum Source {
+enum RecordSource {
     Waiting,
     Writing,
     Saved,
@@ -33,7 +33,7 @@ enum Source {
 
 /// The records as of one commit. Other calls on the archive wait until it is dropped.
 pub(crate) struct ArchiveView<'a> {
-    pub(super) state: MutexGuard<'a, State>,
+    pub(super) state: MutexGuard<'a, ArchiveState>,
     pub(super) work: &'a Condvar,
 }
 
@@ -48,11 +48,11 @@ impl ArchiveView<'_> {
         self.extents(level).iter().all(|(_, extent)| extent.is_empty())
     }
 
-    fn extents(&self, level: Level) -> [(Source, Extent); 3] {
+    fn extents(&self, level: Level) -> [(RecordSource, Extent); 3] {
         [
-            (Source::Waiting, self.state.waiting.extent(level)),
-            (Source::Writing, self.state.writing.extent(level)),
-            (Source::Saved, self.state.saved_extent(level)),
+            (RecordSource::Waiting, self.state.waiting.extent(level)),
+            (RecordSource::Writing, self.state.writing.extent(level)),
+            (RecordSource::Saved, self.state.saved_extent(level)),
         ]
     }
 
@@ -84,28 +84,28 @@ impl ArchiveView<'_> {
     /// Appends the nodes in `extent` under `page`. A page that is not in memory sets `status`.
     fn search(
         &mut self,
-        source: Source,
+        source: RecordSource,
         page: IndexPos,
         extent: Extent,
         found: &mut Vec<IVec3>,
         status: &mut Peek<()>,
     ) {
         let slots = match source {
-            Source::Waiting => Ok(self.state.waiting.slots(page)),
-            Source::Writing => Ok(self.state.writing.slots(page)),
-            Source::Saved => self.state.page(page, |page| page.present() | page.lost()),
+            RecordSource::Waiting => Ok(self.state.waiting.slots(page)),
+            RecordSource::Writing => Ok(self.state.writing.slots(page)),
+            RecordSource::Saved => self.state.page(page, |page| page.present() | page.lost()),
         };
         let Ok(slots) = slots else {
-            let asked = self.ask(page);
+            let asked = self.request(page);
             if !matches!(status, Peek::Damaged(_)) {
                 *status = asked;
             }
             return;
         };
-        if slots == Slots::NONE {
+        if slots == SlotSet::NONE {
             return;
         }
-        for slot in (slots & Slots::within(page, extent)).iter() {
+        for slot in (slots & SlotSet::within(page, extent)).iter() {
             let child = page.child(slot);
             match child.node() {
                 Some(node) if matches!(self.state.unsaved(node), Some(None)) => {}
@@ -120,18 +120,20 @@ impl ArchiveView<'_> {
         match self.state.record(node) {
             Ok(Ok(record)) => Peek::Ready(record),
             Ok(Err(damage)) => Peek::Damaged(damage.into()),
-            Err(_) => self.ask(IndexPos::of(node)),
+            Err(_) => self.request(IndexPos::of(node)),
         }
     }
 
-    fn ask<T>(&mut self, place: IndexPos) -> Peek<T> {
-        self.state.want(place).map_or_else(|error| Peek::Damaged(error.into()), |()| Peek::Loading)
+    fn request<T>(&mut self, pos: IndexPos) -> Peek<T> {
+        self.state
+            .request_read(pos)
+            .map_or_else(|error| Peek::Damaged(error.into()), |()| Peek::Loading)
     }
 }
 
 impl Drop for ArchiveView<'_> {
     fn drop(&mut self) {
-        if !self.state.wanted.is_empty() {
+        if !self.state.read_queue.is_empty() {
             self.work.notify_one();
         }
     }

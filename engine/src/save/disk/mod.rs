@@ -11,31 +11,33 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub(crate) use stored::StoredRecord;
-pub(super) use update::{Update, check_attachment};
+pub(super) use update::{PendingWrite, check_attachment};
 
 use super::{
     Result, Storage,
-    format::{self, Attachment, Catalogue, Checksum, Extent, Flaw, Head, IndexPos, Page, Root},
+    format::{
+        self, Attachment, Catalogue, Checksum, DecodeError, Extent, Head, IndexPos, Page, Root,
+    },
     storage::Backend,
 };
 use crate::model::{BlockId, Blocks, Error, Identity, Level, SaveError, SaveErrorKind};
 
-const MISSING: Flaw = "is missing";
-const STALE: Flaw = "is not the version that was last saved";
+const MISSING: DecodeError = "is missing";
+const STALE: DecodeError = "is not the version that was last saved";
 
 /// An entry's checksum and body, or what is wrong with it.
 type Entry = Result<(Checksum, Vec<u8>), String>;
 
 /// The ids of blocks in the file and in the program, matched by name.
 #[derive(Debug, Default)]
-struct Ids {
+struct BlockIdMap {
     table: Arc<Blocks>,
     /// It is shorter than the table if the file lacks some of its blocks.
     to_file: Vec<BlockId>,
     to_table: Vec<BlockId>,
 }
 
-impl Ids {
+impl BlockIdMap {
     /// `table` has every block of `file`.
     fn new(file: &Blocks, table: Arc<Blocks>) -> Self {
         let map = |from: &Blocks, to: &Blocks| {
@@ -51,10 +53,10 @@ pub(super) struct Disk {
     /// Its serial is 0 until the first write.
     head: Head,
     catalogue: Arc<Catalogue>,
-    ids: Arc<Ids>,
+    ids: Arc<BlockIdMap>,
     structure_checked: bool,
-    /// A write that failed, and may have landed all the same.
-    unsure: Option<Update>,
+    /// A write that failed, and may have reached the disk anyway.
+    unconfirmed: Option<PendingWrite>,
 }
 
 impl Disk {
@@ -67,7 +69,7 @@ impl Disk {
             catalogue: Arc::default(),
             ids: Arc::default(),
             structure_checked: false,
-            unsure: None,
+            unconfirmed: None,
         }
     }
 
@@ -85,13 +87,14 @@ impl Disk {
             }
             (Ok(first), Ok(second)) => std::cmp::max_by_key(first, second, |head| head.serial),
             (Ok(head), Err(_)) | (Err(_), Ok(head)) => head,
-            (Err(flaw), Err(_)) => return Err(SaveError::damaged("its head", flaw)),
+            (Err(problem), Err(_)) => return Err(SaveError::damaged("its head", problem)),
         };
         disk.catalogue = Arc::new(match disk.catalogue_copy(0) {
             Err(error) if error.kind() == SaveErrorKind::Damaged => disk.catalogue_copy(1)?,
             first => first?,
         });
-        // If the head is the stale one, its word on where nothing is saved is worth nothing.
+        // If a root page and the head disagree, the head may be stale, so its extent is not
+        // trusted.
         for level in Level::MAX.and_finer() {
             let Ok((found, _)) = disk.entry(&IndexPos::root(level).key())? else { continue };
             let root = &mut disk.head.roots[usize::from(level.index())];
@@ -144,7 +147,7 @@ impl Disk {
                 table.add(block.clone())?;
             }
         }
-        self.ids = Arc::new(Ids::new(file, Arc::new(table.clone())));
+        self.ids = Arc::new(BlockIdMap::new(file, Arc::new(table.clone())));
         let described = |block: &crate::model::Block| file.get(file.find(block.name())?).cloned();
         Ok(table.iter().all(|(_, block)| described(block).as_ref() == Some(block)))
     }
@@ -157,23 +160,20 @@ impl Disk {
     }
 
     /// Fetches a record's bytes, and leaves checking and decoding them to whoever uses it.
-    pub fn record(&mut self, place: IndexPos, checksum: Checksum) -> Result<StoredRecord> {
-        let value = self.value(&place.key());
-        let value = value.and_then(|value| value.map_err(|flaw| SaveError::damaged(place, flaw)));
-        let value = value.map_err(|error| error.at(place.node()))?;
-        Ok(StoredRecord::fetched(place, checksum, Arc::clone(&self.ids), value))
+    pub fn record(&mut self, pos: IndexPos, checksum: Checksum) -> Result<StoredRecord> {
+        let value = self.value(&pos.key());
+        let value =
+            value.and_then(|value| value.map_err(|problem| SaveError::damaged(pos, problem)));
+        let value = value.map_err(|error| error.at(pos.node()))?;
+        Ok(StoredRecord::fetched(pos, checksum, Arc::clone(&self.ids), value))
     }
 
-    /// The page at `place`, rebuilt if it is damaged, and what the damage was.
-    pub fn page(
-        &mut self,
-        place: IndexPos,
-        checksum: Checksum,
-    ) -> Result<(Page, Option<SaveError>)> {
-        match self.read(&place.key(), checksum, place, Page::decode) {
+    /// The page at `pos`, rebuilt if it is damaged, and what the damage was.
+    pub fn page(&mut self, pos: IndexPos, checksum: Checksum) -> Result<(Page, Option<SaveError>)> {
+        match self.read(&pos.key(), checksum, pos, Page::decode) {
             Ok(page) => Ok((page, None)),
             Err(damage) if damage.kind() == SaveErrorKind::Damaged => {
-                Ok((self.rebuild(place, checksum)?, Some(damage)))
+                Ok((self.rebuild(pos, checksum)?, Some(damage)))
             }
             Err(error) => Err(error),
         }
@@ -204,11 +204,11 @@ impl Disk {
         key: &[u8],
         checksum: Checksum,
         part: impl Display,
-        decode: impl FnOnce(&[u8]) -> Result<T, Flaw>,
+        decode: impl FnOnce(&[u8]) -> Result<T, DecodeError>,
     ) -> Result<T> {
         let decoded =
             self.value(key)?.and_then(|value| Ok(decode_entry(key, &value, checksum, decode)?));
-        decoded.map_err(|flaw| SaveError::damaged(part, flaw))
+        decoded.map_err(|problem| SaveError::damaged(part, problem))
     }
 
     fn entry(&mut self, key: &[u8]) -> Result<Entry> {
@@ -233,7 +233,7 @@ impl Disk {
         }
     }
 
-    /// A storage that panics must not take the thread that saves with it.
+    /// A storage that panics must not kill the I/O thread.
     fn call<T>(&mut self, call: impl FnOnce(&mut dyn Storage) -> io::Result<T>) -> io::Result<T> {
         catch_unwind(AssertUnwindSafe(|| call(&mut *self.storage)))
             .unwrap_or_else(|_| Err(io::Error::other("the storage panicked")))
@@ -245,8 +245,8 @@ fn decode_entry<T>(
     key: &[u8],
     value: &[u8],
     checksum: Checksum,
-    decode: impl FnOnce(&[u8]) -> Result<T, Flaw>,
-) -> Result<T, Flaw> {
+    decode: impl FnOnce(&[u8]) -> Result<T, DecodeError>,
+) -> Result<T, DecodeError> {
     let (found, body) = format::unseal(key, value)?;
     if found == checksum { decode(&body) } else { Err(STALE) }
 }

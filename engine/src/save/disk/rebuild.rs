@@ -7,7 +7,7 @@ use crate::save::{
 };
 
 /// What was found under a page.
-struct Findings {
+struct Recovered {
     /// The page, if nothing is missing.
     guess: Page,
     /// The page with every slot lost whose child was not found.
@@ -16,21 +16,23 @@ struct Findings {
 
 impl Disk {
     /// The page that has `checksum`, if its children give exactly that. Otherwise as much as is known.
-    pub(super) fn rebuild(&mut self, place: IndexPos, checksum: Checksum) -> Result<Page> {
-        let Findings { guess, partial } = self.search(place)?;
-        if guess.seal(place).0 == checksum {
+    pub(super) fn rebuild(&mut self, pos: IndexPos, checksum: Checksum) -> Result<Page> {
+        let Recovered { guess, partial } = self.search(pos)?;
+        if guess.seal(pos).0 == checksum {
             return Ok(guess);
         }
-        // A page that is sound but of another time may have come back with its children.
-        let stale = self.entry(&place.key())?.is_ok();
+        // An intact page from another write may have children from that write too, so none is
+        // trusted.
+        let stale = self.entry(&pos.key())?.is_ok();
         Ok(if stale { Page::all_lost() } else { partial })
     }
 
-    fn search(&mut self, place: IndexPos) -> Result<Findings> {
-        let mut found = Findings { guess: Page::default(), partial: Page::all_lost() };
+    fn search(&mut self, pos: IndexPos) -> Result<Recovered> {
+        let mut found = Recovered { guess: Page::default(), partial: Page::all_lost() };
         for slot in 0..IndexPos::SLOTS {
-            let (child, key) = (place.child(slot), place.child(slot).key());
-            // Keys that cannot be read are not followed, or a bad stretch would be searched for ever.
+            let (child, key) = (pos.child(slot), pos.child(slot).key());
+            // Keys that cannot be read are not followed, or the search of a damaged range would
+            // never end.
             if self.has_prefix(&key)? != Some(true) {
                 continue;
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Ids, decode_entry};
+use super::{BlockIdMap, decode_entry};
 use crate::{
     model::{Error, Record, SaveError, lock},
     save::{
@@ -26,7 +26,7 @@ struct Fetched {
     pos: IndexPos,
     /// What the index says that the entry has.
     checksum: Checksum,
-    ids: Arc<Ids>,
+    ids: Arc<BlockIdMap>,
     /// The entry's bytes. Decoding frees them.
     value: Mutex<Vec<u8>>,
     /// The most memory that it takes, before decoding or after.
@@ -39,7 +39,7 @@ impl StoredRecord {
     pub(super) fn fetched(
         pos: IndexPos,
         checksum: Checksum,
-        ids: Arc<Ids>,
+        ids: Arc<BlockIdMap>,
         value: Vec<u8>,
     ) -> Self {
         let decoded = Record::OVERHEAD + format::max_body_length(&value);
@@ -91,7 +91,7 @@ impl Fetched {
         let value = std::mem::take(&mut *lock(&self.value));
         let decode = |body: &[u8]| Record::decode(body, &self.ids.to_table).map(Arc::new);
         decode_entry(&self.pos.key(), &value, self.checksum, decode)
-            .map_err(|flaw| SaveError::damaged(self.pos, flaw).at(self.pos.node()))
+            .map_err(|problem| SaveError::damaged(self.pos, problem).at(self.pos.node()))
     }
 }
 

@@ -1,28 +1,28 @@
-//! One write, while it is put together.
+//! Builds the entries of one write, and makes them durable.
 
 use std::sync::Arc;
 
-use super::{Disk, Ids};
+use super::{BlockIdMap, Disk};
 use crate::{
     model::{Blocks, Record, SaveError, SaveErrorKind},
     save::{
         Result,
-        format::{self, Attachment, Catalogue, Extent, Head, IndexPos, Link, Page, Root, Slots},
+        format::{self, Attachment, Catalogue, Extent, Head, IndexPos, Link, Page, Root, SlotSet},
     },
 };
 
 /// The entries of one write, and the head and catalogue that the world has after it.
-pub struct Update {
+pub struct PendingWrite {
     batch: Vec<(Vec<u8>, Option<Vec<u8>>)>,
     head: Head,
     catalogue: Arc<Catalogue>,
     catalogue_changed: bool,
-    ids: Arc<Ids>,
+    ids: Arc<BlockIdMap>,
 }
 
 impl Disk {
-    pub fn begin(&self) -> Update {
-        Update {
+    pub fn begin(&self) -> PendingWrite {
+        PendingWrite {
             batch: Vec::new(),
             head: self.head.clone(),
             catalogue: Arc::clone(&self.catalogue),
@@ -32,7 +32,7 @@ impl Disk {
     }
 
     /// Makes a finished update durable. If that fails, it may be tried again.
-    pub fn write(&mut self, update: &Update) -> Result<()> {
+    pub fn write(&mut self, update: &PendingWrite) -> Result<()> {
         if !update.batch.is_empty() {
             self.call(|storage| storage.write(&update.batch)).map_err(|error| {
                 if super::is_damage(&error) {
@@ -55,19 +55,19 @@ impl Disk {
         check_attachment(name, bytes, known.len() - usize::from(known.contains_key(name)))?;
         let mut update = self.begin();
         update.set_attachment(name, bytes);
-        self.unsure = Some(update.finish()?);
+        self.unconfirmed = Some(update.finish()?);
         self.retry()
     }
 
     pub(super) fn retry(&mut self) -> Result<()> {
-        let Some(update) = self.unsure.take() else { return Ok(()) };
-        self.write(&update).inspect_err(|_| self.unsure = Some(update))
+        let Some(update) = self.unconfirmed.take() else { return Ok(()) };
+        self.write(&update).inspect_err(|_| self.unconfirmed = Some(update))
     }
 }
 
-impl Update {
-    /// Has the head and the catalogue written, even if they have not changed.
-    pub fn renew(&mut self) {
+impl PendingWrite {
+    /// Includes the head and the catalogue in the write, even if they have not changed.
+    pub fn rewrite_catalogue(&mut self) {
         self.catalogue_changed = true;
     }
 
@@ -86,10 +86,10 @@ impl Update {
                 file.add(block.clone()).expect("the table has all the file's blocks, and they fit");
             }
         }
-        self.ids = Arc::new(Ids::new(&file, Arc::clone(table)));
+        self.ids = Arc::new(BlockIdMap::new(&file, Arc::clone(table)));
         if file != *old {
             Arc::make_mut(&mut self.catalogue).blocks = file;
-            self.renew();
+            self.rewrite_catalogue();
         }
     }
 
@@ -106,39 +106,39 @@ impl Update {
         let attachments = &mut Arc::make_mut(&mut self.catalogue).attachments;
         let old = attachments.insert(name.into(), Attachment(parts)).unwrap_or_default();
         self.batch.extend((count..old.0.len()).map(|n| (Attachment::key(name, n), None)));
-        self.renew();
+        self.rewrite_catalogue();
     }
 
     /// Returns what the record's page must now say of it.
-    pub fn set_record(&mut self, place: IndexPos, record: Option<&Record>) -> Result<Link> {
-        let Some(record) = record else { return Ok(self.remove(place)) };
+    pub fn set_record(&mut self, pos: IndexPos, record: Option<&Record>) -> Result<Link> {
+        let Some(record) = record else { return Ok(self.remove(pos)) };
         let body = record.encode(&self.ids.to_file).filter(|body| body.len() <= format::MAX_BODY);
         let body =
-            body.ok_or_else(|| too_large(format!("{place} does not fit the world's format")))?;
-        let key = place.key();
+            body.ok_or_else(|| too_large(format!("{pos} does not fit the world's format")))?;
+        let key = pos.key();
         let (checksum, value) = format::seal(&key, &body, true);
         self.batch.push((key, Some(value)));
         Ok(Link::Present(checksum))
     }
 
     /// Returns what the page's parent must now say of it.
-    pub fn set_page(&mut self, place: IndexPos, page: &Page) -> Link {
-        if page.present() | page.lost() == Slots::NONE {
-            return self.remove(place);
+    pub fn set_page(&mut self, pos: IndexPos, page: &Page) -> Link {
+        if page.present() | page.lost() == SlotSet::NONE {
+            return self.remove(pos);
         }
-        let (checksum, value) = page.seal(place);
-        self.batch.push((place.key(), Some(value)));
+        let (checksum, value) = page.seal(pos);
+        self.batch.push((pos.key(), Some(value)));
         Link::Present(checksum)
     }
 
-    fn remove(&mut self, place: IndexPos) -> Link {
-        self.batch.push((place.key(), None));
+    fn remove(&mut self, pos: IndexPos) -> Link {
+        self.batch.push((pos.key(), None));
         Link::Absent
     }
 
-    /// Records the root page at `place`, under which there are new records in `grown`.
-    pub fn set_root(&mut self, place: IndexPos, link: Link, grown: Extent) {
-        let root = &mut self.head.roots[usize::from(place.level().index())];
+    /// Records the root page at `pos`, under which there are new records in `grown`.
+    pub fn set_root(&mut self, pos: IndexPos, link: Link, grown: Extent) {
+        let root = &mut self.head.roots[usize::from(pos.level().index())];
         let extent = root.map_or(grown, |root| root.extent.union(grown));
         *root = match link {
             Link::Present(checksum) => Some(Root { checksum, extent }),

@@ -1,4 +1,4 @@
-//! Reads every entry of a world, past any cache.
+//! Reads every entry of a world, bypassing the caches.
 
 use std::sync::Arc;
 
@@ -7,12 +7,12 @@ use crate::{
     model::{Level, SaveError, SaveErrorKind},
     save::{
         Result,
-        format::{Checksum, Head, IndexPos, Link, Page, Slots},
+        format::{Checksum, Head, IndexPos, Link, Page, SlotSet},
     },
 };
 
 impl Disk {
-    /// All the damage there is.
+    /// Lists all damage.
     pub fn verify(&mut self) -> Result<Vec<SaveError>> {
         let mut found = self.check_structure()?;
         let mut note = |result: Result<()>| match result {
@@ -25,23 +25,23 @@ impl Disk {
         for (copy, key) in Head::KEYS.into_iter().enumerate() {
             let head = self.head_copy(key)?;
             let serial = self.head.serial;
-            let sound =
+            let intact =
                 head.and_then(|head| Ok((head.serial == serial).then_some(()).ok_or(STALE)?));
-            note(sound.map_err(|flaw| SaveError::damaged("a copy of its head", flaw)))?;
+            note(intact.map_err(|problem| SaveError::damaged("a copy of its head", problem)))?;
             note(self.catalogue_copy(copy).map(drop))?;
         }
         for name in Arc::clone(&self.catalogue).attachments.keys() {
             note(self.attachment(name).map(drop))?;
         }
-        self.walk(&mut |disk, place, page, damage| {
+        self.walk(&mut |disk, pos, page, damage| {
             if let Some(damage) = damage {
                 note(Err(damage))?;
             }
-            if page.lost() != Slots::NONE {
-                note(Err(SaveError::lost(place)))?;
+            if page.lost() != SlotSet::NONE {
+                note(Err(SaveError::lost(pos)))?;
             }
-            if place.tier() == 1 {
-                for (child, checksum) in children(place, page) {
+            if pos.tier() == 1 {
+                for (child, checksum) in children(pos, page) {
                     note(disk.record(child, checksum).and_then(|it| it.result()).map(drop))?;
                 }
             }
@@ -51,25 +51,25 @@ impl Disk {
     }
 
     fn check_structure(&mut self) -> Result<Vec<SaveError>> {
-        let flaws = match self.call(|storage| storage.check()) {
+        let problems = match self.call(|storage| storage.check()) {
             Err(error) if super::is_damage(&error) => vec![error.to_string()],
             found => found.map_err(|error| SaveError::io("check the world", error))?,
         };
         self.structure_checked = true;
-        Ok(flaws.iter().map(|flaw| SaveError::damaged("in its storage,", flaw)).collect())
+        Ok(problems.iter().map(|problem| SaveError::damaged("in its storage,", problem)).collect())
     }
 
     /// The pages that are damaged, or that have lost slots. The storage looks for its own damage too.
-    pub fn flawed_pages(&mut self) -> Result<Vec<IndexPos>> {
+    pub fn damaged_pages(&mut self) -> Result<Vec<IndexPos>> {
         if !self.structure_checked {
             self.check_structure()?;
         }
-        let mut flawed = Vec::new();
-        self.walk(&mut |_, place, page, damage| {
-            flawed.extend((damage.is_some() || page.lost() != Slots::NONE).then_some(place));
+        let mut damaged = Vec::new();
+        self.walk(&mut |_, pos, page, damage| {
+            damaged.extend((damage.is_some() || page.lost() != SlotSet::NONE).then_some(pos));
             Ok(())
         })?;
-        Ok(flawed)
+        Ok(damaged)
     }
 
     /// Visits every page, with the damage that it had to be rebuilt from.
@@ -81,20 +81,20 @@ impl Disk {
         let mut stack: Vec<_> = roots
             .filter_map(|(level, root)| Some((IndexPos::root(level), root?.checksum)))
             .collect();
-        while let Some((place, checksum)) = stack.pop() {
-            let (page, damage) = self.page(place, checksum)?;
-            visit(self, place, &page, damage)?;
-            if place.tier() > 1 {
-                stack.extend(children(place, &page));
+        while let Some((pos, checksum)) = stack.pop() {
+            let (page, damage) = self.page(pos, checksum)?;
+            visit(self, pos, &page, damage)?;
+            if pos.tier() > 1 {
+                stack.extend(children(pos, &page));
             }
         }
         Ok(())
     }
 }
 
-fn children(place: IndexPos, page: &Page) -> impl Iterator<Item = (IndexPos, Checksum)> {
+fn children(pos: IndexPos, page: &Page) -> impl Iterator<Item = (IndexPos, Checksum)> {
     page.present().iter().filter_map(move |slot| match page.link(slot) {
-        Link::Present(checksum) => Some((place.child(slot), checksum)),
+        Link::Present(checksum) => Some((pos.child(slot), checksum)),
         _ => None,
     })
 }

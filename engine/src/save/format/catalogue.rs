@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checksum, Flaw, MALFORMED, Reader, put_sized};
+use super::{ByteReader, Checksum, DecodeError, MALFORMED, put_sized};
 use crate::model::{Block, BlockKind, Blocks, Face};
 
 const SOLID: u8 = 1;
@@ -22,7 +22,7 @@ pub struct Attachment(pub Vec<Checksum>);
 impl Attachment {
     pub const PART: usize = 1 << 20;
     pub const MAX_PARTS: usize = 2048;
-    /// So many, with the longest names, fit in a catalogue beside a full table of blocks.
+    /// This many, with the longest names, fit in a catalogue beside a full table of blocks.
     pub const MAX_COUNT: usize = 1 << 15;
 
     pub fn key(name: &str, part: usize) -> Vec<u8> {
@@ -55,8 +55,8 @@ impl Catalogue {
         body
     }
 
-    pub fn decode(body: &[u8]) -> Result<Self, Flaw> {
-        let (mut reader, mut catalogue) = (Reader(body), Self::default());
+    pub fn decode(body: &[u8]) -> Result<Self, DecodeError> {
+        let (mut reader, mut catalogue) = (ByteReader(body), Self::default());
         for _ in 0..reader.u32()? {
             catalogue.blocks.add(decode_block(&mut reader)?).map_err(|_| MALFORMED)?;
         }
@@ -92,7 +92,7 @@ fn encode_block(block: &Block, body: &mut Vec<u8>) {
     body.extend(block.sea_level().iter().flat_map(|y| y.to_le_bytes()));
 }
 
-fn decode_block(reader: &mut Reader) -> Result<Block, Flaw> {
+fn decode_block(reader: &mut ByteReader) -> Result<Block, DecodeError> {
     let name = reader.text()?;
     let kind = *KINDS.get(usize::from(reader.u8()?)).ok_or(MALFORMED)?;
     let mut block = Block::new(name, [0; 3]).with_kind(kind);

@@ -1,8 +1,8 @@
-//! The entry that all others hang from.
+//! The head: the entry that holds the checksums of the catalogue and of each level's root page.
 
 use glam::IVec3;
 
-use super::{Checksum, Extent, Flaw, LEVELS, MALFORMED, Reader, VERSION, put_sized};
+use super::{ByteReader, Checksum, DecodeError, Extent, LEVELS, MALFORMED, VERSION, put_sized};
 use crate::model::Identity;
 
 /// The top of one level's index.
@@ -18,7 +18,7 @@ pub struct Head {
     /// How many writes there have been.
     pub serial: u64,
     pub identity: Identity,
-    /// Of each copy of the catalogue.
+    /// The checksum of each copy of the catalogue.
     pub catalogues: [Checksum; 2],
     pub roots: [Option<Root>; LEVELS],
 }
@@ -48,13 +48,13 @@ impl Head {
         body
     }
 
-    /// The version of the format, which every version has here.
-    pub fn version(body: &[u8]) -> Result<u32, Flaw> {
-        Reader(body).u32()
+    /// The version of the format, which is the first field in every version.
+    pub fn version(body: &[u8]) -> Result<u32, DecodeError> {
+        ByteReader(body).u32()
     }
 
-    pub fn decode(body: &[u8]) -> Result<Self, Flaw> {
-        let mut reader = Reader(body);
+    pub fn decode(body: &[u8]) -> Result<Self, DecodeError> {
+        let mut reader = ByteReader(body);
         if reader.u32()? != VERSION {
             return Err(MALFORMED);
         }
@@ -67,7 +67,7 @@ impl Head {
             let root = roots.get_mut(usize::from(reader.u8()?)).ok_or(MALFORMED)?;
             let checksum = Checksum(reader.u64()?);
             let mut corner =
-                || Ok::<_, Flaw>(IVec3::new(reader.i32()?, reader.i32()?, reader.i32()?));
+                || Ok::<_, DecodeError>(IVec3::new(reader.i32()?, reader.i32()?, reader.i32()?));
             let extent = Extent { min: corner()?, max: corner()? };
             if extent.is_empty() || extent.intersection(Extent::ALL) != extent {
                 return Err(MALFORMED);

@@ -19,7 +19,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    /// Every node that the index has a place for.
+    /// Every node that the index can hold.
     pub const ALL: Self = Self {
         min: IVec3::splat(-BIAS),
         max: IVec3::splat((1 << (3 * IndexPos::ROOT)) - 1 - BIAS),
@@ -58,7 +58,7 @@ impl Default for Extent {
     }
 }
 
-/// A record (tier 0) or a page (tiers 1 to 9). A place of tier n is 8ⁿ nodes wide.
+/// A record (tier 0) or a page (tiers 1 to 9). One of tier n is 8ⁿ nodes wide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IndexPos {
     coords: UVec3,
@@ -74,7 +74,7 @@ impl IndexPos {
         Self { coords: UVec3::ZERO, level, tier: Self::ROOT }
     }
 
-    /// The place of a node within [`Extent::ALL`].
+    /// The position of a node within [`Extent::ALL`].
     pub fn of(node: NodePos) -> Self {
         debug_assert!(Extent::ALL.contains(node.coords()));
         Self { coords: (node.coords() + BIAS).as_uvec3(), level: node.level(), tier: 0 }
@@ -106,7 +106,7 @@ impl IndexPos {
         self.tier
     }
 
-    /// The node, if this is the place of a record.
+    /// The node, if this is the position of a record.
     pub fn node(self) -> Option<NodePos> {
         (self.tier == 0).then(|| NodePos::new(self.level, self.extent().min))
     }
@@ -116,7 +116,7 @@ impl IndexPos {
         Extent { min, max: min + ((1 << (3 * self.tier)) - 1) }
     }
 
-    /// The page that lists this place, and in which slot.
+    /// The page that lists this position, and in which slot.
     pub fn parent(self) -> Option<(Self, u16)> {
         let UVec3 { x, y, z } = self.coords & 7;
         let parent = Self { coords: self.coords >> 3, tier: self.tier + 1, ..self };
@@ -129,7 +129,8 @@ impl IndexPos {
         Self { coords, tier: self.tier - 1, ..self }
     }
 
-    /// It spells the path from the root, so a page's key starts the key of all that lies under it.
+    /// The storage key. It is the path from the root, so a page's key is a prefix of every key
+    /// under it.
     pub fn key(self) -> Vec<u8> {
         let Some((parent, slot)) = self.parent() else { return vec![b'n', self.level.index()] };
         let mut key = parent.key();

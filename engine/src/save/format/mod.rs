@@ -11,7 +11,7 @@ use std::hash::Hasher;
 pub(super) use catalogue::{Attachment, Catalogue};
 pub(super) use head::{Head, Root};
 pub(super) use index_pos::{Extent, IndexPos};
-pub(super) use page::{Link, Page, Slots};
+pub(super) use page::{Link, Page, SlotSet};
 
 use crate::model::{SaveError, SaveErrorKind};
 
@@ -27,8 +27,8 @@ const LZ4: u8 = 1;
 const LZ4_MAX_RATIO: usize = 255;
 
 /// What is wrong with an entry, as the end of a sentence about it.
-pub(super) type Flaw = &'static str;
-pub(super) const MALFORMED: Flaw = "is malformed";
+pub(super) type DecodeError = &'static str;
+pub(super) const MALFORMED: DecodeError = "is malformed";
 
 /// Covers an entry's key and value. Whatever refers to an entry does so by its checksum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,8 +71,8 @@ pub(super) fn seal(key: &[u8], body: &[u8], compress: bool) -> (Checksum, Vec<u8
 }
 
 /// Takes the body out of its envelope.
-pub(super) fn unseal(key: &[u8], value: &[u8]) -> Result<(Checksum, Vec<u8>), Flaw> {
-    let mut reader = Reader(value);
+pub(super) fn unseal(key: &[u8], value: &[u8]) -> Result<(Checksum, Vec<u8>), DecodeError> {
+    let mut reader = ByteReader(value);
     let checksum = Checksum(reader.u64()?);
     if checksum != Checksum::of(key, reader.0) {
         return Err("fails its checksum");
@@ -90,50 +90,50 @@ pub(super) fn unseal(key: &[u8], value: &[u8]) -> Result<(Checksum, Vec<u8>), Fl
 
 /// An upper bound on the length of the body in `value`, which need not be intact.
 pub(super) fn max_body_length(value: &[u8]) -> usize {
-    let mut reader = Reader(value);
+    let mut reader = ByteReader(value);
     let stated = reader.take(size_of::<Checksum>() + 1).and_then(|_| reader.u32());
     (stated.unwrap_or(0) as usize).min(value.len().saturating_mul(LZ4_MAX_RATIO))
 }
 
 /// Reads little-endian fields off the front of a body.
-struct Reader<'a>(&'a [u8]);
+struct ByteReader<'a>(&'a [u8]);
 
-impl<'a> Reader<'a> {
-    fn take(&mut self, length: usize) -> Result<&'a [u8], Flaw> {
+impl<'a> ByteReader<'a> {
+    fn take(&mut self, length: usize) -> Result<&'a [u8], DecodeError> {
         self.0.split_off(..length).ok_or(MALFORMED)
     }
 
-    fn array<const N: usize>(&mut self) -> Result<[u8; N], Flaw> {
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
         self.take(N)?.try_into().map_err(|_| MALFORMED)
     }
 
-    fn u8(&mut self) -> Result<u8, Flaw> {
+    fn u8(&mut self) -> Result<u8, DecodeError> {
         self.array().map(u8::from_le_bytes)
     }
 
-    fn u16(&mut self) -> Result<u16, Flaw> {
+    fn u16(&mut self) -> Result<u16, DecodeError> {
         self.array().map(u16::from_le_bytes)
     }
 
-    fn u32(&mut self) -> Result<u32, Flaw> {
+    fn u32(&mut self) -> Result<u32, DecodeError> {
         self.array().map(u32::from_le_bytes)
     }
 
-    fn i32(&mut self) -> Result<i32, Flaw> {
+    fn i32(&mut self) -> Result<i32, DecodeError> {
         self.array().map(i32::from_le_bytes)
     }
 
-    fn u64(&mut self) -> Result<u64, Flaw> {
+    fn u64(&mut self) -> Result<u64, DecodeError> {
         self.array().map(u64::from_le_bytes)
     }
 
     /// Bytes that [`put_sized`] wrote.
-    fn sized(&mut self) -> Result<&'a [u8], Flaw> {
+    fn sized(&mut self) -> Result<&'a [u8], DecodeError> {
         let length = self.u32()?;
         self.take(length as usize)
     }
 
-    fn text(&mut self) -> Result<&'a str, Flaw> {
+    fn text(&mut self) -> Result<&'a str, DecodeError> {
         str::from_utf8(self.sized()?).map_err(|_| MALFORMED)
     }
 
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `value` if every byte has been read.
-    fn finish<T>(self, value: T) -> Result<T, Flaw> {
+    fn finish<T>(self, value: T) -> Result<T, DecodeError> {
         if self.is_empty() { Ok(value) } else { Err(MALFORMED) }
     }
 }

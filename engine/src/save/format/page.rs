@@ -4,18 +4,18 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use glam::IVec3;
 
-use super::{Checksum, Extent, Flaw, IndexPos, MALFORMED, Reader};
+use super::{ByteReader, Checksum, DecodeError, Extent, IndexPos, MALFORMED};
 
 /// A set of a page's slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Slots([u64; 8]);
+pub struct SlotSet([u64; 8]);
 
-impl Slots {
+impl SlotSet {
     pub const NONE: Self = Self([0; 8]);
 
-    /// The slots of the page at `place` that meet `extent`, which the page itself must meet.
-    pub fn within(place: IndexPos, extent: Extent) -> Self {
-        let (own, shift) = (place.extent(), 3 * (place.tier() - 1));
+    /// The slots of the page at `pos` that meet `extent`, which the page itself must meet.
+    pub fn within(pos: IndexPos, extent: Extent) -> Self {
+        let (own, shift) = (pos.extent(), 3 * (pos.tier() - 1));
         let part = own.intersection(extent);
         let [min, max]: [IVec3; 2] = [part.min, part.max].map(|at| (at - own.min) >> shift);
         let bits = |low: i32, high: i32| (u64::MAX << low) & (u64::MAX >> (63 - high));
@@ -50,7 +50,7 @@ impl Slots {
     }
 }
 
-impl BitAnd for Slots {
+impl BitAnd for SlotSet {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -58,7 +58,7 @@ impl BitAnd for Slots {
     }
 }
 
-impl BitOr for Slots {
+impl BitOr for SlotSet {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -66,7 +66,7 @@ impl BitOr for Slots {
     }
 }
 
-impl Not for Slots {
+impl Not for SlotSet {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -86,28 +86,28 @@ pub enum Link {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Page {
-    present: Slots,
-    lost: Slots,
+    present: SlotSet,
+    lost: SlotSet,
     /// One for each slot that is present, in order.
     checksums: Vec<Checksum>,
 }
 
 impl Page {
     pub fn all_lost() -> Self {
-        Self { lost: !Slots::NONE, ..Self::default() }
+        Self { lost: !SlotSet::NONE, ..Self::default() }
     }
 
-    pub fn present(&self) -> Slots {
+    pub fn present(&self) -> SlotSet {
         self.present
     }
 
-    pub fn lost(&self) -> Slots {
+    pub fn lost(&self) -> SlotSet {
         self.lost
     }
 
     /// Declares that nothing is saved in the slots that were lost.
     pub fn forget_lost(&mut self) {
-        self.lost = Slots::NONE;
+        self.lost = SlotSet::NONE;
     }
 
     pub fn link(&self, slot: u16) -> Link {
@@ -138,20 +138,20 @@ impl Page {
 
     /// The page's entry. It is never compressed, so equal pages have equal checksums for ever, and a
     /// rebuilt page can be proved right.
-    pub fn seal(&self, place: IndexPos) -> (Checksum, Vec<u8>) {
-        let mut body = vec![u8::from(self.lost != Slots::NONE)];
-        if self.lost != Slots::NONE {
+    pub fn seal(&self, pos: IndexPos) -> (Checksum, Vec<u8>) {
+        let mut body = vec![u8::from(self.lost != SlotSet::NONE)];
+        if self.lost != SlotSet::NONE {
             body.extend(self.lost.0.iter().flat_map(|word| word.to_le_bytes()));
         }
         for (slot, checksum) in self.present.iter().zip(&self.checksums) {
             body.extend(slot.to_le_bytes());
             body.extend(checksum.0.to_le_bytes());
         }
-        super::seal(&place.key(), &body, false)
+        super::seal(&pos.key(), &body, false)
     }
 
-    pub fn decode(body: &[u8]) -> Result<Self, Flaw> {
-        let (mut reader, mut page) = (Reader(body), Self::default());
+    pub fn decode(body: &[u8]) -> Result<Self, DecodeError> {
+        let (mut reader, mut page) = (ByteReader(body), Self::default());
         match reader.u8()? {
             0 => {}
             1 => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Flaw, MALFORMED, Reader, put_sized};
+use super::{ByteReader, DecodeError, MALFORMED, put_sized};
 use crate::model::{
     BlockId, Record,
     voxels::{Plane, SIZE, Voxels},
@@ -35,12 +35,12 @@ impl Record {
     }
 
     /// `ids` gives the program's id for each of the file's.
-    pub(in crate::save) fn decode(body: &[u8], ids: &[BlockId]) -> Result<Self, Flaw> {
-        let mut reader = Reader(body);
+    pub(in crate::save) fn decode(body: &[u8], ids: &[BlockId]) -> Result<Self, DecodeError> {
+        let mut reader = ByteReader(body);
         if reader.u8()? != VOXELS {
             return Err(MALFORMED);
         }
-        let voxels = Arc::new(decode_voxels(Reader(reader.sized()?), ids)?);
+        let voxels = Arc::new(decode_voxels(ByteReader(reader.sized()?), ids)?);
         let data = match reader.u8() {
             Ok(DATA) => reader.sized()?,
             Ok(_) => return Err(MALFORMED),
@@ -50,7 +50,7 @@ impl Record {
     }
 }
 
-fn decode_voxels(mut reader: Reader, ids: &[BlockId]) -> Result<Voxels, Flaw> {
+fn decode_voxels(mut reader: ByteReader, ids: &[BlockId]) -> Result<Voxels, DecodeError> {
     let mut palette = Vec::new();
     for _ in 0..reader.u32()? {
         let id = ids.get(usize::from(reader.u16()?));

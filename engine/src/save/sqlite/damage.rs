@@ -1,14 +1,14 @@
 //! Tells damage to the file from a read that the system failed.
 //!
 //! On Unix, SQLite calls the file malformed when a read fails with `EIO`, and its own check lists
-//! any page that it could not read as a flaw. It keeps no trace of the cause, but the thread's
-//! `errno` does. So whatever may be taken for damage is run through [`watched`].
+//! any page that it could not read as damaged. It keeps no trace of the cause, but the thread's
+//! `errno` does. So whatever may be taken for damage is run through [`with_errno_check`].
 
 use std::io;
 
 use rusqlite::{ErrorCode, ffi};
 
-/// Every statement here is valid on a sound file, so one that SQLite rejects has met damage.
+/// Every statement here is valid on an intact file, so one that SQLite rejects has met damage.
 pub fn is_damage(error: &rusqlite::Error) -> bool {
     use ErrorCode::*;
     matches!(
@@ -17,19 +17,21 @@ pub fn is_damage(error: &rusqlite::Error) -> bool {
     )
 }
 
-/// Runs `statements`. Their error is damage only if the system did all that they asked of it.
-pub fn watched<T>(statements: impl FnOnce() -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+/// Runs `statements`. Their error is damage only if no system call failed meanwhile.
+pub fn with_errno_check<T>(
+    statements: impl FnOnce() -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
     errno::set_errno(errno::Errno(0));
     statements().or_else(|error| {
         if is_damage(&error) {
-            system_was_sound()?;
+            check_errno()?;
         }
         Err(error)
     })
 }
 
-/// Within [`watched`], fails if the system has.
-pub fn system_was_sound() -> rusqlite::Result<()> {
+/// Within [`with_errno_check`], fails if `errno` shows that a system call has failed.
+pub fn check_errno() -> rusqlite::Result<()> {
     use io::ErrorKind::*;
     let cause = io::Error::last_os_error();
     // These come of looking for a journal, of waiting for a lock, and of signals.
@@ -51,7 +53,7 @@ mod tests {
     fn a_malformed_file_is_damage_unless_a_read_failed_meanwhile() {
         let folder = tempfile::tempdir().unwrap();
         let is_damage_after = |path: &std::path::Path| {
-            let error = watched(|| -> rusqlite::Result<()> {
+            let error = with_errno_check(|| -> rusqlite::Result<()> {
                 std::fs::read(path).unwrap_err();
                 Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), None))
             });
@@ -61,6 +63,8 @@ mod tests {
         assert!(is_damage_after(&folder.path().join("journal")));
         // A failure from before does not count.
         std::fs::read(folder.path()).unwrap_err();
-        assert!(is_damage(&watched(|| Err::<(), _>(rusqlite::Error::InvalidQuery)).unwrap_err()));
+        assert!(is_damage(
+            &with_errno_check(|| Err::<(), _>(rusqlite::Error::InvalidQuery)).unwrap_err()
+        ));
     }
 }

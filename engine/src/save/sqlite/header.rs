@@ -48,7 +48,7 @@ pub fn inspect(path: &Path) -> Result<Option<String>> {
         size => u64::from(size),
     };
     let (length, stated) = (metadata.len(), page_size * u64::from(field(28)));
-    let flaw = if length < stated { "is truncated" } else { "is too long" };
+    let problem = if length < stated { "is truncated" } else { "is too long" };
     Ok((length != stated)
-        .then(|| format!("the file {flaw}: it has {length} bytes, and should have {stated}")))
+        .then(|| format!("the file {problem}: it has {length} bytes, and should have {stated}")))
 }

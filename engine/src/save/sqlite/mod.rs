@@ -20,7 +20,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params};
 
 use super::Result;
 use crate::model::{SaveError, SaveErrorKind};
-use damage::{is_damage, watched};
+use damage::{is_damage, with_errno_check};
 pub(super) use reader::Reader;
 pub(super) use writer::{Mode, Writer};
 
@@ -78,13 +78,13 @@ fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     }
     // Without the second, SQLite reads no part of a file that is shorter than its header says.
     run(&connection, "PRAGMA cell_size_check = ON; PRAGMA writable_schema = ON")?;
-    be_patient(&mut connection)?;
+    set_busy_handler(&mut connection)?;
     Ok(connection)
 }
 
 /// Waits for another's lock for half a minute. SQLite's own handler backs off so far that it misses
 /// the gaps between writes.
-fn be_patient(connection: &mut Connection) -> rusqlite::Result<()> {
+fn set_busy_handler(connection: &mut Connection) -> rusqlite::Result<()> {
     connection.busy_handler(Some(|tries| {
         std::thread::sleep(Duration::from_millis(1));
         tries < 30_000
@@ -92,7 +92,7 @@ fn be_patient(connection: &mut Connection) -> rusqlite::Result<()> {
 }
 
 fn run(connection: &Connection, statements: &str) -> rusqlite::Result<()> {
-    watched(|| connection.execute_batch(statements))
+    with_errno_check(|| connection.execute_batch(statements))
 }
 
 /// Abandons the transaction, if there is one.
@@ -110,7 +110,7 @@ fn blob(
         ValueRef::Blob(bytes) => Ok(Some(bytes.to_vec())),
         _ => Ok(None),
     };
-    watched(|| connection.prepare_cached(query)?.query_row(params, value).optional())
+    with_errno_check(|| connection.prepare_cached(query)?.query_row(params, value).optional())
 }
 
 fn get(connection: &Connection, key: &[u8]) -> rusqlite::Result<Option<Vec<u8>>> {
@@ -138,12 +138,12 @@ fn decode_count(value: Option<Vec<u8>>) -> i64 {
 fn check(connection: &Connection) -> rusqlite::Result<Vec<String>> {
     // While the schema is writable, errors in it are ignored.
     run(connection, "PRAGMA writable_schema = RESET")?;
-    let lines = watched(|| {
+    let lines = with_errno_check(|| {
         let mut statement = connection.prepare("PRAGMA integrity_check(8)")?;
         let lines: Vec<String> =
             statement.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
         if lines != ["ok"] {
-            damage::system_was_sound()?;
+            damage::check_errno()?;
         }
         Ok(lines)
     });
@@ -152,15 +152,18 @@ fn check(connection: &Connection) -> rusqlite::Result<Vec<String>> {
         Err(error) if is_damage(&error) => vec![error.to_string()],
         lines => lines?,
     };
-    let flaws = lines.iter().flat_map(|text| text.lines());
-    Ok(flaws.filter(|line| *line != "ok" && !line.starts_with("***")).map(String::from).collect())
+    let problems = lines.iter().flat_map(|text| text.lines());
+    Ok(problems
+        .filter(|line| *line != "ok" && !line.starts_with("***"))
+        .map(String::from)
+        .collect())
 }
 
 /// Adds what is known to be wrong with the file to an error in reading it.
-fn explain(error: rusqlite::Error, flaw: Option<&String>) -> io::Error {
+fn explain(error: rusqlite::Error, problem: Option<&String>) -> io::Error {
     let error = to_io(error);
-    match flaw {
-        Some(flaw) => io::Error::new(error.kind(), format!("{error}; {flaw}")),
+    match problem {
+        Some(problem) => io::Error::new(error.kind(), format!("{error}; {problem}")),
         None => error,
     }
 }

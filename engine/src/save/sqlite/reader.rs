@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// How often to find a journal that has to be rolled back before giving up.
-const RECOVERIES: usize = 1000;
+const MAX_RECOVERIES: usize = 1000;
 /// A run of reads gives up the shared lock after this long, since a writer may be waiting.
 const MAX_HOLD: Duration = Duration::from_millis(2);
 
@@ -23,7 +23,7 @@ const MAX_HOLD: Duration = Duration::from_millis(2);
 struct SharedRead {
     until: Instant,
     /// Whether there have been writes since the snapshot.
-    moved: bool,
+    changed: bool,
 }
 
 pub struct Reader {
@@ -32,7 +32,7 @@ pub struct Reader {
     /// The number of writes that the snapshot has.
     count: i64,
     /// What is wrong with the file's length.
-    flaw: Option<String>,
+    problem: Option<String>,
     salvage: Salvage,
     shared_read: Option<SharedRead>,
     /// There is none in a folder that cannot be written to.
@@ -45,15 +45,15 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let path = &super::resolve(path)?;
         // Closing the file here would release the SQLite locks of a writer in this process.
-        let flaw =
+        let problem =
             if path.is_file() && Lock::has_writer(path) { None } else { header::inspect(path)? };
-        let flaw = flaw.filter(|_| !beside(path, JOURNAL).exists());
+        let problem = problem.filter(|_| !beside(path, JOURNAL).exists());
         let connection = connect(path).map_err(|error| cannot_open(path, error))?;
         let mut reader = Self {
             connection,
             path: path.clone(),
             count: 0,
-            flaw,
+            problem,
             salvage: Salvage::default(),
             shared_read: None,
             _lock: None,
@@ -75,9 +75,9 @@ impl Reader {
             let result = self.connection.unchecked_transaction().and_then(|_within| read(self));
             let code = result.as_ref().err().and_then(|error| error.sqlite_error());
             if code.is_none_or(|code| code.extended_code.get() != ffi::SQLITE_READONLY_ROLLBACK)
-                || recoveries == RECOVERIES
+                || recoveries == MAX_RECOVERIES
             {
-                return result.map_err(|error| super::explain(error, self.flaw.as_ref()));
+                return result.map_err(|error| super::explain(error, self.problem.as_ref()));
             }
             recoveries += 1;
             self.recover()?;
@@ -108,25 +108,26 @@ impl Reader {
     }
 
     /// Whether there have been writes since the snapshot; `None` if they have not kept it.
-    fn has_moved(&self) -> rusqlite::Result<Option<bool>> {
+    fn has_changed(&self) -> rusqlite::Result<Option<bool>> {
         let &Self { ref connection, count, .. } = self;
-        let moved = super::count(connection)? != count;
-        let is_kept = !moved || super::decode_count(get_kept(connection, COUNT, count)?) == count;
-        Ok(is_kept.then_some(moved))
+        let changed = super::count(connection)? != count;
+        let is_kept = !changed || super::decode_count(get_kept(connection, COUNT, count)?) == count;
+        Ok(is_kept.then_some(changed))
     }
 
     /// Runs `read`, telling it whether there have been writes since the snapshot.
     fn snapshot<T>(&mut self, read: impl Fn(&Self, bool) -> rusqlite::Result<T>) -> io::Result<T> {
         // SQLite ends a transaction by itself after some errors.
-        if let Some(SharedRead { until, moved }) = self.shared_read
+        if let Some(SharedRead { until, changed }) = self.shared_read
             && Instant::now() < until
             && !self.connection.is_autocommit()
-            && let Ok(found) = read(self, moved)
+            && let Ok(found) = read(self, changed)
         {
             return Ok(found);
         }
-        let found =
-            self.locked(|reader| reader.has_moved()?.map(|moved| read(reader, moved)).transpose())?;
+        let found = self.locked(|reader| {
+            reader.has_changed()?.map(|changed| read(reader, changed)).transpose()
+        })?;
         found.ok_or_else(|| {
             let message = format!(
                 "{} has been changed while it was read; open it again",
@@ -139,16 +140,16 @@ impl Reader {
 
 impl Storage for Reader {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        self.snapshot(|Self { connection, salvage, count, .. }, moved| {
-            if moved { get_kept(connection, key, *count) } else { salvage.get(connection, key) }
+        self.snapshot(|Self { connection, salvage, count, .. }, changed| {
+            if changed { get_kept(connection, key, *count) } else { salvage.get(connection, key) }
         })
     }
 
-    /// It may count keys of other times than the snapshot's, which only lengthens a search.
+    /// It may count keys that are older or newer than the snapshot, which only lengthens a search.
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        self.snapshot(|Self { connection, salvage, .. }, moved| {
+        self.snapshot(|Self { connection, salvage, .. }, changed| {
             Ok(salvage.has_prefix(connection, prefix)?
-                || moved && super::has_prefix(connection, "kept", prefix)?)
+                || changed && super::has_prefix(connection, "kept", prefix)?)
         })
     }
 
@@ -157,8 +158,8 @@ impl Storage for Reader {
     }
 
     fn check(&mut self) -> io::Result<Vec<String>> {
-        match &self.flaw {
-            Some(flaw) => Ok(vec![flaw.clone()]),
+        match &self.problem {
+            Some(problem) => Ok(vec![problem.clone()]),
             // SQLite's check is one long read, which would hold a writer up.
             None if Lock::has_writer(&self.path) => Ok(Vec::new()),
             None => self.locked(|reader| super::check(&reader.connection)),
@@ -169,9 +170,9 @@ impl Storage for Reader {
 impl Backend for Reader {
     /// If anything is amiss, each read takes its own lock, and recovers or reports the error.
     fn begin_reads(&mut self) {
-        match super::run(&self.connection, "BEGIN").and_then(|()| self.has_moved()) {
-            Ok(Some(moved)) => {
-                self.shared_read = Some(SharedRead { until: Instant::now() + MAX_HOLD, moved });
+        match super::run(&self.connection, "BEGIN").and_then(|()| self.has_changed()) {
+            Ok(Some(changed)) => {
+                self.shared_read = Some(SharedRead { until: Instant::now() + MAX_HOLD, changed });
             }
             _ => self.end_reads(),
         }

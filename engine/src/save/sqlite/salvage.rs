@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 
-use super::{is_damage, watched};
+use super::{is_damage, with_errno_check};
 
 /// The row of each key.
 type Rows = BTreeMap<Vec<u8>, i64>;
 
-/// Reads as usual until that meets damage. Then it scans the file once, and asks what it found.
+/// Reads as usual until that meets damage. Then it scans the file once, and looks keys up in the
+/// result.
 #[derive(Default)]
 pub struct Salvage(OnceCell<Rows>);
 
@@ -89,10 +90,11 @@ fn find_rows(connection: &Connection) -> rusqlite::Result<Rows> {
             }
             Ok(())
         };
-        let finished = unless_damaged(watched(run))?.is_some();
+        let finished = unless_damaged(with_errno_check(run))?.is_some();
         Ok((highest, finished))
     };
-    // A scan ends at a bad page. Leap ever further to get past it, then come back at it from there.
+    // A scan ends at a bad page. Skip ahead in doubling steps to get past it, then scan backwards
+    // to it.
     let (mut reached, mut leap) = (0_i64, 1_i64);
     while let Some(start) = reached.checked_add(leap) {
         let (highest, finished) = scan(&format!("WHERE rowid >= {start} ORDER BY rowid"))?;

@@ -8,14 +8,14 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::{
     COUNT, JOURNAL, beside, cannot_open, end, header, locks::Lock, run, salvage::Salvage, to_io,
-    watched,
+    with_errno_check,
 };
 use crate::{
     model::{SaveError, SaveErrorKind},
-    save::{Result, Storage, format, handle::Notice, storage::Backend},
+    save::{Result, Storage, format, handle::ReplacementNotice, storage::Backend},
 };
 
-/// A new world is built under this name, so that its own never holds half of one.
+/// A new world is built under this name, so that its real name never refers to a half-written file.
 const NEW: &str = "-farvox-new";
 /// A file whose structure was damaged stays under this name once it has been replaced.
 const DAMAGED: &str = "-farvox-damaged";
@@ -27,9 +27,9 @@ const SCHEMA: &str = "
 const SETTINGS: &str =
     "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = 16384;";
 /// A reader takes the writer's lock for a moment, to clean up after one that died.
-const GRACE: Duration = Duration::from_millis(250);
+const LOCK_WAIT: Duration = Duration::from_millis(250);
 /// While there are readers, they have at least this long between two writes.
-const GAP: Duration = Duration::from_millis(5);
+const READER_GAP: Duration = Duration::from_millis(5);
 
 type Batch = [(Vec<u8>, Option<Vec<u8>>)];
 
@@ -46,13 +46,13 @@ pub struct Writer {
     connection: Option<Connection>,
     path: PathBuf,
     count: i64,
-    /// The last write failed, though it may have landed.
-    unsure: bool,
+    /// The last write failed, though it may have reached the disk.
+    unconfirmed: bool,
     next_write: Instant,
     /// What is known to be wrong with the file. Such a file is never written to, but replaced.
-    flaws: Vec<String>,
+    problems: Vec<String>,
     salvage: Salvage,
-    replaced: Notice,
+    replaced: ReplacementNotice,
     _lock: Lock,
 }
 
@@ -67,9 +67,9 @@ impl Writer {
         let lock = loop {
             match Lock::writer(&path) {
                 Err(error)
-                    if error.kind() == io::ErrorKind::WouldBlock && start.elapsed() < GRACE =>
+                    if error.kind() == io::ErrorKind::WouldBlock && start.elapsed() < LOCK_WAIT =>
                 {
-                    thread::sleep(GRACE / 50);
+                    thread::sleep(LOCK_WAIT / 50);
                 }
                 lock => break lock.map_err(fail)?,
             }
@@ -78,11 +78,11 @@ impl Writer {
             connection: None,
             path,
             count: 0,
-            unsure: false,
+            unconfirmed: false,
             next_write: start,
-            flaws: Vec::new(),
+            problems: Vec::new(),
             salvage: Salvage::default(),
-            replaced: Notice::default(),
+            replaced: ReplacementNotice::default(),
             _lock: lock,
         };
         match (mode, writer.path.symlink_metadata().map_err(|error| error.kind())) {
@@ -101,8 +101,8 @@ impl Writer {
         self.connection.is_none()
     }
 
-    /// Where it says that it has replaced the file.
-    pub fn replaced(&self) -> Notice {
+    /// Where the writer reports that it has replaced the file.
+    pub fn replaced(&self) -> ReplacementNotice {
         self.replaced.clone()
     }
 
@@ -117,14 +117,14 @@ impl Writer {
         }
         // The first read rolls back what a killed writer left, and only then does the length count.
         let count = super::count(&connection).map_err(fail)?;
-        let flaw = header::inspect(path)?;
-        if flaw.is_none() {
+        let problem = header::inspect(path)?;
+        if problem.is_none() {
             run(&connection, SETTINGS).map_err(fail)?;
-            connection.busy_timeout(GRACE).map_err(fail)?;
+            connection.busy_timeout(LOCK_WAIT).map_err(fail)?;
             run(&connection, "BEGIN IMMEDIATE").map_err(fail)?;
-            super::be_patient(&mut connection).map_err(fail)?;
+            super::set_busy_handler(&mut connection).map_err(fail)?;
         }
-        (self.count, self.flaws) = (count, flaw.into_iter().collect());
+        (self.count, self.problems) = (count, problem.into_iter().collect());
         (self.connection, self.salvage) = (Some(connection), Salvage::default());
         Ok(())
     }
@@ -135,20 +135,20 @@ impl Writer {
         remove_any(&new)?;
         let new = tempfile::TempPath::try_from_path(new)?;
         let old = self.connection.as_ref().map(|old| (old, &self.salvage));
-        watched(|| build(&new, old, batch, self.count.wrapping_add(1))).map_err(to_io)?;
+        with_errno_check(|| build(&new, old, batch, self.count.wrapping_add(1))).map_err(to_io)?;
         // The journal of the file that had this name would be rolled back into this one.
         remove_any(&beside(path, JOURNAL))?;
         if old.is_some() {
             fs::set_permissions(&new, path.metadata()?.permissions())?;
             let kept = beside(path, DAMAGED);
-            let fate = match fs::hard_link(path, &kept) {
+            let old_file = match fs::hard_link(path, &kept) {
                 Ok(()) => format!("is kept as {}", kept.display()),
                 Err(error) => format!("could not be kept as {}: {error}", kept.display()),
             };
             new.persist(path)?;
             let message = format!(
                 "{} was malformed, so the world has been saved in a new file of that name, with \
-                 all that could be read; check it. The old file {fate}",
+                 all that could be read; check it. The old file {old_file}",
                 path.display()
             );
             self.replaced.post(SaveError::new(SaveErrorKind::Replaced, message));
@@ -162,20 +162,22 @@ impl Writer {
 
     fn update(&mut self, connection: &Connection, batch: &Batch) -> io::Result<()> {
         thread::sleep(self.next_write.saturating_duration_since(Instant::now()));
-        // The journal's mode changes only if another program has switched the file to a log.
+        // The journal's mode changes only if another program has switched the file to write-ahead
+        // logging.
         let begin = "PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE";
         end(connection).and_then(|()| run(connection, begin)).map_err(to_io)?;
         let count = super::count(connection).map_err(to_io)?;
-        if count != self.count && !(self.unsure && count == self.count.wrapping_add(1)) {
+        if count != self.count && !(self.unconfirmed && count == self.count.wrapping_add(1)) {
             let message =
                 format!("another writer has changed {}; open it again", self.path.display());
             return Err(io::Error::other(SaveError::new(SaveErrorKind::Locked, message)));
         }
-        (self.count, self.unsure) = (count, true);
+        (self.count, self.unconfirmed) = (count, true);
         let reader = Lock::latest_reader(&self.path);
-        watched(|| apply(connection, batch, count.wrapping_add(1), reader)).map_err(to_io)?;
-        (self.count, self.unsure) = (count.wrapping_add(1), false);
-        self.next_write = Instant::now() + reader.map_or(Duration::ZERO, |_| GAP);
+        with_errno_check(|| apply(connection, batch, count.wrapping_add(1), reader))
+            .map_err(to_io)?;
+        (self.count, self.unconfirmed) = (count.wrapping_add(1), false);
+        self.next_write = Instant::now() + reader.map_or(Duration::ZERO, |_| READER_GAP);
         Ok(())
     }
 
@@ -184,7 +186,7 @@ impl Writer {
         read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> io::Result<T> {
         let found = self.connection.as_ref().map_or(Ok(T::default()), read);
-        found.map_err(|error| super::explain(error, self.flaws.first()))
+        found.map_err(|error| super::explain(error, self.problems.first()))
     }
 }
 
@@ -198,8 +200,8 @@ impl Storage for Writer {
     }
 
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
-        let sound = self.flaws.is_empty() && !self.salvage.has_met_damage();
-        let Some(connection) = self.connection.take_if(|_| sound) else {
+        let intact = self.problems.is_empty() && !self.salvage.has_met_damage();
+        let Some(connection) = self.connection.take_if(|_| intact) else {
             return self.replace(batch);
         };
         let result = self.update(&connection, batch);
@@ -212,10 +214,10 @@ impl Storage for Writer {
     }
 
     fn check(&mut self) -> io::Result<Vec<String>> {
-        if self.flaws.is_empty() {
-            self.flaws = self.read(super::check)?;
+        if self.problems.is_empty() {
+            self.problems = self.read(super::check)?;
         }
-        Ok(self.flaws.clone())
+        Ok(self.problems.clone())
     }
 }
 

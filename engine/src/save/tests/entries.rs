@@ -5,10 +5,10 @@ use crate::save::format::{self, Catalogue, Head, IndexPos, Page};
 
 /// A world after one commit and after a second, what it then holds, and nodes that it does not.
 fn history() -> (Entries, Entries, Model, Vec<NodePos>) {
-    let (bench, mut rng, mut model) = (Bench::default(), Rng::with_seed(1), Model::new());
-    let archive = bench.open();
+    let (storage, mut rng, mut model) = (MockStorage::default(), Rng::with_seed(1), Model::new());
+    let archive = storage.open();
     save(&archive, change(&mut rng, &mut model, 16));
-    let (old, mut changes) = (bench.entries(), change(&mut rng, &mut model, 8));
+    let (old, mut changes) = (storage.entries(), change(&mut rng, &mut model, 8));
     let mut nodes: Vec<_> = model.keys().copied().collect();
     nodes.sort_by_key(|node| (node.coords().to_array(), node.level()));
     let mut blank: Vec<_> = nodes.iter().map(|node| node.offset(IVec3::Y * 4)).collect();
@@ -19,7 +19,7 @@ fn history() -> (Entries, Entries, Model, Vec<NodePos>) {
         blank.push(pair[1]);
     }
     save(&archive, changes);
-    (old, bench.entries(), model, blank)
+    (old, storage.entries(), model, blank)
 }
 
 fn put(entries: &mut Entries, key: &[u8], value: Option<Vec<u8>>) {
@@ -42,12 +42,12 @@ fn one_bad_entry_is_always_found_and_costs_at_most_its_own_record() {
         for fault in faults {
             let mut entries = new.clone();
             put(&mut entries, key, fault);
-            let archive = Bench::with(entries).open();
+            let archive = MockStorage::with(entries).open();
             let is_record = records.contains(key);
             assert_eq!(unreadable(&archive, &model, &blank), usize::from(is_record), "{key:?}");
             assert!(blank.iter().all(|&node| archive.read(node).is_ok()));
             assert_eq!(archive.verify().unwrap().len(), 1, "{key:?}");
-            archive.mend().unwrap();
+            archive.repair_index().unwrap();
             assert_eq!(archive.verify().unwrap().len(), usize::from(is_record), "{key:?}");
         }
     }
@@ -65,12 +65,13 @@ fn a_run_of_entries_from_an_earlier_time_never_gives_earlier_blocks() {
         for &key in keys.iter().skip(start).take(rng.usize(2..12)) {
             put(&mut entries, key, old.get(key).cloned());
         }
-        // With the head, a level's root and all else on the way from one time, that time is whole.
+        // An old head with its old root and pages would be a valid older world, so keep the new
+        // root.
         let level_0 = IndexPos::root(Level::FULL).key();
         if entries.get(Head::KEYS[1]) != new.get(Head::KEYS[1]) {
             entries.insert(level_0.clone(), new[&level_0].clone());
         }
-        refused += unreadable(&Bench::with(entries).open(), &model, &blank);
+        refused += unreadable(&MockStorage::with(entries).open(), &model, &blank);
     }
     assert!(refused > 50);
 }
@@ -78,25 +79,25 @@ fn a_run_of_entries_from_an_earlier_time_never_gives_earlier_blocks() {
 #[test]
 fn what_the_index_has_lost_stays_an_error_after_later_writes_until_it_is_replaced() {
     for level in [0, 1].map(|n| Level::new(n).unwrap()) {
-        let [gone, sound, later] = [0, 1, 2].map(|x| NodePos::new(level, IVec3::X * x));
-        let (bench, saved) = (Bench::default(), Some(record(&mut Rng::with_seed(4))));
-        save(&bench.open(), vec![(gone, saved.clone()), (sound, saved.clone())]);
+        let [gone, intact, later] = [0, 1, 2].map(|x| NodePos::new(level, IVec3::X * x));
+        let (storage, saved) = (MockStorage::default(), Some(record(&mut Rng::with_seed(4))));
+        save(&storage.open(), vec![(gone, saved.clone()), (intact, saved.clone())]);
         let page = IndexPos::of(gone).parent().unwrap().0;
-        for place in [IndexPos::of(gone), page, page.parent().unwrap().0] {
-            lock(&bench.inner).entries.0.remove(&place.key());
+        for pos in [IndexPos::of(gone), page, page.parent().unwrap().0] {
+            lock(&storage.inner).entries.0.remove(&pos.key());
         }
-        save(&bench.open(), vec![(later, saved.clone())]);
+        save(&storage.open(), vec![(later, saved.clone())]);
 
-        let archive = bench.open();
-        assert!(archive.read(sound).unwrap() == saved && archive.read(later).unwrap() == saved);
+        let archive = storage.open();
+        assert!(archive.read(intact).unwrap() == saved && archive.read(later).unwrap() == saved);
         assert_eq!(peek_nodes(&archive, level, IVec3::ZERO, IVec3::ONE), Ok([IVec3::ZERO].into()));
         assert_eq!(kind(peek(&archive, |view| view.record(gone))), SaveErrorKind::Damaged);
         assert_eq!(kind(archive.nodes_in(level, IVec3::ZERO, IVec3::ONE)), SaveErrorKind::Damaged);
-        archive.mend().unwrap();
+        archive.repair_index().unwrap();
         assert_eq!(archive.read(gone).is_err(), level == Level::FULL);
         assert_eq!(archive.verify().unwrap().is_empty(), level != Level::FULL);
         save(&archive, vec![(gone, saved.clone())]);
-        assert!(bench.open().read(gone).unwrap() == saved);
+        assert!(storage.open().read(gone).unwrap() == saved);
     }
 }
 

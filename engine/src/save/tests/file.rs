@@ -56,7 +56,7 @@ fn a_world_is_one_file_that_appears_whole_and_that_opening_leaves_alone() {
 fn what_is_not_this_world_is_refused_and_left_untouched() {
     use SaveErrorKind::*;
     let (folder, path, _) = world(10);
-    let sound = fs::read(&path).unwrap();
+    let intact = fs::read(&path).unwrap();
     let refuses = |expected| {
         let before = contents(&folder);
         for save in [Save::open, Save::open_read_only, Save::open_or_create] {
@@ -70,12 +70,12 @@ fn what_is_not_this_world_is_refused_and_left_untouched() {
         let refusal = Archive::open(Save::open(&path).ok(), other, &mut blocks());
         assert!(refusal.as_ref().err().unwrap().to_string().contains(&identity().to_string()));
         assert_eq!(kind(refusal), OtherGenerator);
-        assert!(contents(&folder) == [(path.clone(), sound.clone())].into());
+        assert!(contents(&folder) == [(path.clone(), intact.clone())].into());
     }
     sql(&path, "PRAGMA user_version = 2");
     refuses(NewerFormat);
     for (bytes, expected) in
-        [(&[][..], NotAWorld), (b"a shopping list", NotAWorld), (&sound[..40], Damaged)]
+        [(&[][..], NotAWorld), (b"a shopping list", NotAWorld), (&intact[..40], Damaged)]
     {
         fs::write(&path, bytes).unwrap();
         refuses(expected);
@@ -85,7 +85,7 @@ fn what_is_not_this_world_is_refused_and_left_untouched() {
         sql(&path, &format!("PRAGMA journal_mode = {mode}; CREATE TABLE entries (key, value)"));
         refuses(NotAWorld);
     }
-    fs::write(&path, &sound).unwrap();
+    fs::write(&path, &intact).unwrap();
     sql(&path, "DELETE FROM entries");
     refuses(Damaged);
 }
@@ -116,10 +116,10 @@ fn readers_keep_their_snapshots_while_writers_come_and_go() {
             readers.push((open(Save::open_read_only(&path)).unwrap(), model.clone()));
             for _ in 0..2 {
                 let mut changes = change(&mut rng, &mut model, 20);
-                let doomed: Vec<_> =
+                let removed: Vec<_> =
                     model.keys().copied().filter(|node| node.coords().x % 5 == 0).collect();
                 changes
-                    .extend(doomed.into_iter().map(|node| (node, model.remove(&node).and(None))));
+                    .extend(removed.into_iter().map(|node| (node, model.remove(&node).and(None))));
                 save(&writer, changes);
             }
         }
@@ -169,7 +169,7 @@ fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
 
 /// How many records of a damaged file cannot be read, if it opens. None may be wrong, and reading
 /// may not change the file.
-fn survey(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize> {
+fn count_unreadable(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize> {
     use SaveErrorKind::*;
     fs::write(path, bytes).unwrap();
     let archive =
@@ -190,18 +190,18 @@ fn survey(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize
     assert!(count == 0 || !archive.verify().unwrap().is_empty());
     assert!(fs::read(path).unwrap() == bytes);
     if write {
-        // Mending costs nothing that could be read, and leaves a file that takes new records.
+        // Repairing loses nothing that could be read, and leaves a file that takes new records.
         let mut model = model.clone();
         model.retain(|&node, _| node.level() == Level::FULL || archive.read(node).is_ok());
         let count = unreadable(&archive, &model, &[]);
-        archive.mend().unwrap();
+        archive.repair_index().unwrap();
         save(&archive, change(&mut Rng::with_seed(7), &mut model, 3));
         let kept = format!("{}-farvox-damaged", path.canonicalize().unwrap().display());
-        let news = archive.take_errors();
-        assert!(news.len() <= 1);
+        let notice = archive.take_errors();
+        assert!(notice.len() <= 1);
         let is_kept = fs::read(&kept).is_ok_and(|old| old == bytes);
-        assert_eq!(is_kept, news.iter().any(|it| it.to_string().contains("is kept as")));
-        news.into_iter().for_each(|news| assert_eq!(kind::<()>(Err(news)), Replaced));
+        assert_eq!(is_kept, notice.iter().any(|it| it.to_string().contains("is kept as")));
+        notice.into_iter().for_each(|notice| assert_eq!(kind::<()>(Err(notice)), Replaced));
         drop(archive);
         assert!(unreadable(&open(Save::open(path)).unwrap(), &model, &blank) <= count);
         let check =
@@ -217,16 +217,16 @@ fn survey(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize
 fn a_flipped_bit_gives_the_right_records_or_names_the_damage() {
     const FLIPS: usize = 160;
     let ((_folder, path, model), mut rng) = (world(16), Rng::with_seed(5));
-    let (sound, mut outcomes) = (fs::read(&path).unwrap(), BTreeMap::new());
-    let used: Vec<_> = (0..sound.len()).filter(|&at| sound[at] != 0 || at % 4096 < 100).collect();
+    let (intact, mut outcomes) = (fs::read(&path).unwrap(), BTreeMap::new());
+    let used: Vec<_> = (0..intact.len()).filter(|&at| intact[at] != 0 || at % 4096 < 100).collect();
     for n in 0..FLIPS {
         // A third are in the headers of the file and of its pages.
         let at =
-            [rng.usize(..sound.len()) & !4095 | rng.usize(..40), used[rng.usize(..used.len())]];
-        let mut bytes = sound.clone();
+            [rng.usize(..intact.len()) & !4095 | rng.usize(..40), used[rng.usize(..used.len())]];
+        let mut bytes = intact.clone();
         bytes[at[usize::from(n % 3 > 0)]] ^= 1 << rng.u8(..8);
         *outcomes
-            .entry(survey(&path, &bytes, &model, n % 4 == 0).map(|count| count.min(2)))
+            .entry(count_unreadable(&path, &bytes, &model, n % 4 == 0).map(|count| count.min(2)))
             .or_insert(0) += 1;
     }
     let contained = outcomes[&Some(0)] + outcomes[&Some(1)];
@@ -236,12 +236,12 @@ fn a_flipped_bit_gives_the_right_records_or_names_the_damage() {
 #[test]
 fn a_truncated_file_gives_what_is_left_and_is_kept_when_a_write_replaces_it() {
     let ((folder, path, model), mut rng) = (world(120), Rng::with_seed(6));
-    let (sound, mut partly) = (fs::read(&path).unwrap(), 0);
+    let (intact, mut partly) = (fs::read(&path).unwrap(), 0);
     for n in 0..16 {
-        let length = sound.len() * n / 16 + rng.usize(..sound.len() / 16);
+        let length = intact.len() * n / 16 + rng.usize(..intact.len() / 16);
         let (bytes, write) =
-            (&sound[..if n % 2 == 0 { length } else { length & !4095 }], n % 3 == 0);
-        let count = survey(&path, bytes, &model, write);
+            (&intact[..if n % 2 == 0 { length } else { length & !4095 }], n % 3 == 0);
+        let count = count_unreadable(&path, bytes, &model, write);
         partly += usize::from(count.is_some_and(|count| (1..model.len()).contains(&count)));
         if write && count.is_some() {
             let kept = format!("{}-farvox-damaged", path.display());

@@ -30,7 +30,7 @@ const BLOCKS: u16 = 6;
 
 /// A storage in memory that a test can look into, count, break, and stall by holding `gate`.
 #[derive(Clone, Default)]
-struct Bench {
+struct MockStorage {
     inner: Arc<Mutex<Inner>>,
     gate: Arc<Mutex<()>>,
 }
@@ -40,19 +40,19 @@ struct Inner {
     entries: MemoryStorage,
     gets: usize,
     writes: usize,
-    trouble: Option<Trouble>,
+    failure: Option<Failure>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Trouble {
+enum Failure {
     Full,
-    LandsAndFails,
+    WritesAndFails,
     Panics,
     Unreadable,
     CannotScan,
 }
 
-impl Bench {
+impl MockStorage {
     fn with(entries: Entries) -> Self {
         Self {
             inner: Arc::new(Mutex::new(Inner {
@@ -72,12 +72,12 @@ impl Bench {
     }
 }
 
-impl Storage for Bench {
+impl Storage for MockStorage {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
         drop(lock(&self.gate));
         let mut inner = lock(&self.inner);
         inner.gets += 1;
-        if inner.trouble == Some(Trouble::Unreadable) {
+        if inner.failure == Some(Failure::Unreadable) {
             return Err(io::ErrorKind::TimedOut.into());
         }
         inner.entries.get(key)
@@ -85,19 +85,19 @@ impl Storage for Bench {
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
         let mut inner = lock(&self.inner);
-        Ok(inner.trouble != Some(Trouble::CannotScan) && inner.entries.has_prefix(prefix)?)
+        Ok(inner.failure != Some(Failure::CannotScan) && inner.entries.has_prefix(prefix)?)
     }
 
     fn write(&mut self, batch: &[(Vec<u8>, Option<Vec<u8>>)]) -> io::Result<()> {
         drop(lock(&self.gate));
         let mut inner = lock(&self.inner);
         inner.writes += 1;
-        match inner.trouble {
-            Some(Trouble::Full) => Err(io::ErrorKind::StorageFull.into()),
-            Some(Trouble::LandsAndFails) => {
+        match inner.failure {
+            Some(Failure::Full) => Err(io::ErrorKind::StorageFull.into()),
+            Some(Failure::WritesAndFails) => {
                 inner.entries.write(batch).and(Err(io::ErrorKind::TimedOut.into()))
             }
-            Some(Trouble::Panics) => panic!("a storage with a bug"),
+            Some(Failure::Panics) => panic!("a storage with a bug"),
             _ => inner.entries.write(batch),
         }
     }

@@ -8,10 +8,10 @@ use crate::save::format::IndexPos;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A saved row of `count` chunks along x, all with the same record.
-fn row(count: i32) -> (Bench, Arc<Record>) {
-    let (bench, saved) = (Bench::default(), record(&mut Rng::with_seed(1)));
-    save(&bench.open(), (0..count).map(|x| (chunk(x, 0, 0), Some(saved.clone()))).collect());
-    (bench, saved)
+fn row(count: i32) -> (MockStorage, Arc<Record>) {
+    let (storage, saved) = (MockStorage::default(), record(&mut Rng::with_seed(1)));
+    save(&storage.open(), (0..count).map(|x| (chunk(x, 0, 0), Some(saved.clone()))).collect());
+    (storage, saved)
 }
 
 fn stored(archive: &Archive, node: NodePos) -> StoredRecord {
@@ -19,17 +19,17 @@ fn stored(archive: &Archive, node: NodePos) -> StoredRecord {
 }
 
 /// At each call of the listener, the number of reads so far.
-fn listen(archive: &Archive, bench: &Bench) -> Receiver<usize> {
-    let ((sender, calls), bench) = (mpsc::channel(), bench.clone());
-    archive.on_change(move || _ = sender.send(lock(&bench.inner).gets));
+fn listen(archive: &Archive, storage: &MockStorage) -> Receiver<usize> {
+    let ((sender, calls), storage) = (mpsc::channel(), storage.clone());
+    archive.on_change(move || _ = sender.send(lock(&storage.inner).gets));
     calls
 }
 
 #[test]
 fn a_fetched_record_is_decoded_once_by_the_thread_that_asks() {
     assert!(size_of::<StoredRecord>() <= 16);
-    let (bench, saved) = row(1);
-    let archive = bench.open();
+    let (storage, saved) = row(1);
+    let archive = storage.open();
     let first = stored(&archive, chunk(0, 0, 0));
     assert!(first.decoded().is_none());
     let clone = first.clone();
@@ -45,14 +45,14 @@ fn a_fetched_record_is_decoded_once_by_the_thread_that_asks() {
 
 #[test]
 fn a_fetched_record_is_charged_to_the_cache_for_its_decoded_size() {
-    let (bench, mut rng, mut model) = (Bench::default(), Rng::with_seed(2), Model::new());
+    let (storage, mut rng, mut model) = (MockStorage::default(), Rng::with_seed(2), Model::new());
     let mut changes = change(&mut rng, &mut model, 50);
     let zeros =
         Arc::new(Record { data: vec![0; Record::MAX_DATA].into(), ..(*record(&mut rng)).clone() });
     changes.push((chunk(0, 9, 0), Some(zeros.clone())));
     model.insert(chunk(0, 9, 0), zeros);
-    save(&bench.open(), changes);
-    let archive = bench.open();
+    save(&storage.open(), changes);
+    let archive = storage.open();
     for (&node, record) in &model {
         let charged = stored(&archive, node).bytes();
         assert!((record.bytes()..record.bytes() + 256).contains(&charged), "{charged}");
@@ -61,10 +61,11 @@ fn a_fetched_record_is_charged_to_the_cache_for_its_decoded_size() {
 
 #[test]
 fn damage_is_found_by_decoding_and_a_blocking_read_then_tries_the_storage_again() {
-    let ((bench, saved), node) = (row(1), chunk(0, 0, 0));
-    let flip = || lock(&bench.inner).entries.0.get_mut(&IndexPos::of(node).key()).unwrap()[20] ^= 1;
+    let ((storage, saved), node) = (row(1), chunk(0, 0, 0));
+    let flip =
+        || lock(&storage.inner).entries.0.get_mut(&IndexPos::of(node).key()).unwrap()[20] ^= 1;
     flip();
-    let archive = bench.open();
+    let archive = storage.open();
     let damaged = stored(&archive, node);
     let error = damaged.decode().unwrap_err();
     assert!(matches!(&error, Error::Save(error) if error.node() == Some(node)));
@@ -78,10 +79,10 @@ fn damage_is_found_by_decoding_and_a_blocking_read_then_tries_the_storage_again(
 
 #[test]
 fn the_listener_is_called_after_every_16_reads_and_after_the_last() {
-    let bench = row(40).0;
-    let archive = bench.open();
+    let storage = row(40).0;
+    let archive = storage.open();
     assert_eq!(archive.nodes(Level::FULL).unwrap().len(), 40);
-    let (calls, before) = (listen(&archive, &bench), lock(&bench.inner).gets);
+    let (calls, before) = (listen(&archive, &storage), lock(&storage.inner).gets);
     let mut view = archive.view();
     assert!((0..40).all(|x| matches!(view.record(chunk(x, 0, 0)), Peek::Loading)));
     drop(view);
@@ -93,10 +94,10 @@ fn the_listener_is_called_after_every_16_reads_and_after_the_last() {
 
 #[test]
 fn the_listener_is_called_after_a_read_that_fails() {
-    let bench = row(1).0;
-    let archive = bench.open();
-    let calls = listen(&archive, &bench);
-    lock(&bench.inner).trouble = Some(Trouble::Unreadable);
+    let storage = row(1).0;
+    let archive = storage.open();
+    let calls = listen(&archive, &storage);
+    lock(&storage.inner).failure = Some(Failure::Unreadable);
     let nodes = || archive.view().nodes(Level::FULL, IVec3::ZERO, IVec3::ONE, &mut Vec::new());
     assert!(matches!(nodes(), Peek::Loading));
     calls.recv_timeout(PATIENCE).unwrap();

@@ -12,35 +12,36 @@ use crate::{
     model::{Blocks, lock},
     save::{
         Result,
-        disk::Update,
+        disk::PendingWrite,
         format::{IndexPos, Link, Page},
     },
 };
 
-/// Commits gather for this long after a write, unless they are [pressing](super::State::is_pressing).
-const GATHER: Duration = Duration::from_millis(100);
+/// Commits gather for this long after a write, unless they [must be written
+/// now](super::ArchiveState::must_write_now).
+const BATCH_DELAY: Duration = Duration::from_millis(100);
 /// A failed write is tried again after this long, unless someone waits.
-const RETRY: Duration = Duration::from_secs(2);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
 /// Reads between two calls of the listener, and between two chances to write.
 const READ_RUN: usize = 16;
 /// Written records that are cached between two chances to take a view.
 const CACHE_RUN: usize = 64;
-const ERRORS: usize = 16;
+const MAX_ERRORS: usize = 16;
 
 /// A write that is ready, and the pages that it changes.
-struct Prepared {
-    update: Update,
+struct PreparedWrite {
+    update: PendingWrite,
     pages: Vec<(IndexPos, Link, Page)>,
 }
 
-pub struct Saver {
+pub struct IoThread {
     shared: Arc<Shared>,
     next_write: Instant,
-    /// A write that failed. It may have landed all the same, so only the very same is tried again.
-    failed: Option<Prepared>,
+    /// A write that failed. It may have reached the disk anyway, so the retry must be identical.
+    failed: Option<PreparedWrite>,
 }
 
-impl Saver {
+impl IoThread {
     pub fn new(shared: Arc<Shared>) -> Self {
         Self { shared, next_write: Instant::now(), failed: None }
     }
@@ -55,14 +56,14 @@ impl Saver {
             let unsaved = state.progress.saved != state.progress.committed;
             let closing = state.progress.closing;
             let delay = self.next_write.saturating_duration_since(Instant::now());
-            if unsaved && (state.is_pressing() || delay.is_zero()) {
+            if unsaved && (state.must_write_now() || delay.is_zero()) {
                 drop(state);
                 if !self.save() && closing {
                     return;
                 }
             } else if closing {
                 return;
-            } else if state.wanted.is_empty() {
+            } else if state.read_queue.is_empty() {
                 let delay = if unsaved { delay } else { Duration::MAX };
                 drop(
                     shared.work.wait_timeout(state, delay).unwrap_or_else(PoisonError::into_inner),
@@ -75,29 +76,30 @@ impl Saver {
     fn serve_reads(&self) -> bool {
         let shared = &*self.shared;
         let run: Vec<_> = {
-            let wanted = &mut lock(&shared.state).wanted;
-            std::iter::from_fn(|| wanted.pop_front()).take(READ_RUN).collect()
+            let read_queue = &mut lock(&shared.state).read_queue;
+            std::iter::from_fn(|| read_queue.pop_front()).take(READ_RUN).collect()
         };
         if run.is_empty() {
             return false;
         }
         lock(&shared.disk).read_run(|disk| {
-            for place in run {
-                let read = shared.fetch_from(disk, |state| match place.node() {
+            for pos in run {
+                let read = shared.fetch_from(disk, |state| match pos.node() {
                     Some(node) => state.record(node).map(drop),
-                    None => state.page(place, |_| ()),
+                    None => state.page(pos, |_| ()),
                 });
                 if let Err(error) = read {
-                    lock(&shared.state).note_failure(place, error);
+                    lock(&shared.state).note_failure(pos, error);
                 }
             }
         });
         true
     }
 
-    /// Writes the layer that failed before, or else the one that waits. Returns whether it did.
+    /// Writes the changes whose write failed, or else the waiting ones. Returns whether it
+    /// succeeded.
     fn save(&mut self) -> bool {
-        let (layer, blocks) = {
+        let (changes, blocks) = {
             let state = &mut *lock(&self.shared.state);
             let progress = &mut state.progress;
             if progress.taken == progress.saved {
@@ -109,80 +111,80 @@ impl Saver {
             progress.attempts += 1;
             (Arc::clone(&state.writing), Arc::clone(&progress.blocks))
         };
-        let prepared = self.failed.take().map_or_else(|| self.prepare(&layer, &blocks), Ok);
-        let result = prepared.and_then(|prepared| self.write(prepared, &layer));
+        let prepared = self.failed.take().map_or_else(|| self.prepare(&changes, &blocks), Ok);
+        let result = prepared.and_then(|prepared| self.write(prepared, &changes));
 
         let progress = &mut lock(&self.shared.state).progress;
         let before = progress.failure.take().map(|(_, error)| error);
         if let Err(error) = &result {
             let mut errors = lock(&self.shared.errors);
-            if before.as_ref() != Some(error) && errors.len() < ERRORS {
+            if before.as_ref() != Some(error) && errors.len() < MAX_ERRORS {
                 errors.push(error.clone().into());
             }
             progress.failure = Some((progress.attempts, error.clone()));
         }
         // Commits that gathered behind a failed write have waited long enough.
-        let delay = if before.is_some() { Duration::ZERO } else { GATHER };
-        self.next_write = Instant::now() + if result.is_ok() { delay } else { RETRY };
+        let delay = if before.is_some() { Duration::ZERO } else { BATCH_DELAY };
+        self.next_write = Instant::now() + if result.is_ok() { delay } else { RETRY_DELAY };
         self.shared.written.notify_all();
         result.is_ok()
     }
 
     /// Encodes the records, then every page above them, a tier at a time.
-    fn prepare(&self, layer: &Unsaved, blocks: &Arc<Blocks>) -> Result<Prepared> {
+    fn prepare(&self, changes: &Unsaved, blocks: &Arc<Blocks>) -> Result<PreparedWrite> {
         let mut update = lock(&self.shared.disk).begin();
         update.set_blocks(blocks);
-        layer.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
-        if layer.mend.is_some() {
-            update.renew();
+        changes.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
+        if changes.repair_index.is_some() {
+            update.rewrite_catalogue();
         }
-        let mut links = Vec::with_capacity(layer.records.len());
-        for (&node, record) in &layer.records {
+        let mut links = Vec::with_capacity(changes.records.len());
+        for (&node, record) in &changes.records {
             links.push((
                 IndexPos::of(node),
                 update.set_record(IndexPos::of(node), record.as_deref())?,
             ));
         }
-        let saved_page = |place| self.shared.fetch(|state| state.page(place, Page::clone));
+        let saved_page = |pos| self.shared.fetch(|state| state.page(pos, Page::clone));
         let mut pages = Vec::new();
         for tier in 1..=IndexPos::ROOT {
             let mut changed = FxHashMap::default();
-            for &place in layer.mend.iter().flatten().filter(|place| place.tier() == tier) {
-                let mut page = saved_page(place)?;
-                if place.level().index() > 0 {
+            for &pos in changes.repair_index.iter().flatten().filter(|pos| pos.tier() == tier) {
+                let mut page = saved_page(pos)?;
+                if pos.level().index() > 0 {
                     page.forget_lost();
                 }
-                changed.insert(place, page);
+                changed.insert(pos, page);
             }
             for (child, link) in links.drain(..) {
-                let (place, slot) = child.parent().expect("a root is on the last tier");
-                let page = match changed.entry(place) {
+                let (pos, slot) = child.parent().expect("a root is on the last tier");
+                let page = match changed.entry(pos) {
                     Entry::Occupied(page) => page.into_mut(),
-                    Entry::Vacant(gap) => gap.insert(saved_page(place)?),
+                    Entry::Vacant(gap) => gap.insert(saved_page(pos)?),
                 };
                 page.set(slot, link);
             }
-            for (place, page) in changed {
-                let link = update.set_page(place, &page);
-                links.push((place, link));
-                pages.push((place, link, page));
+            for (pos, page) in changed {
+                let link = update.set_page(pos, &page);
+                links.push((pos, link));
+                pages.push((pos, link, page));
             }
         }
-        for (place, link) in links {
-            update.set_root(place, link, layer.extent(place.level()));
+        for (pos, link) in links {
+            update.set_root(pos, link, changes.extent(pos.level()));
         }
-        Ok(Prepared { update: update.finish()?, pages })
+        Ok(PreparedWrite { update: update.finish()?, pages })
     }
 
-    fn write(&mut self, prepared: Prepared, layer: &Unsaved) -> Result<()> {
+    fn write(&mut self, prepared: PreparedWrite, changes: &Unsaved) -> Result<()> {
         let shared = &*self.shared;
         let mut disk = lock(&shared.disk);
         if let Err(error) = disk.write(&prepared.update) {
             self.failed = Some(prepared);
             return Err(error);
         }
-        // The layer still hides these records, so they need not all change at once.
-        let mut records = layer.records.iter();
+        // Look-ups still find these records in `writing`, so the cache need not change all at once.
+        let mut records = changes.records.iter();
         while records.len() > 0 {
             let mut state = lock(&shared.state);
             for (&node, record) in records.by_ref().take(CACHE_RUN) {
@@ -190,11 +192,11 @@ impl Saver {
             }
         }
         let mut state = lock(&shared.state);
-        for (place, link, page) in prepared.pages {
+        for (pos, link, page) in prepared.pages {
             let bytes = page.bytes();
             match link {
-                Link::Absent => state.pages.remove(place),
-                _ => state.pages.insert(place, Arc::new(page), bytes),
+                Link::Absent => state.pages.remove(pos),
+                _ => state.pages.insert(pos, Arc::new(page), bytes),
             }
         }
         state.roots = disk.head().roots;

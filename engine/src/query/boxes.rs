@@ -1,4 +1,4 @@
-//! Boxes of blocks. Only a bounded number are loaded, which is what ends an endless cast.
+//! Searches boxes of blocks. A cast of unlimited length ends at the first chunk that is not loaded.
 
 use glam::{DVec3, IVec3};
 
@@ -7,24 +7,24 @@ use crate::{
     world::{NotLoaded, Reader},
 };
 
-/// Nothing is loaded this far out, and there is room to count on from here.
+/// Nothing is loaded this far out, and coordinates near it cannot overflow.
 const FAR: i32 = WORLD_LIMIT + WORLD_LIMIT / 2;
 
 /// A block from `min` to `max`, both included, that `stops`.
 pub(super) fn find(
-    space: &mut Reader<'_>,
+    reader: &mut Reader<'_>,
     min: IVec3,
     max: IVec3,
     stops: &impl Fn(BlockId) -> bool,
 ) -> Result<Option<(IVec3, BlockId)>, NotLoaded> {
     for coords in cells(chunk_of(min).coords(), chunk_of(max).coords()) {
         let chunk = NodePos::new(Level::FULL, coords);
-        if space.uniform(chunk).is_some_and(|block| !stops(block)) {
+        if reader.uniform(chunk).is_some_and(|block| !stops(block)) {
             continue;
         }
         let corner = chunk.min_block();
         for position in cells(min.max(corner), max.min(corner + (NODE_SIZE - 1))) {
-            let block = space.block(position)?;
+            let block = reader.block(position)?;
             if stops(block) {
                 return Ok(Some((position, block)));
             }
@@ -37,8 +37,8 @@ pub(super) fn chunk_of(position: IVec3) -> NodePos {
     NodePos::containing(Level::FULL, position)
 }
 
-/// `point`, held where its block has coordinates.
-pub(super) fn in_reach(point: DVec3) -> DVec3 {
+/// `point`, clamped so that its block's coordinates fit `i32`.
+pub(super) fn clamp_near_world(point: DVec3) -> DVec3 {
     point.clamp(DVec3::splat((-FAR).into()), DVec3::splat(FAR.into()))
 }
 
