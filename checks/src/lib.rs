@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/editing.md")]
+#[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/profiling.md")]
 struct Docs;

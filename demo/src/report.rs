@@ -21,6 +21,8 @@ pub struct Record {
     pub drawn: Vec<FrameStats>,
     /// The seconds and the blocks flown.
     pub flight: Option<(f64, f64)>,
+    /// The time that workers spent on the world during the flight.
+    pub busy: Duration,
     /// The camera in the last frame.
     pub view: Option<View>,
 }
@@ -68,6 +70,8 @@ pub struct Report {
     first_horizon_ms: Option<f64>,
     settle_ms: Option<f64>,
     settle_busy_share: Option<f64>,
+    flight_busy_share: Option<f64>,
+    streamer_busy_ms: f64,
     update_cpu_ms: Option<Spread>,
     update_wall_ms: Option<Spread>,
     render_cpu_ms: Option<Spread>,
@@ -120,13 +124,17 @@ impl Report {
             first_horizon_ms: scene.milestones.first_horizon.map(ms),
             settle_ms: settled.map(|(time, _)| ms(time)),
             settle_busy_share: settled.map(|(time, busy)| ms(busy) / ms(time) / threads as f64),
+            flight_busy_share: record
+                .flight
+                .map(|(seconds, _)| record.busy.as_secs_f64() / seconds / threads as f64),
+            streamer_busy_ms: ms(stats.streamer_busy),
             update_cpu_ms: over_frames(|sample| Some(ms(sample.update_cpu))),
             update_wall_ms: over_frames(|sample| Some(ms(sample.update_wall))),
             render_cpu_ms: over_frames(|sample| sample.render_cpu.map(ms)),
             gpu_ms: spread(record.drawn.iter().filter_map(FrameStats::gpu_time).map(ms)),
             gpu_pass_ms: (!passes.is_empty())
                 .then(|| passes.into_iter().filter_map(pass).collect()),
-            full_detail_blocks: over_frames(|sample| sample.full_detail),
+            full_detail_blocks: over_frames(|sample| Some(sample.full_detail)),
             anchor_lag_chunks: over_frames(|sample| Some(sample.anchor_lag.into())),
             jobs_pending: over_frames(|sample| Some(sample.jobs_pending as f64)),
             stages: Stage::ALL.iter().copied().map(stage).collect(),
@@ -163,7 +171,7 @@ impl Report {
                 self.device.as_deref().unwrap_or("none")
             ),
             format!(
-                "first horizon: {}; settled: {}",
+                "first horizon: {}; settled: {} (at an update each millisecond)",
                 time(self.first_horizon_ms),
                 time(self.settle_ms)
             ),
@@ -192,6 +200,7 @@ impl Report {
             let StageReport { ran, rejected, busy_ms } = self.stages[name];
             lines.push(format!("{name:<20}{ran:>10}{rejected:>10}{busy_ms:>10.0}"));
         }
+        lines.push(format!("{:<40}{:>10.0}", "streamer", self.streamer_busy_ms));
         let drawn = self
             .quads_drawn
             .zip(self.draw_calls)

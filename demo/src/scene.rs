@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use cpu_time::ThreadTime;
-use farvox::{Fault, Generator, Probe, Stage, World, WorldBuilder, clamp_to_world};
+use farvox::{Fault, Focus, Generator, Probe, Stage, Stats, World, WorldBuilder, clamp_to_world};
 use farvox_jobs::Pool;
 use farvox_render_vk::{Renderer, View};
 use glam::DVec3;
@@ -22,8 +22,10 @@ use crate::{
 
 /// How far the eye is kept from the faces of blocks.
 const EYE_RADIUS: f64 = 0.05;
+/// The nodes that each level keeps around `--focus`.
+const FOCUS_RADIUS: u32 = 2;
 
-/// Whether an update keeps to the world's own budget, or may take long because no frame waits.
+/// Whether the streamer keeps to the world's own time budget, or may take long because no frame waits.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
     RealTime,
@@ -47,7 +49,8 @@ pub struct Sample {
     pub update_cpu: Duration,
     pub update_wall: Duration,
     pub render_cpu: Option<Duration>,
-    pub full_detail: Option<f64>,
+    /// The distance to the nearest coarse node with faces, or to space that nothing covers.
+    pub full_detail: f64,
     pub anchor_lag: u32,
     pub jobs_pending: usize,
     pub stages_pending: [usize; Stage::ALL.len()],
@@ -61,10 +64,16 @@ pub struct Scene {
     pub troubles: Option<Vec<Fault>>,
     generator: Arc<dyn Generator>,
     probe: Probe,
+    _focus: Option<Focus>,
     start: Option<Start>,
     /// How long the world took to build, and when it was first updated.
     built_in: Duration,
     began: Option<Instant>,
+}
+
+/// The time that workers have spent on a world: in its stages and in its streamer.
+pub fn busy(stats: &Stats) -> Duration {
+    stats.streamer_busy + Stage::ALL.iter().map(|&stage| stats.stage(stage).busy).sum::<Duration>()
 }
 
 fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBuilder> {
@@ -89,10 +98,13 @@ impl Scene {
             builder = builder.update_budget(Duration::from_millis(8));
         }
         let created = Instant::now();
-        let world = save.into_iter().fold(builder, WorldBuilder::save).build(&pool)?;
+        let mut world = save.into_iter().fold(builder, WorldBuilder::save).build(&pool)?;
+        let (built_in, mut probe) = (created.elapsed(), world.editor().probe());
+        let focus = options.focus.map(|focus| focus.point(&mut probe)).transpose()?;
         Ok(Self {
-            built_in: created.elapsed(),
-            probe: world.editor().probe(),
+            _focus: focus.map(|focus| world.add_focus(focus, FOCUS_RADIUS)).transpose()?,
+            built_in,
+            probe,
             world,
             pool,
             milestones: Milestones::default(),
@@ -158,10 +170,7 @@ impl Scene {
             self.milestones.first_horizon.get_or_insert(age);
         }
         if self.world.is_idle() {
-            self.milestones.settled.get_or_insert((
-                age,
-                Stage::ALL.iter().map(|&stage| stats.stage(stage).busy).sum(),
-            ));
+            self.milestones.settled.get_or_insert((age, busy(&stats)));
         }
         if stats.over_mesh_budget && !std::mem::replace(&mut self.milestones.over_mesh_budget, true)
         {
@@ -229,7 +238,8 @@ impl Scene {
         mut renderer: Option<&mut Renderer>,
     ) -> Result<Sample> {
         let mut sample = self.update(view.eye, renderer.as_deref_mut())?;
-        sample.full_detail = self.world.full_detail_distance();
+        let coarse = self.world.full_detail_distance().unwrap_or(f64::INFINITY);
+        sample.full_detail = coarse.min(self.world.covered_distance());
         if let Some(renderer) = renderer {
             let view = self.framed(view);
             renderer.wait()?;

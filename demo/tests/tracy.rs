@@ -72,8 +72,15 @@ fn a_viewer_is_welcomed_and_sent_a_zone_for_each_stage() {
     assert_eq!(greeting[PID_AT..][..8], u64::from(flight.child.id()).to_le_bytes());
 
     // A zone carries its name as its function, ended by a NUL.
-    let mut unseen =
-        vec!["update", "region", "chunk_data", "chunk_mesh", "lod_heightmap", "lod_mesh"];
+    let mut unseen = vec![
+        "update",
+        "streamer",
+        "region",
+        "chunk_data",
+        "chunk_mesh",
+        "lod_heightmap",
+        "lod_mesh",
+    ];
     let (mut events, mut frame) = (Vec::new(), vec![0; FRAME_BYTES]);
     while !unseen.is_empty() {
         let length = u32::from_le_bytes(read(&mut stream, 4).try_into().unwrap());

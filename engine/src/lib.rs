@@ -39,6 +39,7 @@
 //! | draw it | [`World::update`], whose [`Changes`] bring each [`Mesh`] of [`Quad`]s |
 //! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
+//! | draw a far place in full detail | [`World::add_focus`], aimed by [`World::cast_drawn_ray`] |
 //! | save it | [`Save`] |
 //! | serve it, with no meshes | [`World::add_viewer`], [`World::tick`], [`Event`] |
 //! | hear what went wrong | [`World::take_faults`] |
@@ -52,26 +53,20 @@
 // The kernels index several arrays of one fixed length, which is the form that vectorises best.
 #![allow(clippy::needless_range_loop)]
 
-mod changes;
-mod clock;
 mod cut;
 mod edit;
-mod fault;
+mod live;
 mod mesh;
-mod meter;
 mod model;
 mod query;
-mod revise;
 mod save;
-mod shells;
 mod stages;
-mod stream;
+mod streamer;
 mod world;
 
-pub use changes::{Changes, MeshId, Show, Upload};
+pub use cut::{Changes, MeshId, Show, Upload};
 pub use edit::{Edit, Editor, Patch, Probe, Receipt};
 pub use farvox_jobs as jobs;
-pub use fault::Fault;
 pub use glam;
 pub use mesh::{Mesh, Mesher, Quad, QuadGroup};
 pub use model::{
@@ -82,4 +77,5 @@ pub use model::{
 pub use query::{Body, Hit};
 pub use save::{Save, Storage};
 pub use stages::Stage;
-pub use world::{Chunk, NotLoaded, StageStats, Stats, Viewer, World, WorldBuilder};
+pub use streamer::{Fault, StageStats, Stats};
+pub use world::{Chunk, Focus, NotLoaded, Viewer, World, WorldBuilder};

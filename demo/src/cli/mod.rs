@@ -81,7 +81,7 @@ impl Cli {
         let parse = |command: clap::Command| {
             // So that `--pos -5,~2,-9` is a value, and `--radius -1` is refused for what it is.
             let signed = |arg: clap::Arg| {
-                let is_list = ["pos", "look"].contains(&arg.get_id().as_str());
+                let is_list = ["pos", "look", "focus"].contains(&arg.get_id().as_str());
                 let takes_value = arg.get_action().takes_values();
                 arg.allow_hyphen_values(is_list).allow_negative_numbers(takes_value)
             };
@@ -181,6 +181,9 @@ pub struct Options {
     /// Degrees; yaw 0 faces −Z, yaw 90 faces +X, pitch −90 is straight down
     #[arg(long, value_name = "YAW,PITCH")]
     pub look: Option<Look>,
+    /// A second place that is drawn in full detail, for at least 48 blocks around
+    #[arg(long, value_name = "X,Y,Z")]
+    pub focus: Option<Position>,
     /// The vertical field of view
     #[arg(long, value_name = "DEG", default_value = "70", value_parser = number(1.0..=170.0))]
     pub fov: f64,

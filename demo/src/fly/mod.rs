@@ -17,7 +17,7 @@ use crate::{
     cli::{Backend, Flight, Options, Usage},
     files, graphics, progress,
     report::{Record, Report},
-    scene::{Pace, Sample, Scene},
+    scene::{self, Pace, Sample, Scene},
     source::{Access, Source},
 };
 
@@ -77,6 +77,7 @@ fn fly(
 ) -> Result<Record> {
     let (mut record, fps) = (Record::default(), f64::from(flight.fps));
     let bar = progress::bar("flying", (flight.seconds * 1e3) as u64);
+    let busy_before = scene::busy(&scene.world.stats());
     let (start, mut tick, mut at) = (Instant::now(), 0.0, 0.0);
     while at < flight.seconds {
         renderer.as_deref().map_or(Ok(()), Renderer::wait)?;
@@ -109,6 +110,7 @@ fn fly(
         bar.set_position((at * 1e3) as u64);
     }
     record.view = Some(view);
+    record.busy = scene::busy(&scene.world.stats()) - busy_before;
     record.flight = Some((start.elapsed().as_secs_f64(), path.flown()));
     if let Some(renderer) = renderer {
         renderer.finish()?;

@@ -42,7 +42,10 @@ fn panels(record: &Record) -> Vec<(&'static str, Vec<Series>)> {
         ("Frame thread (ms)", thread),
         ("Device (ms)", vec![("frame", gpu.collect())]),
         ("Jobs pending", Stage::ALL.iter().enumerate().map(queue).collect()),
-        ("Full detail (blocks)", vec![series("nearest coarse node", &|sample| sample.full_detail)]),
+        (
+            "Full detail (blocks)",
+            vec![series("nearest coarse or uncovered place", &|sample| Some(sample.full_detail))],
+        ),
     ];
     panels.iter_mut().for_each(|(_, all)| all.retain(|(_, points)| !points.is_empty()));
     panels.retain(|(_, all)| !all.is_empty());

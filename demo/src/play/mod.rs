@@ -6,6 +6,7 @@ mod overlay;
 mod pilot;
 #[cfg(feature = "shaderc")]
 mod reload;
+mod spyglass;
 
 use std::{
     panic,

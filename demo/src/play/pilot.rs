@@ -7,6 +7,8 @@ use farvox_render_vk::View;
 use glam::DVec3;
 use winit::keyboard::KeyCode;
 
+use super::spyglass::Spyglass;
+
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=100_000.0;
 const DEGREES_PER_COUNT: f64 = 0.12;
 /// Blocks a second on foot.
@@ -22,6 +24,7 @@ pub struct Pilot {
     /// What carries the eye when it is not flying.
     pub body: Option<Body>,
     pub sun_moves: bool,
+    pub spyglass: Spyglass,
     held: HashSet<KeyCode>,
     /// Keys pressed since the last step, which a slow frame would otherwise miss.
     tapped: HashSet<KeyCode>,
@@ -34,6 +37,7 @@ impl Pilot {
             speed: 60.0,
             body: None,
             sun_moves: true,
+            spyglass: Spyglass::default(),
             held: HashSet::new(),
             tapped: HashSet::new(),
         }
@@ -53,8 +57,18 @@ impl Pilot {
     }
 
     pub fn turn(&mut self, (right, down): (f64, f64)) {
-        self.view.yaw = (self.view.yaw + right * DEGREES_PER_COUNT).rem_euclid(360.0);
-        self.view.pitch = (self.view.pitch - down * DEGREES_PER_COUNT).clamp(-90.0, 90.0);
+        let degrees = DEGREES_PER_COUNT / self.spyglass.magnification();
+        self.view.yaw = (self.view.yaw + right * degrees).rem_euclid(360.0);
+        self.view.pitch = (self.view.pitch - down * degrees).clamp(-90.0, 90.0);
+    }
+
+    pub fn holds_spyglass(&self) -> bool {
+        self.held.contains(&KeyCode::KeyV)
+    }
+
+    /// The view as it is drawn, through the spyglass if that is raised.
+    pub fn camera(&self) -> View {
+        self.spyglass.zoomed(self.view)
     }
 
     pub fn scroll(&mut self, notches: f64) {
@@ -91,6 +105,7 @@ impl Pilot {
             + f64::from(self.sun_moves) * 24.0 / DAY_SECONDS;
         self.view.hour = (self.view.hour + hours * seconds).rem_euclid(24.0);
         self.view.seconds += seconds;
+        self.spyglass.zoom(self.holds_spyglass(), seconds);
         self.tapped.clear();
     }
 }

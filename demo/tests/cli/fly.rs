@@ -41,6 +41,22 @@ fn every_route_flies_without_vulkan_and_reports_what_applies() {
 }
 
 #[test]
+fn full_detail_ends_where_nothing_is_drawn() {
+    let folder = Folder::new();
+    let fly = |options: &str| {
+        folder.succeeds(&format!("{SMALL} --renderer none --seconds 0.2 {options}"));
+        let report = folder.report();
+        assert!((0.0..1.1).contains(&report["flight_busy_share"].as_f64().unwrap()));
+        report["full_detail_blocks"]["max"].as_f64().unwrap()
+    };
+    assert_eq!(fly("--route teleport"), 0.0);
+    // Five chunks are drawn along each axis, and there is no coarse node at all.
+    assert!(
+        (79.9..=80.0).contains(&fly("--levels 0 --generator void --pos 16,16,16 --speed 0.01"))
+    );
+}
+
+#[test]
 fn flight_stops_at_the_edge_of_the_world() {
     let folder = Folder::new();
     folder.succeeds(&format!(

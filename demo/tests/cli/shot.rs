@@ -56,6 +56,18 @@ fn depth_image_of_a_plain_is_what_geometry_says_from_the_bottom_row_up() {
 }
 
 #[test]
+fn focus_draws_a_far_block_that_the_coarse_levels_leave_out() {
+    let folder = Folder::new();
+    folder.succeeds("edit --world w --generator void set -1,0,-900 bricks");
+    let camera = "--pos -0.5,0.5,0 --look 0,0 --fov 1 --size 65x65 --view holes --radius 2";
+    let sees_it = |focus: &str| {
+        folder.succeeds(&format!("shot --world w {camera} --levels 4 --out a.png {focus}"));
+        folder.png("a.png").1[32 * 65 + 32] != [255, 0, 255]
+    };
+    assert!(!sees_it("") && sees_it("--focus -49,48,-852"));
+}
+
+#[test]
 fn hollow_tower_and_canyon_are_seen_from_3_km_where_they_stand() {
     let folder = Folder::new();
     let edits = "fill 3000,0,-60 3119,399,59 bricks\nfill 3001,0,-59 3118,398,58 air\n\

@@ -129,6 +129,27 @@ fn player_falls_breaks_places_undoes_and_walks_and_the_file_keeps_it() {
 }
 
 #[test]
+fn spyglass_zooms_in_on_a_far_wall_and_sharpens_it_to_single_blocks() {
+    let folder = Folder::new();
+    folder.succeeds("edit --world w --generator void fill -64,-64,-448 63,63,-385 snow");
+    folder.succeeds("edit --world w fill 0,0,-384 0,0,-384 bricks");
+    let desktop =
+        Desktop::open(folder, "--world w --view holes --size 200x200 --pos 0.5,0.5,0 --look 0,0");
+    let number = std::cell::Cell::new(0);
+    // Whether the wall fills the picture, and whether the block is seen on it.
+    let look = |d: &Desktop| {
+        number.set(number.get() + 1);
+        let (_, pixels) = d.screenshot(number.get());
+        (pixels[0] != [255, 0, 255], pixels[100 * 200 + 100] != pixels[90 * 200 + 90])
+    };
+    desktop.xdotool("keydown v");
+    desktop.until("the block", |d| look(d) == (true, true));
+    desktop.xdotool("keyup v");
+    desktop.until("the wide view", |d| look(d) == (false, false));
+    desktop.close("key F10");
+}
+
+#[test]
 fn failed_save_is_shown_and_retried_and_quitting_unsaved_warns_and_then_fails() {
     let camera = "--size 400x200 --pos 0.5,2,0.5 --look 0,-90";
     let mut desktop = Desktop::open(Folder::new(), &format!("--world w --generator flat {camera}"));

@@ -1,49 +1,41 @@
-//! The box of top-level nodes around the anchor in which every point is drawn.
+//! The box of root nodes around the anchor in which every point is drawn.
 
-use super::Nodes;
-use crate::{
-    model::Face,
-    shells::{Place, Ranges, Span},
-};
+use glam::IVec3;
 
-#[derive(Default)]
-pub(crate) struct Covered {
-    span: Option<Span>,
-    may_grow: bool,
-}
+use super::Cut;
+use crate::model::{Face, Span};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Covered(Option<Span>);
 
 impl Covered {
-    pub fn span(&self) -> Option<Span> {
-        self.span
+    pub fn span(self) -> Option<Span> {
+        self.0
     }
 
-    pub fn may_grow(&mut self) {
-        self.may_grow = true;
+    /// The part that is within `range`; or nothing, if `centre` has left the box.
+    #[must_use]
+    pub fn within(self, range: Span, centre: IVec3) -> Self {
+        Self(self.0.map(|span| span.intersection(range)).filter(|span| span.contains(centre)))
     }
 
-    /// Gives up what is outside the new range; and all of it, if the anchor has left the box.
-    pub fn shrink(&mut self, ranges: Ranges) {
-        let kept = self.span.map(|span| span.intersection(ranges.nodes(ranges.top)));
-        let kept = kept.filter(|span| span.contains(ranges.centre(ranges.top)));
-        self.may_grow |= kept != Some(ranges.nodes(ranges.top));
-        self.span = kept;
+    pub fn spans(self, range: Span) -> bool {
+        self.0.is_some_and(|span| span.intersection(range) == range)
     }
 
-    /// Pushes each side out for as long as the slab beyond it is drawn.
-    pub fn grow(&mut self, nodes: &Nodes, ranges: Ranges) {
-        if !std::mem::take(&mut self.may_grow) {
+    /// Pushes each side out for as long as the slab beyond it is drawn and within `range`. It looks
+    /// only if the range has `moved` or the cut has changed on its root level.
+    pub fn grow(&mut self, cut: &mut Cut, range: Span, centre: IVec3, moved: bool) {
+        if !(std::mem::take(&mut cut.root_grew) || moved) {
             return;
         }
-        let (grid, range) = (&nodes[ranges.top], ranges.nodes(ranges.top));
         let drawn = |slab: Span| {
             let in_cut =
-                |cell| grid.get(cell).is_some_and(|shell| shell.known.place != Place::Hidden);
-            slab.intersection(range) == slab && slab.cells().all(in_cut)
+                |pos| cut.columns.get(pos).is_some_and(|it| it.ready.covers(slab.heights()));
+            slab.intersection(range) == slab && slab.columns(cut.root).all(in_cut)
         };
-        self.span = self
-            .span
-            .or(Some(Span::around(ranges.centre(ranges.top), 0)).filter(|&seed| drawn(seed)));
-        let Some(span) = &mut self.span else { return };
+        self.0 = self.0.or(Some(Span::around(centre, 0)).filter(|&seed| drawn(seed)));
+        let Some(span) = &mut self.0 else { return };
         // A side that is blocked stays blocked, since its slab only gets wider.
         let mut sides = Face::ALL.to_vec();
         while !sides.is_empty() {

@@ -1,269 +1,201 @@
-//! The cut: the nodes that are drawn. It is kept up to date as nodes get content and leave range.
+//! The cut: the nodes that are drawn. It follows from which nodes have content, and from nothing else.
 //!
-//! A drawn node splits once each of its children is *complete*: it is ready, or its own children
-//! all are complete. A node's mesh stays uploaded while it is split, so when a child leaves range,
-//! its nearest ready ancestor takes over in the same update and no point is ever left uncovered.
+//! A node is *complete* if it has content or is split, and it is *split* if its eight children are all
+//! complete. The cut starts at the nodes of the root level that have content, and goes down through
+//! the split ones. A split node keeps its mesh, so when a child leaves range, its nearest ancestor
+//! with content takes over in the same update and no point is ever left uncovered.
+//!
+//! All of that is worked out for whole columns, on sets of heights. Only the seams go node by node,
+//! and only where something other than sky or rock has changed.
 
+mod changes;
+mod column;
 mod covered;
+mod drawn;
+mod edited;
 mod eye;
-mod held;
 mod meshes;
+mod ray;
+mod refresh;
 mod seams;
 
+pub use changes::{Changes, MeshId, Show, Upload};
 pub(crate) use covered::Covered;
-pub(crate) use eye::eye;
+pub(crate) use drawn::{DrawnColumn, DrawnCut};
 pub(crate) use meshes::{Meshes, Room};
 
-use glam::IVec3;
-use rustc_hash::FxHashMap;
+use column::{Column, Columns, DrawState};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    model::{BlockId, FaceSet, Level, NodePos},
-    shells::{Berth, Levels, Look, NodeShell, Place, Work},
-    stages::Content,
+    model::{BlockId, ColumnPos, Heights, Level, NodePos, Span},
+    stages::{Blank, Content},
 };
 
-type Nodes = Levels<NodeShell>;
-
 pub(crate) struct Cut {
-    top: Level,
+    root: Level,
+    columns: Columns,
+    /// Nodes in and around which the seams have to be mended.
+    unmended: Vec<NodePos>,
+    /// Columns whose drawn nodes have changed since they were last asked for.
+    redrawn: Vec<ColumnPos>,
+    /// Whether the root level has gained a node since the covered box last grew.
+    root_grew: bool,
+    /// Nodes whose job has failed or stalled, and that have no content of their own.
+    missing: FxHashSet<NodePos>,
     /// What solid stand-ins are made of.
     stand_in_block: Option<BlockId>,
-    /// The new content of held nodes, uploaded and hidden.
-    aside: FxHashMap<NodePos, Look>,
+    /// Nodes whose content an edit has outdated.
+    stale: FxHashSet<NodePos>,
+    /// Nodes whose new content is kept hidden until the rest of their wave has come.
+    held: FxHashMap<NodePos, Option<DrawState>>,
     pub meshes: Meshes,
-    pub covered: Covered,
 }
 
 impl Cut {
-    pub fn new(top: Level, stand_in_block: Option<BlockId>, meshes: Meshes) -> Self {
+    pub fn new(root: Level, stand_in_block: Option<BlockId>, meshes: Meshes) -> Self {
         Self {
-            top,
+            root,
+            columns: Columns::default(),
+            unmended: Vec::new(),
+            redrawn: Vec::new(),
+            root_grew: false,
+            missing: FxHashSet::default(),
             stand_in_block,
-            aside: FxHashMap::default(),
+            stale: FxHashSet::default(),
+            held: FxHashMap::default(),
             meshes,
-            covered: Covered::default(),
         }
     }
 
-    /// Frees every mesh, before all of `nodes` are dropped for ones that reach up to `top`.
-    pub fn restart(&mut self, nodes: &Nodes, top: Level) {
-        let looks = nodes.shells().map(|shell| shell.known).chain(self.aside.drain().map(|e| e.1));
-        looks.filter_map(|look| look.mesh).for_each(|mesh| self.meshes.free(mesh));
-        (self.top, self.covered) = (top, Covered::default());
+    /// The coarsest level that is drawn.
+    pub fn root(&self) -> Level {
+        self.root
     }
 
-    /// Ends a node's work, with its content or, if there is none, as failed.
-    pub fn settle(&mut self, nodes: &mut Nodes, node: NodePos, content: Option<Content>) {
-        let shell = nodes.get_mut(node).expect("a node that settles is in range");
-        shell.work = if content.is_some() { Work::Done } else { Work::Failed };
-        match content {
-            Some(content) => {
-                let look = self.upload(node, content);
-                if shell.known.held {
-                    self.aside.insert(node, look);
-                } else {
-                    self.fill(nodes, node, look);
-                }
-            }
-            None => self.stand_in(nodes, node),
-        }
+    pub fn has_content(&self, node: NodePos) -> bool {
+        self.columns.get(ColumnPos::of(node)).is_some_and(|it| it.ready.contains(node.coords().y))
     }
 
-    /// Gives a top-level node that has no content a plain at height 0. Below the top level none is
-    /// needed, as the node's parent or its children are drawn.
-    pub fn stand_in(&mut self, nodes: &mut Nodes, node: NodePos) {
-        if node.level() == self.top && nodes.get(node).is_some_and(|shell| !shell.known.ready) {
-            let block = self.stand_in_block.filter(|_| node.coords().y < 0);
-            let look = self.upload(node, block.map_or(Content::Empty, Content::Solid));
-            self.fill(nodes, node, Look { stand_in: true, ..look });
-        }
+    /// Whether all of `span` would be drawn if `level` were the root.
+    pub fn could_cover(&self, level: Level, span: Span) -> bool {
+        span.columns(level).all(|pos| {
+            self.columns.get(pos).is_some_and(|column| column.ready.covers(span.heights()))
+                || span
+                    .heights()
+                    .map(|y| pos.node(y))
+                    .all(|node| self.has_content(node) || self.missing.contains(&node))
+        })
     }
 
-    #[inline]
-    fn upload(&mut self, node: NodePos, content: Content) -> Look {
-        let mut look = Look { ready: true, ..Look::default() };
-        match content {
-            Content::Empty => {}
-            Content::Solid(block) => {
-                (look.solid, look.opaque_sides, look.capped_sides) =
-                    (Some(block), FaceSet::ALL, FaceSet::ALL);
+    /// Makes `root` the coarsest level that is drawn.
+    pub fn set_root(&mut self, root: Level) {
+        let old = std::mem::replace(&mut self.root, root);
+        for node in Vec::from_iter(self.missing.iter().copied()) {
+            if node.level() == old {
+                self.clear(ColumnPos::of(node), &Heights::one(node.coords().y));
             }
-            Content::Mesh(mesh) => {
-                (look.opaque_sides, look.capped_sides) = (mesh.opaque_sides(), mesh.capped_sides());
-                look.has_faces = mesh.has_faces();
-                look.mesh = Some(self.meshes.upload(node, mesh));
+            self.mark_missing(node);
+        }
+        for pos in self.columns.positions() {
+            let column = self.columns.change(pos);
+            column.children_changed = true;
+            if pos.level == root {
+                self.unmended.extend(column.ready.iter().map(|y| pos.node(y)));
+            } else if pos.level < root {
+                self.columns.change(pos.parent()).children_changed = true;
             }
         }
-        look
+        self.root_grew = true;
     }
 
-    fn fill(&mut self, nodes: &mut Nodes, node: NodePos, new: Look) {
-        let look = look_mut(nodes, node);
-        if let Some(replaced) = look.mesh {
-            self.meshes.free(replaced);
-        }
-        *look = Look { place: look.place, stale: look.stale, held: look.held, ..new };
-        match look.place {
-            Place::Split => {}
-            Place::Drawn => self.mend(nodes, node),
-            Place::Hidden if node.level() == self.top => {
-                descend(nodes, node);
-                self.mend(nodes, node);
-                self.covered.may_grow();
-            }
-            Place::Hidden => self.refine_above(nodes, node),
-        }
-    }
-
-    /// Splits the drawn ancestor that was waiting for `node`, if it waits for no other.
-    fn refine_above(&mut self, nodes: &mut Nodes, mut node: NodePos) {
-        while node.level() != self.top {
-            // Columns settle from the bottom up, so this is most often what the family waits for.
-            let twin = NodePos::new(node.level(), node.coords() ^ IVec3::Y);
-            if !nodes.get(twin).is_some_and(|it| it.known.ready || has_complete_family(nodes, twin))
-            {
-                return;
-            }
-            node = node.parent();
-            let Some(shell) = nodes.get(node) else { return };
-            if shell.known.place == Place::Drawn {
-                if let Some(family) = complete_family(nodes, node)
-                    && !swap_blanks(nodes, node, family)
-                {
-                    self.hide(nodes, node);
-                    split(nodes, node);
-                    self.mend(nodes, node);
-                }
-                return;
-            } else if shell.known.ready {
-                return;
-            }
-        }
-    }
-
-    /// Takes a node that is about to leave range out of the cut, and frees its mesh.
-    pub fn remove(&mut self, nodes: &mut Nodes, node: NodePos) {
-        let Look { place, mesh, held, .. } = *look_mut(nodes, node);
-        if held {
-            self.discard_aside(node);
-        }
-        if place != Place::Hidden {
-            let mut heir = node;
-            while heir.level() != self.top && (heir == node || !look_mut(nodes, heir).ready) {
-                heir = heir.parent();
-            }
-            let merges = heir != node;
-            if !(merges
-                && family(nodes, heir).is_some_and(|family| swap_blanks(nodes, heir, family)))
-            {
-                self.hide(nodes, heir);
-                look_mut(nodes, heir).place = if merges { Place::Drawn } else { Place::Hidden };
-                self.mend(nodes, heir);
-            }
-        }
-        // Hiding a solid node has freed its mesh already.
-        if let Some(mesh) = mesh.and_then(|_| look_mut(nodes, node).mesh.take()) {
-            self.meshes.free(mesh);
-        }
-    }
-
-    /// Hides `node` and everything that is drawn in its place.
-    fn hide(&mut self, nodes: &mut Nodes, node: NodePos) {
-        let look = look_mut(nodes, node);
-        look.caps = FaceSet::EMPTY;
-        match std::mem::take(&mut look.place) {
-            Place::Hidden => {}
-            Place::Drawn => self.draw(node, look),
-            Place::Split => node.children().into_iter().for_each(|child| self.hide(nodes, child)),
-        }
-    }
-
-    /// Tells the renderer how `node` now looks.
-    fn draw(&mut self, node: NodePos, look: &mut Look) {
-        let visible = look.place == Place::Drawn && (look.has_faces || !look.caps.is_empty());
-        match (look.solid, look.mesh) {
-            (Some(block), None) if visible => {
-                look.mesh = Some(self.meshes.upload_solid(node, block))
-            }
-            (Some(_), Some(mesh)) if !visible => {
-                self.meshes.free(mesh);
-                look.mesh = None;
-            }
-            _ => {}
-        }
-        if let Some(mesh) = look.mesh {
-            self.meshes.show(mesh, visible.then_some(look.caps));
-        }
-    }
-}
-
-#[inline]
-fn look_mut(nodes: &mut Nodes, node: NodePos) -> &mut Look {
-    &mut nodes.get_mut(node).expect("the nodes of the cut and their ancestors are in range").known
-}
-
-/// The level of a node's children, and where their shells are.
-type Family = (Level, [Berth; 8]);
-
-#[inline]
-fn family(nodes: &Nodes, node: NodePos) -> Option<Family> {
-    let first = node.first_child()?;
-    Some((first.level(), nodes[first.level()].family(first.coords())?))
-}
-
-/// The children of `node`, if each is complete.
-#[inline]
-fn complete_family(nodes: &Nodes, node: NodePos) -> Option<Family> {
-    let (level, berths) = family(nodes, node)?;
-    let complete = |n: usize| {
-        nodes[level][berths[n]].known.ready || has_complete_family(nodes, node.children()[n])
-    };
-    (0..8).rev().all(complete).then_some((level, berths))
-}
-
-fn has_complete_family(nodes: &Nodes, node: NodePos) -> bool {
-    complete_family(nodes, node).is_some()
-}
-
-/// Splits a drawn node or merges a split one, if it and its children are all sky or all buried rock.
-///
-/// Most are, and no cap changes: sky has none and hides nothing, and rock that has no mesh is opaque
-/// all round with nothing but opaque voxels beyond.
-fn swap_blanks(nodes: &mut Nodes, node: NodePos, (level, berths): Family) -> bool {
-    let Look { place, .. } = *look_mut(nodes, node);
-    let Some(solid) = look_mut(nodes, node).blank() else { return false };
-    let stays_whole = |n: usize| {
-        let child = &nodes[level][berths[n]].known;
-        let whole = match place {
-            Place::Drawn => !has_complete_family(nodes, node.children()[n]),
-            _ => child.place == Place::Drawn,
+    /// Gives a node its content, in place of any that it has.
+    pub fn fill(&mut self, node: NodePos, content: Content) {
+        let state = match content {
+            Content::Empty => DrawState::default(),
+            Content::Solid(block) => DrawState::solid(block),
+            Content::Mesh(mesh, opaque) => DrawState {
+                opaque_sides: mesh.opaque_sides(),
+                capped_sides: mesh.capped_sides(),
+                has_faces: mesh.has_faces(),
+                opaque: Some(opaque),
+                mesh: Some(self.meshes.upload(node, mesh)),
+                ..DrawState::default()
+            },
         };
-        child.blank() == Some(solid) && whole
-    };
-    if !(0..8).all(stays_whole) {
-        return false;
+        match self.held.get_mut(&node) {
+            Some(aside) => self.meshes.release(aside.replace(state)),
+            None => self.put(node, state),
+        }
     }
-    let (parent, children) = if place == Place::Drawn {
-        (Place::Split, Place::Drawn)
-    } else {
-        (Place::Drawn, Place::Hidden)
-    };
-    look_mut(nodes, node).place = parent;
-    berths.into_iter().for_each(|berth| nodes[level][berth].known.place = children);
-    true
-}
 
-/// Puts a complete node in the cut, as finely as its descendants allow.
-fn descend(nodes: &mut Nodes, node: NodePos) {
-    if has_complete_family(nodes, node) {
-        split(nodes, node);
-    } else {
-        look_mut(nodes, node).place = Place::Drawn;
+    /// Gives content to the plain parts of a column.
+    pub fn fill_blank(&mut self, pos: ColumnPos, blank: &Blank) {
+        let (heights, column) = (blank.heights(), self.columns.change(pos));
+        let is_new = (&column.ready & &heights).is_empty();
+        let is_special =
+            |y| self.held.contains_key(&pos.node(y)) || self.missing.contains(&pos.node(y));
+        let has_special =
+            self.held.len() + self.missing.len() > 0 && heights.iter().any(is_special);
+        let same_rock = column.blank.rock.is_empty() || column.blank.block == blank.block;
+        if is_new && !has_special && (same_rock || blank.rock.is_empty()) {
+            column.blank.add(blank);
+            column.ready = &column.ready | &heights;
+            column.touched = &column.touched | &heights;
+        } else {
+            blank.sky.iter().for_each(|y| self.fill(pos.node(y), Content::Empty));
+            blank.rock.iter().for_each(|y| self.fill(pos.node(y), Content::Solid(blank.block)));
+        }
     }
-}
 
-fn split(nodes: &mut Nodes, node: NodePos) {
-    look_mut(nodes, node).place = Place::Split;
-    node.children().into_iter().for_each(|child| descend(nodes, child));
+    /// Notes that a node's job has failed or stalled. On the root level it gets a stand-in, a plain
+    /// at height 0. Below that none is needed, as its parent or its children are drawn.
+    pub fn mark_missing(&mut self, node: NodePos) {
+        if self.has_content(node) {
+            return;
+        }
+        if node.level() == self.root {
+            let block = self.stand_in_block.filter(|_| node.coords().y < 0);
+            let state = block.map(DrawState::solid).unwrap_or_default();
+            self.put(node, DrawState { stand_in: true, ..state });
+        }
+        self.missing.insert(node);
+    }
+
+    /// Forgets the nodes that have left range, and frees their meshes.
+    pub fn remove(&mut self, pos: ColumnPos, heights: &Heights) {
+        if self.missing.len() + self.stale.len() + self.held.len() > 0 {
+            for node in heights.iter().map(|y| pos.node(y)) {
+                self.missing.remove(&node);
+                self.stale.remove(&node);
+                self.meshes.release(self.held.remove(&node).flatten());
+            }
+        }
+        if self.columns.get(pos).is_some() {
+            self.clear(pos, heights);
+        }
+    }
+
+    fn put(&mut self, node: NodePos, state: DrawState) {
+        let (pos, y) = (ColumnPos::of(node), node.coords().y);
+        if self.has_content(node) {
+            self.clear(pos, &Heights::one(y));
+        }
+        self.missing.remove(&node);
+        self.columns.change(pos).put(y, state);
+    }
+
+    /// Takes away the content at `heights`.
+    fn clear(&mut self, pos: ColumnPos, heights: &Heights) {
+        let column: &mut Column = self.columns.change(pos);
+        column.touched = &column.touched | &(&column.ready & heights);
+        column.ready = &column.ready - heights;
+        column.blank.remove(heights);
+        for (y, state) in column.nodes.extract_if(.., |(y, _)| heights.contains(*y)) {
+            if state.is_capped_rock() {
+                self.unmended.push(pos.node(y));
+            }
+            self.meshes.release(Some(state));
+        }
+    }
 }

@@ -26,7 +26,7 @@ mod undo;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::model::Error;
+use crate::model::{Error, panic_message};
 pub(crate) use commits::{ChunkChange, Commit, Commits};
 pub use editor::Editor;
 use generated::GeneratedCache;
@@ -40,9 +40,6 @@ pub use request::Edit;
 
 /// Runs `work`, which calls a user's code, and turns its panic into an error.
 fn catch_panic<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        Err(Error::Panicked { message: text.unwrap_or("no message").into() })
-    })
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(Error::Panicked { message: panic_message(&*panic) }))
 }

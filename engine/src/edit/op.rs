@@ -11,11 +11,16 @@ use super::{
     receipt::Status,
     undo::{ChunkUndo, EditorId, UndoLog},
 };
-use crate::model::{BlockId, Blocks, EditId, Error, Level, NodePos, Record, lock, voxels::Canvas};
+use crate::model::{
+    BlockId, Blocks, EditId, Error, Level, NodePos, Record, Span, lock, voxels::Canvas,
+};
 
 /// A light op visits at most this many chunks, and calls functions for at most this many blocks.
 const LIGHT_VISITS: u64 = 64;
 const LIGHT_CALLS: u64 = 1 << 14;
+/// An op lists its blocks if no piece has more than this in its box, and all have no more than that.
+const LISTED_PER_PIECE: u64 = 128;
+const LISTED: u64 = 1 << 16;
 
 pub(crate) struct Op {
     pieces: Vec<Piece>,
@@ -90,6 +95,22 @@ impl Op {
     /// Whether the frame thread can afford to [`apply`](Self::apply) it to all its chunks.
     pub fn is_light(&self) -> bool {
         self.is_light
+    }
+
+    /// The blocks that it writes, in order, if they are few and depend on nothing that was there.
+    pub fn listed_blocks(&self) -> Option<impl Iterator<Item = (IVec3, BlockId)>> {
+        let volume = |piece: &Piece| match piece.shape {
+            Shape::Fill(_) | Shape::Sphere { .. } | Shape::Paste(_) => {
+                Some((piece.max - piece.min + 1).as_u64vec3().element_product())
+            }
+            _ => None,
+        };
+        let small = |piece| volume(piece).filter(|&volume| volume <= LISTED_PER_PIECE);
+        self.pieces.iter().map(small).sum::<Option<u64>>().filter(|&sum| sum <= LISTED)?;
+        Some(self.pieces.iter().flat_map(|piece| {
+            let cells = Span { min: piece.min, max: piece.max + 1 }.nodes(Level::FULL);
+            cells.filter_map(|cell| Some((cell.coords(), piece.block_after(cell.coords(), None)?)))
+        }))
     }
 
     /// What the op makes of `record`, which has every earlier op in it; `None` if that is no

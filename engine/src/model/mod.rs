@@ -8,10 +8,12 @@ mod error;
 mod event;
 mod face;
 mod generator;
+mod heights;
 mod identity;
 mod record;
 mod save_error;
 pub(crate) mod simd;
+mod span;
 mod sync;
 pub(crate) mod voxels;
 
@@ -28,6 +30,8 @@ pub use simd::Simd;
 pub use voxels::{Mask, Volume};
 
 pub(crate) use cache::Cache;
-pub(crate) use error::within;
+pub(crate) use error::{panic_message, within};
+pub(crate) use heights::Heights;
 pub(crate) use record::Record;
+pub(crate) use span::{ColumnPos, Span};
 pub(crate) use sync::lock;

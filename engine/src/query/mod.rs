@@ -70,6 +70,18 @@ impl World {
         ray::cast(&mut self.reader(), origin, direction, reach, self.by_id(stops))
     }
 
+    /// The distance to the first opaque voxel that is drawn within `reach` of `origin`, along
+    /// `direction`, on whatever level it is. It is for aiming a [`Focus`](crate::Focus) or a marker at
+    /// something far away.
+    ///
+    /// It meets what the changes so far show, so it passes through liquids, glass and the leaves of
+    /// level 0, and sees an edit only once that is drawn. It ends where nothing is drawn. The
+    /// arguments are as for [`cast_ray`](Self::cast_ray).
+    pub fn cast_drawn_ray(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<f64> {
+        let (direction, _) = direction_and_length(direction).filter(|_| origin.is_finite())?;
+        self.drawn().cast_ray(origin, direction, reach)
+    }
+
     /// The first block that `stops` the box between two `corners` as it moves by `motion`.
     ///
     /// A box slides along what it only touches, and to overlap by less than 2⁻¹⁶ of a block is to

@@ -1,9 +1,14 @@
-//! Reads a region. Writes one chunk's packed voxels.
+//! Reads a region, or else the chunk's saved record. Writes the chunk's packed voxels.
 
-use farvox_jobs::Handle;
+use std::sync::Arc;
 
-use super::{ChunkSlot, Launch, Output, Submitted, SurveySlot};
-use crate::model::{BlockId, Bounds, NODE_SIZE, NodePos, Volume, voxels::Voxels};
+use super::{
+    Blank, Data, Inputs, Product, Ranges, Records, Rules, Stage, Task, Upstream, region,
+    surveyed::Surveyed,
+};
+use crate::model::{
+    Blocks, ColumnPos, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels,
+};
 
 struct Scratch(Volume);
 
@@ -13,27 +18,41 @@ impl Default for Scratch {
     }
 }
 
-/// The block that fills `node`, if its column's bounds say so.
-pub(crate) fn uniform(bounds: Bounds, node: NodePos) -> Option<BlockId> {
-    bounds.uniform(node.min_voxel().y..node.min_voxel().y + NODE_SIZE)
-}
+pub(super) struct ChunkData;
 
-pub(crate) fn submit(
-    Launch { job, slots, shared }: Launch<'_>,
-    slot: Handle<ChunkSlot>,
-    chunk: NodePos,
-    region: Handle<SurveySlot>,
-) -> Submitted {
-    job.with(&slots.chunks, slot).with(&slots.surveys, region).spawn(move |cx, slot, region| {
-        shared.timed(|shared| {
-            let region = region.get().expect("the region's job has run");
-            let volume = &mut cx.scratch::<Scratch>().0;
-            region.fill(volume, chunk);
-            let voxels = Voxels::pack(volume);
-            shared.blocks.check(voxels.view().palette.iter().copied());
-            let output = Output::Chunk(voxels.uniform());
-            _ = slot.set(shared.voxels.add(voxels.bytes(), voxels));
-            output
-        })
-    })
+impl Rules for ChunkData {
+    fn range(&self, ranges: Ranges, level: Level) -> Option<Span> {
+        (level == Level::FULL).then(|| Span::around(ranges.anchor.coords(), ranges.radius + 2))
+    }
+
+    fn inputs(&self) -> &'static [Stage] {
+        &[Stage::Region]
+    }
+
+    fn input_cells(&self, _: Stage, Span { min, max }: Span) -> Span {
+        Span { min: min >> region::SHIFT, max: ((max - 1) >> region::SHIFT) + 1 }.flat()
+    }
+
+    fn records(&self) -> Records {
+        Records::Replace
+    }
+
+    fn blank(&self, column: ColumnPos, upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
+        Surveyed::blank(upstream, Stage::Region, column, 0)
+    }
+
+    fn shortcut(&self, inputs: &Inputs, _: &Blocks) -> Option<Product> {
+        Some(Product::Data(Data::chunk(inputs.records.first()?.1.decoded()?)))
+    }
+
+    fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
+        if let Some((_, stored)) = task.inputs.records.first() {
+            return Ok(Product::Data(Data::chunk(stored.decode()?)));
+        }
+        let volume = &mut task.context.scratch::<Scratch>().0;
+        task.input::<Surveyed>(0).fill(volume, task.cell);
+        let voxels = Arc::new(Voxels::pack(volume));
+        task.blocks.check(voxels.view().palette.iter().copied());
+        Ok(Product::Data(Data::chunk(Arc::new(Record { voxels, data: Box::default() }))))
+    }
 }

@@ -1,8 +1,11 @@
 //! What a node has to show.
 
+use std::sync::Arc;
+
+use super::Blank;
 use crate::{
-    mesh::Mesh,
-    model::{BlockId, BlockKind, Blocks, Level},
+    mesh::{Mesh, Mesher},
+    model::{BlockId, BlockKind, Blocks, Level, voxels::Plane},
 };
 
 /// The result of either stage that meshes.
@@ -10,13 +13,25 @@ pub(crate) enum Content {
     Empty,
     /// Opaque all through, and buried. Its six caps are uploaded only while one is drawn.
     Solid(BlockId),
-    Mesh(Mesh),
+    /// With the voxels that are opaque.
+    Mesh(Mesh, Arc<Plane>),
 }
 
 impl Content {
+    /// The content of the node that `mesher` has just turned into `mesh`.
+    pub(super) fn meshed(mesher: &Mesher, mesh: Mesh) -> Self {
+        match mesh.quads() {
+            [] => Self::Empty,
+            [first, _, _, _, _, _] if mesh == Mesh::solid(first.block()) => {
+                Self::Solid(first.block())
+            }
+            _ => Self::Mesh(mesh, mesher.opaque_voxels().into()),
+        }
+    }
+
     /// The content of a node that is all `block`, if it needs no mesher. `buried` says whether the
     /// same block is beyond all six sides.
-    pub fn uniform(
+    pub(super) fn uniform(
         block: BlockId,
         level: Level,
         blocks: &Blocks,
@@ -30,23 +45,20 @@ impl Content {
         }
     }
 
+    /// The content of a column's plain parts, given `voxels` in which all the rock is buried.
+    pub(super) fn blank(voxels: Blank, level: Level, blocks: &Blocks) -> Blank {
+        match Self::uniform(voxels.block, level, blocks, || true) {
+            Some(Self::Solid(_)) => voxels,
+            Some(_) => Blank { sky: voxels.heights(), ..Blank::default() },
+            None => Blank { sky: voxels.sky, ..Blank::default() },
+        }
+    }
+
     /// The bytes that it takes to upload.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Mesh(mesh) => mesh.bytes(),
+            Self::Mesh(mesh, _) => mesh.bytes(),
             Self::Empty | Self::Solid(_) => 0,
-        }
-    }
-}
-
-impl From<Mesh> for Content {
-    fn from(mesh: Mesh) -> Self {
-        match mesh.quads() {
-            [] => Self::Empty,
-            [first, _, _, _, _, _] if mesh == Mesh::solid(first.block()) => {
-                Self::Solid(first.block())
-            }
-            _ => Self::Mesh(mesh),
         }
     }
 }

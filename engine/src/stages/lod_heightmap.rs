@@ -2,12 +2,18 @@
 //!
 //! The survey takes in the padding, so a LOD job needs no heightmap but its own.
 
-use farvox_jobs::Handle;
+use super::{Product, Ranges, Rules, Task, surveyed::Surveyed};
+use crate::model::{Area, Error, Level, Span};
 
-use super::{Launch, Submitted, SurveySlot, Surveyed};
-use crate::model::{Area, NodePos};
+pub(super) struct LodHeightmap;
 
-pub(crate) fn submit(launch: Launch<'_>, slot: Handle<SurveySlot>, column: NodePos) -> Submitted {
-    let area = Area::under(column).padded();
-    Surveyed::submit(launch, slot, (area, 1), move |_| area)
+impl Rules for LodHeightmap {
+    fn range(&self, ranges: Ranges, level: Level) -> Option<Span> {
+        ranges.has_lod(level).then(|| Span::around(ranges.centre(level), ranges.radius + 1).flat())
+    }
+
+    fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
+        let area = Area::under(task.cell).padded();
+        Ok(Surveyed::make(task, area, 1, |_| area))
+    }
 }

@@ -1,49 +1,77 @@
-//! The five kinds of job. Each stage's file opens with what it reads and what it writes.
+//! The kinds of job that stream a world. Each stage's file opens with what it reads and writes.
 //!
 //! ```text
 //! region ──► chunk data ══► chunk mesh        (══ up to 27 edges)
 //! LOD heightmap ──► LOD data and mesh
 //! ```
+//!
+//! To add a stage, implement [`Rules`] in a new file and add a line to the list below.
 
-pub(crate) mod chunk_data;
-pub(crate) mod chunk_mesh;
 mod content;
-pub(crate) mod lod_heightmap;
-pub(crate) mod lod_mesh;
-mod pipeline;
-pub(crate) mod region;
-mod slots;
+mod ranges;
+mod rules;
 mod surveyed;
+mod task;
 
 pub(crate) use content::Content;
-pub(crate) use pipeline::{Done, Launch, Output, Pipeline, Submitted};
-pub(crate) use region::REGION_SHIFT;
-pub(crate) use slots::{ChunkSlot, NodeSlot, Slots, SurveySlot};
-use surveyed::Surveyed;
+pub(crate) use ranges::Ranges;
+pub(crate) use rules::{Blank, Records, Rules, Upstream};
+pub(crate) use task::{Data, Input, Inputs, Product, Slot, Task, Value};
 
-/// One of the five kinds of job that stream a world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Stage {
+use crate::model::Level;
+
+/// Makes [`Stage`] from a list of `Variant in file`. Each file has a type of its variant's name.
+macro_rules! stages {
+    ($($(#[$doc:meta])* $Variant:ident in $file:ident,)*) => {
+        /// One of the five kinds of job that stream a world.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Stage {
+            $($(#[$doc])* $Variant,)*
+        }
+
+        impl Stage {
+            /// Every stage, inputs first.
+            pub const ALL: &[Self] = &[$(Self::$Variant),*];
+
+            /// The name of the stage's jobs, as reports and profiles show it.
+            pub const fn name(self) -> &'static str {
+                [$(stringify!($file)),*][self as usize]
+            }
+
+            #[inline]
+            pub(crate) fn rules(self) -> &'static dyn Rules {
+                match self {
+                    $(Self::$Variant => &$file::$Variant,)*
+                }
+            }
+        }
+    };
+}
+
+mod chunk_data;
+mod chunk_mesh;
+mod lod_heightmap;
+mod lod_mesh;
+mod region;
+
+stages! {
     /// Surveys 4×4 chunk columns.
-    Region,
+    Region in region,
     /// Fills a chunk's voxels.
-    ChunkData,
+    ChunkData in chunk_data,
     /// Meshes a chunk.
-    ChunkMesh,
+    ChunkMesh in chunk_mesh,
     /// Surveys one column of a level above 0.
-    LodHeightmap,
+    LodHeightmap in lod_heightmap,
     /// Fills and meshes a node above level 0.
-    LodMesh,
+    LodMesh in lod_mesh,
 }
 
 impl Stage {
-    /// Every stage, inputs first.
-    pub const ALL: &[Self] =
-        &[Self::Region, Self::ChunkData, Self::ChunkMesh, Self::LodHeightmap, Self::LodMesh];
-
-    /// The name of the stage's jobs, as reports and profiles show it.
-    pub const fn name(self) -> &'static str {
-        ["region", "chunk_data", "chunk_mesh", "lod_heightmap", "lod_mesh"][self as usize]
+    /// The stage that makes the [`Content`] of the nodes of `level`.
+    #[inline]
+    pub(crate) fn meshing(level: Level) -> Self {
+        if level == Level::FULL { Self::ChunkMesh } else { Self::LodMesh }
     }
 }

@@ -1,17 +1,29 @@
 //! Reads the generator. Writes its survey of 4×4 chunk columns, and the bounds of each.
 
-use farvox_jobs::Handle;
 use glam::Vec3Swizzles;
 
-use super::{Launch, Submitted, SurveySlot, Surveyed};
-use crate::model::{Area, Level, NODE_SIZE, NodePos, voxels::SIZE};
+use super::{Product, Ranges, Rules, Task, surveyed::Surveyed};
+use crate::model::{Area, Error, Level, NODE_SIZE, Span, voxels::SIZE};
 
 /// Chunk columns along the side of a region, as a power of two.
-pub(crate) const REGION_SHIFT: u32 = 2;
+pub(super) const SHIFT: u32 = 2;
 
-pub(crate) fn submit(launch: Launch<'_>, slot: Handle<SurveySlot>, region: NodePos) -> Submitted {
-    let min = region.min_voxel().xz() << REGION_SHIFT;
-    let area = Area::new(Level::FULL, min, SIZE << REGION_SHIFT);
-    let column = move |local| Area::new(Level::FULL, min + local * NODE_SIZE, SIZE);
-    Surveyed::submit(launch, slot, (area, 1 << REGION_SHIFT), column)
+pub(super) struct Region;
+
+impl Rules for Region {
+    /// It reaches at least a chunk past the chunk data.
+    fn range(&self, ranges: Ranges, level: Level) -> Option<Span> {
+        let radius = ((ranges.radius + 2) >> SHIFT) + 1;
+        (level == Level::FULL).then(|| Span::around(ranges.anchor.coords() >> SHIFT, radius).flat())
+    }
+
+    fn cell_shift(&self) -> u32 {
+        SHIFT
+    }
+
+    fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
+        let min = task.cell.min_voxel().xz() << SHIFT;
+        let column = |local| Area::new(Level::FULL, min + local * NODE_SIZE, SIZE);
+        Ok(Surveyed::make(task, Area::new(Level::FULL, min, SIZE << SHIFT), 1 << SHIFT, column))
+    }
 }

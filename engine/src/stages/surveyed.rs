@@ -1,12 +1,13 @@
 //! A finished survey, which is what a region and a LOD heightmap both are.
 
-use farvox_jobs::Handle;
+use std::sync::Arc;
+
 use glam::{IVec2, Vec3Swizzles};
 
-use super::{Launch, Output, Submitted, SurveySlot};
-use crate::model::{Area, Bounds, NodePos, Survey, Volume};
+use super::{Blank, Data, Product, Stage, Task, Upstream};
+use crate::model::{Area, Bounds, ColumnPos, NodePos, Survey, Volume};
 
-pub(crate) struct Surveyed {
+pub(super) struct Surveyed {
     survey: Box<dyn Survey>,
     /// For each column of nodes, with z running fastest.
     bounds: Box<[Bounds]>,
@@ -15,33 +16,46 @@ pub(crate) struct Surveyed {
 }
 
 impl Surveyed {
-    /// Submits the survey of `area`, with bounds for `width`² columns that `column` gives the areas of.
-    pub(super) fn submit(
-        Launch { job, slots, shared }: Launch<'_>,
-        slot: Handle<SurveySlot>,
-        (area, width): (Area, i32),
-        column: impl Fn(IVec2) -> Area + Send + 'static,
-    ) -> Submitted {
-        job.with(&slots.surveys, slot).spawn(move |_, slot| {
-            shared.timed(|shared| {
-                let survey = shared.generator.survey(area);
-                let columns = (0..width * width).map(|n| column(IVec2::new(n / width, n % width)));
-                let bounds: Box<[_]> = columns.map(|column| survey.bounds(column)).collect();
-                shared.blocks.check(bounds.iter().map(|bounds| bounds.rock()));
-                _ = slot.set(shared.voxels.add(survey.bytes(), Self { survey, bounds, width }));
-                Output::Survey
-            })
+    /// Surveys `area`, and bounds the `width`² columns that `column` gives the areas of.
+    pub fn make(
+        task: &Task<'_>,
+        area: Area,
+        width: i32,
+        column: impl Fn(IVec2) -> Area,
+    ) -> Product {
+        let survey = task.generator.survey(area);
+        let columns = (0..width * width).map(|n| column(IVec2::new(n / width, n % width)));
+        let bounds: Box<[_]> = columns.map(|column| survey.bounds(column)).collect();
+        task.blocks.check(bounds.iter().map(|bounds| bounds.rock()));
+        let bytes = survey.bytes();
+        Product::Data(Data {
+            value: Arc::new(Self { survey, bounds, width }),
+            uniform: None,
+            bytes,
         })
     }
 
+    /// The plain parts of `column` by the survey of `stage` that covers it, once that has ended.
+    pub fn blank(
+        upstream: &dyn Upstream,
+        stage: Stage,
+        column: ColumnPos,
+        margin: i32,
+    ) -> Option<Blank> {
+        let cell = ColumnPos { at: column.at >> stage.rules().cell_shift(), ..column }.node(0);
+        let surveyed = upstream.result(stage, cell)?.and_then(|value| value.downcast_ref::<Self>());
+        let bounds = surveyed.map(|surveyed| surveyed.bounds(column.node(0)));
+        Some(bounds.map(|bounds| Blank::within(bounds, margin)).unwrap_or_default())
+    }
+
     /// The bounds of the column that holds `node`.
-    pub fn bounds(&self, node: NodePos) -> Bounds {
+    fn bounds(&self, node: NodePos) -> Bounds {
         let local = node.coords().xz() & (self.width - 1);
         self.bounds[(local.x * self.width + local.y) as usize]
     }
 
     /// Moves `volume` to `node` and generates it.
-    pub(super) fn fill(&self, volume: &mut Volume, node: NodePos) {
+    pub fn fill(&self, volume: &mut Volume, node: NodePos) {
         volume.reset(node);
         match self.bounds(node).uniform(volume.heights()) {
             Some(block) => volume.fill(block),

@@ -4,11 +4,12 @@ use std::{sync::Arc, time::Duration};
 
 use farvox_jobs::Spawner;
 
+use super::World;
 use crate::{
     edit::Editor,
     model::{Block, Error, Generator, Level, within},
     save::Save,
-    world::World,
+    streamer::Settings,
 };
 
 /// Sets up a [`World`].
@@ -18,23 +19,13 @@ pub struct WorldBuilder {
     blocks: Vec<Block>,
     save: Option<Save>,
     events: bool,
+    inline: bool,
     radius: u32,
     levels: u32,
     slices: u32,
     update_budget: Duration,
     upload_budget: usize,
     mesh_budget: u64,
-}
-
-/// Settings that are within their limits.
-#[derive(Clone, Copy)]
-pub(super) struct Settings {
-    pub radius: i32,
-    pub top: Level,
-    pub slices: usize,
-    pub update_budget: Duration,
-    pub upload_budget: usize,
-    pub mesh_budget: u64,
 }
 
 impl WorldBuilder {
@@ -44,6 +35,7 @@ impl WorldBuilder {
             blocks: Vec::new(),
             save: None,
             events: false,
+            inline: false,
             radius: 8,
             levels: 8,
             slices: 8,
@@ -80,16 +72,26 @@ impl WorldBuilder {
         Self { levels, ..self }
     }
 
-    /// The parts that one step of the anchor is cut into, from 1 to 256. The default is 8.
+    /// The parts that one step of the anchor is cut into, from 1 to 256. The streamer can give up its
+    /// worker after each. The default is 8.
     pub fn slices(self, slices: u32) -> Self {
         Self { slices, ..self }
     }
 
-    /// The time after which an update starts no more work. The default is 0.75 ms.
+    /// The time after which one run of the streamer starts no more work, and gives up its worker. The
+    /// default is 0.75 ms.
     ///
-    /// Every update runs one slice, takes a few results and submits a few jobs, whatever the budget.
+    /// Each update lets one run go ahead of the game's own jobs of ordinary priority; what is left waits
+    /// behind them. Every run moves one slice and submits a few jobs, whatever the budget.
     pub fn update_budget(self, update_budget: Duration) -> Self {
         Self { update_budget, ..self }
+    }
+
+    /// Runs the streamer once inside each update, in place of on the pool, so that what an update does
+    /// to the shells is known when it returns. It is for the project's own tests and benchmarks.
+    #[doc(hidden)]
+    pub fn inline_streamer(self) -> Self {
+        Self { inline: true, ..self }
     }
 
     /// The bytes of meshes that one update uploads. The default is 4 MiB.
@@ -114,7 +116,7 @@ impl WorldBuilder {
     /// # Errors
     /// A setting is outside its limits.
     pub fn estimated_bytes(&self) -> Result<u64, Error> {
-        const SHELL: u64 = 32;
+        const COLUMN_SHELLS: u64 = 2 << 10;
         const COLUMN_VOXELS: u64 = 20 << 10;
         const CHUNK_COLUMN_VOXELS: u64 = 48 << 10;
         const COLUMN_MESHES: u64 = 28 << 10;
@@ -122,7 +124,7 @@ impl WorldBuilder {
         let (width, levels) = (2 * radius as u64 + 3, u64::from(top.index()) + 1);
         let columns = width * width * levels;
         let voxels = columns * COLUMN_VOXELS + (width + 2).pow(2) * CHUNK_COLUMN_VOXELS;
-        Ok(columns * width * SHELL + voxels + (columns * COLUMN_MESHES).min(mesh_budget))
+        Ok(columns * COLUMN_SHELLS + voxels + (columns * COLUMN_MESHES).min(mesh_budget))
     }
 
     /// Makes the world. It loads nothing until its first [`update`](World::update).
@@ -138,9 +140,7 @@ impl WorldBuilder {
             blocks.add(block)?;
         }
         let editor = Editor::start(self.generator.clone(), blocks, self.save, pool.clone(), true)?;
-        let mut world = World::new(settings, self.generator, editor, pool.clone());
-        world.shells.chunks.events = self.events.then(Vec::new);
-        Ok(world)
+        Ok(World::new(settings, self.generator, editor, pool))
     }
 
     fn settings(&self) -> Result<Settings, Error> {
@@ -148,6 +148,8 @@ impl WorldBuilder {
             radius: radius(self.radius)?,
             top: top(self.levels)?,
             slices: slices(self.slices)?,
+            events: self.events,
+            inline: self.inline,
             update_budget: self.update_budget,
             upload_budget: self.upload_budget,
             mesh_budget: within("the mesh budget in bytes", self.mesh_budget, 1 << 20, u64::MAX)?,
@@ -156,8 +158,8 @@ impl WorldBuilder {
 }
 
 impl World {
-    /// Changes the [radius](WorldBuilder::radius). The next update frees every mesh, which takes a
-    /// few milliseconds, and the view loads afresh. Edits stay.
+    /// Changes the [radius](WorldBuilder::radius), from the next update on. The horizon stays, and so
+    /// does all that is still in range.
     ///
     /// # Errors
     /// It is outside its limits.

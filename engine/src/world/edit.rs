@@ -18,7 +18,14 @@ impl World {
     /// opened read-only. Nothing has changed then.
     pub fn edit(&mut self, edit: Edit) -> Result<Receipt, Error> {
         let (receipt, op) = self.editor.submit(edit)?;
-        self.revisions.record(op, &mut self.shells);
+        let mut previews = self.edits.record(op, &self.streamer.delivery);
+        if self.settings.events {
+            self.events.extend(previews.iter().map(|preview| Event::Changed(preview.chunk)));
+        }
+        self.streamer.post(|request, posts| {
+            request.last_edit = receipt.id();
+            posts.previews.append(&mut previews);
+        });
         Ok(receipt)
     }
 
@@ -39,6 +46,6 @@ impl World {
     /// The events since the last call, oldest first. There are none unless the world was built with
     /// [`events`](crate::WorldBuilder::events).
     pub fn take_events(&mut self) -> Vec<Event> {
-        self.shells.chunks.events.as_mut().map(std::mem::take).unwrap_or_default()
+        std::mem::take(&mut self.events)
     }
 }

@@ -7,8 +7,9 @@ use glam::IVec3;
 use super::{Chunk, World};
 use crate::{
     edit::Op,
+    live::{Lookup, Ops},
     model::{BlockId, Level, NODE_SIZE, NodePos},
-    shells::Loaded,
+    streamer::Loaded,
 };
 
 /// The answer needs a chunk that is not loaded.
@@ -37,7 +38,23 @@ impl World {
     /// # Errors
     /// The chunk is not loaded, and no edit that is still under way decides the block.
     pub fn block(&self, position: IVec3) -> Result<BlockId, NotLoaded> {
-        self.reader().block(position)
+        let chunk = NodePos::containing(Level::FULL, position);
+        match self.edits.look_up(position) {
+            Lookup::Untouched => {
+                let loaded = self.streamer.delivery.chunks.get(chunk);
+                loaded.map(|loaded| block_in(loaded, position)).ok_or(NotLoaded::new(chunk))
+            }
+            Lookup::Written(block) => Ok(block),
+            Lookup::Unknown => self.block_after_edits(position),
+        }
+    }
+
+    #[inline(never)]
+    fn block_after_edits(&self, position: IVec3) -> Result<BlockId, NotLoaded> {
+        let chunk = NodePos::containing(Level::FULL, position);
+        let (loaded, pending) = self.latest(chunk);
+        let held = loaded.map(|loaded| block_in(loaded, position));
+        Op::block_after(pending, position, held).ok_or(NotLoaded::new(chunk))
     }
 
     /// A snapshot of the chunk that holds the lowest corner of `node`, with every edit so far.
@@ -49,8 +66,9 @@ impl World {
             Level::FULL => node,
             _ => NodePos::containing(Level::FULL, node.min_block()),
         };
-        let loaded = self.shells.chunks.loaded(node.coords()).ok_or(NotLoaded::new(node))?;
-        let record = self.pending(node).into_iter().fold(loaded.to_record(), |record, op| {
+        let (loaded, pending) = self.latest(node);
+        let loaded = loaded.ok_or(NotLoaded::new(node))?;
+        let record = pending.into_iter().fold(loaded.to_record(), |record, op| {
             op.apply(node, &record).map_or(record, |(changed, _)| Arc::new(changed))
         });
         Ok(Chunk { node, record })
@@ -60,50 +78,44 @@ impl World {
         Reader { world: self, open: None }
     }
 
-    /// The edits that the shell of `chunk` does not hold yet.
-    fn pending(&self, chunk: NodePos) -> Vec<&Op> {
-        let (at, journal) = (chunk.coords(), &self.revisions.journal);
-        if journal.is_empty() {
-            return Vec::new();
-        }
-        journal.pending(at, self.revisions.version(at, &self.shells))
+    /// The latest voxels of `chunk`, and the edits that they do not hold yet.
+    fn latest(&self, chunk: NodePos) -> (Option<Loaded<'_>>, Ops<'_>) {
+        let delivery = &self.streamer.delivery;
+        let loaded = self.edits.loaded(chunk, delivery);
+        let version = loaded.map(Loaded::version).unwrap_or_default();
+        (loaded, self.edits.pending(chunk, version.max(delivery.status.committed)))
     }
+}
+
+#[inline]
+fn block_in(chunk: Loaded<'_>, position: IVec3) -> BlockId {
+    let at = (position & (NODE_SIZE - 1)).as_usizevec3();
+    chunk.view().get(at.x, at.y, at.z)
 }
 
 /// Reads many blocks, keeping the last chunk at hand.
 pub(crate) struct Reader<'a> {
     world: &'a World,
-    open: Option<Open<'a>>,
-}
-
-struct Open<'a> {
-    chunk: NodePos,
-    loaded: Option<Loaded<'a>>,
-    pending: Vec<&'a Op>,
+    /// A chunk, and its voxels if it is loaded and holds every edit.
+    open: Option<(NodePos, Option<Loaded<'a>>)>,
 }
 
 impl<'a> Reader<'a> {
     pub fn block(&mut self, position: IVec3) -> Result<BlockId, NotLoaded> {
-        let chunk = NodePos::containing(Level::FULL, position);
-        let Open { loaded, pending, .. } = self.open(chunk);
-        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
-        let held = loaded.as_ref().map(|loaded| loaded.view().get(at.x, at.y, at.z));
-        let block = Op::block_after(pending.iter().copied(), position, held);
-        block.ok_or(NotLoaded::new(chunk))
+        match self.open(NodePos::containing(Level::FULL, position)) {
+            Some(loaded) => Ok(block_in(loaded, position)),
+            None => self.world.block(position),
+        }
     }
 
     /// The only block of `chunk`, if it is known to have just one.
     pub fn uniform(&mut self, chunk: NodePos) -> Option<BlockId> {
-        let Open { loaded, pending, .. } = self.open(chunk);
-        loaded.as_ref().filter(|_| pending.is_empty())?.view().uniform()
+        self.open(chunk)?.view().uniform()
     }
 
-    fn open(&mut self, chunk: NodePos) -> &Open<'a> {
-        let world = self.world;
-        self.open.take_if(|open| open.chunk != chunk);
-        self.open.get_or_insert_with(|| {
-            let loaded = world.shells.chunks.loaded(chunk.coords());
-            Open { chunk, loaded, pending: world.pending(chunk) }
-        })
+    fn open(&mut self, chunk: NodePos) -> Option<Loaded<'a>> {
+        let World { edits, streamer, .. } = self.world;
+        self.open.take_if(|open| open.0 != chunk);
+        self.open.get_or_insert_with(|| (chunk, edits.up_to_date(chunk, &streamer.delivery))).1
     }
 }

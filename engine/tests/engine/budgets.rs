@@ -105,7 +105,7 @@ fn meshes_do_not_pile_up_behind_a_slow_consumer() {
 fn jobs_in_flight_are_bounded_however_the_viewer_jumps() {
     let pool = pool(1);
     let builder = World::builder(Hostile::new()).update_budget(std::time::Duration::MAX);
-    let mut world = builder.build(&pool).unwrap();
+    let mut world = builder.inline_streamer().build(&pool).unwrap();
     let pending = (0..50).map(|frame| {
         world.update(DVec3::X * 1e5 * f64::from(frame));
         world.stats().jobs_pending

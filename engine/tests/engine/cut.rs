@@ -22,8 +22,9 @@ fn every_frame_of_a_flight_is_tiled_and_closed_to_rays() {
     for (seed, mut viewer) in (1..).zip(starts) {
         let (pool, mut rng, mut hits) = (pool(3), Rng::with_seed(seed.into()), 0);
         let builder = small(Hostile::with_delays(seed), [2, 1, 1][seed as usize - 1], 3);
-        // With no time to spare, an update runs one slice, so steps are seen half done.
-        let mut rig = Rig::new(builder.slices(5).update_budget(Duration::ZERO), &pool);
+        // With no time to spare, a run moves one slice. Inline, every step is then seen half done.
+        let builder = builder.slices(5).update_budget(Duration::ZERO);
+        let mut rig = Rig::new(if seed == 2 { builder } else { builder.inline_streamer() }, &pool);
         let mut velocity = DVec3::ZERO;
         for frame in 0..900 {
             if frame % 60 == 0 {

@@ -64,7 +64,7 @@ impl Ray {
     }
 
     /// The distance to the first opaque voxel of the cut, within `space`.
-    fn hit_voxels(self, cut: &HashSet<NodePos>, space: BlockBox) -> Option<f64> {
+    pub fn hit_voxels(self, cut: &HashSet<NodePos>, space: BlockBox) -> Option<f64> {
         let mut distance = 0.0;
         while distance < self.leaves(space) - 1e-3 {
             let point = self.from + self.along * (distance + 1e-5);

@@ -58,7 +58,8 @@ fn after_every_whole_step_the_shells_are_exactly_those_in_range() {
         // With time to spare, an update takes whole steps until the anchor has caught up.
         let builder =
             small(Hostile::new(), radius, levels).slices(slices).update_budget(Duration::MAX);
-        let (mut world, mut viewer) = (builder.build(&pool).unwrap(), DVec3::ZERO);
+        let (mut world, mut viewer) =
+            (builder.inline_streamer().build(&pool).unwrap(), DVec3::ZERO);
         for _ in 0..25 {
             let reach = [20.0, 50.0, 50.0, 300.0, 1e8][rng.usize(..5)];
             viewer += scatter(&mut rng, DVec3::splat(reach));
@@ -199,7 +200,7 @@ fn a_probe_reads_what_the_generator_makes() {
 fn the_top_level_keeps_up_with_a_jump_in_every_frame_and_the_rest_follows() {
     let (pool, mut rng) = (pool(2), Rng::with_seed(9));
     let builder = || small(Hostile::new(), 1, 3);
-    let mut rig = Rig::new(builder().update_budget(Duration::ZERO), &pool);
+    let mut rig = Rig::new(builder().update_budget(Duration::ZERO).inline_streamer(), &pool);
     let mut viewer = DVec3::ZERO;
     rig.settle(viewer);
     for frame in 0..200 {

@@ -165,7 +165,8 @@ impl Game {
         let mut names = (1..).map(|number| PathBuf::from(format!("farvox-{number:03}.png")));
         let path = names.find(|path| !path.exists()).expect("there is no last number");
         self.scene.update(self.pilot.view.eye, Some(&mut self.renderer))?;
-        self.renderer.draw(&self.scene.framed(self.pilot.view), self.window.inner_size().into())?;
+        self.renderer
+            .draw(&self.scene.framed(self.pilot.camera()), self.window.inner_size().into())?;
         files::write_png(&path, &self.renderer.capture()?, png::Compression::Balanced)?;
         Ok(path)
     }
@@ -176,6 +177,10 @@ impl Game {
         self.pilot.step(&self.scene.world, interval.min(LONGEST_STEP).as_secs_f64());
         let outcome = self.hands.step(&mut self.scene.world, &self.pilot);
         self.mention(outcome);
+        if self.pilot.holds_spyglass() {
+            let Pilot { spyglass, view, .. } = &mut self.pilot;
+            spyglass.aim(&mut self.scene.world, view, self.options.radius())?;
+        }
         let viewer = self.pilot.view.eye;
         let sample = self.scene.update(viewer, Some(&mut self.renderer))?;
         // Slow frames would starve the workers, so streaming gets a share of each one's time.
@@ -204,7 +209,7 @@ impl Game {
             return Ok(false);
         }
 
-        let view = self.scene.framed(self.pilot.view);
+        let view = self.scene.framed(self.pilot.camera());
         self.overlay.history.note(
             interval,
             &sample,

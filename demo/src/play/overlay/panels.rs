@@ -14,11 +14,12 @@ use crate::{
     play::pilot::{Pilot, SPEEDS},
 };
 
-const KEYS: [(&str, &str); 19] = [
+const KEYS: [(&str, &str); 20] = [
     ("Mouse", "look; Esc frees it and a click takes it"),
     ("W A S D", "move"),
     ("Space, Shift", "up, down; on foot, jump and run"),
     ("F", "walk or fly"),
+    ("V, held", "the spyglass"),
     ("Left, right, middle", "break, place, take that block"),
     ("E", "choose a block"),
     ("- =, B", "smaller and larger brush, ball or cube"),

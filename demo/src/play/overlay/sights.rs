@@ -15,7 +15,7 @@ const RING_SEGMENTS: u32 = 48;
 type Line = [DVec3; 2];
 
 pub fn draw(painter: &Painter, subject: &Subject) {
-    let (screen, view) = (painter.clip_rect(), subject.scene.framed(subject.pilot.view));
+    let (screen, view) = (painter.clip_rect(), subject.scene.framed(subject.pilot.camera()));
     let project = |line| {
         let place = |[x, y]: [f32; 2]| screen.center() + vec2(x, -y) * screen.height() / 2.0;
         project(&view, line).map(|ends| ends.map(place))

@@ -1,0 +1,106 @@
+//! A copy of the loaded chunks for the frame thread, which reads it with no lock.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::{Column, Shell};
+use crate::{
+    model::{
+        BlockId, EditId, Heights, Level, NodePos, Record, Span,
+        voxels::{Voxels, VoxelsRef},
+    },
+    stages::Blank,
+};
+
+/// The chunks of one column that can be read.
+pub(super) struct LoadedColumn {
+    blank: Blank,
+    chunks: Box<[(i32, Arc<Record>, EditId)]>,
+    failed: Heights,
+}
+
+impl LoadedColumn {
+    pub fn of(column: &Column) -> Arc<Self> {
+        let (mut chunks, mut failed) =
+            (Vec::with_capacity(column.shells.len()), Heights::default());
+        for (y, shell) in &column.shells {
+            match shell {
+                Shell::Done { data, version, .. } => {
+                    let record = data.value.clone().downcast().expect("chunk data is a record");
+                    chunks.push((*y, record, *version));
+                }
+                Shell::Failed => failed.insert(*y),
+                Shell::Pending(..) => {}
+            }
+        }
+        Arc::new(Self { blank: column.blank.clone(), chunks: chunks.into(), failed })
+    }
+}
+
+/// The voxels of a loaded chunk.
+#[derive(Clone, Copy)]
+pub(crate) enum Loaded<'a> {
+    Uniform(BlockId),
+    /// With the last edit that was installed in it.
+    Record(&'a Arc<Record>, EditId),
+}
+
+impl Loaded<'_> {
+    #[inline]
+    pub fn view(&self) -> VoxelsRef<'_> {
+        match self {
+            Self::Uniform(block) => VoxelsRef::filled(block),
+            Self::Record(record, _) => record.voxels.view(),
+        }
+    }
+
+    pub fn version(self) -> EditId {
+        match self {
+            Self::Uniform(_) => EditId::NONE,
+            Self::Record(_, version) => version,
+        }
+    }
+
+    pub fn to_record(self) -> Arc<Record> {
+        match self {
+            Self::Uniform(block) => {
+                Arc::new(Record { voxels: Voxels::filled(block).into(), data: Box::default() })
+            }
+            Self::Record(record, _) => record.clone(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct LoadedChunks(FxHashMap<IVec2, Arc<LoadedColumn>>);
+
+impl LoadedChunks {
+    pub(super) fn set(&mut self, at: IVec2, column: Option<Arc<LoadedColumn>>) {
+        match column {
+            Some(column) => self.0.insert(at, column),
+            None => self.0.remove(&at),
+        };
+    }
+
+    #[inline]
+    pub fn get(&self, chunk: NodePos) -> Option<Loaded<'_>> {
+        let (column, y) = (self.0.get(&chunk.coords().xz())?, chunk.coords().y);
+        match column.chunks.iter().find(|chunk| chunk.0 == y) {
+            Some((_, record, version)) => Some(Loaded::Record(record, *version)),
+            None => column.blank.uniform(y).map(Loaded::Uniform),
+        }
+    }
+
+    /// Whether each of `chunks` has loaded or has failed to.
+    pub fn has_finished(&self, chunks: Span) -> bool {
+        chunks.columns(Level::FULL).all(|pos| {
+            self.0.get(&pos.at).is_some_and(|column| {
+                let loaded =
+                    &column.blank.heights() | &column.chunks.iter().map(|it| it.0).collect();
+                (&loaded | &column.failed).covers(chunks.heights())
+            })
+        })
+    }
+}

@@ -1,0 +1,249 @@
+//! The streamer, which owns the shells and the cut and makes every change to them.
+//!
+//! ```text
+//! frame thread   viewer, edits ─►┐                       ┌─► changes, events, readable chunks
+//! pool                           streamer ─► stage jobs ─► completions ─► cut
+//! ```
+//!
+//! It is one job on the pool, which never runs twice at a time. Updates, finished jobs, commits and
+//! reads from the disk wake it. It calls no code of a generator, and never waits for the disk.
+
+mod anchor;
+mod centres;
+mod chunks;
+mod dispatch;
+mod edits;
+mod fault;
+mod handle;
+mod harvest;
+mod jobs;
+mod link;
+mod messages;
+mod meter;
+#[cfg(test)]
+mod models;
+mod outbox;
+mod protocol;
+mod queue;
+mod shells;
+mod stalls;
+mod stats;
+mod step;
+mod transitions;
+mod waves;
+
+pub(crate) use anchor::{Aim, chunk_at, follow_loosely};
+pub(crate) use chunks::{Loaded, LoadedChunks};
+pub use fault::Fault;
+pub(crate) use fault::Faults;
+pub(crate) use handle::StreamerHandle;
+pub(crate) use messages::{
+    Centre, CentreId, Course, Delivery, Posts, Preview, Request, Serial, Settings, Status,
+};
+pub use stats::{StageStats, Stats};
+
+use std::{
+    mem::swap,
+    sync::{Arc, atomic::Ordering::Acquire, mpsc::Receiver},
+    time::{Duration, Instant},
+};
+
+use farvox_jobs::profile;
+
+use self::{
+    centres::Centres,
+    dispatch::{Obstacle, Pass},
+    edits::Edits,
+    harvest::Backlog,
+    jobs::{Class, Completion, End, PendingId, PendingJobs},
+    link::Link,
+    outbox::Outbox,
+    queue::{ColumnQueue, Rank, Ranking},
+    shells::{Column, ColumnId, Shell, Shells, Target},
+    step::Step,
+    waves::{Lane, Waves},
+};
+use crate::{
+    cut::{Covered, Cut, Meshes},
+    edit::Commits,
+    model::{BlockKind, Level, Span, lock},
+    stages::Ranges,
+};
+
+/// Columns that wait for the disk are tried again this often, in case a read has failed in passing.
+const RETRY: Duration = Duration::from_millis(250);
+
+struct Streamer {
+    link: Arc<Link>,
+    request: Request,
+    posts: Posts,
+    /// The last request whose shells have all been moved.
+    applied: Serial,
+    ranges: Ranges,
+    step: Step,
+    centres: Centres,
+    shells: Shells,
+    queue: ColumnQueue,
+    retried: Instant,
+    /// Before the jobs, so that those which are cancelled as the streamer is dropped wake nothing.
+    completions: Receiver<Completion>,
+    jobs: PendingJobs,
+    /// How many more completions the link's countdown waits for, beyond those that have been taken.
+    awaited: i32,
+    /// The pool has refused a job in this run.
+    pool_is_full: bool,
+    backlog: Backlog,
+    commits: Arc<Commits>,
+    edits: Edits,
+    waves: Waves,
+    cut: Cut,
+    covered: Covered,
+    /// The level and the range that `covered` was last fitted to.
+    covered_range: Option<(Level, Span)>,
+    view_radius: i32,
+    outbox: Outbox,
+    busy: Duration,
+}
+
+impl Streamer {
+    fn new(
+        link: Arc<Link>,
+        request: Request,
+        commits: Commits,
+        completions: Receiver<Completion>,
+    ) -> Self {
+        let Settings { top, upload_budget, mesh_budget, .. } = request.settings;
+        let Status { ranges, view_radius, covered, .. } = Status::new(request.settings);
+        let opaque = link.blocks.iter().find(|(_, block)| block.kind() == BlockKind::Opaque);
+        let meshes = Meshes::new(upload_budget, mesh_budget);
+        Self {
+            request,
+            posts: Posts::default(),
+            applied: Serial::default(),
+            ranges,
+            step: Step::default(),
+            centres: Centres::default(),
+            shells: Shells::default(),
+            queue: ColumnQueue::new(Ranking { course: None, ranges, root: top }),
+            retried: Instant::now(),
+            completions,
+            jobs: PendingJobs::default(),
+            awaited: 0,
+            pool_is_full: false,
+            backlog: Backlog::default(),
+            commits: Arc::new(commits),
+            edits: Edits::default(),
+            waves: Waves::default(),
+            cut: Cut::new(top, opaque.map(|(id, _)| id), meshes),
+            covered,
+            covered_range: None,
+            view_radius,
+            outbox: Outbox::new(request.settings),
+            busy: Duration::ZERO,
+            link,
+        }
+    }
+
+    /// One run. Moving shells, taking in commits and submitting jobs each stop when their share of the
+    /// time budget is spent, but always get a little done.
+    fn run(&mut self) {
+        let started = Instant::now();
+        self.read_inbox(started);
+        let budget = self.request.settings.update_budget;
+        let [half_time, deadline] = [budget / 2, budget].map(|share| started.checked_add(share));
+
+        self.check_taken();
+        self.follow(half_time);
+        self.move_centres(half_time);
+        let has_moved = self.step.is_done() && self.centres.is_done();
+        if has_moved {
+            self.applied = self.request.serial;
+        }
+        self.harvest();
+        self.admit_meshes();
+        self.show_waves();
+        let is_cut_short = self.submit(deadline);
+        // A wave may have needed no job at all, and the next may be waiting for it.
+        let has_shown = self.show_waves();
+
+        let zone = profile::zone("cut");
+        self.cut.refresh();
+        self.update_horizon();
+        drop(zone);
+        self.sweep();
+        let has_more = !has_moved || is_cut_short || has_shown || self.is_behind();
+        let status = self.status(has_more, self.busy + started.elapsed());
+        self.publish(status);
+
+        // A job that the pool has refused counts as finished, and must not bring on the next try.
+        if self.await_jobs() && !std::mem::take(&mut self.pool_is_full) {
+            self.link.wake();
+        } else if has_more {
+            self.link.wake_later();
+        }
+        self.busy += started.elapsed();
+    }
+
+    fn read_inbox(&mut self, now: Instant) {
+        let archive_changed = self.link.archive_changed.swap(false, Acquire);
+        {
+            let (request, posts) = &mut *lock(&self.link.inbox);
+            self.request = *request;
+            swap(posts, &mut self.posts);
+        }
+        self.centres.post(&mut self.posts.centres);
+        self.edits.previews.extend(self.posts.previews.drain(..));
+        self.outbox.garbage.append(&mut self.posts.garbage);
+        while let Some(stalled) = self.posts.stalled.pop() {
+            self.cover_for(stalled);
+        }
+        if archive_changed || now - self.retried >= RETRY {
+            self.retried = now;
+            self.queue.unpark(&self.shells);
+        }
+    }
+
+    /// Takes in edits and submits jobs: those of edits first. Returns whether time ran out.
+    fn submit(&mut self, deadline: Option<Instant>) -> bool {
+        let commits = self.commits.clone();
+        // While the view is held, no commit can come that is not seen here.
+        let archive = commits.archive().view();
+        let mut is_cut_short = self.take_in_edits(&commits, deadline);
+        self.begin_waves();
+        let archive = Some(archive).filter(|archive| archive.version() == self.edits.committed);
+        let mut pass = Pass { archive, class: Class::Preview };
+        self.dispatch_wave(Lane::Previews, &mut pass, None);
+        is_cut_short |= self.dispatch_wave(Lane::Commits, &mut pass, deadline);
+        is_cut_short | self.dispatch(&mut pass, deadline)
+    }
+
+    fn status(&self, has_more: bool, streamer_busy: Duration) -> Status {
+        let is_idle = !has_more
+            && self.cut.root() == self.request.settings.top
+            && self.queue.is_empty()
+            && self.jobs.len() == 0
+            && self.edits.committed == self.request.last_edit
+            && self.waves.is_idle()
+            && self.shells.slots.garbage_len() == 0;
+        let meshes = &self.cut.meshes;
+        Status {
+            applied: self.applied,
+            is_idle,
+            ranges: Ranges { top: self.cut.root(), ..self.ranges },
+            view_radius: self.view_radius,
+            covered: self.covered,
+            committed: self.edits.committed,
+            last_failure: self.edits.last_failure,
+            stats: Stats {
+                anchor_lag_chunks: 0,
+                jobs_pending: self.jobs.len(),
+                quads_resident: meshes.quads,
+                mesh_bytes: meshes.bytes(),
+                voxel_bytes: (self.shells.bytes + meshes.voxel_bytes) as u64,
+                over_mesh_budget: self.ranges.radius_reduction > 0,
+                streamer_busy,
+                stages: self.jobs.stats,
+            },
+        }
+    }
+}

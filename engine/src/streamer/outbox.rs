@@ -1,0 +1,158 @@
+//! Posts what the streamer has done for the next update to take, and frees what updates give back.
+//!
+//! There are two [`Delivery`] buffers, each with its own copy of the cut and of the loaded chunks. A
+//! changed column is written to the one that is not with the frame thread, and to the other when that
+//! comes back. So an update costs the same however much has changed.
+
+use std::{
+    mem::take,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use farvox_jobs::{Job, profile};
+
+use super::{ColumnId, Delivery, Faults, Settings, Status, Streamer, chunks::LoadedColumn};
+use crate::{
+    cut::{DrawnColumn, Meshes},
+    model::{ColumnPos, Event},
+    stages::Stage,
+};
+
+/// A job frees garbage once there are this many pieces of it.
+const SWEEP_AT: usize = 64;
+
+#[derive(Clone)]
+enum ColumnCopy {
+    Drawn(ColumnPos, Option<Arc<DrawnColumn>>),
+    Loaded(ColumnPos, Option<Arc<LoadedColumn>>),
+}
+
+impl ColumnCopy {
+    fn write_to(self, delivery: &mut Delivery) {
+        match self {
+            Self::Drawn(pos, column) => delivery.cut.set(pos, column),
+            Self::Loaded(pos, column) => delivery.chunks.set(pos.at, column),
+        }
+    }
+}
+
+pub(super) struct Outbox {
+    pub events: Vec<Event>,
+    pub faults: Faults,
+    pub changed_chunks: Vec<ColumnPos>,
+    /// The buffer that is not with the frame thread, unless it is posted.
+    spare: Option<Box<Delivery>>,
+    unposted: Vec<ColumnCopy>,
+    /// What the frame thread's buffer lacks.
+    posted: Vec<ColumnCopy>,
+    status: Status,
+    pub garbage: Vec<Box<dyn Send>>,
+    sweeper: Option<Job<()>>,
+}
+
+impl Outbox {
+    pub fn new(settings: Settings) -> Self {
+        let (events, faults, changed_chunks, unposted, posted, garbage) = Default::default();
+        let (spare, status) = (Some(Delivery::new(settings)), Status::new(settings));
+        Self {
+            events,
+            faults,
+            changed_chunks,
+            spare,
+            unposted,
+            posted,
+            status,
+            garbage,
+            sweeper: None,
+        }
+    }
+
+    /// Makes the buffer that an update has given back the spare one.
+    fn recycle(&mut self, mut delivery: Box<Delivery>, meshes: &mut Meshes) {
+        meshes.note_taken();
+        self.posted.drain(..).for_each(|column| column.write_to(&mut delivery));
+        let changes = &mut delivery.changes;
+        if !changes.uploads.is_empty() {
+            self.garbage.push(Box::new(take(&mut changes.uploads)));
+        }
+        changes.frees.clear();
+        self.spare = Some(delivery);
+    }
+
+    fn write(&mut self, delivery: &mut Delivery, meshes: &mut Meshes) {
+        meshes.post(&mut delivery.changes);
+        delivery.events.append(&mut self.events);
+        delivery.faults.append(&mut self.faults);
+        self.unposted.iter().for_each(|column| column.clone().write_to(delivery));
+        (delivery.status, delivery.cut.root) = (self.status, self.status.ranges.top);
+    }
+}
+
+impl Streamer {
+    /// Finds out whether an update has taken what was posted, which renews the upload budget.
+    pub(super) fn check_taken(&mut self) {
+        if let Some(returned) = self.link.outbox.amend(|_| {}) {
+            self.outbox.recycle(returned, &mut self.cut.meshes);
+        }
+    }
+
+    /// Posts what has changed, if anything has.
+    pub(super) fn publish(&mut self, mut status: Status) {
+        let _zone = profile::zone("publish");
+        let Self { outbox, cut, shells, link, .. } = self;
+        outbox.unposted.extend(cut.take_redrawn().map(|(pos, it)| ColumnCopy::Drawn(pos, it)));
+        for pos in outbox.changed_chunks.drain(..) {
+            let copy = shells.get_mut(ColumnId { stage: Stage::ChunkData, pos }).map(|column| {
+                column.is_changed = false;
+                LoadedColumn::of(column)
+            });
+            outbox.unposted.push(ColumnCopy::Loaded(pos, copy));
+        }
+        // Time alone is no news, or every delivery would bring about another.
+        let busy =
+            std::mem::replace(&mut status.stats.streamer_busy, outbox.status.stats.streamer_busy);
+        let is_quiet =
+            outbox.unposted.is_empty() && outbox.events.is_empty() && outbox.faults.is_empty();
+        if is_quiet && status == outbox.status && !cut.meshes.has_unposted() {
+            return;
+        }
+        status.stats.streamer_busy = busy;
+        outbox.status = status;
+
+        let meshes = &mut cut.meshes;
+        if outbox.spare.is_none() {
+            meshes.prepare();
+            if let Some(returned) = link.outbox.amend(|posted| outbox.write(posted, meshes)) {
+                outbox.recycle(returned, meshes);
+            }
+        }
+        if let Some(mut delivery) = outbox.spare.take() {
+            meshes.prepare();
+            outbox.write(&mut delivery, meshes);
+            link.outbox.post(delivery);
+        }
+        meshes.note_posted();
+        outbox.posted.append(&mut outbox.unposted);
+    }
+
+    /// Frees what has left range or been uploaded: in a job of its own while others are under way.
+    pub(super) fn sweep(&mut self) {
+        let (outbox, slots) = (&mut self.outbox, &self.shells.slots);
+        let is_due = slots.garbage_len() >= SWEEP_AT || !outbox.garbage.is_empty();
+        if self.jobs.len() == 0 {
+            // A survey's destructor is the generator's code.
+            _ = catch_unwind(AssertUnwindSafe(|| (outbox.garbage.clear(), slots.collect())));
+        } else if (is_due || slots.garbage_len() > 0 && self.queue.is_empty())
+            && outbox.sweeper.as_ref().is_none_or(Job::is_finished)
+        {
+            let (slots, garbage) = (slots.clone(), take(&mut outbox.garbage));
+            let sweep = self.link.spawner.job("sweep").spawn(move |_| {
+                drop(garbage);
+                slots.collect();
+            });
+            outbox.sweeper = self.link.note(sweep);
+        }
+        outbox.sweeper.take_if(|job| job.is_finished());
+    }
+}
