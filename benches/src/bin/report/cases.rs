@@ -1,9 +1,11 @@
-//! Reads Criterion's results.
+//! Reads and tabulates Criterion's results.
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+
+use crate::{page::Table, plot};
 
 pub struct Case {
     pub suite: String,
@@ -24,7 +26,21 @@ impl Case {
     }
 }
 
-pub fn read(folder: &Path) -> Result<Vec<Case>> {
+/// The tables of one suite. With `docs`, it also writes the suite's plot there.
+pub fn tables(suite: &str, docs: Option<&Path>) -> Result<Vec<Table>> {
+    let cases = read(&crate::target_folder()?.join("criterion"))?;
+    let cases: Vec<_> = cases.iter().filter(|case| case.suite == suite).collect();
+    ensure!(!cases.is_empty(), "the {suite} suite has no results; run scripts/bench {suite}");
+    if let Some(docs) = docs
+        && cases.iter().filter(|case| case.lead().is_some()).count() > 1
+    {
+        plot::write(&docs.join(format!("images/bench-{suite}.svg")), &cases)?;
+    }
+    let ratios = (suite == "stream").then(|| stream_ratios(&cases));
+    Ok([table(suite, &cases)].into_iter().chain(ratios).collect())
+}
+
+fn read(folder: &Path) -> Result<Vec<Case>> {
     let mut cases = BTreeMap::<String, BTreeMap<String, f64>>::new();
     let folders = |path: &Path| -> Result<Vec<_>> {
         let entries =
@@ -67,7 +83,7 @@ pub fn duration(nanoseconds: f64) -> String {
     format!("{value:.*} {unit}", (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize)
 }
 
-pub fn table(cases: &[&Case]) -> String {
+fn table(suite: &str, cases: &[&Case]) -> Table {
     let mut contenders: Vec<_> = cases.iter().flat_map(|case| case.times.keys()).collect();
     contenders.sort_by_key(|name| (!is_ours(name), *name));
     contenders.dedup();
@@ -82,5 +98,22 @@ pub fn table(cases: &[&Case]) -> String {
             .map(|&name| case.times.get(name).copied().map_or(String::new(), duration));
         [format!("`{}`", case.name), lead].into_iter().chain(times).collect()
     };
-    crate::table(head.collect(), cases.iter().map(row).collect())
+    Table::new(suite, &head.collect::<Vec<_>>(), cases.iter().map(row).collect())
+}
+
+/// Splits the ratio to `stock` into what the kernels give and what the scheduling does.
+fn stream_ratios(cases: &[&Case]) -> Table {
+    let head = [
+        "Case",
+        "Kernels: `stock` ÷ `rayon`",
+        "Scheduling: `rayon` ÷ `farvox`",
+        "Both: `stock` ÷ `farvox`",
+    ];
+    let row = |case: &&Case| {
+        let time = |name| case.times.get(name).copied();
+        let (stock, rayon, ours) = (time("stock")?, time("rayon")?, time("farvox")?);
+        let ratios = [stock / rayon, rayon / ours, stock / ours].map(|it| format!("{it:.2}×"));
+        Some([format!("`{}`", case.name)].into_iter().chain(ratios).collect())
+    };
+    Table::new("stream ratios", &head, cases.iter().filter_map(row).collect())
 }

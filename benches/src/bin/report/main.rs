@@ -1,80 +1,133 @@
-//! Writes the tables and plots of `docs/performance.md`. `scripts/bench` runs it.
-//!
-//! Usage: `report CRITERION_FOLDER FARVOX_BINARY DOCS_FOLDER`. Each table replaces what stands
-//! between `<!-- NAME -->` and the next `<!-- end -->`. With no arguments it only prints the tables
-//! of live edits and of viewers.
+//! Measures what Criterion cannot, and writes the tables and plots of `docs/performance.md`.
+//! `scripts/bench` runs it.
 
 mod cases;
+mod cores;
+mod edits;
 mod flights;
-mod live;
+mod fly;
+mod frames;
+mod page;
 mod plot;
+mod reads;
+mod routes;
+mod search;
+mod settling;
+mod sleeper;
+mod tiled;
+mod top_speed;
+mod viewers;
 
-use std::{fs, path::PathBuf};
+use std::{env, path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
-fn main() -> Result<()> {
-    let arguments: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    if arguments.is_empty() {
-        println!("{}\n{}", live::edits()?, live::viewers()?);
-        return Ok(());
-    }
-    let [criterion, farvox, docs] = &arguments
-        .try_into()
-        .ok()
-        .context("usage: report CRITERION_FOLDER FARVOX_BINARY DOCS_FOLDER")?;
-    let page = docs.join("performance.md");
-    let mut text =
-        fs::read_to_string(&page).with_context(|| format!("cannot read {}", page.display()))?;
+use crate::{fly::Builds, page::Table};
 
-    let cases = cases::read(criterion)?;
-    for suite in ["jobs", "noise", "mesh", "stream", "edit", "save", "import"] {
-        let cases: Vec<_> = cases.iter().filter(|case| case.suite == suite).collect();
-        anyhow::ensure!(!cases.is_empty(), "the {suite} suite has no results; run scripts/bench");
-        if cases.iter().filter(|case| case.lead().is_some()).count() > 1 {
-            plot::write(&docs.join(format!("images/bench-{suite}.svg")), &cases)?;
+const USAGE: &str = "\
+usage: report PART[,PART...] [FARVOX [RELEASE_FARVOX]] [--only TEXT] [--write DOCS_FOLDER]
+
+Prints the tables of each part. FARVOX is the demo's binary, and RELEASE_FARVOX that of the last
+release, to measure beside it.
+
+  top-speed   the highest speed that keeps full detail; needs FARVOX
+  flights     flights at fixed speeds, and loading; needs FARVOX
+  cores       many simulated cores, and the streamer's share of the work
+  live        settling, reads and edits in a live world
+  viewers     a server's viewers
+  routes      no table: the options of `farvox fly` for each route of top-speed
+  jobs, noise, mesh, stream, edit, save, import
+              the results that `cargo bench` has left for that suite
+
+  --only TEXT           measure only the rows of top-speed whose names contain TEXT
+  --write DOCS_FOLDER   also replace those tables in performance.md, and their plots
+
+FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
+
+const MEASUREMENTS: [&str; 6] = ["top-speed", "flights", "cores", "live", "viewers", "routes"];
+const SUITES: [&str; 7] = ["jobs", "noise", "mesh", "stream", "edit", "save", "import"];
+
+#[derive(Default)]
+struct Options {
+    parts: Vec<String>,
+    builds: Option<Builds>,
+    only: String,
+    docs: Option<PathBuf>,
+}
+
+impl Options {
+    fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Self> {
+        let (mut options, mut plain) = (Self::default(), Vec::new());
+        while let Some(argument) = arguments.next() {
+            let mut value =
+                || arguments.next().with_context(|| format!("{argument} needs a value"));
+            match argument.as_str() {
+                "--only" => options.only = value()?,
+                "--write" => options.docs = Some(value()?.into()),
+                flag if flag.starts_with('-') => bail!("there is no option {flag}"),
+                _ => plain.push(argument),
+            }
         }
-        replace(&mut text, suite, &cases::table(&cases))?;
+        ensure!((1..=3).contains(&plain.len()), "give the parts, and at most two binaries");
+        options.parts = plain[0].split(',').map(String::from).collect();
+        let release = plain.get(2).map(PathBuf::from);
+        options.builds = plain.get(1).map(|current| Builds { current: current.into(), release });
+        for part in options.parts.iter().map(String::as_str) {
+            ensure!(
+                MEASUREMENTS.contains(&part) || SUITES.contains(&part),
+                "there is no part {part}"
+            );
+            if matches!(part, "top-speed" | "flights") {
+                options.builds()?;
+            }
+        }
+        ensure!(
+            options.only.is_empty() || options.docs.is_none(),
+            "--write would drop the rows that --only leaves out; give one of them"
+        );
+        Ok(options)
     }
-    replace(&mut text, "flights", &flights::table(farvox)?)?;
-    replace(&mut text, "live edits", &live::edits()?)?;
-    replace(&mut text, "viewers", &live::viewers()?)?;
-    replace(&mut text, "machine", &machine())?;
-    Ok(fs::write(page, text)?)
+
+    fn builds(&self) -> Result<&Builds> {
+        self.builds.as_ref().context("top-speed and flights need FARVOX, the demo's binary")
+    }
 }
 
-fn replace(text: &mut String, name: &str, content: &str) -> Result<()> {
-    let mark = format!("<!-- {name} -->\n");
-    let start = text.find(&mark).with_context(|| format!("the page has no {mark}"))? + mark.len();
-    let length =
-        text[start..].find("<!-- end -->").with_context(|| format!("{mark} has no end"))?;
-    text.replace_range(start..start + length, content);
-    Ok(())
-}
-
-fn machine() -> String {
-    let cpus = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let field = |name| {
-        cpus.lines().find_map(|line| Some(line.strip_prefix(name)?.split_once(':')?.1.trim()))
+fn main() -> Result<ExitCode> {
+    let options = match Options::parse(env::args().skip(1)) {
+        Ok(options) => options,
+        Err(error) => {
+            eprintln!("error: {error}\n\n{USAGE}");
+            return Ok(ExitCode::from(2));
+        }
     };
-    let model = field("model name").unwrap_or(std::env::consts::ARCH);
-    let clock = field("cpu MHz").and_then(|mhz| mhz.parse::<f64>().ok());
-    format!(
-        "Measured on {} cores of {model}{}, with {}, on {}.\n",
-        std::thread::available_parallelism().map_or(1, usize::from),
-        clock.map_or(String::new(), |mhz| format!(" at {:.2} GHz", mhz / 1e3)),
-        farvox::Simd::detect().name().to_uppercase(),
-        std::env::consts::OS,
-    )
+    for part in &options.parts {
+        for table in measure(part, &options)? {
+            println!("{}", table.text);
+            if let Some(docs) = &options.docs {
+                table.write(&docs.join("performance.md"))?;
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// A Markdown table.
-fn table(head: Vec<String>, rows: Vec<Vec<String>>) -> String {
-    let rule =
-        (0..head.len()).map(|column| if column == 0 { "---" } else { "--:" }.to_owned()).collect();
-    [head, rule]
-        .into_iter()
-        .chain(rows)
-        .map(|cells| format!("| {} |\n", cells.join(" | ")))
-        .collect()
+fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
+    match part {
+        "top-speed" => top_speed::tables(options.builds()?, &options.only),
+        "flights" => flights::tables(options.builds()?),
+        "cores" => cores::tables(),
+        "live" => {
+            Ok([settling::table()?, reads::table()?].into_iter().chain(edits::tables()?).collect())
+        }
+        "viewers" => Ok(vec![viewers::table()?]),
+        "routes" => routes::print().map(|()| Vec::new()),
+        suite => cases::tables(suite, options.docs.as_deref()),
+    }
+}
+
+/// Cargo's target folder, which holds this program.
+fn target_folder() -> Result<PathBuf> {
+    let program = env::current_exe()?;
+    Ok(program.ancestors().nth(2).context("this program is not in a target folder")?.into())
 }

@@ -1,0 +1,119 @@
+//! A route over imported land: copies of a small Minecraft world, side by side in a world file.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    hash::BuildHasher,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use farvox::{
+    BlockId, Blocks, Edit, Editor, Patch, Probe, Save,
+    glam::{IVec2, IVec3, Vec3Swizzles},
+};
+use farvox_jobs::Pool;
+use farvox_worldgen::{MinecraftWorld, Void};
+use rustc_hash::FxBuildHasher;
+
+use crate::routes::{HEIGHT, LENGTH};
+
+/// The variable that names the Minecraft world.
+pub const SAMPLE: &str = "FARVOX_SAMPLE";
+
+/// The land reaches at least this far beyond each end of the route, and to each side of it.
+const MARGIN: IVec2 = IVec2::new(320, 480);
+/// The width of a Minecraft chunk, and the heights that one can span.
+const CHUNK: i32 = 16;
+const FLOOR: i32 = -64;
+const CEILING: i32 = 320;
+/// The most chunks along a side of a tile.
+const WIDEST: i32 = 32;
+
+/// The options of `farvox fly`, if there is a sample. The world is made once, in the target folder.
+pub fn options() -> Result<Option<Vec<OsString>>> {
+    let Some(sample) = env::var_os(SAMPLE).filter(|sample| !sample.is_empty()) else {
+        return Ok(None);
+    };
+    let sample = fs::canonicalize(&sample)
+        .with_context(|| format!("cannot read {}, which {SAMPLE} names", sample.display()))?;
+    let world = cached_path(&sample)?;
+    if !world.exists() {
+        eprintln!("tiling {} into {}", sample.display(), world.display());
+        // A run that is interrupted must not leave a world with gaps under the final name.
+        let folder = tempfile::tempdir_in(crate::target_folder()?)?;
+        let partial = folder.path().join("tiled.farvox");
+        tile(&sample, &partial)?;
+        fs::rename(partial, &world)?;
+    }
+    let pos = format!("{},~{HEIGHT},{}", MARGIN.x, MARGIN.y);
+    Ok(Some(vec!["--world".into(), world.into(), "--pos".into(), pos.into()]))
+}
+
+fn cached_path(sample: &Path) -> Result<PathBuf> {
+    let hash = FxBuildHasher.hash_one(sample) as u32;
+    Ok(crate::target_folder()?.join(format!("tiled-{hash:08x}.farvox")))
+}
+
+fn tile(sample: &Path, world: &Path) -> Result<()> {
+    let pool = Pool::builder().workers(std::thread::available_parallelism()?.get()).build()?;
+    let (blocks, patch) = read(sample, &pool)?;
+    let mut editor = Editor::open(Void, Some(Save::create(world)?), &pool)?;
+    let known = editor.blocks().iter().len();
+    for (id, block) in blocks.iter().skip(known) {
+        ensure!(editor.add_block(block.clone())? == id, "{} got another id", block.name());
+    }
+    let (size, end) = (patch.size().as_ivec3(), MARGIN * 2 + IVec2::X * LENGTH as i32);
+    for x in (0..end.x).step_by(size.x as usize) {
+        let corners = (0..end.y).step_by(size.z as usize).map(|z| IVec3::new(x, FLOOR, z));
+        editor.edit(corners.map(|corner| Edit::paste(corner, patch.clone())).collect())?;
+        editor.throttle()?;
+    }
+    Ok(editor.flush()?)
+}
+
+/// Imports `sample`, and copies a rectangle of its finished chunks.
+fn read(sample: &Path, pool: &Pool) -> Result<(Blocks, Patch)> {
+    let mut editor = Editor::open(Void, None, pool)?;
+    let report =
+        MinecraftWorld::open(sample)?.import(&mut editor, pool, |_| ControlFlow::Continue(()))?;
+    let focus = report.focus().context("the sample has no finished chunk")?;
+    let mut probe = editor.probe();
+    let [min, max] = finished_rectangle(&mut probe, focus.xz().div_euclid(IVec2::splat(CHUNK)))?;
+    let (corner, width) = (min * CHUNK, (max - min + 1) * CHUNK);
+    eprintln!("a tile is {}×{} blocks", width.x, width.y);
+
+    let corner = IVec3::new(corner.x, FLOOR, corner.y);
+    let size = IVec3::new(width.x, CEILING - FLOOR, width.y).as_uvec3();
+    let mut failure = None;
+    let patch = Patch::from_fn(size, |at| {
+        let block = probe.block(corner + at.as_ivec3()).map_err(|error| failure = Some(error));
+        block.ok().filter(|&block| block != BlockId::AIR)
+    })?;
+    failure.map_or(Ok(()), Err)?;
+    Ok((editor.blocks().clone(), patch))
+}
+
+/// Grows a rectangle of chunks from `start`, a side at a time, while all its chunks were imported.
+fn finished_rectangle(probe: &mut Probe, start: IVec2) -> Result<[IVec2; 2]> {
+    let mut is_finished = |[min, max]: [IVec2; 2]| -> Result<bool> {
+        for (x, z) in (min.x..=max.x).flat_map(|x| (min.y..=max.y).map(move |z| (x, z))) {
+            if probe.top(x * CHUNK, z * CHUNK)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+    let mut rectangle = [start; 2];
+    ensure!(is_finished(rectangle)?, "the middle of the sample is not finished");
+    for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].repeat(WIDEST as usize) {
+        let [min, max] = rectangle;
+        let grown = [min.min(min + side), max.max(max + side)];
+        if (grown[1] - grown[0]).max_element() < WIDEST && is_finished(grown)? {
+            rectangle = grown;
+        }
+    }
+    Ok(rectangle)
+}
