@@ -40,6 +40,7 @@ fn machine() -> String {
         cpus.lines().find_map(|line| Some(line.strip_prefix(name)?.split_once(':')?.1.trim()))
     };
     let model = field("model name").unwrap_or(std::env::consts::ARCH);
+    let model = model.split_once(" @").map_or(model, |(model, _clock)| model);
     let clock = field("cpu MHz").and_then(|mhz| mhz.parse::<f64>().ok());
     format!(
         "*On {} cores of {model}{}, {}, {}.*",
