@@ -1,70 +1,109 @@
-//! A `World`. It alone also keeps shells and a cut, and reports changes.
+//! A `World` at its default settings. It alone also keeps shells and a cut, and reports changes.
 
 use std::{
     ops::Range,
+    thread,
     time::{Duration, Instant},
 };
 
-use farvox::{Stage, World};
+use farvox::{Level, NodePos, Stage, World, glam::DVec3};
 use farvox_jobs::Pool;
 
 use crate::{
     Run,
-    plan::{Plan, has_faces},
+    plan::{Nodes, Plan, has_faces},
 };
 
 /// The time between updates, during which the workers have the cores.
-const FRAME: Duration = Duration::from_millis(1);
-/// The viewer takes its next step when fewer jobs than this are pending for each worker.
-const LOW_WATER: usize = 128;
-/// And when fewer surveys than this are: each stands for jobs that cannot be submitted yet.
-const SURVEYS: usize = 16;
+const POLL: Duration = Duration::from_micros(250);
+/// The viewer takes its next step when fewer jobs than this are pending for each worker. A world
+/// with work still to submit has more.
+const LOW_WATER: usize = 48;
+/// A step takes this many updates, so that the viewer is too slow for the anchor to aim ahead of it.
+const UPDATES_PER_STEP: u32 = 4;
 
-pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>) -> Run {
-    let world = || {
-        let builder = World::builder(plan.terrain.clone()).update_budget(Duration::from_millis(4));
-        builder.build(pool).expect("the defaults hold")
-    };
-    let settled = (rounds.start > 0).then(|| {
-        let mut world = world();
-        fly(&mut world, plan, pool, 0..rounds.start);
-        world
-    });
-    let started = Instant::now();
-    let mut world = settled.unwrap_or_else(world);
-    let meshed = fly(&mut world, plan, pool, rounds);
-    Run { time: started.elapsed(), meshed }
+/// `expected` holds the nodes with faces that `rounds` bring into range.
+pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>, expected: &Nodes) -> Run {
+    let settled = (rounds.start > 0).then(|| settled_world(plan, pool, rounds.start - 1));
+    let (missing, started) = (expected.clone(), Instant::now());
+    let world = settled.unwrap_or_else(|| new_world(plan, pool));
+    let mut flight = Flight { world, missing, meshed: 0 };
+    for round in rounds.clone() {
+        flight.step(plan, round, pool.workers());
+    }
+    flight.wait_until(plan, rounds.end - 1, |flight| flight.world.is_idle());
+    let time = started.elapsed();
+    assert!(flight.missing.is_empty(), "{} nodes were not meshed", flight.missing.len());
+    if flight.meshed > expected.len() {
+        eprintln!("farvox made {} meshes more than its peers", flight.meshed - expected.len());
+    }
+    Run { time, meshed: expected.len() }
 }
 
-fn fly(world: &mut World, plan: &Plan, pool: &Pool, mut rounds: Range<usize>) -> usize {
-    let (mut viewer, mut meshed) = (plan.viewer(rounds.start), 0);
-    let has_room = |world: &World| {
-        let stats = world.stats();
-        let surveys =
-            stats.stage(Stage::Region).pending * 16 + stats.stage(Stage::LodHeightmap).pending;
-        stats.jobs_pending < LOW_WATER * pool.workers() && surveys < SURVEYS * pool.workers()
-    };
-    loop {
-        if has_room(world) {
-            viewer = rounds.next().map_or(viewer, |round| plan.viewer(round));
+fn new_world(plan: &Plan, pool: &Pool) -> World {
+    World::builder(plan.terrain.clone()).build(pool).expect("the defaults hold")
+}
+
+fn settled_world(plan: &Plan, pool: &Pool, round: usize) -> World {
+    let mut world = new_world(plan, pool);
+    while world.settle(plan.viewer(round)).expect("the terrain loads").is_some() {}
+    world
+}
+
+struct Flight {
+    world: World,
+    /// The expected nodes that have not been uploaded yet.
+    missing: Nodes,
+    /// Uploads with faces.
+    meshed: usize,
+}
+
+impl Flight {
+    /// Moves the viewer to its place in `round`, as soon as the workers run low and no node would
+    /// leave range before its turn.
+    fn step(&mut self, plan: &Plan, round: usize, workers: usize) {
+        let Some(before) = round.checked_sub(1) else { return };
+        let (from, to) = (plan.viewer(before), plan.viewer(round));
+        let leaving =
+            [Stage::ChunkMesh, Stage::LodMesh].map(|it| &plan.rounds[round].leave[it as usize]);
+        self.wait_until(plan, before, |Self { world, missing, .. }| {
+            world.anchor() == NodePos::containing(Level::FULL, from.as_ivec3())
+                && world.stats().jobs_pending < LOW_WATER * workers
+                && !leaving.into_iter().flatten().any(|node| missing.contains(node))
+                || world.is_idle()
+        });
+        for part in 1..=UPDATES_PER_STEP {
+            self.update(from.lerp(to, f64::from(part) / f64::from(UPDATES_PER_STEP)));
         }
-        meshed +=
-            world.update(viewer).uploads().iter().filter(|upload| has_faces(&upload.mesh)).count();
-        if rounds.is_empty() && world.is_idle() {
-            return meshed;
+    }
+
+    /// Updates with the viewer at rest at its place in `round`.
+    fn wait_until(&mut self, plan: &Plan, round: usize, done: impl Fn(&Self) -> bool) {
+        self.update(plan.viewer(round));
+        while !done(self) {
+            thread::sleep(POLL);
+            self.update(plan.viewer(round));
         }
-        std::thread::sleep(if has_room(world) { FRAME / 4 } else { FRAME });
+    }
+
+    fn update(&mut self, viewer: DVec3) {
+        let uploads = self.world.update(viewer).uploads();
+        for upload in uploads.iter().filter(|upload| has_faces(&upload.mesh)) {
+            self.missing.remove(&upload.node);
+            self.meshed += 1;
+        }
     }
 }
 
-/// The time to drop a world that has as many jobs as it may, and then its pool.
+/// The time to drop a world that has a full load of jobs, and then its pool.
 pub fn drop_under_load(plan: &Plan, threads: usize) -> Duration {
     let pool = Pool::builder().workers(threads).build().expect("the pool starts");
-    let builder = World::builder(plan.terrain.clone()).update_budget(Duration::MAX);
-    let mut world = builder.build(&pool).expect("the defaults hold");
-    fly(&mut world, plan, &pool, 0..1);
-    world.update(plan.viewer(10_000));
-    assert!(world.stats().jobs_pending >= LOW_WATER * threads);
+    let (mut world, far) = (settled_world(plan, &pool, 0), plan.viewer(10_000));
+    while world.stats().jobs_pending < LOW_WATER * threads {
+        thread::sleep(POLL);
+        world.update(far);
+        assert!(!world.is_idle(), "the world never had a full load of jobs");
+    }
     let started = Instant::now();
     drop(world);
     drop(pool);

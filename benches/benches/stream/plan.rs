@@ -1,10 +1,6 @@
 //! The shells that enter and leave range at each step, which the peers are handed for free.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-    time::Duration,
-};
+use std::{collections::HashMap, ops::Range, time::Duration};
 
 use farvox::{
     Area, Bounds, Face, Generator, Level, Mesh, Mesher, NodePos, QuadGroup, Stage, Volume, World,
@@ -12,6 +8,9 @@ use farvox::{
 };
 use farvox_jobs::Pool;
 use farvox_worldgen::{Terrain, Void};
+use rustc_hash::FxHashSet;
+
+pub type Nodes = FxHashSet<NodePos>;
 
 /// For each stage, in the order of [`Stage::ALL`].
 pub type Lists = [Vec<NodePos>; 5];
@@ -40,7 +39,7 @@ impl Plan {
             .update_budget(Duration::MAX)
             .build(&pool)
             .expect("the defaults hold");
-        let mut before: [HashSet<NodePos>; 5] = Default::default();
+        let mut before: [Nodes; 5] = Default::default();
         for round in 0..=steps {
             world.update(plan.viewer(round));
             let mut changes = Round::default();
@@ -80,14 +79,15 @@ impl Plan {
         }
     }
 
-    pub fn nodes_with_faces(&self, rounds: Range<usize>) -> usize {
-        let (mut mesher, blocks, mut count) = (Mesher::new(), self.terrain.blocks(), 0);
+    pub fn nodes_with_faces(&self, rounds: Range<usize>) -> Nodes {
+        let (mut mesher, blocks, mut nodes) =
+            (Mesher::new(), self.terrain.blocks(), Nodes::default());
         for round in rounds {
             self.for_each_volume(round, |volume| {
-                count += usize::from(has_faces(&mesher.mesh(volume, &blocks)))
+                nodes.extend(has_faces(&mesher.mesh(volume, &blocks)).then(|| volume.node()));
             });
         }
-        count
+        nodes
     }
 }
 
@@ -105,6 +105,11 @@ pub fn area_of(survey: NodePos) -> Area {
     } else {
         area.padded()
     }
+}
+
+/// The same with a region padded as a heightmap is, for a peer that generates chunks with padding.
+pub fn padded_area_of(survey: NodePos) -> Area {
+    if survey.level() == Level::FULL { area_of(survey).padded() } else { area_of(survey) }
 }
 
 /// Whether the bounds of its padded column leave `node` anything to show.

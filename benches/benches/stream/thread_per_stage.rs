@@ -9,7 +9,7 @@ use farvox::{Area, Blocks, Bounds, Generator, Mesher, NodePos, Stage, Survey, Vo
 
 use crate::{
     Run,
-    plan::{Plan, area_of, has_faces, needs_mesh, survey_of},
+    plan::{Plan, has_faces, needs_mesh, padded_area_of, survey_of},
 };
 
 const SLICES: usize = 8;
@@ -64,11 +64,10 @@ impl State {
         let Self { surveys, chunks, meshers: [chunk_mesher, lod_mesher] } = self;
         let [regions, chunk_data, chunk_meshes, heightmaps, lod_meshes] = work;
         let survey = |shells: &[NodePos]| -> Vec<_> {
-            // A region is padded as a heightmap is.
-            let area = |shell: NodePos| {
-                if shell.level().index() == 0 { area_of(shell).padded() } else { area_of(shell) }
-            };
-            shells.iter().map(|&shell| (shell, plan.terrain.survey(area(shell)))).collect()
+            shells
+                .iter()
+                .map(|&shell| (shell, plan.terrain.survey(padded_area_of(shell))))
+                .collect()
         };
         let mesh = |mesher: &mut Mesher, volume: &Volume| {
             usize::from(has_faces(&black_box(mesher.mesh(volume, blocks))))
