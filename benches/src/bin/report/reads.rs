@@ -1,6 +1,9 @@
 //! What `World::block` costs while edits are pending, beside its cost with none.
 
-use std::hint::black_box;
+use std::{
+    hint::black_box,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, ensure};
 use cpu_time::ThreadTime;
@@ -15,6 +18,8 @@ use crate::{
 
 const SETS: usize = 8_000;
 const PASSES: usize = 15;
+/// No pass but the first starts later than this.
+const PASSES_TIME: Duration = Duration::from_secs(1);
 /// The default radius, within which every chunk is loaded.
 const RADIUS: i32 = 8;
 
@@ -65,5 +70,7 @@ fn time_reads(world: &World, places: &[IVec3]) -> Result<f64> {
         }
         Ok(started.elapsed().as_nanos() as f64 / places.len() as f64)
     };
-    Ok(quantile(&mut (0..PASSES).map(pass).collect::<Result<Vec<_>>>()?, 0.5))
+    let started = Instant::now();
+    let passes = (0..PASSES).take_while(|&pass| pass == 0 || started.elapsed() < PASSES_TIME);
+    Ok(quantile(&mut passes.map(pass).collect::<Result<Vec<_>>>()?, 0.5))
 }
