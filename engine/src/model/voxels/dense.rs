@@ -16,14 +16,16 @@ const NEW: u8 = 0x80;
 /// One bit of every voxel, with room to read a vector past the last.
 type Stream = [u32; PADDED.pow(3).div_ceil(RUN) + 8];
 
-/// Loads `blocks`, unless that takes more than AVX2 or a small palette of small ids can do.
+/// Loads `blocks`, unless the processor lacks AVX2 or there are more than 255 different ones.
 pub(super) fn load(volume: &mut Volume, blocks: &[BlockId]) -> bool {
+    let ids = bytemuck::cast_slice(blocks);
     // SAFETY: a `Simd` has AVX2 only if the processor does.
-    volume.simd.has_avx2() && unsafe { load_avx2(volume, bytemuck::cast_slice(blocks)) }
+    volume.simd.has_avx2() && unsafe { load_few(volume, ids) || load_many(volume, ids) }
 }
 
+/// Looks the ids up with byte shuffles, unless there are over [`ENTRIES`] or one reaches [`IDS`].
 #[target_feature(enable = "avx2")]
-fn load_avx2(volume: &mut Volume, ids: &[u16]) -> bool {
+fn load_few(volume: &mut Volume, ids: &[u16]) -> bool {
     let (runs, rest) = ids.as_chunks::<RUN>();
     let mut last = [ids[0]; RUN];
     last[..rest.len()].copy_from_slice(rest);
@@ -47,13 +49,58 @@ fn load_avx2(volume: &mut Volume, ids: &[u16]) -> bool {
             }
         }
     }
+    store(volume, &palette, &streams);
+    true
+}
+
+/// Looks the ids up one at a time, unless there are too many for an index to fit in a byte.
+#[target_feature(enable = "avx2")]
+fn load_many(volume: &mut Volume, ids: &[u16]) -> bool {
+    /// The index of a block that is not in the palette yet.
+    const UNSEEN: u8 = u8::MAX;
+    // A vector load stalls on bytes that have only just been written, so runs go in batches.
+    const BATCH: usize = 8;
+    let mut table = [UNSEEN; 1 << u16::BITS];
+    let mut streams = [[0; size_of::<Stream>() / 4]; u8::BITS as usize];
+    let mut palette = Vec::new();
+    let mut indices = [[0; RUN]; BATCH];
+    for (batch, ids) in ids.chunks(BATCH * RUN).enumerate() {
+        for (index, &id) in indices.as_flattened_mut().iter_mut().zip(ids) {
+            *index = table[usize::from(id)];
+        }
+        if indices.as_flattened().iter().fold(0, |most, &index| index.max(most)) == UNSEEN {
+            for (index, &id) in indices.as_flattened_mut().iter_mut().zip(ids) {
+                if table[usize::from(id)] == UNSEEN {
+                    if palette.len() == usize::from(UNSEEN) {
+                        return false;
+                    }
+                    table[usize::from(id)] = palette.len() as u8;
+                    palette.push(BlockId::new(id));
+                }
+                *index = table[usize::from(id)];
+            }
+        }
+        for (n, &run) in indices.iter().enumerate() {
+            let mut bits: __m256i = bytemuck::cast(run);
+            for stream in streams.iter_mut().rev() {
+                stream[batch * BATCH + n] = _mm256_movemask_epi8(bits) as u32;
+                bits = _mm256_add_epi8(bits, bits);
+            }
+        }
+    }
+    store(volume, &palette, &streams);
+    true
+}
+
+/// Gives `volume` the voxels whose indices into `palette` are in `streams`.
+#[target_feature(enable = "avx2")]
+fn store(volume: &mut Volume, palette: &[BlockId], streams: &[Stream]) {
     volume.planes.resize(super::planes::depth(palette.len()), EMPTY);
-    volume.palette.clone_from(&palette);
+    palette.clone_into(&mut volume.palette);
     let padded = volume.size() == PADDED;
-    for (plane, stream) in volume.planes.iter_mut().zip(&streams) {
+    for (plane, stream) in volume.planes.iter_mut().zip(streams) {
         if padded { cut_padded(stream, plane) } else { cut(stream, plane) }
     }
-    true
 }
 
 /// Writes the index bits of `runs` from word `first` on, until one has a block that `table` lacks.

@@ -3,13 +3,16 @@
 mod canvas;
 #[cfg(target_arch = "x86_64")]
 mod dense;
+mod overlay;
 mod packed;
 pub(crate) mod planes;
+mod table;
 mod volume;
 
 pub(crate) use canvas::Canvas;
 pub(crate) use packed::{Voxels, VoxelsRef};
 pub(crate) use planes::Plane;
+pub(crate) use table::{AlignedRow, Table};
 pub use volume::{Mask, Volume};
 
 /// Voxels along the edge of a node.

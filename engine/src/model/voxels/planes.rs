@@ -57,7 +57,33 @@ pub(super) fn indices(planes: &[Plane], x: usize, y: usize) -> Row {
     indices
 }
 
+/// The voxels at height `y`: bit `x` of word `z`.
+#[inline(always)]
+pub(crate) fn slice_y(plane: &Plane, y: usize) -> Row {
+    let mut slice = [0; SIZE];
+    for row in plane.iter().rev() {
+        one_turn_at_a_time();
+        for z in 0..SIZE {
+            slice[z] = slice[z] << 1 | row[z] >> y & 1;
+        }
+    }
+    slice
+}
+
+/// The columns at `z`: bit `y` of word `x`.
+#[inline(always)]
+pub(crate) fn slice_z(plane: &Plane, z: usize) -> Row {
+    let mut slice = [0; SIZE];
+    for x in 0..SIZE {
+        one_turn_at_a_time();
+        slice[x] = plane[x][z];
+    }
+    slice
+}
+
 /// Looks up each index of row `x` in `table`, and writes bit `n` of the result to `out[n]`.
+///
+/// It needs no preparation. For many rows and many entries, a [`Table`](super::Table) is quicker.
 #[inline(always)]
 pub(crate) fn look_up(planes: &[Plane], x: usize, table: &[u32], out: &mut [Row]) {
     out.fill([0; SIZE]);
@@ -104,7 +130,7 @@ pub(crate) struct Palette {
 
 impl Palette {
     pub fn new(blocks: &[BlockId]) -> Self {
-        Self { blocks: blocks.to_vec(), places: Vec::new() }
+        blocks.to_vec().into()
     }
 
     pub fn blocks(&self) -> &[BlockId] {
@@ -123,6 +149,20 @@ impl Palette {
         })
     }
 
+    /// The [`index`](Self::index) of each of `blocks`.
+    pub fn indices(&mut self, blocks: &[BlockId]) -> Vec<u32> {
+        // By the low byte of a block's id, where it probably is. That spares most of the searches.
+        let mut guesses = [0; 256];
+        for (index, known) in (0..=u8::MAX).zip(&self.blocks) {
+            guesses[usize::from(known.index() as u8)] = index;
+        }
+        let index = |&block: &BlockId| {
+            let guess = usize::from(guesses[usize::from(block.index() as u8)]);
+            (if self.blocks.get(guess) == Some(&block) { guess } else { self.index(block) }) as u32
+        };
+        blocks.iter().map(index).collect()
+    }
+
     fn index_among_many(&mut self, block: BlockId) -> usize {
         if self.places.is_empty() {
             self.places = vec![0; 1 << u16::BITS];
@@ -136,5 +176,17 @@ impl Palette {
             *place = self.blocks.len() as u32;
         }
         *place as usize - 1
+    }
+}
+
+impl From<Vec<BlockId>> for Palette {
+    fn from(blocks: Vec<BlockId>) -> Self {
+        Self { blocks, places: Vec::new() }
+    }
+}
+
+impl From<Palette> for Vec<BlockId> {
+    fn from(palette: Palette) -> Self {
+        palette.blocks
     }
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use glam::{IVec3, Vec3Swizzles};
 
 use super::{
-    PADDED, SIZE, Voxels,
-    planes::{Palette, depth, index_of, look_up},
+    PADDED, SIZE, Table, Voxels,
+    overlay::Overlap,
+    planes::{Palette, depth, index_of},
 };
 use crate::model::{Area, BlockId, Level, NodePos, Simd};
 
@@ -32,13 +33,16 @@ pub struct Volume {
     pub(crate) palette: Vec<BlockId>,
     /// Plane `n` holds bit `n` of each voxel's palette index.
     pub(crate) planes: Vec<Mask>,
+    /// Scratch for [`overlay`](Self::overlay): from a record's palette indices to the volume's.
+    table: Table,
 }
 
 impl Volume {
     /// The voxels of `node`, all air.
     pub fn new(node: NodePos) -> Self {
         let simd = Simd::detect();
-        Self { node, padding: 0, simd, palette: vec![BlockId::AIR], planes: Vec::new() }
+        let (palette, table) = (vec![BlockId::AIR], Table::default());
+        Self { node, padding: 0, simd, palette, planes: Vec::new(), table }
     }
 
     /// The voxels of `node` and those that touch it, all air.
@@ -188,34 +192,24 @@ impl Volume {
     /// Writes the part of `node`, which is of the volume's level, that lies in the volume.
     pub(crate) fn overlay(&mut self, node: NodePos, voxels: &Voxels) {
         debug_assert_eq!(node.level(), self.level());
-        let corner = node.min_voxel() - self.min();
-        let low = (-corner).max(IVec3::ZERO);
-        let high = (self.size() as i32 - corner).min(IVec3::splat(SIZE as i32));
-        if low.cmpge(high).any() {
+        let Some(overlap) = Overlap::new(node.min_voxel() - self.min(), self.size()) else {
             return;
-        }
-        let (voxels, mut palette) = (voxels.view(), Palette::new(&self.palette));
-        let table: Vec<_> = voxels.palette.iter().map(|&id| palette.index(id) as u32).collect();
-        self.palette.extend_from_slice(&palette.blocks()[self.palette.len()..]);
-        self.planes.resize(depth(self.palette.len()).max(self.planes.len()), EMPTY);
-
-        let place = |word: u32| u64::from(word) << corner.y.max(0) >> low.y;
-        let mut rows = vec![[0; SIZE]; self.planes.len()];
+        };
+        let voxels = voxels.view();
+        self.adopt_palette(voxels.palette);
         self.simd.run(
             #[inline(always)]
-            || {
-                for x in low.x..high.x {
-                    look_up(voxels.planes, x as usize, &table, &mut rows);
-                    for (plane, row) in self.planes.iter_mut().zip(&rows) {
-                        let to = &mut plane[(corner.x + x) as usize][corner.z.max(0) as usize..];
-                        for (to, &from) in to.iter_mut().zip(&row[low.z as usize..high.z as usize])
-                        {
-                            *to = *to & !place(!0) | place(from);
-                        }
-                    }
-                }
-            },
+            || overlap.copy(self.simd, &mut self.table, voxels.planes, &mut self.planes),
         );
+    }
+
+    /// Adds the new ones of `blocks` to the palette, and sets `table` to the index of each.
+    fn adopt_palette(&mut self, blocks: &[BlockId]) {
+        let mut palette = Palette::from(std::mem::take(&mut self.palette));
+        let indices = palette.indices(blocks);
+        self.palette = palette.into();
+        self.planes.resize(depth(self.palette.len()).max(self.planes.len()), EMPTY);
+        self.table.set(indices.into_iter(), self.planes.len());
     }
 
     /// The index of `block`, which joins the palette if it is new.
