@@ -4,12 +4,13 @@
 
 use super::{
     cells::Cells,
+    classes::Class,
     emit::Quads,
     field::{Field, Set, level},
 };
 use crate::{
     mesh::Quad,
-    model::{Face, simd::one_turn_at_a_time, voxels::SIZE},
+    model::{BlockId, Face, simd::one_turn_at_a_time, voxels::SIZE},
 };
 
 /// One side of a node. Upright sides have a word for each column; level ones have bit `x` of word `z`.
@@ -20,48 +21,67 @@ type Side = [u32; SIZE];
 pub(super) fn cap(face: Face, cells: &Cells, solids: &Set, quads: &mut Quads) -> bool {
     let depth = if face.is_positive() { SIZE - 1 } else { 0 };
     let beyond = if face.is_positive() { SIZE as isize } else { -1 };
-    let (opaque, hiding) =
-        (slice(cells.opaque(), face, depth as isize), slice(cells.opaque(), face, beyond));
-    let (solid, touching) = if std::ptr::eq(solids, cells.opaque()) {
-        (opaque, hiding)
-    } else {
-        (slice(solids, face, depth as isize), slice(solids, face, beyond))
-    };
+    let opaque = slice(cells.opaque(), face, depth as isize);
     let mut hidden: Side = [0; SIZE];
-    for i in 0..SIZE {
-        // An opaque face behind a cut-out block is exposed, so it is no part of the cap.
-        hidden[i] = opaque[i] & hiding[i] | solid[i] & !opaque[i] & touching[i];
+    if opaque != [0; SIZE] {
+        let hiding = slice(cells.opaque(), face, beyond);
+        for i in 0..SIZE {
+            hidden[i] = opaque[i] & hiding[i];
+        }
     }
-    if hidden != [0; SIZE] {
-        let (bit_axis, word_axis) = [(1, 2), (0, 2), (1, 0)][face.axis()];
-        let along_bits = side(&cells.changes[bit_axis], face, depth as isize, depth as u32);
-        let along_words = side(&cells.changes[word_axis], face, depth as isize, depth as u32);
-        for word in 0..SIZE {
-            while hidden[word] != 0 {
-                let bit = hidden[word].trailing_zeros();
-                let width = 1 + ((hidden[word] >> 1 & !along_bits[word]) >> bit).trailing_ones();
-                let run = u32::MAX >> (32 - width) << bit;
-                hidden[word] &= !run;
-                let mut end = word + 1;
-                while end < SIZE && hidden[end] & !along_words[end - 1] & run == run {
-                    hidden[end] &= !run;
-                    end += 1;
-                }
-                let (mut voxel, mut size) = ([depth as u32; 3], [1; 3]);
-                (voxel[bit_axis], size[bit_axis]) = (bit, width);
-                (voxel[word_axis], size[word_axis]) = (word as u32, (end - word) as u32);
-                let block = cells.block(voxel);
-                quads.push(Quad::new(
-                    voxel,
-                    face.plane_axes().map(|axis| size[axis]),
-                    face,
-                    block,
-                    0,
-                ));
+    if let Some(cutouts) = cells.own_set(Class::Cutout) {
+        let cutouts = slice(cutouts, face, depth as isize);
+        if cutouts != [0; SIZE] {
+            // Another cut-out block hides the face of a cut-out one, but not that of an opaque one.
+            let hiding = slice(solids, face, beyond);
+            for i in 0..SIZE {
+                hidden[i] |= cutouts[i] & hiding[i];
             }
         }
     }
+    if hidden != [0; SIZE] {
+        match face.axis() {
+            0 => merge::<0>(face, depth, cells, hidden, quads),
+            1 => merge::<1>(face, depth, cells, hidden, quads),
+            _ => merge::<2>(face, depth, cells, hidden, quads),
+        }
+    }
     opaque == [!0; SIZE]
+}
+
+/// Merges the `hidden` faces of one side greedily. `AXIS` is that of `face`.
+#[inline(always)]
+fn merge<const AXIS: usize>(
+    face: Face,
+    depth: usize,
+    cells: &Cells,
+    mut hidden: Side,
+    quads: &mut Quads,
+) {
+    let (bit_axis, word_axis) = [(1, 2), (0, 2), (1, 0)][AXIS];
+    let along_bits = side(&cells.changes[bit_axis], face, depth as isize, depth as u32);
+    let along_words = side(&cells.changes[word_axis], face, depth as isize, depth as u32);
+    let first = quads.as_slice().len();
+    for word in 0..SIZE {
+        let mut left = hidden[word];
+        while left != 0 {
+            let bit = left.trailing_zeros();
+            let width = 1 + ((left >> 1 & !along_bits[word]) >> bit).trailing_ones();
+            let run = u32::MAX >> (32 - width) << bit;
+            left &= !run;
+            let mut end = word + 1;
+            while end < SIZE && hidden[end] & !along_words[end - 1] & run == run {
+                hidden[end] &= !run;
+                end += 1;
+            }
+            let (mut voxel, mut size) = ([depth as u32; 3], [1; 3]);
+            (voxel[bit_axis], size[bit_axis]) = (bit, width);
+            (voxel[word_axis], size[word_axis]) = (word as u32, (end - word) as u32);
+            let size = Face::ALL[2 * AXIS].plane_axes().map(|axis| size[axis]);
+            quads.push(Quad::new(voxel, size, face, BlockId::AIR, 0));
+        }
+    }
+    cells.assign_blocks(quads.since(first));
 }
 
 /// The voxels of `set` at `depth` along the face's axis, which may be in the padding.

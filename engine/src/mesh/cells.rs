@@ -1,29 +1,40 @@
 //! What the mesher reads: which voxels are of which kind, and the blocks of the node itself.
 
+use std::ops::Range;
+
+use glam::UVec3;
+
 use super::{
-    dividers::are_divided,
+    Quad,
+    classes::{Class, Classes},
     field::{Field, INNER, Set, X, Z},
-    members::{CLASSES, Class, FEW, Members},
 };
 use crate::model::{
-    BlockId, Blocks, Level, Volume,
+    BlockId, Blocks, Level, Simd, Volume,
+    simd::one_turn_at_a_time,
     voxels::{
-        PADDED, SIZE, VoxelsRef,
-        planes::{Row, index_of},
+        AlignedRow, Mask, PADDED, SIZE, Table, VoxelsRef,
+        planes::{Plane, Row, index_of, slice_y, slice_z},
     },
 };
 
 /// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
-pub(crate) type Neighbourhood<'a> = [[[VoxelsRef<'a>; 3]; 3]; 3];
+pub(crate) type Neighbourhood<'a> = [[Stack<'a>; 3]; 3];
+/// Three chunks on top of each other, from the lowest up.
+type Stack<'a> = [VoxelsRef<'a>; 3];
+
+/// The columns of a padded volume.
+const COLUMNS: usize = PADDED * PADDED;
+/// They are read in runs of 32, without regard to its rows.
+const RUNS: usize = COLUMNS.div_ceil(SIZE);
+/// The runs whose lowest and highest voxels fit in one row.
+const BATCH: usize = SIZE / 2;
 
 #[derive(Default)]
 pub(super) struct Cells {
-    sets: [Set; CLASSES],
-    /// Which sets are in use; the others hold stale bits.
-    present: [bool; CLASSES],
-    own: [bool; CLASSES],
-    /// Which classes have blocks in the palettes that a divider would part.
-    mixed: [bool; CLASSES],
+    classes: Classes,
+    /// In the order that `classes` gives. Any past its count hold stale bits.
+    sets: Vec<Set>,
     /// Block ids, with an entry for every index that the planes can spell, and at least 16.
     palette: Vec<u32>,
     /// The palette indices of the node's own voxels. Only the first `depth` are in use.
@@ -31,33 +42,31 @@ pub(super) struct Cells {
     depth: usize,
     /// For x, y and z: where a voxel's block differs from that of the next one along the axis.
     pub changes: [Field; 3],
-    /// Of the volume being read, or of the three chunks.
-    members: [Members; 3],
-    /// Of each plane of those chunks, the columns along one side.
-    edges: [Vec<Row>; 3],
+    /// From palette indices to sets, for each chunk of a stack. A volume uses the first two.
+    tables: [Table; 3],
 }
 
 impl Cells {
     /// The voxels of `class`, unless no palette has any or they cannot change the mesh.
     #[inline(always)]
     pub fn set(&self, class: Class) -> Option<&Set> {
-        self.present[class as usize].then_some(&self.sets[class as usize])
+        self.classes.set(class).map(|index| &self.sets[index])
     }
 
     /// The same, unless the node's own palette has none: then they are all in the padding.
     #[inline(always)]
     pub fn own_set(&self, class: Class) -> Option<&Set> {
-        self.set(class).filter(|_| self.own[class as usize])
+        self.set(class).filter(|_| self.classes.is_own(class))
     }
 
-    /// Whether `class` may have dividers.
-    pub fn is_mixed(&self, class: Class) -> bool {
-        self.mixed[class as usize]
+    /// A set for each bit of the materials of `class`. With none, it has no dividers.
+    pub fn materials(&self, class: Class) -> &[Set] {
+        &self.sets[self.classes.material_sets(class)]
     }
 
     #[inline(always)]
     pub fn opaque(&self) -> &Set {
-        &self.sets[Class::Opaque as usize]
+        &self.sets[0]
     }
 
     #[inline(always)]
@@ -70,57 +79,66 @@ impl Cells {
         &self.planes[..self.depth]
     }
 
+    /// Gives each of `quads`, which have no block yet, that of its voxel.
     #[inline(always)]
-    pub fn block(&self, [x, y, z]: [u32; 3]) -> BlockId {
-        let bit = |plane: &Field| plane.row::<1>(x as isize % 32, z as isize % 32)[0] >> y & 1 == 1;
-        BlockId::new(self.palette[index_of(self.planes().iter().map(bit))] as u16)
+    pub fn assign_blocks(&self, quads: &mut [Quad]) {
+        let (planes, palette) = (self.planes(), self.palette());
+        for quad in quads {
+            let UVec3 { x, y, z } = quad.voxel();
+            let bit = |plane: &Field| plane.row::<1>(x as isize, z as isize)[0] >> y & 1 == 1;
+            *quad = quad.with_block(BlockId::new(palette[index_of(planes.iter().map(bit))] as u16));
+        }
     }
 
     #[inline(always)]
-    pub fn read_volume(&mut self, volume: &Volume, blocks: &Blocks) {
-        self.start(&volume.palette, volume.planes.len(), [], volume.level(), blocks);
-        self.members[0].list(&volume.palette, volume.level(), blocks);
-        match volume.palette.len() > FEW {
-            true => self.read_sets::<true>(volume),
-            false => self.read_sets::<false>(volume),
-        }
+    pub fn read_volume(&mut self, simd: Simd, volume: &Volume, blocks: &Blocks) {
+        self.classes.sort(&volume.palette, [], volume.level(), blocks);
+        self.start(&volume.palette, volume.planes.len());
         for (out, plane) in self.planes.iter_mut().zip(&volume.planes) {
-            for (out, word) in out.inner_mut().iter_mut().zip(&plane.as_flattened()[PADDED..]) {
+            for (out, word) in out.row_mut::<COLUMNS>(-1, -1).iter_mut().zip(plane.as_flattened()) {
                 *out = (word >> 1) as u32;
+            }
+        }
+        // The planes now hold 32 voxels of each column. The other two are looked up in batches.
+        self.set_table(0, &volume.palette);
+        self.set_table(1, &volume.palette);
+        let [ends, middle, _] = &mut self.tables;
+        for first in (0..RUNS).step_by(BATCH) {
+            let runs = first..RUNS.min(first + BATCH);
+            let ends = ends.look_up(
+                simd,
+                &volume.planes,
+                #[inline(always)]
+                |plane| column_ends(plane, runs.clone()),
+            );
+            for run in runs {
+                let z = first_column(run) as isize - 1;
+                let rows = middle.look_up(simd, &self.planes, |plane| *plane.row(-1, z));
+                for ((out, own), ends) in self.sets.iter_mut().zip(rows).zip(ends) {
+                    one_turn_at_a_time();
+                    [*out.below.row_mut(-1, z), *out.above.row_mut(-1, z)] =
+                        pad([ends, own, ends], run - first, BATCH + run - first);
+                }
             }
         }
         self.find_changes();
     }
 
     #[inline(always)]
-    fn read_sets<const MANY: bool>(&mut self, volume: &Volume) {
-        const RUN: usize = 16;
-        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
-            for first in (0..PADDED * PADDED).step_by(RUN) {
-                // The last run overlaps the one before.
-                let first = first.min(PADDED * PADDED - RUN);
-                let words: [u64; RUN] =
-                    self.members[0].select::<_, _, _, MANY>(class, &volume.planes, |plane| {
-                        &plane.as_flattened()[first..]
-                    });
-                let below = out.below.row_mut::<RUN>(-1, first as isize - 1);
-                let above = out.above.row_mut::<RUN>(-1, first as isize - 1);
-                for i in 0..RUN {
-                    (below[i], above[i]) = (words[i] as u32, (words[i] >> 2) as u32);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn read_chunks(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
+    pub fn read_chunks(&mut self, simd: Simd, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
         let own = chunks[1][1][1];
         let palettes = chunks.as_flattened().as_flattened().iter().map(|chunk| chunk.palette);
-        self.start(own.palette, own.planes.len(), palettes, Level::FULL, blocks);
-        match chunks.as_flattened().as_flattened().iter().any(|chunk| chunk.palette.len() > FEW) {
-            true => self.read_stacks::<true>(chunks, blocks),
-            false => self.read_stacks::<false>(chunks, blocks),
+        self.classes.sort(own.palette, palettes, Level::FULL, blocks);
+        self.start(own.palette, own.planes.len());
+        for (stacks, x) in [(&chunks[0], -1), (&chunks[2], 32)] {
+            self.read_corner(simd, &stacks[0], x, -1);
+            self.read_x_side(simd, &stacks[1], x);
+            self.read_corner(simd, &stacks[2], x, 32);
         }
+        for (stack, z) in [(&chunks[1][0], -1), (&chunks[1][2], 32)] {
+            self.read_z_side(simd, stack, z);
+        }
+        self.read_middle(simd, &chunks[1][1]);
         for (out, plane) in self.planes.iter_mut().zip(own.planes) {
             for (x, words) in plane.iter().enumerate() {
                 *out.row_mut(x as isize, 0) = *words;
@@ -129,109 +147,97 @@ impl Cells {
         self.find_changes();
     }
 
+    /// Reads the node's own columns. Of the chunks below and above, it reads one layer each.
     #[inline(always)]
-    fn read_stacks<const MANY: bool>(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
-        let [west, middle, east] = chunks;
-        for (row, x) in [(west, -1), (east, 32)] {
-            self.read_stack::<1, MANY>(&row[0], x..x + 1, -1, blocks);
-            self.read_stack::<SIZE, MANY>(&row[1], x..x + 1, 0, blocks);
-            self.read_stack::<1, MANY>(&row[2], x..x + 1, 32, blocks);
-        }
-        self.read_edge::<MANY>(&middle[0], -1, blocks);
-        self.read_edge::<MANY>(&middle[2], 32, blocks);
-        self.read_stack::<SIZE, MANY>(&middle[1], 0..32, 0, blocks);
-    }
-
-    /// Reads `N` columns from `z` in each of the rows `xs`, out of three chunks on top of each other.
-    #[inline(always)]
-    fn read_stack<const N: usize, const MANY: bool>(
-        &mut self,
-        stack: &[VoxelsRef<'_>; 3],
-        xs: std::ops::Range<isize>,
-        z: isize,
-        blocks: &Blocks,
-    ) {
-        self.list_members(stack, blocks);
-        let planes = [stack[0].planes, stack[1].planes, stack[2].planes];
-        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
-            for x in xs.clone() {
-                let (row, first) = (x as usize % SIZE, z as usize % SIZE);
-                [*out.below.row_mut(x, z), *out.above.row_mut(x, z)] =
-                    padded::<_, N, MANY>(&self.members, class, planes, |plane| {
-                        &plane[row][first..]
-                    });
+    fn read_middle(&mut self, simd: Simd, stack: &Stack<'_>) {
+        self.set_tables(stack);
+        let [lower, middle, upper] = &mut self.tables;
+        let floor = lower.look_up(
+            simd,
+            stack[0].planes,
+            #[inline(always)]
+            |plane| slice_y(plane, SIZE - 1),
+        );
+        let ceiling = upper.look_up(
+            simd,
+            stack[2].planes,
+            #[inline(always)]
+            |plane| slice_y(plane, 0),
+        );
+        for x in 0..SIZE {
+            let rows = middle.look_up(simd, stack[1].planes, |plane| plane[x]);
+            for (n, (out, own)) in self.sets.iter_mut().zip(rows).enumerate() {
+                one_turn_at_a_time();
+                [*out.below.row_mut(x as isize, 0), *out.above.row_mut(x as isize, 0)] =
+                    pad([&floor[n], own, &ceiling[n]], x, x);
             }
         }
     }
 
-    /// Reads the column at `z` of every row. They are first gathered, so that they are read as one row.
+    /// Reads the row of padding at `x`.
     #[inline(always)]
-    fn read_edge<const MANY: bool>(
-        &mut self,
-        stack: &[VoxelsRef<'_>; 3],
-        z: isize,
-        blocks: &Blocks,
-    ) {
-        self.list_members(stack, blocks);
-        for (edge, chunk) in self.edges.iter_mut().zip(stack) {
-            edge.resize(chunk.planes.len(), [0; SIZE]);
-            for (row, plane) in edge.iter_mut().zip(chunk.planes) {
-                for x in 0..SIZE {
-                    row[x] = plane[x][z as usize % SIZE];
-                }
-            }
+    fn read_x_side(&mut self, simd: Simd, stack: &Stack<'_>, x: isize) {
+        self.set_tables(stack);
+        let [lower, middle, upper] =
+            look_up_stack(&mut self.tables, simd, stack, |plane| plane[x as usize % SIZE]);
+        for (n, (out, own)) in self.sets.iter_mut().zip(middle).enumerate() {
+            one_turn_at_a_time();
+            [*out.below.row_mut(x, 0), *out.above.row_mut(x, 0)] =
+                pad([&lower[n], own, &upper[n]], SIZE - 1, 0);
         }
-        let edges = [&*self.edges[0], &self.edges[1], &self.edges[2]];
-        for (class, out) in self.sets.iter_mut().enumerate().filter(|set| self.present[set.0]) {
-            let [below, above] = padded::<_, SIZE, MANY>(&self.members, class, edges, |row| row);
+    }
+
+    /// Reads the column of padding at `z` in each of the node's rows.
+    #[inline(always)]
+    fn read_z_side(&mut self, simd: Simd, stack: &Stack<'_>, z: isize) {
+        self.set_tables(stack);
+        let [lower, middle, upper] =
+            look_up_stack(&mut self.tables, simd, stack, |plane| slice_z(plane, z as usize % SIZE));
+        for (n, (out, own)) in self.sets.iter_mut().zip(middle).enumerate() {
+            let [below, above] = pad([&lower[n], own, &upper[n]], SIZE - 1, 0);
             for x in 0..SIZE {
+                one_turn_at_a_time();
                 *out.below.row_mut(x as isize, z) = [below[x]];
                 *out.above.row_mut(x as isize, z) = [above[x]];
             }
         }
     }
 
-    fn list_members(&mut self, stack: &[VoxelsRef<'_>; 3], blocks: &Blocks) {
-        for (members, chunk) in self.members.iter_mut().zip(stack) {
-            members.list(chunk.palette, Level::FULL, blocks);
+    /// Reads the column of padding at `x`, `z`.
+    #[inline(always)]
+    fn read_corner(&mut self, simd: Simd, stack: &Stack<'_>, x: isize, z: isize) {
+        let (row, column) = (x as usize % SIZE, z as usize % SIZE);
+        let lower = self.classes.membership(stack[0].get(row, SIZE - 1, column));
+        let upper = self.classes.membership(stack[2].get(row, 0, column));
+        self.set_table(1, stack[1].palette);
+        let middle = self.tables[1].look_up(simd, stack[1].planes, |plane| plane[row]);
+        for (n, (out, middle)) in self.sets.iter_mut().zip(middle).enumerate() {
+            one_turn_at_a_time();
+            let own = middle.0[column];
+            *out.below.row_mut(x, z) = [own << 1 | lower >> n & 1];
+            *out.above.row_mut(x, z) = [own >> 1 | upper >> n << 31];
         }
     }
 
-    fn start<'a>(
-        &mut self,
-        own: &'a [BlockId],
-        depth: usize,
-        others: impl IntoIterator<Item = &'a [BlockId]>,
-        level: Level,
-        blocks: &Blocks,
-    ) {
+    fn set_tables(&mut self, stack: &Stack<'_>) {
+        for (index, chunk) in stack.iter().enumerate() {
+            self.set_table(index, chunk.palette);
+        }
+    }
+
+    fn set_table(&mut self, index: usize, palette: &[BlockId]) {
+        let values = palette.iter().map(|&block| self.classes.membership(block));
+        self.tables[index].set(values, self.classes.set_count());
+    }
+
+    /// Takes the node's palette, and makes room for its planes and for the sets.
+    fn start(&mut self, palette: &[BlockId], depth: usize) {
         self.palette.clear();
-        self.palette.extend(own.iter().map(|block| u32::from(block.index())));
+        self.palette.extend(palette.iter().map(|block| u32::from(block.index())));
         self.palette.resize(1 << depth.max(4), 0);
         self.depth = depth;
-        if self.planes.len() < depth {
-            self.planes.resize_with(depth, Field::default);
-        }
-        let mut first = [None; CLASSES];
-        self.mixed = [false; CLASSES];
-        for (n, palette) in std::iter::once(own).chain(others).enumerate() {
-            for &block in palette {
-                if let Some(class) = Class::of(blocks.kind(block), level) {
-                    let first = *first[class as usize].get_or_insert(block);
-                    self.mixed[class as usize] |= are_divided(first, block, blocks);
-                }
-            }
-            if n == 0 {
-                self.own = first.map(|block| block.is_some());
-            }
-        }
-        self.own[Class::Opaque as usize] = true;
-        // Of the classes that only the neighbours have, cut-outs shade, and two others hide liquids.
-        let has_liquid = self.own[Class::Liquid as usize];
-        self.present = std::array::from_fn(|class| {
-            self.own[class]
-                || first[class].is_some() && (has_liquid || class == Class::Cutout as usize)
-        });
+        self.planes.resize_with(self.planes.len().max(depth), Field::default);
+        self.sets.resize_with(self.sets.len().max(self.classes.set_count()), Set::default);
     }
 
     #[inline(always)]
@@ -256,19 +262,54 @@ impl Cells {
     }
 }
 
-/// The two words of a [`Set`] for `N` columns of the middle one of three chunks.
+/// Where a run of a volume's columns starts. The last run overlaps the one before.
 #[inline(always)]
-fn padded<P, const N: usize, const MANY: bool>(
-    members: &[Members; 3],
-    class: usize,
-    planes: [&[P]; 3],
-    columns: impl Fn(&P) -> &[u32],
-) -> [[u32; N]; 2] {
-    let own: [u32; N] = members[1].select::<_, _, _, MANY>(class, planes[1], &columns);
-    let mut below: [u32; N] = members[0].select::<_, _, _, MANY>(class, planes[0], &columns);
-    let mut above: [u32; N] = members[2].select::<_, _, _, MANY>(class, planes[2], &columns);
-    for i in 0..N {
-        (below[i], above[i]) = (own[i] << 1 | below[i] >> 31, own[i] >> 1 | above[i] << 31);
+fn first_column(run: usize) -> usize {
+    (run * SIZE).min(COLUMNS - SIZE)
+}
+
+/// The padding under and over the columns of `runs`: bits `n` and `BATCH + n` for the nth of them.
+#[inline(always)]
+fn column_ends(plane: &Mask, runs: Range<usize>) -> Row {
+    const TOP: usize = PADDED - 1;
+    let mut ends = [0_u64; SIZE];
+    for run in runs.rev() {
+        one_turn_at_a_time();
+        let columns = &plane.as_flattened()[first_column(run)..][..SIZE];
+        for i in 0..SIZE {
+            ends[i] = ends[i] << 1 | columns[i] & (1 << TOP | 1);
+        }
+    }
+    let mut row = [0; SIZE];
+    for i in 0..SIZE {
+        row[i] = (ends[i] | ends[i] >> (TOP - BATCH)) as u32;
+    }
+    row
+}
+
+/// For each chunk of `stack` and each set, the voxels of the row that `row_of` picks.
+#[inline(always)]
+fn look_up_stack<'a>(
+    [lower, middle, upper]: &'a mut [Table; 3],
+    simd: Simd,
+    stack: &Stack<'_>,
+    row_of: impl Fn(&Plane) -> Row + Copy,
+) -> [&'a [AlignedRow]; 3] {
+    [
+        lower.look_up(simd, stack[0].planes, row_of),
+        middle.look_up(simd, stack[1].planes, row_of),
+        upper.look_up(simd, stack[2].planes, row_of),
+    ]
+}
+
+/// The two words of a [`Set`] for each column of `own`. The voxel under it is `lower_bit` of
+/// `lower`, and the one over it is `upper_bit` of `upper`.
+#[inline(always)]
+fn pad([lower, own, upper]: [&AlignedRow; 3], lower_bit: usize, upper_bit: usize) -> [Row; 2] {
+    let (mut below, mut above) = ([0; SIZE], [0; SIZE]);
+    for i in 0..SIZE {
+        below[i] = own.0[i] << 1 | lower.0[i] >> lower_bit & 1;
+        above[i] = own.0[i] >> 1 | upper.0[i] >> upper_bit << 31;
     }
     [below, above]
 }

@@ -86,13 +86,14 @@ impl<L: Lanes> Voxels<L> {
         }
     }
 
+    /// The voxel's block, or its palette index if the palette is too long for `L` to look up.
     #[inline(always)]
     fn block(self, layer: Layer<'_>) -> L {
         let mut index = self.bit.splat(0);
         for plane in layer.cells.planes().iter().rev() {
             index = index.add(index).sub(self.are_in(plane, 0));
         }
-        index.look_up(layer.cells.palette())
+        index.look_up(layer.cells.palette()).unwrap_or(index)
     }
 
     /// −1 where the voxel in front of `face`, and `u` and `v` to the side of that, occludes.
@@ -162,6 +163,13 @@ pub(super) fn emit<L: Lanes>(
         }
         let room = out[len..].first_chunk_mut().expect("room is reserved for every quad");
         len += voxels.bit.compress(place.add(u.shl::<15>()).add(v.shl::<20>()), look, room);
+    }
+    let palette = layer.cells.palette();
+    if zero.look_up(palette).is_none() {
+        // Most lanes hold no quad, so this is far less work than a gather in the loop above.
+        for [_, word] in &mut out[quads.len..len] {
+            *word = *word & !0xffff | palette[usize::from(*word as u16)];
+        }
     }
     quads.len = len;
 }

@@ -152,12 +152,6 @@ pub(super) fn level(below: u32, above: u32) -> u32 {
 }
 
 impl Set {
-    /// The node's own 32 voxels of a column, which may be in the padding.
-    #[inline(always)]
-    pub fn column(&self, x: isize, z: isize) -> u32 {
-        level(self.below.row::<1>(x, z)[0], self.above.row::<1>(x, z)[0])
-    }
-
     /// Adds those of `plants` that stand under `liquids`, or under another plant.
     pub fn add_submerged(&mut self, plants: &Self, liquids: &Self) {
         let (below, above) = (self.below.whole_mut(), self.above.whole_mut());
@@ -184,13 +178,4 @@ fn unite(out: &mut Field, [a, b, c]: [&Field; 3]) {
     for i in 0..WHOLE {
         out[i] = a[i] | b[i] | c[i];
     }
-}
-
-/// The heights whose bits are set in a column, from the lowest.
-pub(super) fn heights(mut column: u32) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let y = (column != 0).then(|| column.trailing_zeros())?;
-        column &= column - 1;
-        Some(y)
-    })
 }

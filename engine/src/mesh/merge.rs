@@ -152,7 +152,7 @@ fn rows(field: &Field, offset: isize, step: isize) -> [&[u32; INNER]; 3] {
 
 /// The offset of the column in front of `face`.
 #[inline(always)]
-fn front(face: Face) -> isize {
+pub(super) fn front(face: Face) -> isize {
     face.normal().x as isize * X + face.normal().z as isize * Z
 }
 

@@ -1,14 +1,11 @@
 //! Voxels in, quads out.
 
-use glam::IVec3;
-
 use super::{
     Mesh, QuadGroup,
     cells::{Cells, Neighbourhood},
-    dividers::Setting,
+    classes::Class,
     emit::Quads,
     field::{Set, level},
-    members::Class,
     merge::{Layer, Merger},
     output::Output,
     sea,
@@ -79,28 +76,18 @@ impl Mesher {
         assert!(volume.size() == PADDED, "the mesher needs a padded volume");
         self.simd.run(
             #[inline(always)]
-            || self.cells.read_volume(volume, blocks),
+            || self.cells.read_volume(self.simd, volume, blocks),
         );
-        let block_at = |voxel: IVec3| {
-            let [x, y, z] = (voxel + 1).to_array().map(|n| n as usize);
-            volume.get(x, y, z)
-        };
-        self.mesh_cells(volume.node(), Setting { block_at: &block_at, blocks })
+        self.mesh_cells(volume.node(), blocks)
     }
 
     /// Meshes the chunk in the middle of `chunks`.
     pub(crate) fn mesh_chunk(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) -> Mesh {
         self.simd.run(
             #[inline(always)]
-            || self.cells.read_chunks(chunks, blocks),
+            || self.cells.read_chunks(self.simd, chunks, blocks),
         );
-        let block_at = |voxel: IVec3| {
-            let [x, y, z] = ((voxel >> 5_i32) + 1).to_array().map(|n| n as usize);
-            let chunk = chunks[x][z][y];
-            let [x, y, z] = (voxel & 31).to_array().map(|n| n as usize);
-            chunk.get(x, y, z)
-        };
-        self.mesh_cells(NodePos::default(), Setting { block_at: &block_at, blocks })
+        self.mesh_cells(NodePos::default(), blocks)
     }
 
     /// The opaque voxels of the node that was meshed last.
@@ -115,7 +102,7 @@ impl Mesher {
     }
 
     /// Where `node` is matters only above level 0.
-    fn mesh_cells(&mut self, node: NodePos, setting: Setting<'_>) -> Mesh {
+    fn mesh_cells(&mut self, node: NodePos, blocks: &Blocks) -> Mesh {
         let Self { simd, cells, hiders, nothing, shade, merger, quads } = self;
         let (simd, cells, opaque) = (*simd, &**cells, cells.opaque());
         let mut out = Output { simd, merger, quads, starts: [0; QuadGroup::COUNT + 1], heights: 0 };
@@ -148,7 +135,7 @@ impl Mesher {
         if let Some(voxels) = cells.own_set(Class::Translucent) {
             let around = union(simd, hiders, opaque, Some(voxels), None);
             out.merge_all(&Face::ALL, Layer { hiders: around, ..clear(voxels) });
-            out.dividers(Class::Translucent, clear(voxels), setting, hiders);
+            out.dividers(Class::Translucent, clear(voxels), hiders);
         }
         out.close(QuadGroup::Translucent);
 
@@ -161,9 +148,9 @@ impl Mesher {
                 hiders.add_submerged(plants, voxels);
             }
             out.merge_all(&[NegX, PosX, NegY, NegZ, PosZ], Layer { hiders, ..clear(voxels) });
-            out.dividers(Class::Liquid, clear(voxels), setting, hiders);
+            out.dividers(Class::Liquid, clear(voxels), hiders);
             if node.level() != Level::FULL {
-                sea_top = sea::level_off(out.quads.since(first), node, setting.blocks);
+                sea_top = sea::level_off(out.quads.since(first), node, blocks);
             }
         }
         out.close(QuadGroup::Liquid);

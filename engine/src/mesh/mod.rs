@@ -2,14 +2,15 @@
 
 mod caps;
 mod cells;
+mod classes;
 mod dividers;
 mod emit;
 mod field;
 mod lanes;
-mod members;
 mod merge;
 mod mesher;
 mod output;
+mod plants;
 mod quad;
 mod sea;
 mod shade;

@@ -3,17 +3,15 @@
 use super::{
     Mesh, QuadGroup, caps,
     cells::Cells,
-    dividers::{self, Setting},
+    classes::Class,
+    dividers,
     emit::{Quads, emit},
-    field::{Set, heights},
+    field::Set,
     lanes::{self, Lanes},
-    members::Class,
     merge::{Layer, Merger},
+    plants,
 };
-use crate::{
-    mesh::Quad,
-    model::{Face, FaceSet, Simd, voxels::SIZE},
-};
+use crate::model::{Face, FaceSet, Simd};
 
 /// A mesh while its groups are written, in order.
 pub(super) struct Output<'a> {
@@ -78,37 +76,29 @@ impl Output<'_> {
     }
 
     /// `layer` has the voxels of `class`, and nothing that hides them.
-    pub fn dividers(
-        &mut self,
-        class: Class,
-        layer: Layer<'_>,
-        setting: Setting<'_>,
-        scratch: &mut Set,
-    ) {
-        if !layer.cells.is_mixed(class) {
+    pub fn dividers(&mut self, class: Class, layer: Layer<'_>, scratch: &mut Set) {
+        let materials = layer.cells.materials(class);
+        if materials.is_empty() {
             return;
         }
         let first = self.quads.as_slice().len();
         for face in Face::ALL {
-            dividers::find(face, layer.cells, layer.voxels, setting, scratch);
-            self.merge(face, Layer { voxels: scratch, ..layer });
+            let any = self.simd.run(
+                #[inline(always)]
+                || dividers::find(face, layer.voxels, materials, scratch),
+            );
+            if any {
+                self.merge(face, Layer { voxels: scratch, ..layer });
+            }
         }
         self.quads.since(first).iter_mut().for_each(|quad| *quad = quad.into_divider());
     }
 
     pub fn plants(&mut self, cells: &Cells, plants: &Set) {
-        for x in 0..SIZE as u32 {
-            self.quads.reserve();
-            for z in 0..SIZE as u32 {
-                let column = plants.column(x as isize, z as isize);
-                self.heights |= column;
-                for voxel in heights(column).map(|y| [x, y, z]) {
-                    Quad::sheets(voxel, cells.block(voxel))
-                        .into_iter()
-                        .for_each(|q| self.quads.push(q));
-                }
-            }
-        }
+        self.heights |= self.simd.run(
+            #[inline(always)]
+            || plants::sheets(cells, plants, self.quads),
+        );
     }
 
     pub fn close(&mut self, group: QuadGroup) {

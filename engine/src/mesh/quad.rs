@@ -60,6 +60,12 @@ impl Quad {
         [Face::PosX, Face::PosZ].map(|face| Self::new(voxel, [1, 1], face, block, 0).in_form(SHEET))
     }
 
+    /// Sets the block of a quad that was made with air.
+    #[inline(always)]
+    pub(super) fn with_block(self, block: BlockId) -> Self {
+        Self([self.0[0], self.0[1] | u32::from(block.index())])
+    }
+
     pub(super) fn into_divider(self) -> Self {
         self.in_form(DIVIDER)
     }
@@ -92,6 +98,7 @@ impl Quad {
     }
 
     /// The lowest of the voxels whose faces the quad covers, within its node.
+    #[inline]
     pub fn voxel(self) -> UVec3 {
         (UVec3::splat(self.0[0]) >> UVec3::new(0, 5, 10)) & 31
     }

@@ -69,9 +69,27 @@ fn quads_cover_exactly_the_faces_that_a_naive_mesher_finds() {
     let mut meshers = meshers();
     for seed in 0..120 {
         let mut rng = Rng::with_seed(seed);
-        let kinds = [2, 3, 6, 7, 13, 40, 600, 6_000][seed as usize % 8];
+        let kinds = [2, 3, 6, 7, 13, 25, 40, 100, 256, 600, 6_000][seed as usize % 11];
         let level = Level::new(rng.u8(..2)).unwrap();
         check(&clutter(&mut rng, 34, kinds), level, &mut meshers, &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn dividers_part_every_pair_of_materials_but_liquids_of_one_colour() {
+    let mut meshers = meshers();
+    // Every sixth block is a liquid, and they take two colours in turn.
+    let liquids = [3, 15, 27, 9, 21].map(BlockId::new);
+    let one_colour = scene(|voxel| liquids[voxel.element_sum().rem_euclid(3) as usize]);
+    assert_eq!(check(&one_colour, Level::FULL, &mut meshers, "one colour"), 0);
+    for seed in 0..12 {
+        let mut rng = Rng::with_seed(seed);
+        let panes = (0..rng.u16(..10)).map(|n| BlockId::new(5 + 6 * n));
+        let mut kinds: Vec<_> = panes.chain(liquids).chain([AIR, STONE, BlockId::new(6)]).collect();
+        rng.shuffle(&mut kinds);
+        let mut voxels = clutter(&mut rng, 34, kinds.len() as u16);
+        voxels.iter_mut().for_each(|voxel| *voxel = kinds[usize::from(voxel.index())]);
+        check(&voxels, level(seed as u8 % 2), &mut meshers, &format!("seed {seed}"));
     }
 }
 
@@ -181,7 +199,7 @@ impl Survey for Jumble {
 #[test]
 fn chunks_of_few_and_of_thousands_of_blocks_agree_with_their_neighbours() {
     let pool = pool(2);
-    for land in [Jumble(13), Jumble(6_000)] {
+    for land in [Jumble(13), Jumble(60), Jumble(6_000)] {
         let world = World::builder(land).radius(1).levels(0);
         let picture = Rig::new(world, &pool).settle(DVec3::ZERO).picture();
         assert_eq!(picture.len(), 8);
@@ -221,11 +239,11 @@ fn a_coarse_sea_lies_at_its_sea_level_and_a_lake_far_from_that_stays() {
 
 #[test]
 fn a_volume_reads_back_what_was_written() {
-    for (seed, simd) in (0..20).flat_map(|seed| Simd::available().map(move |simd| (seed, simd))) {
+    for (seed, simd) in (0..28).flat_map(|seed| Simd::available().map(move |simd| (seed, simd))) {
         let mut rng = Rng::with_seed(seed);
         let make = [Volume::new, Volume::padded][seed as usize % 2];
         let mut volume = make(NodePos::default()).with_simd(simd);
-        let (size, kinds) = (volume.size(), [4, 16, 32, 700, 32_000][seed as usize % 5]);
+        let (size, kinds) = (volume.size(), [4, 16, 32, 100, 255, 700, 32_000][seed as usize % 7]);
         let mut model = clutter(&mut rng, size, kinds);
         volume.load(&model);
         for _ in 0..20 {
@@ -248,6 +266,19 @@ fn a_volume_reads_back_what_was_written() {
                 block,
                 "seed {seed}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_volume_loads_as_many_kinds_as_fit_in_a_byte_and_one_more() {
+    for kinds in [16, 17, 254, 255, 256, 257] {
+        let block = |i: usize| BlockId::new((i / 97 % kinds * 251) as u16);
+        for mut volume in [Volume::new, Volume::padded].map(|make| make(NodePos::default())) {
+            let size = volume.size();
+            volume.load(&Vec::from_iter((0..size.pow(3)).map(block)));
+            let read = |i| volume.get(i / size / size, i % size, i / size % size);
+            assert!((0..size.pow(3)).all(|i| read(i) == block(i)), "{kinds} kinds");
         }
     }
 }

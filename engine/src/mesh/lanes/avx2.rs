@@ -80,17 +80,17 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn look_up(self, table: &[u32]) -> Self {
+    fn look_up(self, table: &[u32]) -> Option<Self> {
         let ([low, high], []) = table.as_chunks::<COUNT>() else {
-            return super::gather(self, table);
+            return None;
         };
         // SAFETY: an `Avx2` exists only if the processor has AVX2.
-        Self(unsafe {
+        Some(Self(unsafe {
             let low = _mm256_permutevar8x32_ps(bytemuck::cast(*low), self.0);
             let high = _mm256_permutevar8x32_ps(bytemuck::cast(*high), self.0);
             let upper = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(self.0));
             _mm256_castps_si256(_mm256_blendv_ps(low, high, upper))
-        })
+        }))
     }
 
     #[inline(always)]

@@ -61,14 +61,14 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn look_up(self, table: &[u32]) -> Self {
+    fn look_up(self, table: &[u32]) -> Option<Self> {
         let (low, high) = match table.as_chunks().0 {
             [only] => (self.load(only), self),
             [low, high] => (self.load(low), self.load(high)),
-            _ => return super::gather(self, table),
+            _ => return None,
         };
         // SAFETY: an `Avx512` exists only if the processor has AVX-512.
-        Self(unsafe { _mm512_permutex2var_epi32(low.0, self.0, high.0) })
+        Some(Self(unsafe { _mm512_permutex2var_epi32(low.0, self.0, high.0) }))
     }
 
     #[inline(always)]

@@ -51,10 +51,11 @@ pub(super) trait Lanes: Copy {
         self.load(&[word; WIDEST])
     }
 
-    /// The entries of `table` at these indices. Its length is a power of two, and at least 16.
+    /// The entries of `table` at these indices, if it fits in registers. Its length is a power of
+    /// two, and at least 16.
     #[inline(always)]
-    fn look_up(self, table: &[u32]) -> Self {
-        gather(self, table)
+    fn look_up(self, _table: &[u32]) -> Option<Self> {
+        None
     }
 
     /// Writes a pair of words for each lane in which `self` is not zero, and says how many.
@@ -73,11 +74,4 @@ fn words(vector: impl Lanes) -> [u32; WIDEST] {
     let mut words = [0; WIDEST];
     vector.store(&mut words);
     words
-}
-
-#[inline(always)]
-fn gather<L: Lanes>(indices: L, table: &[u32]) -> L {
-    let mut words = words(indices);
-    words[..L::COUNT].iter_mut().for_each(|word| *word = table[*word as usize]);
-    indices.load(&words)
 }

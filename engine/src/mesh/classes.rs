@@ -1,0 +1,160 @@
+//! Decides which sets of voxels a mesh needs, and which of them each block belongs to.
+//!
+//! There is a set for each class that can change the mesh. Translucent blocks and liquids are also
+//! numbered by *material*, with a set for each bit of that number: two voxels of one class have a
+//! divider between them if their materials differ. Each translucent block is a material of its own.
+//! Liquids of the same colours, such as still and flowing water, share one.
+
+use std::ops::Range;
+
+use crate::model::{BlockId, BlockKind, Blocks, Face, Level, voxels::planes::depth};
+
+/// The kinds of block that have faces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Opaque,
+    Cutout,
+    Plant,
+    Translucent,
+    Liquid,
+}
+
+const CLASSES: usize = 5;
+
+impl Class {
+    fn of(kind: BlockKind, level: Level) -> Option<Self> {
+        match kind.on(level) {
+            BlockKind::Empty => None,
+            BlockKind::Plant => Some(Self::Plant),
+            BlockKind::Opaque => Some(Self::Opaque),
+            BlockKind::Cutout => Some(Self::Cutout),
+            BlockKind::Translucent => Some(Self::Translucent),
+            BlockKind::Liquid => Some(Self::Liquid),
+        }
+    }
+}
+
+/// The blocks of a node and its neighbours, sorted into sets.
+#[derive(Default)]
+pub(super) struct Classes {
+    /// By block id, a bit for each set that the block is in. `None` unless it is in `blocks`.
+    membership: Vec<Option<u32>>,
+    /// The blocks of all the palettes, each once.
+    blocks: Vec<(BlockId, Option<Class>)>,
+    /// The liquids among them, by the colours of their faces.
+    liquids: Vec<([[u8; 3]; 6], BlockId)>,
+    /// The index of each class's set. The opaque class always has the first.
+    sets: [Option<usize>; CLASSES],
+    /// Which classes the node's own palette has.
+    own: [bool; CLASSES],
+    /// The index of the first set that holds a bit of the materials.
+    first_material_set: usize,
+    /// For each class, how many bits its materials take.
+    material_bits: [usize; CLASSES],
+}
+
+impl Classes {
+    /// Sorts the blocks of the node's `own` palette and of its neighbours'.
+    pub fn sort<'a>(
+        &mut self,
+        own: &[BlockId],
+        neighbours: impl IntoIterator<Item = &'a [BlockId]>,
+        level: Level,
+        blocks: &Blocks,
+    ) {
+        for (block, _) in self.blocks.drain(..) {
+            self.membership[usize::from(block.index())] = None;
+        }
+        self.membership.resize(blocks.iter().len(), None);
+        self.add(own, level, blocks);
+        self.own = self.listed_classes();
+        neighbours.into_iter().for_each(|palette| self.add(palette, level, blocks));
+
+        // Of the classes that only the neighbours have, cut-outs shade, and two others hide liquids.
+        let (listed, has_liquid) = (self.listed_classes(), self.is_own(Class::Liquid));
+        let mut count = 0;
+        for class in 0..CLASSES {
+            let is_needed = class == Class::Opaque as usize
+                || self.own[class]
+                || listed[class] && (has_liquid || class == Class::Cutout as usize);
+            self.sets[class] = is_needed.then_some(count);
+            count += usize::from(is_needed);
+        }
+        self.first_material_set = count;
+        for &(block, class) in &self.blocks {
+            let set = class.and_then(|class| self.sets[class as usize]);
+            self.membership[usize::from(block.index())] = Some(set.map_or(0, |set| 1 << set));
+        }
+        self.number_materials(blocks);
+    }
+
+    fn add(&mut self, palette: &[BlockId], level: Level, blocks: &Blocks) {
+        for &block in palette {
+            let id = usize::from(block.index());
+            if !matches!(self.membership.get(id), Some(Some(_))) {
+                self.blocks.push((block, Class::of(blocks.kind(block), level)));
+                self.membership[id] = Some(0);
+            }
+        }
+    }
+
+    fn listed_classes(&self) -> [bool; CLASSES] {
+        let mut listed = [false; CLASSES];
+        self.blocks.iter().filter_map(|entry| entry.1).for_each(|c| listed[c as usize] = true);
+        listed
+    }
+
+    /// Numbers the materials of the classes that the node itself has: only those have dividers.
+    fn number_materials(&mut self, blocks: &Blocks) {
+        let Self { membership, liquids, own, first_material_set, material_bits, .. } = self;
+        let members = |class: Class| {
+            let members = self.blocks.iter().filter(move |entry| entry.1 == Some(class));
+            members.map(|entry| entry.0).take(if own[class as usize] { usize::MAX } else { 0 })
+        };
+        *material_bits = [0; CLASSES];
+        let mut assign = |class: Class, block: BlockId, material: usize| {
+            if let Some(sets) = &mut membership[usize::from(block.index())] {
+                *sets |= (material as u32) << *first_material_set;
+            }
+            material_bits[class as usize] = depth(material + 1);
+        };
+        for (material, block) in members(Class::Translucent).enumerate() {
+            assign(Class::Translucent, block, material);
+        }
+        let colours = |id| blocks.get(id).map(|block| Face::ALL.map(|face| block.colour(face)));
+        liquids.clear();
+        liquids.extend(members(Class::Liquid).filter_map(|id| Some((colours(id)?, id))));
+        liquids.sort_unstable();
+        for (material, alike) in liquids.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            alike.iter().for_each(|&(_, block)| assign(Class::Liquid, block, material));
+        }
+    }
+
+    /// How many sets there are.
+    pub fn set_count(&self) -> usize {
+        self.first_material_set + self.material_bits.into_iter().fold(0, usize::max)
+    }
+
+    /// The index of the set of `class`, unless no palette has any or they cannot change the mesh.
+    #[inline(always)]
+    pub fn set(&self, class: Class) -> Option<usize> {
+        self.sets[class as usize]
+    }
+
+    /// Whether the node's own palette has a block of `class`.
+    #[inline(always)]
+    pub fn is_own(&self, class: Class) -> bool {
+        self.own[class as usize]
+    }
+
+    /// The indices of the sets that tell the materials of `class` apart.
+    pub fn material_sets(&self, class: Class) -> Range<usize> {
+        self.first_material_set..self.first_material_set + self.material_bits[class as usize]
+    }
+
+    /// A bit for each set that `block` is in.
+    #[inline(always)]
+    pub fn membership(&self, block: BlockId) -> u32 {
+        self.membership[usize::from(block.index())].unwrap_or(0)
+    }
+}

@@ -1,0 +1,43 @@
+//! The two crossed sheets of each plant.
+
+use super::{
+    Quad,
+    cells::Cells,
+    emit::Quads,
+    field::{Set, level},
+};
+use crate::model::{BlockId, voxels::SIZE};
+
+/// Appends the sheets of `plants`, and returns one bit for each height that has any.
+#[inline(always)]
+pub(super) fn sheets(cells: &Cells, plants: &Set, quads: &mut Quads) -> u32 {
+    let (first, mut heights) = (quads.as_slice().len(), 0);
+    for x in 0..SIZE as u32 {
+        let below = plants.below.row::<SIZE>(x as isize, 0);
+        let above = plants.above.row::<SIZE>(x as isize, 0);
+        let (mut columns, mut occupied) = ([0; SIZE], 0);
+        for z in 0..SIZE {
+            columns[z] = level(below[z], above[z]);
+            occupied |= u32::from(columns[z] != 0) << z;
+        }
+        quads.reserve();
+        for z in set_bits(occupied) {
+            heights |= columns[z as usize];
+            for voxel in set_bits(columns[z as usize]).map(|y| [x, y, z]) {
+                Quad::sheets(voxel, BlockId::AIR).into_iter().for_each(|q| quads.push(q));
+            }
+        }
+    }
+    cells.assign_blocks(quads.since(first));
+    heights
+}
+
+/// The positions of the bits that are set in `word`, from the lowest.
+#[inline(always)]
+fn set_bits(mut word: u32) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(position)
+    })
+}
