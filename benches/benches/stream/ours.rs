@@ -6,30 +6,37 @@ use std::{
     time::{Duration, Instant},
 };
 
-use farvox::{Level, NodePos, Stage, World, glam::DVec3};
+use farvox::{NodePos, Stage, World, glam::DVec3};
 use farvox_jobs::Pool;
 
 use crate::{
     Run,
-    plan::{Nodes, Plan, has_faces},
+    plan::{Lists, Nodes, Plan, has_faces},
 };
 
 /// The time between updates, during which the workers have the cores.
 const POLL: Duration = Duration::from_micros(250);
-/// The viewer takes its next step when fewer jobs than this are pending for each worker. A world
-/// with work still to submit has more.
-const LOW_WATER: usize = 48;
+/// The viewer takes its next step when fewer meshes than this are due for each worker.
+const LOW_WATER: usize = 64;
+/// A world with work still to submit has at least this many jobs pending for each worker.
+const FULL_LOAD: usize = 48;
 /// A step takes this many updates, so that the viewer is too slow for the anchor to aim ahead of it.
 const UPDATES_PER_STEP: u32 = 4;
 
 /// `expected` holds the nodes with faces that `rounds` bring into range.
 pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>, expected: &Nodes) -> Run {
     let settled = (rounds.start > 0).then(|| settled_world(plan, pool, rounds.start - 1));
+    let entering = |round: usize| {
+        meshes(&plan.rounds[round].enter).filter(|node| expected.contains(node)).count()
+    };
+    let (entering, mut out_of_range) =
+        (Vec::from_iter(rounds.clone().map(entering)), expected.len());
     let (missing, started) = (expected.clone(), Instant::now());
     let world = settled.unwrap_or_else(|| new_world(plan, pool));
     let mut flight = Flight { world, missing, meshed: 0 };
-    for round in rounds.clone() {
-        flight.step(plan, round, pool.workers());
+    for (round, entering) in rounds.clone().zip(entering) {
+        flight.step(plan, round, out_of_range, pool.workers());
+        out_of_range -= entering;
     }
     flight.wait_until(plan, rounds.end - 1, |flight| flight.world.is_idle());
     let time = started.elapsed();
@@ -38,6 +45,10 @@ pub fn run(plan: &Plan, pool: &Pool, rounds: Range<usize>, expected: &Nodes) -> 
         eprintln!("farvox made {} meshes more than its peers", flight.meshed - expected.len());
     }
     Run { time, meshed: expected.len() }
+}
+
+fn meshes(lists: &Lists) -> impl Iterator<Item = &NodePos> {
+    [Stage::ChunkMesh, Stage::LodMesh].into_iter().flat_map(|stage| &lists[stage as usize])
 }
 
 fn new_world(plan: &Plan, pool: &Pool) -> World {
@@ -60,16 +71,14 @@ struct Flight {
 
 impl Flight {
     /// Moves the viewer to its place in `round`, as soon as the workers run low and no node would
-    /// leave range before its turn.
-    fn step(&mut self, plan: &Plan, round: usize, workers: usize) {
+    /// leave range before its turn. `out_of_range` of the missing nodes have yet to enter range.
+    fn step(&mut self, plan: &Plan, round: usize, out_of_range: usize, workers: usize) {
         let Some(before) = round.checked_sub(1) else { return };
         let (from, to) = (plan.viewer(before), plan.viewer(round));
-        let leaving =
-            [Stage::ChunkMesh, Stage::LodMesh].map(|it| &plan.rounds[round].leave[it as usize]);
+        let leaving = || meshes(&plan.rounds[round].leave);
         self.wait_until(plan, before, |Self { world, missing, .. }| {
-            world.anchor() == NodePos::containing(Level::FULL, from.as_ivec3())
-                && world.stats().jobs_pending < LOW_WATER * workers
-                && !leaving.into_iter().flatten().any(|node| missing.contains(node))
+            missing.len() < out_of_range + LOW_WATER * workers
+                && !leaving().any(|node| missing.contains(node))
                 || world.is_idle()
         });
         for part in 1..=UPDATES_PER_STEP {
@@ -99,7 +108,7 @@ impl Flight {
 pub fn drop_under_load(plan: &Plan, threads: usize) -> Duration {
     let pool = Pool::builder().workers(threads).build().expect("the pool starts");
     let (mut world, far) = (settled_world(plan, &pool, 0), plan.viewer(10_000));
-    while world.stats().jobs_pending < LOW_WATER * threads {
+    while world.stats().jobs_pending < FULL_LOAD * threads {
         thread::sleep(POLL);
         world.update(far);
         assert!(!world.is_idle(), "the world never had a full load of jobs");
