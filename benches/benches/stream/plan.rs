@@ -10,6 +10,9 @@ use farvox_jobs::Pool;
 use farvox_worldgen::{Terrain, Void};
 use rustc_hash::FxHashSet;
 
+/// One to move the viewer, and three at rest, after which no anchor is ahead of it.
+const UPDATES_PER_STOP: usize = 4;
+
 pub type Nodes = FxHashSet<NodePos>;
 
 /// For each stage, in the order of [`Stage::ALL`].
@@ -36,12 +39,13 @@ impl Plan {
             Self { terrain, start: (spawn.min_block() + 16).as_dvec3(), rounds: Vec::new() };
         let pool = Pool::builder().workers(1).build().expect("the pool starts");
         let mut world = World::builder(Void)
+            .inline_streamer()
             .update_budget(Duration::MAX)
             .build(&pool)
             .expect("the defaults hold");
         let mut before: [Nodes; 5] = Default::default();
         for round in 0..=steps {
-            world.update(plan.viewer(round));
+            (0..UPDATES_PER_STOP).for_each(|_| _ = world.update(plan.viewer(round)));
             let mut changes = Round::default();
             for (n, stage) in Stage::ALL.iter().copied().enumerate() {
                 let shells = world.shells(stage);

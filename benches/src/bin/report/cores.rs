@@ -21,7 +21,7 @@ const SLOWDOWN_PER_WORKER: u32 = 2;
 const OVERLOAD_SPEED: f64 = 12_000.0;
 const FLIGHT_FRAMES: usize = 180;
 
-pub fn tables() -> Result<Vec<Table>> {
+pub fn table() -> Result<Table> {
     let pool = Pool::builder().workers(1).build()?;
     let mut world = World::builder(LAND[0].terrain()).build(&pool)?;
     settle_by_frames(&mut world, LAND[0].points([0.0])?[0]);
@@ -35,7 +35,7 @@ pub fn tables() -> Result<Vec<Table>> {
         "Full detail in flight, p50 (blocks)",
     ];
     let rows = WORKERS.into_iter().map(|workers| simulate(&real, workers));
-    Ok(vec![Table::new("cores", &head, rows.collect::<Result<_>>()?)])
+    Ok(Table::new("cores", &head, rows.collect::<Result<_>>()?))
 }
 
 fn simulate(real: &Stats, workers: u32) -> Result<Vec<String>> {
@@ -63,7 +63,7 @@ fn simulate(real: &Stats, workers: u32) -> Result<Vec<String>> {
 }
 
 /// How far a flight has come in each of its frames.
-fn distances(speed: f64) -> impl Iterator<Item = f64> {
+pub fn distances(speed: f64) -> impl Iterator<Item = f64> {
     (1..=FLIGHT_FRAMES).map(move |frame| frame as f64 * speed / PER_SECOND)
 }
 
@@ -74,6 +74,6 @@ fn busy_share(world: &mut World, workers: u32, run: impl FnOnce(&mut World)) -> 
     (stage_time(&world.stats()) - before).div_duration_f64(started.elapsed() * workers)
 }
 
-fn stage_time(stats: &Stats) -> Duration {
+pub fn stage_time(stats: &Stats) -> Duration {
     Stage::ALL.iter().map(|&stage| stats.stage(stage).busy).sum()
 }

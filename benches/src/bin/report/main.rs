@@ -14,6 +14,7 @@ mod routes;
 mod search;
 mod settling;
 mod sleeper;
+mod streamer_share;
 mod tiled;
 mod top_speed;
 mod viewers;
@@ -116,7 +117,7 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
     match part {
         "top-speed" => top_speed::tables(options.builds()?, &options.only),
         "flights" => flights::tables(options.builds()?),
-        "cores" => cores::tables(),
+        "cores" => Ok(vec![cores::table()?, streamer_share::table()?]),
         "live" => {
             Ok([settling::table()?, reads::table()?].into_iter().chain(edits::tables()?).collect())
         }
