@@ -5,20 +5,21 @@
 use super::{
     cells::Cells,
     classes::Class,
-    emit::Quads,
-    field::{Field, Set, level},
+    emit::QuadBuffer,
+    field::{Field, VoxelSet, middle},
 };
 use crate::{
     mesh::Quad,
     model::{BlockId, Face, simd::one_turn_at_a_time, voxels::SIZE},
 };
 
-/// One side of a node. Upright sides have a word for each column; level ones have bit `x` of word `z`.
+/// One side of a node: a word for each column if it is vertical, and bit `x` of word `z` if it is
+/// horizontal.
 type Side = [u32; SIZE];
 
 /// Appends the cap on `face`, and says whether that side of the node is opaque all over.
 #[inline(always)]
-pub(super) fn cap(face: Face, cells: &Cells, solids: &Set, quads: &mut Quads) -> bool {
+pub(super) fn cap(face: Face, cells: &Cells, solids: &VoxelSet, quads: &mut QuadBuffer) -> bool {
     let depth = if face.is_positive() { SIZE - 1 } else { 0 };
     let beyond = if face.is_positive() { SIZE as isize } else { -1 };
     let opaque = slice(cells.opaque(), face, depth as isize);
@@ -56,7 +57,7 @@ fn merge<const AXIS: usize>(
     depth: usize,
     cells: &Cells,
     mut hidden: Side,
-    quads: &mut Quads,
+    quads: &mut QuadBuffer,
 ) {
     let (bit_axis, word_axis) = [(1, 2), (0, 2), (1, 0)][AXIS];
     let along_bits = side(&cells.changes[bit_axis], face, depth as isize, depth as u32);
@@ -86,7 +87,7 @@ fn merge<const AXIS: usize>(
 
 /// The voxels of `set` at `depth` along the face's axis, which may be in the padding.
 #[inline(always)]
-fn slice(set: &Set, face: Face, depth: isize) -> Side {
+fn slice(set: &VoxelSet, face: Face, depth: isize) -> Side {
     match face {
         Face::NegY => side(&set.below, face, depth, (depth + 1) as u32),
         Face::PosY => side(&set.above, face, depth, (depth - 1) as u32),
@@ -94,14 +95,14 @@ fn slice(set: &Set, face: Face, depth: isize) -> Side {
             let (mut words, above) =
                 (side(&set.below, face, depth, 0), side(&set.above, face, depth, 0));
             for (word, above) in words.iter_mut().zip(above) {
-                *word = level(*word, above);
+                *word = middle(*word, above);
             }
             words
         }
     }
 }
 
-/// The columns at `depth` for an upright face; `bit` of every column for a level one.
+/// For a vertical face, the columns at `depth`. For a horizontal one, `bit` of every column.
 #[inline(always)]
 fn side(field: &Field, face: Face, depth: isize, bit: u32) -> Side {
     let mut words = [0; SIZE];

@@ -7,7 +7,7 @@ use glam::UVec3;
 use super::{
     Quad,
     classes::{Class, Classes},
-    field::{Field, INNER, Set, X, Z},
+    field::{Field, INNER, VoxelSet, X, Z},
 };
 use crate::model::{
     BlockId, Blocks, Level, Simd, Volume,
@@ -34,7 +34,7 @@ const BATCH: usize = SIZE / 2;
 pub(super) struct Cells {
     classes: Classes,
     /// In the order that `classes` gives. Any past its count hold stale bits.
-    sets: Vec<Set>,
+    sets: Vec<VoxelSet>,
     /// Block ids, with an entry for every index that the planes can spell, and at least 16.
     palette: Vec<u32>,
     /// The palette indices of the node's own voxels. Only the first `depth` are in use.
@@ -49,23 +49,23 @@ pub(super) struct Cells {
 impl Cells {
     /// The voxels of `class`, unless no palette has any or they cannot change the mesh.
     #[inline(always)]
-    pub fn set(&self, class: Class) -> Option<&Set> {
+    pub fn set(&self, class: Class) -> Option<&VoxelSet> {
         self.classes.set(class).map(|index| &self.sets[index])
     }
 
     /// The same, unless the node's own palette has none: then they are all in the padding.
     #[inline(always)]
-    pub fn own_set(&self, class: Class) -> Option<&Set> {
+    pub fn own_set(&self, class: Class) -> Option<&VoxelSet> {
         self.set(class).filter(|_| self.classes.is_own(class))
     }
 
     /// A set for each bit of the materials of `class`. With none, it has no dividers.
-    pub fn materials(&self, class: Class) -> &[Set] {
+    pub fn materials(&self, class: Class) -> &[VoxelSet] {
         &self.sets[self.classes.material_sets(class)]
     }
 
     #[inline(always)]
-    pub fn opaque(&self) -> &Set {
+    pub fn opaque(&self) -> &VoxelSet {
         &self.sets[0]
     }
 
@@ -237,7 +237,7 @@ impl Cells {
         self.palette.resize(1 << depth.max(4), 0);
         self.depth = depth;
         self.planes.resize_with(self.planes.len().max(depth), Field::default);
-        self.sets.resize_with(self.sets.len().max(self.classes.set_count()), Set::default);
+        self.sets.resize_with(self.sets.len().max(self.classes.set_count()), VoxelSet::default);
     }
 
     #[inline(always)]
@@ -302,7 +302,7 @@ fn look_up_stack<'a>(
     ]
 }
 
-/// The two words of a [`Set`] for each column of `own`. The voxel under it is `lower_bit` of
+/// The two words of a [`VoxelSet`] for each column of `own`. The voxel under it is `lower_bit` of
 /// `lower`, and the one over it is `upper_bit` of `upper`.
 #[inline(always)]
 fn pad([lower, own, upper]: [&AlignedRow; 3], lower_bit: usize, upper_bit: usize) -> [Row; 2] {

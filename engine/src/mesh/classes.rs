@@ -70,7 +70,8 @@ impl Classes {
         self.own = self.listed_classes();
         neighbours.into_iter().for_each(|palette| self.add(palette, level, blocks));
 
-        // Of the classes that only the neighbours have, cut-outs shade, and two others hide liquids.
+        // A class that only the neighbours have matters if it shades the node's faces, as cut-outs
+        // do, or if the node has liquids, which translucent blocks and plants can hide.
         let (listed, has_liquid) = (self.listed_classes(), self.is_own(Class::Liquid));
         let mut count = 0;
         for class in 0..CLASSES {

@@ -1,7 +1,7 @@
 //! The faces between two voxels of one class whose [materials](super::classes) differ.
 
 use super::{
-    field::{IN_NODE, INNER, Set, level},
+    field::{IN_NODE, INNER, VoxelSet, middle},
     merge::front,
 };
 use crate::model::Face;
@@ -9,7 +9,12 @@ use crate::model::Face;
 /// Writes to `out` those of `voxels` that have one of another material in front of `face`, and says
 /// whether there are any. `materials` has a set for each bit of a voxel's material.
 #[inline(always)]
-pub(super) fn find(face: Face, voxels: &Set, materials: &[Set], out: &mut Set) -> bool {
+pub(super) fn find(
+    face: Face,
+    voxels: &VoxelSet,
+    materials: &[VoxelSet],
+    out: &mut VoxelSet,
+) -> bool {
     let (below, above) = (out.below.inner_mut(), out.above.inner_mut());
     let differs = &mut *below;
     differs.fill(0);
@@ -27,18 +32,18 @@ pub(super) fn find(face: Face, voxels: &Set, materials: &[Set], out: &mut Set) -
 
 /// Visits each inner column with its index, its voxels, and the voxels in front of their `face`.
 #[inline(always)]
-fn for_each_pair(face: Face, set: &Set, mut visit: impl FnMut(usize, u32, u32)) {
+fn for_each_pair(face: Face, set: &VoxelSet, mut visit: impl FnMut(usize, u32, u32)) {
     let (below, above) = (set.below.inner(0), set.above.inner(0));
     if face.axis() == 1 {
         let ahead = if face.is_positive() { above } else { below };
         for i in 0..INNER {
-            visit(i, level(below[i], above[i]), ahead[i]);
+            visit(i, middle(below[i], above[i]), ahead[i]);
         }
     } else {
         let (ahead_below, ahead_above) =
             (set.below.inner(front(face)), set.above.inner(front(face)));
         for i in 0..INNER {
-            visit(i, level(below[i], above[i]), level(ahead_below[i], ahead_above[i]));
+            visit(i, middle(below[i], above[i]), middle(ahead_below[i], ahead_above[i]));
         }
     }
 }

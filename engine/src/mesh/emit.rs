@@ -6,24 +6,24 @@
 use super::{
     field::{Field, INNER, Strip, X, Z},
     lanes::{Lanes, WIDEST},
-    merge::{Layer, Merger, stack_step},
+    merge::{MergeInput, Merger, stack_step},
     shade::Shade,
 };
 use crate::{mesh::Quad, model::Face};
 
 /// The most quads that one pass makes: a divider for every voxel.
 const MOST_QUADS: usize = 32 * 32 * 32;
-/// Room for every strip.
+/// The length of the ring buffer of strips, which can hold them all.
 const QUEUE: usize = 1 << u8::BITS;
 
 /// A list of quads with room past its end, so that a whole vector can be written at once.
 #[derive(Default)]
-pub(super) struct Quads {
+pub(super) struct QuadBuffer {
     words: Vec<[u32; 2]>,
     len: usize,
 }
 
-impl Quads {
+impl QuadBuffer {
     pub fn clear(&mut self) {
         self.len = 0;
     }
@@ -51,13 +51,13 @@ impl Quads {
 
 /// One voxel in each column of a strip.
 #[derive(Clone, Copy)]
-struct Voxels<L> {
+struct LaneVoxels<L> {
     strip: Strip,
     /// The voxel's bit in its column; zero in a lane that has none.
     bit: L,
 }
 
-impl<L: Lanes> Voxels<L> {
+impl<L: Lanes> LaneVoxels<L> {
     #[inline(always)]
     fn columns(self, field: &Field, offset: isize) -> L {
         self.bit.load(field.strip(self.strip, offset))
@@ -71,15 +71,15 @@ impl<L: Lanes> Voxels<L> {
 
     /// How many columns in a row have the voxel's bit, going by `step` from `first`.
     #[inline(always)]
-    fn streak(mut self, field: &Field, first: isize, step: isize) -> L {
-        let (mut going, mut length) = (self.bit, self.bit.splat(0));
+    fn count_along(mut self, field: &Field, first: isize, step: isize) -> L {
+        let (mut unbroken, mut length) = (self.bit, self.bit.splat(0));
         loop {
-            // Most streaks are short, so a few columns are read before any branch.
+            // Most counts are small, so four columns are read for each branch.
             for n in 0..4 {
-                going = going.and(self.columns(field, first + n * step));
-                length = length.sub(going.equals(self.bit));
+                unbroken = unbroken.and(self.columns(field, first + n * step));
+                length = length.sub(unbroken.equals(self.bit));
             }
-            if going.is_zero() {
+            if unbroken.is_zero() {
                 return length;
             }
             self.strip = self.strip.offset(4 * step);
@@ -88,12 +88,12 @@ impl<L: Lanes> Voxels<L> {
 
     /// The voxel's block, or its palette index if the palette is too long for `L` to look up.
     #[inline(always)]
-    fn block(self, layer: Layer<'_>) -> L {
+    fn block(self, input: MergeInput<'_>) -> L {
         let mut index = self.bit.splat(0);
-        for plane in layer.cells.planes().iter().rev() {
+        for plane in input.cells.planes().iter().rev() {
             index = index.add(index).sub(self.are_in(plane, 0));
         }
-        index.look_up(layer.cells.palette()).unwrap_or(index)
+        index.look_up(input.cells.palette()).unwrap_or(index)
     }
 
     /// −1 where the voxel in front of `face`, and `u` and `v` to the side of that, occludes.
@@ -111,7 +111,7 @@ impl<L: Lanes> Voxels<L> {
         for (u, v) in [(1, 1), (-1, 1), (1, -1), (-1, -1)] {
             let (one, other) =
                 (self.is_shaded(face, shade, u, 0), self.is_shaded(face, shade, 0, v));
-            // Two sides shut a corner in, whatever is between them.
+            // With both sides occluded the corner is fully dark, whatever is on the diagonal.
             let between = self.is_shaded(face, shade, u, v).or(one.and(other));
             negated = negated.shl::<2>().add(one.add(other).add(between));
         }
@@ -119,14 +119,14 @@ impl<L: Lanes> Voxels<L> {
     }
 }
 
-/// Appends the quads of `face`. `zero` is any vector.
+/// Appends the quads of `face`. `zero` only selects the instruction set.
 #[inline(always)]
 pub(super) fn emit<L: Lanes>(
     zero: L,
     face: Face,
     merger: &mut Merger,
-    layer: Layer<'_>,
-    quads: &mut Quads,
+    input: MergeInput<'_>,
+    quads: &mut QuadBuffer,
 ) {
     let Merger { ends, runs, stacks, .. } = merger;
     let (mut queue, mut next, mut queued) = ([0; QUEUE], 0, 0);
@@ -135,7 +135,7 @@ pub(super) fn emit<L: Lanes>(
         queued += usize::from(!zero.load(ends.strip(Strip::new::<L>(index), 0)).is_zero());
     }
     let (out, mut len) = (&mut quads.words[..], quads.len);
-    // A strip with more quads goes to the back of the queue, which spares a loop that mispredicts.
+    // A strip with quads left goes to the back of the queue, as an inner loop would mispredict.
     while next < queued {
         let strip = Strip::new::<L>(queue[next % QUEUE]);
         let all = zero.load(ends.strip(strip, 0));
@@ -144,27 +144,28 @@ pub(super) fn emit<L: Lanes>(
         queue[queued % QUEUE] = queue[next % QUEUE];
         (next, queued) = (next + 1, queued + usize::from(!rest.is_zero()));
 
-        let voxels = Voxels { strip, bit: all.without(rest) };
+        let voxels = LaneVoxels { strip, bit: all.without(rest) };
         let below = voxels.bit.sub(zero.splat(1));
-        let (top, stack) = (below.bit_length(), voxels.streak(stacks, 0, stack_step(face)));
-        let mut place = zero.load(strip.positions()).add(zero.splat((face as u32) << 25));
+        let (top, stack) = (below.bit_length(), voxels.count_along(stacks, 0, stack_step(face)));
+        let mut geometry = zero.load(strip.positions()).add(zero.splat((face as u32) << 25));
         let [u, v] = if face.axis() == 1 {
-            let run = voxels.streak(runs, -X, -X);
-            place = place.sub(run).add(top.shl::<5>());
+            let run = voxels.count_along(runs, -X, -X);
+            geometry = geometry.sub(run).add(top.shl::<5>());
             [stack, run]
         } else {
             let bottom = below.without(voxels.columns(runs, 0)).bit_length();
-            place = place.add(bottom.shl::<5>());
+            geometry = geometry.add(bottom.shl::<5>());
             if face.axis() == 0 { [top.sub(bottom), stack] } else { [stack, top.sub(bottom)] }
         };
-        let mut look = voxels.block(layer);
-        if let Some(shade) = layer.shade {
-            look = look.or(voxels.corners(face, shade).shl::<16>());
+        let mut appearance = voxels.block(input);
+        if let Some(shade) = input.shade {
+            appearance = appearance.or(voxels.corners(face, shade).shl::<16>());
         }
         let room = out[len..].first_chunk_mut().expect("room is reserved for every quad");
-        len += voxels.bit.compress(place.add(u.shl::<15>()).add(v.shl::<20>()), look, room);
+        len +=
+            voxels.bit.compress(geometry.add(u.shl::<15>()).add(v.shl::<20>()), appearance, room);
     }
-    let palette = layer.cells.palette();
+    let palette = input.cells.palette();
     if zero.look_up(palette).is_none() {
         // Most lanes hold no quad, so this is far less work than a gather in the loop above.
         for [_, word] in &mut out[quads.len..len] {

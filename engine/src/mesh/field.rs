@@ -11,9 +11,10 @@ pub(super) const X: isize = PADDED as isize;
 /// The offset of a step along z.
 pub(super) const Z: isize = 1;
 
-/// Columns in the rows of the node itself, which include its padding along z.
+/// The *inner* columns: the node's 32 rows, each with its two columns of padding along z.
 pub(super) const INNER: usize = SIZE * PADDED;
-/// Columns of the whole padded node, from a little over a row before the inner ones to as far after.
+/// The columns of the whole padded node: the inner ones, and a margin on each side that covers the
+/// row of padding there.
 pub(super) const WHOLE: usize = INNER + 2 * MARGIN;
 const MARGIN: usize = PADDED.next_multiple_of(8);
 
@@ -22,7 +23,8 @@ const FIRST: usize = 160;
 /// Long enough that no [`Strip`] needs a bounds check; most of the tail is never touched.
 const LEN: usize = FIRST + Strip::LIMIT + 176;
 
-/// A vector's worth of columns in a row, by the place of the first in an inner view.
+/// As many consecutive columns as a vector has lanes. It holds the index of the first among the
+/// inner columns.
 #[derive(Clone, Copy)]
 pub(super) struct Strip(usize);
 
@@ -39,7 +41,7 @@ impl Strip {
         Self(self.0.wrapping_add_signed(by) % Self::LIMIT)
     }
 
-    /// The x and z of each column within the node, where a [`Quad`](crate::Quad) has them.
+    /// The x and z of each column within the node, packed as in a [`Quad`](super::Quad).
     #[inline(always)]
     pub fn positions(self) -> &'static [u32; WIDEST] {
         static POSITIONS: Field = {
@@ -138,20 +140,20 @@ pub(super) static IN_NODE: [u32; INNER] = {
 
 /// A set of voxels of the padded node. Its 34 heights are held as two overlapping words.
 #[derive(Clone, Default)]
-pub(super) struct Set {
+pub(super) struct VoxelSet {
     /// Bit `y` is the voxel at `y − 1`.
     pub below: Field,
     /// Bit `y` is the voxel at `y + 1`.
     pub above: Field,
 }
 
-/// The word whose bit `y` is the voxel at `y`, from the two words of a [`Set`].
+/// The word whose bit `y` is the voxel at `y`, from the two words of a [`VoxelSet`].
 #[inline(always)]
-pub(super) fn level(below: u32, above: u32) -> u32 {
+pub(super) fn middle(below: u32, above: u32) -> u32 {
     below >> 1 | above << 1
 }
 
-impl Set {
+impl VoxelSet {
     /// Adds those of `plants` that stand under `liquids`, or under another plant.
     pub fn add_submerged(&mut self, plants: &Self, liquids: &Self) {
         let (below, above) = (self.below.whole_mut(), self.above.whole_mut());
@@ -159,7 +161,7 @@ impl Set {
         let [liquid_below, liquid_above] = [liquids.below.whole(0), liquids.above.whole(0)];
         for i in 0..WHOLE {
             let cover_above = plant_above[i] | liquid_above[i];
-            below[i] |= plant_below[i] & level(plant_below[i] | liquid_below[i], cover_above);
+            below[i] |= plant_below[i] & middle(plant_below[i] | liquid_below[i], cover_above);
             above[i] |= plant_above[i] & cover_above >> 1;
         }
     }

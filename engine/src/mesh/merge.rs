@@ -1,25 +1,29 @@
 //! Finds the faces that point one way and merges them into quads, a column of 32 at a time.
 //!
-//! Faces join into *runs* along one axis of their plane: y for upright faces, x for level ones.
+//! Faces join into *runs* along one axis of their plane: y for vertical faces, x for the others.
 //! A run then *stacks* with its neighbour along the other axis if the two start and end together.
 //! All of it is bit logic on whole fields.
 
 use super::{
     cells::Cells,
-    field::{Field, IN_NODE, INNER, Set, X, Z, level},
+    field::{Field, IN_NODE, INNER, VoxelSet, X, Z, middle},
     shade::Shade,
 };
 use crate::model::{Face, voxels::SIZE};
 
-/// The voxels whose faces are wanted, and what hides and shades them.
+/// What one pass of the [`Merger`] reads.
 #[derive(Clone, Copy)]
-pub(super) struct Layer<'a> {
+pub(super) struct MergeInput<'a> {
     pub cells: &'a Cells,
-    pub voxels: &'a Set,
-    pub hiders: &'a Set,
+    /// The voxels whose faces are wanted.
+    pub voxels: &'a VoxelSet,
+    /// The voxels that hide a face behind them.
+    pub hiders: &'a VoxelSet,
+    /// What shades the faces, if they have corner occlusion.
     pub shade: Option<Shade<'a>>,
 }
 
+/// The quads of one direction, as bit fields. Two of them change their meaning as merging goes on.
 #[derive(Default)]
 pub(super) struct Merger {
     /// Every face at first; in the end, the last face of each quad's first run.
@@ -34,18 +38,18 @@ pub(super) struct Merger {
 impl Merger {
     /// Finds the quads of `face`, and returns one bit for each height that has any.
     #[inline(always)]
-    pub fn merge(&mut self, face: Face, layer: Layer<'_>) -> u32 {
-        let heights = find_faces(face, layer, self.ends.inner_mut());
+    pub fn merge(&mut self, face: Face, input: MergeInput<'_>) -> u32 {
+        let heights = find_faces(face, input, self.ends.inner_mut());
         if heights != 0 {
             let (runs, pairs) = (self.runs.inner_mut(), self.stacks.inner_mut());
-            match layer.shade {
-                Some(_) => find_joins::<true>(face, layer, &self.ends, runs, pairs),
-                None => find_joins::<false>(face, layer, &self.ends, runs, pairs),
+            match input.shade {
+                Some(_) => find_joins::<true>(face, input, &self.ends, runs, pairs),
+                None => find_joins::<false>(face, input, &self.ends, runs, pairs),
             }
             if face.axis() == 1 {
-                self.stack_level_runs()
+                self.stack_horizontal_runs()
             } else {
-                self.stack_upright_runs(face)
+                self.stack_vertical_runs(face)
             }
             let (runs, stacked) = (self.runs.inner(0), self.stacks.inner(-stack_step(face)));
             for (i, end) in self.ends.inner_mut().iter_mut().enumerate() {
@@ -56,8 +60,8 @@ impl Merger {
     }
 
     #[inline(always)]
-    fn stack_level_runs(&mut self) {
-        // Whether every face of the run so far fits the run beside it.
+    fn stack_horizontal_runs(&mut self) {
+        // Whether every face of the run so far can join the face beside it.
         let mut fits = [0; SIZE];
         for x in 0..SIZE as isize {
             let (runs, beside) = (self.runs.row::<SIZE>(x, 0), self.runs.row::<SIZE>(x, 1));
@@ -73,12 +77,12 @@ impl Merger {
     }
 
     #[inline(always)]
-    fn stack_upright_runs(&mut self, face: Face) {
+    fn stack_vertical_runs(&mut self, face: Face) {
         let (runs, beside) = (self.runs.inner(0), self.runs.inner(stack_step(face)));
         for (i, stack) in self.stacks.inner_mut().iter_mut().enumerate() {
             let unlike = runs[i] ^ beside[i];
             let fits = *stack & !(unlike | unlike << 1);
-            // A one added at a run's first face carries to its last only if all between fit.
+            // Adding 1 at a run's first face carries to its last only if all between can join.
             *stack = (fits & runs[i]).wrapping_add(fits & !(runs[i] << 1)) & fits & !runs[i];
         }
     }
@@ -87,7 +91,7 @@ impl Merger {
 #[inline(always)]
 fn find_faces(
     face: Face,
-    Layer { voxels, hiders, .. }: Layer<'_>,
+    MergeInput { voxels, hiders, .. }: MergeInput<'_>,
     faces: &mut [u32; INNER],
 ) -> u32 {
     let (own_below, own_above) = (voxels.below.inner(0), voxels.above.inner(0));
@@ -95,9 +99,9 @@ fn find_faces(
     let mut heights = 0;
     for i in 0..INNER {
         let open = match face {
-            Face::NegY => level(own_below[i], own_above[i]) & !below[i],
-            Face::PosY => level(own_below[i], own_above[i]) & !above[i],
-            _ => level(own_below[i] & !below[i], own_above[i] & !above[i]),
+            Face::NegY => middle(own_below[i], own_above[i]) & !below[i],
+            Face::PosY => middle(own_below[i], own_above[i]) & !above[i],
+            _ => middle(own_below[i] & !below[i], own_above[i] & !above[i]),
         };
         faces[i] = open & IN_NODE[i];
         heights |= faces[i];
@@ -109,16 +113,17 @@ fn find_faces(
 #[inline(always)]
 fn find_joins<const SHADED: bool>(
     face: Face,
-    Layer { cells, shade, .. }: Layer<'_>,
+    MergeInput { cells, shade, .. }: MergeInput<'_>,
     faces: &Field,
     runs: &mut [u32; INNER],
     pairs: &mut [u32; INNER],
 ) {
-    let (step, is_level, ahead) = (stack_step(face), face.axis() == 1, front(face));
+    let (step, is_horizontal, ahead) = (stack_step(face), face.axis() == 1, front(face));
     let (here, next_x, beside) = (faces.inner(0), faces.inner(X), faces.inner(step));
-    let run_changes = cells.changes[if is_level { 0 } else { 1 }].inner(0);
+    let run_changes = cells.changes[if is_horizontal { 0 } else { 1 }].inner(0);
     let stack_changes = cells.changes[if step == X { 0 } else { 2 }].inner(0);
-    // Three views for each axis, of the three rows in front that run along it.
+    // For the run axis and the stack axis: where the occluders vary along it, in each of the three
+    // rows in front of the face.
     let (along_run, along_stack) = match (shade.map(|shade| shade.fields), face) {
         (None, _) => ([here; 3], [here; 3]),
         (Some(shade), Face::PosY) => {
@@ -128,7 +133,8 @@ fn find_joins<const SHADED: bool>(
             (rows(&shade.varies_x.below, 0, Z), rows(&shade.varies_z.below, 0, X))
         }
         (Some(shade), _) => {
-            let Set { below, above } = if step == X { &shade.varies_x } else { &shade.varies_z };
+            let VoxelSet { below, above } =
+                if step == X { &shade.varies_x } else { &shade.varies_z };
             (rows(&shade.varies_y, ahead, step), [below.inner(ahead), here, above.inner(ahead)])
         }
     };
@@ -138,9 +144,9 @@ fn find_joins<const SHADED: bool>(
             let (first, last) = (along_stack[0][i], along_stack[2][i]);
             run_breaks |= along_run[0][i] | along_run[1][i] | along_run[2][i];
             stack_breaks |=
-                first | last | if is_level { along_stack[1][i] } else { level(first, last) };
+                first | last | if is_horizontal { along_stack[1][i] } else { middle(first, last) };
         }
-        runs[i] = here[i] & if is_level { next_x[i] } else { here[i] >> 1 } & !run_breaks;
+        runs[i] = here[i] & if is_horizontal { next_x[i] } else { here[i] >> 1 } & !run_breaks;
         pairs[i] = here[i] & beside[i] & !stack_breaks;
     }
 }

@@ -2,12 +2,12 @@
 
 use super::{
     Mesh, QuadGroup,
+    builder::MeshBuilder,
     cells::{Cells, Neighbourhood},
     classes::Class,
-    emit::Quads,
-    field::{Set, level},
-    merge::{Layer, Merger},
-    output::Output,
+    emit::QuadBuffer,
+    field::{VoxelSet, middle},
+    merge::{MergeInput, Merger},
     sea,
     shade::{Shade, ShadeFields},
 };
@@ -42,12 +42,13 @@ use crate::model::{
 pub struct Mesher {
     simd: Simd,
     cells: Box<Cells>,
-    hiders: Box<Set>,
-    /// Always empty.
-    nothing: Box<Set>,
+    /// Scratch for unions of sets, and for dividers.
+    hiders: Box<VoxelSet>,
+    /// Always empty: nothing hides a divider.
+    empty: Box<VoxelSet>,
     shade: Box<ShadeFields>,
     merger: Box<Merger>,
-    quads: Quads,
+    quads: QuadBuffer,
 }
 
 impl std::fmt::Debug for Mesher {
@@ -92,20 +93,22 @@ impl Mesher {
 
     /// The opaque voxels of the node that was meshed last.
     pub(crate) fn opaque_voxels(&self) -> Box<Plane> {
-        let Set { below, above } = self.cells.opaque();
+        let VoxelSet { below, above } = self.cells.opaque();
         let row = |x: isize| -> [u32; SIZE] {
             let (below, above) = (below.row::<SIZE>(x, 0), above.row::<SIZE>(x, 0));
-            std::array::from_fn(|z| level(below[z], above[z]))
+            std::array::from_fn(|z| middle(below[z], above[z]))
         };
         let rows: Box<[_]> = (0..SIZE as isize).map(row).collect();
         rows.try_into().expect("there is a row for each x")
     }
 
-    /// Where `node` is matters only above level 0.
+    /// Meshes the cells that were read last. The position of `node` is used only above level 0, to
+    /// find the sea level.
     fn mesh_cells(&mut self, node: NodePos, blocks: &Blocks) -> Mesh {
-        let Self { simd, cells, hiders, nothing, shade, merger, quads } = self;
+        let Self { simd, cells, hiders, empty, shade, merger, quads } = self;
         let (simd, cells, opaque) = (*simd, &**cells, cells.opaque());
-        let mut out = Output { simd, merger, quads, starts: [0; QuadGroup::COUNT + 1], heights: 0 };
+        let mut out =
+            MeshBuilder { simd, merger, quads, starts: [0; QuadGroup::COUNT + 1], heights: 0 };
         out.quads.clear();
 
         let cutout = cells.set(Class::Cutout);
@@ -115,57 +118,61 @@ impl Mesher {
             || shade.read(solids),
         );
         let shade = Shade { set: solids, fields: shade };
-        let layer = Layer { cells, voxels: opaque, hiders: opaque, shade: Some(shade) };
+        let input = MergeInput { cells, voxels: opaque, hiders: opaque, shade: Some(shade) };
         for face in Face::ALL {
-            out.merge(face, layer);
-            out.close(QuadGroup::Opaque(face));
+            out.merge(face, input);
+            out.end_group(QuadGroup::Opaque(face));
         }
         let opaque_sides =
             Face::ALL.into_iter().filter(|&face| out.cap(face, cells, solids)).collect();
         if let Some(voxels) = cells.own_set(Class::Cutout) {
-            out.merge_all(&Face::ALL, Layer { voxels, hiders: solids, ..layer });
+            out.merge_all(&Face::ALL, MergeInput { voxels, hiders: solids, ..input });
         }
-        out.close(QuadGroup::Cutout);
+        out.end_group(QuadGroup::Cutout);
         if let Some(plants) = cells.own_set(Class::Plant) {
             out.plants(cells, plants);
         }
-        out.close(QuadGroup::Plant);
+        out.end_group(QuadGroup::Plant);
 
-        let clear = |voxels| Layer { cells, voxels, hiders: nothing, shade: None };
+        let unshaded = |voxels| MergeInput { cells, voxels, hiders: empty, shade: None };
         if let Some(voxels) = cells.own_set(Class::Translucent) {
             let around = union(simd, hiders, opaque, Some(voxels), None);
-            out.merge_all(&Face::ALL, Layer { hiders: around, ..clear(voxels) });
-            out.dividers(Class::Translucent, clear(voxels), hiders);
+            out.merge_all(&Face::ALL, MergeInput { hiders: around, ..unshaded(voxels) });
+            out.dividers(Class::Translucent, unshaded(voxels), hiders);
         }
-        out.close(QuadGroup::Translucent);
+        out.end_group(QuadGroup::Translucent);
 
         let (first, mut sea_top) = (out.quads.as_slice().len(), 0);
         if let Some(voxels) = cells.own_set(Class::Liquid) {
             use Face::{NegX, NegY, NegZ, PosX, PosY, PosZ};
             union(simd, hiders, opaque, Some(voxels), cells.set(Class::Translucent));
-            out.merge(PosY, Layer { hiders, ..clear(voxels) });
+            out.merge(PosY, MergeInput { hiders, ..unshaded(voxels) });
             if let Some(plants) = cells.set(Class::Plant) {
                 hiders.add_submerged(plants, voxels);
             }
-            out.merge_all(&[NegX, PosX, NegY, NegZ, PosZ], Layer { hiders, ..clear(voxels) });
-            out.dividers(Class::Liquid, clear(voxels), hiders);
+            out.merge_all(
+                &[NegX, PosX, NegY, NegZ, PosZ],
+                MergeInput { hiders, ..unshaded(voxels) },
+            );
+            out.dividers(Class::Liquid, unshaded(voxels), hiders);
             if node.level() != Level::FULL {
-                sea_top = sea::level_off(out.quads.since(first), node, blocks);
+                sea_top = sea::snap_to_sea_level(out.quads.since(first), node, blocks);
             }
         }
-        out.close(QuadGroup::Liquid);
+        out.end_group(QuadGroup::Liquid);
         out.finish(opaque_sides, sea_top)
     }
 }
 
-/// `opaque` alone, or with `voxels` and `more` in `scratch` if there are `voxels`.
+/// The union of `opaque`, `voxels` and `more`, built in `scratch`. Without `voxels` it is just
+/// `opaque`, and nothing is copied.
 fn union<'a>(
     simd: Simd,
-    scratch: &'a mut Set,
-    opaque: &'a Set,
-    voxels: Option<&Set>,
-    more: Option<&Set>,
-) -> &'a Set {
+    scratch: &'a mut VoxelSet,
+    opaque: &'a VoxelSet,
+    voxels: Option<&VoxelSet>,
+    more: Option<&VoxelSet>,
+) -> &'a VoxelSet {
     let Some(voxels) = voxels else { return opaque };
     simd.run(
         #[inline(always)]

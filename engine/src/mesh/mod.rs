@@ -1,5 +1,6 @@
 //! Meshes, and the mesher that makes them.
 
+mod builder;
 mod caps;
 mod cells;
 mod classes;
@@ -9,7 +10,6 @@ mod field;
 mod lanes;
 mod merge;
 mod mesher;
-mod output;
 mod plants;
 mod quad;
 mod sea;

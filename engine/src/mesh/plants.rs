@@ -3,21 +3,21 @@
 use super::{
     Quad,
     cells::Cells,
-    emit::Quads,
-    field::{Set, level},
+    emit::QuadBuffer,
+    field::{VoxelSet, middle},
 };
 use crate::model::{BlockId, voxels::SIZE};
 
 /// Appends the sheets of `plants`, and returns one bit for each height that has any.
 #[inline(always)]
-pub(super) fn sheets(cells: &Cells, plants: &Set, quads: &mut Quads) -> u32 {
+pub(super) fn sheets(cells: &Cells, plants: &VoxelSet, quads: &mut QuadBuffer) -> u32 {
     let (first, mut heights) = (quads.as_slice().len(), 0);
     for x in 0..SIZE as u32 {
         let below = plants.below.row::<SIZE>(x as isize, 0);
         let above = plants.above.row::<SIZE>(x as isize, 0);
         let (mut columns, mut occupied) = ([0; SIZE], 0);
         for z in 0..SIZE {
-            columns[z] = level(below[z], above[z]);
+            columns[z] = middle(below[z], above[z]);
             occupied |= u32::from(columns[z] != 0) << z;
         }
         quads.reserve();

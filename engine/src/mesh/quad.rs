@@ -108,7 +108,7 @@ impl Quad {
         [15, 20].map(|shift| (self.0[0] >> shift & 31) + 1)
     }
 
-    /// The face of its block that it shows. But for a sheet, that is the way that it faces.
+    /// The face of its block that it shows. Unless it is a sheet, that is also the way it points.
     pub fn face(self) -> Face {
         Face::ALL[(self.0[0] >> 25 & 7) as usize]
     }
@@ -118,7 +118,7 @@ impl Quad {
         BlockId::new(self.0[1] as u16)
     }
 
-    /// How shut in each of the [`corners`](Self::corners) is, from 0 (open) to 3.
+    /// How occluded each of the [`corners`](Self::corners) is, from 0 (open) to 3.
     pub fn occlusion(self) -> [u8; 4] {
         let word = if self.shift().is_some() { 0 } else { self.0[1] };
         [16, 18, 20, 22].map(|shift| (word >> shift & 3) as u8)

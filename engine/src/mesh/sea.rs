@@ -1,4 +1,4 @@
-//! Holds the surface of a coarse sea at its true height.
+//! Moves the surface of a sea in a coarse node to its true height.
 
 use crate::{
     mesh::Quad,
@@ -6,8 +6,8 @@ use crate::{
 };
 
 /// Moves the tops of the liquid `quads` that lie less than a voxel from their block's sea level to
-/// that level. Returns the height in voxels under which all that it has moved lie.
-pub(super) fn level_off(quads: &mut [Quad], node: NodePos, blocks: &Blocks) -> u8 {
+/// that level. Returns an upper bound, in voxels, on the height of the quads that it moved.
+pub(super) fn snap_to_sea_level(quads: &mut [Quad], node: NodePos, blocks: &Blocks) -> u8 {
     let (size, base) = (i64::from(node.level().voxel_size()), i64::from(node.min_voxel().y));
     let mut highest = 0;
     for quad in quads.iter_mut().filter(|quad| quad.face() != Face::NegY && !quad.is_divider()) {

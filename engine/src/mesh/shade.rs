@@ -3,12 +3,12 @@
 //! A face's occlusion comes from the 3×3 voxels in front of it. Two faces merge only if those nine
 //! are the same for both, so the corners of a quad have the occlusion of any one of its faces.
 
-use super::field::{Field, Set, WHOLE, X, Z, level};
+use super::field::{Field, VoxelSet, WHOLE, X, Z, middle};
 
-/// The voxels that occlude, and what follows from them.
+/// The voxels that occlude, and the fields that are derived from them.
 #[derive(Clone, Copy)]
 pub(super) struct Shade<'a> {
-    pub set: &'a Set,
+    pub set: &'a VoxelSet,
     pub fields: &'a ShadeFields,
 }
 
@@ -16,26 +16,27 @@ impl<'a> Shade<'a> {
     /// The field whose bit `y` is the occluder at `y + rise`; `rise` is −1, 0 or 1.
     #[inline(always)]
     pub fn occluders(self, rise: i32) -> &'a Field {
-        [&self.set.below, &self.fields.level, &self.set.above][(rise + 1) as usize]
+        [&self.set.below, &self.fields.middle, &self.set.above][(rise + 1) as usize]
     }
 }
 
 #[derive(Default)]
 pub(super) struct ShadeFields {
-    level: Field,
+    /// Bit `y` is the occluder at `y`.
+    middle: Field,
     /// Where the occluders are not all alike from one voxel back to two ahead, along each axis.
-    pub varies_x: Set,
+    pub varies_x: VoxelSet,
     pub varies_y: Field,
-    pub varies_z: Set,
+    pub varies_z: VoxelSet,
 }
 
 impl ShadeFields {
     #[inline(always)]
-    pub fn read(&mut self, occluders: &Set) {
+    pub fn read(&mut self, occluders: &VoxelSet) {
         let (below, above) = (occluders.below.whole(0), occluders.above.whole(0));
-        let (here, varies_y) = (self.level.whole_mut(), self.varies_y.whole_mut());
+        let (here, varies_y) = (self.middle.whole_mut(), self.varies_y.whole_mut());
         for i in 0..WHOLE {
-            here[i] = level(below[i], above[i]);
+            here[i] = middle(below[i], above[i]);
             varies_y[i] = (below[i] ^ here[i]) | (here[i] ^ above[i]) | (here[i] ^ above[i]) >> 1;
         }
         varies(&mut self.varies_x.below, &occluders.below, X);

@@ -16,7 +16,8 @@ impl Avx2 {
     }
 }
 
-/// For each set of lanes, a shuffle that puts them where interleaving takes them from in order.
+/// For each mask of lanes, a shuffle that packs them together. It uses the order
+/// 0, 1, 4, 5, 2, 3, 6, 7, which the unpack instructions turn into consecutive pairs.
 static COMPRESS: [[u32; COUNT]; 256] = {
     let mut table = [[0; COUNT]; 256];
     let mut set = 0;

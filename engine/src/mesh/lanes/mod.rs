@@ -26,8 +26,8 @@ pub(super) use {avx2::Avx2, avx512::Avx512};
 /// The most lanes that a vector has. A narrower one uses the start of an array of this length.
 pub(super) const WIDEST: usize = 16;
 
-/// A vector of words. A value is the proof that its instructions can be run, so new values are made
-/// from one that is at hand.
+/// A vector of words. A value exists only if the processor has its instructions, so constructors
+/// such as `load` take an existing vector as `self`.
 pub(super) trait Lanes: Copy {
     const COUNT: usize;
 

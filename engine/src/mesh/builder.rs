@@ -5,36 +5,38 @@ use super::{
     cells::Cells,
     classes::Class,
     dividers,
-    emit::{Quads, emit},
-    field::Set,
+    emit::{QuadBuffer, emit},
+    field::VoxelSet,
     lanes::{self, Lanes},
-    merge::{Layer, Merger},
+    merge::{MergeInput, Merger},
     plants,
 };
 use crate::model::{Face, FaceSet, Simd};
 
 /// A mesh while its groups are written, in order.
-pub(super) struct Output<'a> {
+pub(super) struct MeshBuilder<'a> {
     pub simd: Simd,
     pub merger: &'a mut Merger,
-    pub quads: &'a mut Quads,
+    pub quads: &'a mut QuadBuffer,
+    /// Where each group starts in `quads`.
     pub starts: [u32; QuadGroup::COUNT + 1],
+    /// A bit for each height that has a quad, caps aside.
     pub heights: u32,
 }
 
-impl Output<'_> {
-    pub fn merge(&mut self, face: Face, layer: Layer<'_>) {
+impl MeshBuilder<'_> {
+    pub fn merge(&mut self, face: Face, input: MergeInput<'_>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(zero) = lanes::Avx512::zero(self.simd) {
-            return self.merge_with(zero, face, layer);
+            return self.merge_with(zero, face, input);
         } else if let Some(zero) = lanes::Avx2::zero(self.simd) {
-            return self.merge_with(zero, face, layer);
+            return self.merge_with(zero, face, input);
         }
-        self.merge_with(lanes::Portable::default(), face, layer);
+        self.merge_with(lanes::Portable::default(), face, input);
     }
 
     /// Each face has a kernel of its own, in which every offset is a constant.
-    fn merge_with<L: Lanes>(&mut self, zero: L, face: Face, layer: Layer<'_>) {
+    fn merge_with<L: Lanes>(&mut self, zero: L, face: Face, input: MergeInput<'_>) {
         let kernels = [
             Self::kernel::<L, 0>,
             Self::kernel::<L, 1>,
@@ -43,41 +45,41 @@ impl Output<'_> {
             Self::kernel::<L, 4>,
             Self::kernel::<L, 5>,
         ];
-        kernels[face.index()](self, zero, layer);
+        kernels[face.index()](self, zero, input);
     }
 
-    fn kernel<L: Lanes, const FACE: usize>(&mut self, zero: L, layer: Layer<'_>) {
+    fn kernel<L: Lanes, const FACE: usize>(&mut self, zero: L, input: MergeInput<'_>) {
         let heights = self.simd.run(
             #[inline(always)]
-            || self.merger.merge(Face::ALL[FACE], layer),
+            || self.merger.merge(Face::ALL[FACE], input),
         );
         if heights != 0 {
             self.heights |= heights;
             self.quads.reserve();
             self.simd.run(
                 #[inline(always)]
-                || emit(zero, Face::ALL[FACE], self.merger, layer, self.quads),
+                || emit(zero, Face::ALL[FACE], self.merger, input, self.quads),
             );
         }
     }
 
-    pub fn cap(&mut self, face: Face, cells: &Cells, solids: &Set) -> bool {
+    pub fn cap(&mut self, face: Face, cells: &Cells, solids: &VoxelSet) -> bool {
         self.quads.reserve();
         let opaque = self.simd.run(
             #[inline(always)]
             || caps::cap(face, cells, solids, self.quads),
         );
-        self.close(QuadGroup::Cap(face));
+        self.end_group(QuadGroup::Cap(face));
         opaque
     }
 
-    pub fn merge_all(&mut self, faces: &[Face], layer: Layer<'_>) {
-        faces.iter().for_each(|&face| self.merge(face, layer));
+    pub fn merge_all(&mut self, faces: &[Face], input: MergeInput<'_>) {
+        faces.iter().for_each(|&face| self.merge(face, input));
     }
 
-    /// `layer` has the voxels of `class`, and nothing that hides them.
-    pub fn dividers(&mut self, class: Class, layer: Layer<'_>, scratch: &mut Set) {
-        let materials = layer.cells.materials(class);
+    /// Appends the dividers of `class`. `input` has its voxels, and no hiders.
+    pub fn dividers(&mut self, class: Class, input: MergeInput<'_>, scratch: &mut VoxelSet) {
+        let materials = input.cells.materials(class);
         if materials.is_empty() {
             return;
         }
@@ -85,23 +87,23 @@ impl Output<'_> {
         for face in Face::ALL {
             let any = self.simd.run(
                 #[inline(always)]
-                || dividers::find(face, layer.voxels, materials, scratch),
+                || dividers::find(face, input.voxels, materials, scratch),
             );
             if any {
-                self.merge(face, Layer { voxels: scratch, ..layer });
+                self.merge(face, MergeInput { voxels: scratch, ..input });
             }
         }
         self.quads.since(first).iter_mut().for_each(|quad| *quad = quad.into_divider());
     }
 
-    pub fn plants(&mut self, cells: &Cells, plants: &Set) {
+    pub fn plants(&mut self, cells: &Cells, plants: &VoxelSet) {
         self.heights |= self.simd.run(
             #[inline(always)]
             || plants::sheets(cells, plants, self.quads),
         );
     }
 
-    pub fn close(&mut self, group: QuadGroup) {
+    pub fn end_group(&mut self, group: QuadGroup) {
         self.starts[group.index() + 1] = self.quads.as_slice().len() as u32;
     }
 
