@@ -11,6 +11,8 @@ use crate::{
     stages::Blank,
 };
 
+const SPARE_COLUMNS: usize = 256;
+
 /// A node's content, and how it is drawn. The default is a node with nothing in it.
 #[derive(Clone, Default)]
 pub(super) struct DrawState {
@@ -46,7 +48,9 @@ pub(super) struct Column {
     pub blank: Blank,
     pub nodes: Vec<(i32, DrawState)>,
     /// The nodes whose content has changed since the last refresh.
-    pub touched: Heights,
+    pub refilled: Heights,
+    /// During a refresh: the nodes whose place may look different from outside.
+    pub uneven: Heights,
     pub children_changed: bool,
     is_dirty: bool,
 
@@ -68,7 +72,7 @@ impl Column {
     /// Gives content to a node that has none.
     pub fn put(&mut self, y: i32, state: DrawState) {
         self.ready.insert(y);
-        self.touched.insert(y);
+        self.refilled.insert(y);
         let blank = &mut self.blank;
         match state.solid {
             _ if state.stand_in || state.mesh.is_some() => self.nodes.push((y, state)),
@@ -101,13 +105,14 @@ impl Column {
     }
 }
 
-const LEVELS: usize = Level::MAX.index() as usize + 1;
-
 /// The columns that have any content in or below them, and which of those need a refresh.
 #[derive(Default)]
 pub(super) struct Columns {
-    levels: [FxHashMap<IVec2, Box<Column>>; LEVELS],
-    dirty: [Vec<IVec2>; LEVELS],
+    levels: [FxHashMap<IVec2, Box<Column>>; Level::COUNT],
+    /// Columns that have been dropped, kept for their memory.
+    #[expect(clippy::vec_box, reason = "the boxes go back into the maps")]
+    spare: Vec<Box<Column>>,
+    dirty: [Vec<IVec2>; Level::COUNT],
 }
 
 impl Columns {
@@ -126,7 +131,9 @@ impl Columns {
     #[inline]
     pub fn change(&mut self, pos: ColumnPos) -> &mut Column {
         let level = usize::from(pos.level.index());
-        let column = self.levels[level].entry(pos.at).or_default();
+        let column = self.levels[level]
+            .entry(pos.at)
+            .or_insert_with(|| self.spare.pop().unwrap_or_default());
         if !std::mem::replace(&mut column.is_dirty, true) {
             self.dirty[level].push(pos.at);
         }
@@ -150,7 +157,8 @@ impl Columns {
                 let column = columns.get_mut(&at).expect("a dirty column is there");
                 column.is_dirty = false;
                 if column.complete.is_empty() {
-                    columns.remove(&at);
+                    let empty = columns.remove(&at);
+                    self.spare.extend(empty.filter(|_| self.spare.len() < SPARE_COLUMNS));
                 }
             }
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Cut, DrawState};
 use crate::model::{ColumnPos, Heights, Level, NODE_SIZE, NodePos, Span};
@@ -13,7 +14,7 @@ pub(crate) struct DrawnColumn {
     drawn: Heights,
     opened: Heights,
     rock: Heights,
-    nodes: Box<[(i32, DrawState)]>,
+    nodes: SmallVec<[(i32, DrawState); 4]>,
 }
 
 impl Cut {

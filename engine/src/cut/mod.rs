@@ -141,7 +141,7 @@ impl Cut {
         if is_new && !has_special && (same_rock || blank.rock.is_empty()) {
             column.blank.add(blank);
             column.ready = &column.ready | &heights;
-            column.touched = &column.touched | &heights;
+            column.refilled = &column.refilled | &heights;
         } else {
             blank.sky.iter().for_each(|y| self.fill(pos.node(y), Content::Empty));
             blank.rock.iter().for_each(|y| self.fill(pos.node(y), Content::Solid(blank.block)));
@@ -188,7 +188,7 @@ impl Cut {
     /// Takes away the content at `heights`.
     fn clear(&mut self, pos: ColumnPos, heights: &Heights) {
         let column: &mut Column = self.columns.change(pos);
-        column.touched = &column.touched | &(&column.ready & heights);
+        column.refilled = &column.refilled | &(&column.ready & heights);
         column.ready = &column.ready - heights;
         column.blank.remove(heights);
         for (y, state) in column.nodes.extract_if(.., |(y, _)| heights.contains(*y)) {

@@ -26,11 +26,11 @@ impl Cut {
         }
     }
 
-    /// On the way up. It leaves in `touched` the nodes whose place may look different from outside.
+    /// On the way up.
     fn find_splits(&mut self, pos: ColumnPos) {
         let below = take(&mut self.columns.get_mut(pos).children_changed).then(|| self.below(pos));
         let column = self.columns.get_mut(pos);
-        let mut changed = take(&mut column.touched);
+        let mut changed = column.refilled.clone();
         if let Some([split, sky, rock]) = below {
             changed = &(&changed - &split) | &(&column.split ^ &split);
             (column.split, column.sky_below, column.rock_below) = (split, sky, rock);
@@ -43,7 +43,7 @@ impl Cut {
         // Sky has no caps and hides nothing, and rock without caps has only opaque voxels around it.
         // So where either is swapped for more of the same, no cap changes.
         let same = &(&all_sky & &column.all_sky) | &(&all_rock & &column.all_rock);
-        column.touched = &changed - &same;
+        column.uneven = &changed - &same;
         let differs = (&complete, &all_sky, &all_rock)
             != (&column.complete, &column.all_sky, &column.all_rock);
         (column.complete, column.all_sky, column.all_rock) = (complete, all_sky, all_rock);
@@ -74,12 +74,13 @@ impl Cut {
             Heights::default()
         };
         let column = self.columns.get_mut(pos);
-        let (was_in_cut, touched) = (column.in_cut(), take(&mut column.touched));
+        let (was_in_cut, uneven) = (column.in_cut(), take(&mut column.uneven));
+        let has_new_content = !(&take(&mut column.refilled) & &in_cut).is_empty();
         if was_in_cut.is_empty() && in_cut.is_empty() {
             return;
         }
         // A node that enters or leaves the cut below the root is mended along with its ancestor.
-        let stayed = &(&touched & &in_cut) & &was_in_cut;
+        let stayed = &(&uneven & &in_cut) & &was_in_cut;
         self.unmended.extend(stayed.iter().map(|y| pos.node(y)));
 
         let was_drawn = replace(&mut column.drawn, &in_cut - &column.split);
@@ -91,10 +92,11 @@ impl Cut {
                 self.meshes.draw(pos.node(*y), state, None);
             }
         }
-        self.redrawn.push(pos);
-
-        let opened = &in_cut & &column.split;
-        if replace(&mut column.opened, opened) != column.opened {
+        let was_opened = replace(&mut column.opened, &in_cut & &column.split);
+        if has_new_content || was_drawn != column.drawn || was_opened != column.opened {
+            self.redrawn.push(pos);
+        }
+        if was_opened != column.opened {
             for child in pos.children().into_iter().flatten() {
                 self.columns.change(child);
             }
@@ -108,12 +110,12 @@ impl Cut {
     /// Notes the nodes to mend among the root nodes that have come or gone. Sky and rock need it only
     /// where they are split or stale, or lie beside something other than sky and rock.
     fn mend_rim(&mut self, pos: ColumnPos, heights: &Heights) {
-        let uneven = |pos| {
+        let rough = |pos| {
             let column: &Column = self.columns.get(pos)?;
             Some(&column.split | &column.nodes.iter().map(|node| node.0).collect())
         };
-        let own = uneven(pos).unwrap_or_default().grown(1);
-        let near = pos.neighbours().into_iter().filter_map(uneven).fold(own, |all, it| &all | &it);
+        let own = rough(pos).unwrap_or_default().grown(1);
+        let near = pos.neighbours().into_iter().filter_map(rough).fold(own, |all, it| &all | &it);
         let wanted = if self.stale.is_empty() { heights & &near } else { heights.clone() };
         self.unmended.extend(wanted.iter().map(|y| pos.node(y)));
     }

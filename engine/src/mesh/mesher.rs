@@ -1,5 +1,7 @@
 //! Voxels in, quads out.
 
+use std::sync::Arc;
+
 use super::{
     Mesh, QuadGroup,
     builder::MeshBuilder,
@@ -92,13 +94,13 @@ impl Mesher {
     }
 
     /// The opaque voxels of the node that was meshed last.
-    pub(crate) fn opaque_voxels(&self) -> Box<Plane> {
+    pub(crate) fn opaque_voxels(&self) -> Arc<Plane> {
         let VoxelSet { below, above } = self.cells.opaque();
         let row = |x: isize| -> [u32; SIZE] {
             let (below, above) = (below.row::<SIZE>(x, 0), above.row::<SIZE>(x, 0));
             std::array::from_fn(|z| middle(below[z], above[z]))
         };
-        let rows: Box<[_]> = (0..SIZE as isize).map(row).collect();
+        let rows: Arc<[_]> = (0..SIZE as isize).map(row).collect();
         rows.try_into().expect("there is a row for each x")
     }
 

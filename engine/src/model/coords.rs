@@ -31,6 +31,7 @@ impl Level {
     pub const FULL: Self = Self(0);
     /// The coarsest level. Every block that can be seen at it still has `i32` coordinates.
     pub const MAX: Self = Self(16);
+    pub(crate) const COUNT: usize = Self::MAX.0 as usize + 1;
 
     /// The level numbered `index`, unless that is above [`Level::MAX`].
     pub const fn new(index: u8) -> Option<Self> {

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    Blank, Data, Inputs, Product, Ranges, Records, Rules, Stage, Task, Upstream, region,
+    Blank, Data, Inputs, Product, Ranges, Records, Rules, Run, Stage, Task, Upstream, region,
     surveyed::Surveyed,
 };
-use crate::model::{
-    Blocks, ColumnPos, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels,
-};
+use crate::model::{Blocks, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels};
 
 struct Scratch(Volume);
 
@@ -37,8 +35,8 @@ impl Rules for ChunkData {
         Records::Replace
     }
 
-    fn blank(&self, column: ColumnPos, upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
-        Surveyed::blank(upstream, Stage::Region, column, 0)
+    fn blank(&self, cells: Run, upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
+        Surveyed::blank(upstream, Stage::Region, cells, 0)
     }
 
     fn shortcut(&self, inputs: &Inputs, _: &Blocks) -> Option<Product> {

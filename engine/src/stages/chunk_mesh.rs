@@ -4,12 +4,10 @@ use std::array::from_fn;
 
 use glam::IVec3;
 
-use super::{Blank, Content, Inputs, Product, Ranges, Rules, Stage, Task, Upstream};
+use super::{Blank, Content, Inputs, Product, Ranges, Rules, Run, Stage, Task, Upstream};
 use crate::{
     mesh::Mesher,
-    model::{
-        BlockId, Blocks, ColumnPos, Error, Face, Heights, Level, Record, Span, voxels::VoxelsRef,
-    },
+    model::{BlockId, Blocks, Error, Face, Heights, Level, Record, Span, voxels::VoxelsRef},
 };
 
 pub(super) struct ChunkMesh;
@@ -35,7 +33,12 @@ impl Rules for ChunkMesh {
         cells.padded()
     }
 
-    fn blank(&self, column: ColumnPos, upstream: &dyn Upstream, blocks: &Blocks) -> Option<Blank> {
+    fn blank(
+        &self,
+        Run { column, .. }: Run,
+        upstream: &dyn Upstream,
+        blocks: &Blocks,
+    ) -> Option<Blank> {
         let own = upstream.blank(Stage::ChunkData, column)?;
         let mut buried = own.rock.grown(-1);
         for beside in column.neighbours() {

@@ -25,7 +25,7 @@ impl Content {
             [first, _, _, _, _, _] if mesh == Mesh::solid(first.block()) => {
                 Self::Solid(first.block())
             }
-            _ => Self::Mesh(mesh, mesher.opaque_voxels().into()),
+            _ => Self::Mesh(mesh, mesher.opaque_voxels()),
         }
     }
 

@@ -2,11 +2,11 @@
 //! the records over it, and writes its mesh and which voxels are opaque.
 
 use super::{
-    Blank, Content, Product, Ranges, Records, Rules, Stage, Task, Upstream, surveyed::Surveyed,
+    Blank, Content, Product, Ranges, Records, Rules, Run, Stage, Task, Upstream, surveyed::Surveyed,
 };
 use crate::{
     mesh::Mesher,
-    model::{Blocks, ColumnPos, Error, Level, NodePos, Span, Volume},
+    model::{Blocks, Error, Level, NodePos, Span, Volume},
 };
 
 struct Scratch(Volume);
@@ -37,9 +37,10 @@ impl Rules for LodMesh {
     }
 
     /// The heightmap's bounds hold for the padding too, so rock that reaches a voxel higher is buried.
-    fn blank(&self, column: ColumnPos, upstream: &dyn Upstream, blocks: &Blocks) -> Option<Blank> {
-        let voxels = Surveyed::blank(upstream, Stage::LodHeightmap, column, 1)?;
-        Some(Content::blank(voxels, column.level, blocks))
+    fn blank(&self, cells: Run, upstream: &dyn Upstream, blocks: &Blocks) -> Option<Blank> {
+        let level = cells.column.level;
+        let voxels = Surveyed::blank(upstream, Stage::LodHeightmap, cells, 1)?;
+        Some(Content::blank(voxels, level, blocks))
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Product, Error> {

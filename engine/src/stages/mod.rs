@@ -15,7 +15,7 @@ mod task;
 
 pub(crate) use content::Content;
 pub(crate) use ranges::Ranges;
-pub(crate) use rules::{Blank, Records, Rules, Upstream};
+pub(crate) use rules::{Blank, Records, Rules, Run, Upstream};
 pub(crate) use task::{Data, Input, Inputs, Product, Slot, Task, Value};
 
 use crate::model::Level;

@@ -1,5 +1,7 @@
 //! What the streamer asks of a stage.
 
+use std::ops::Range;
+
 use super::{Inputs, Product, Ranges, Stage, Task, Value};
 use crate::model::{
     BlockId, Blocks, Bounds, ColumnPos, Error, Heights, Level, NODE_SIZE, NodePos, Span,
@@ -33,9 +35,9 @@ pub(crate) trait Rules: Sync {
         Records::Ignored
     }
 
-    /// The parts of `column` that need no job unless a record touches them. It gives `None` to be
+    /// The parts of `cells`, a run of one column, that need no job unless a record touches them. It gives `None` to be
     /// asked again once an input has finished.
-    fn blank(&self, _column: ColumnPos, _upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
+    fn blank(&self, _cells: Run, _upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
         Some(Blank::default())
     }
 
@@ -46,6 +48,13 @@ pub(crate) trait Rules: Sync {
 
     /// The work of one job.
     fn run(&self, task: &Task<'_>) -> Result<Product, Error>;
+}
+
+/// Cells on top of each other.
+#[derive(Clone)]
+pub(crate) struct Run {
+    pub column: ColumnPos,
+    pub heights: Range<i32>,
 }
 
 /// What a stage does with saved records.
@@ -78,14 +87,14 @@ pub(crate) struct Blank {
 }
 
 impl Blank {
-    /// The nodes that are plain by `bounds`. Those of rock need `margin` more voxels of it above.
-    pub(super) fn within(bounds: Bounds, margin: i32) -> Self {
-        let (open, limit) = (bounds.open(), Heights::LIMIT);
+    /// The nodes among `heights` that are plain by `bounds`. Those of rock need `margin` more voxels of it above.
+    pub(super) fn within(bounds: Bounds, heights: Range<i32>, margin: i32) -> Self {
+        let open = bounds.open();
         let sky_from = open.end.saturating_add(NODE_SIZE - 1).div_euclid(NODE_SIZE);
         let rock_until = open.start.min(open.end).saturating_sub(margin).div_euclid(NODE_SIZE);
         Self {
-            sky: (sky_from..limit).into(),
-            rock: (-limit..rock_until).into(),
+            sky: (sky_from.max(heights.start)..heights.end).into(),
+            rock: (heights.start..rock_until.min(heights.end)).into(),
             block: bounds.rock(),
         }
     }

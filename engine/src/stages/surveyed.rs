@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 
-use super::{Blank, Data, Product, Stage, Task, Upstream};
+use super::{Blank, Data, Product, Run, Stage, Task, Upstream};
 use crate::model::{Area, Bounds, ColumnPos, NodePos, Survey, Volume};
 
 pub(super) struct Surveyed {
@@ -35,17 +35,17 @@ impl Surveyed {
         })
     }
 
-    /// The plain parts of `column` by the survey of `stage` that covers it, once that has ended.
+    /// The plain parts of a run by the survey of `stage` that covers it, once that has ended.
     pub fn blank(
         upstream: &dyn Upstream,
         stage: Stage,
-        column: ColumnPos,
+        Run { column, heights }: Run,
         margin: i32,
     ) -> Option<Blank> {
         let cell = ColumnPos { at: column.at >> stage.rules().cell_shift(), ..column }.node(0);
         let surveyed = upstream.result(stage, cell)?.and_then(|value| value.downcast_ref::<Self>());
         let bounds = surveyed.map(|surveyed| surveyed.bounds(column.node(0)));
-        Some(bounds.map(|bounds| Blank::within(bounds, margin)).unwrap_or_default())
+        Some(bounds.map(|bounds| Blank::within(bounds, heights, margin)).unwrap_or_default())
     }
 
     /// The bounds of the column that holds `node`.

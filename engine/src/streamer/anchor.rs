@@ -93,7 +93,7 @@ impl Aim {
             _ => self.alike > 0 && moved.distance(self.velocity) <= moved.length() / 2.0,
         };
         (self.velocity, self.alike) = match goes_on {
-            true => (self.velocity.lerp(moved, 0.25), (self.alike + 1).min(UPDATES)),
+            true => (self.velocity.lerp(moved, 0.5), (self.alike + 1).min(UPDATES)),
             false => (moved, 1),
         };
         self.still = 0;
@@ -101,8 +101,8 @@ impl Aim {
 
     /// The viewer's own chunk and those around it always stay in range.
     fn ahead(&self, radius: i32) -> NodePos {
-        let climbs = self.velocity.y.abs() > self.velocity.with_y(0.0).length();
-        let lead = if climbs { self.velocity } else { self.velocity.with_y(0.0) } * LEAD_UPDATES;
+        // Over hills the rate of climb soon turns round, so it is trusted for only one update.
+        let lead = (self.velocity * LEAD_UPDATES).with_y(self.velocity.y);
         let mut at = step(self.anchor, clamp_to_world(self.viewer + lead)).coords();
         // A step up or down changes every column, so a flight over hills takes only the large ones.
         if (at.y - self.anchor.coords().y).abs() <= radius / 4 {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Column, Shell};
 use crate::{
@@ -17,14 +18,14 @@ use crate::{
 /// The chunks of one column that can be read.
 pub(super) struct LoadedColumn {
     blank: Blank,
-    chunks: Box<[(i32, Arc<Record>, EditId)]>,
+    chunks: SmallVec<[(i32, Arc<Record>, EditId); 4]>,
     failed: Heights,
 }
 
 impl LoadedColumn {
-    pub fn of(column: &Column) -> Arc<Self> {
-        let (mut chunks, mut failed) =
-            (Vec::with_capacity(column.shells.len()), Heights::default());
+    /// `None` if nothing in it has loaded or failed.
+    pub fn of(column: &Column) -> Option<Arc<Self>> {
+        let (mut chunks, mut failed) = (SmallVec::new(), Heights::default());
         for (y, shell) in &column.shells {
             match shell {
                 Shell::Done { data, version, .. } => {
@@ -35,7 +36,8 @@ impl LoadedColumn {
                 Shell::Pending(..) => {}
             }
         }
-        Arc::new(Self { blank: column.blank.clone(), chunks: chunks.into(), failed })
+        let is_empty = chunks.is_empty() && failed.is_empty() && column.blank.heights().is_empty();
+        (!is_empty).then(|| Arc::new(Self { blank: column.blank.clone(), chunks, failed }))
     }
 }
 

@@ -7,17 +7,18 @@ use std::{ops::Range, time::Instant};
 
 use farvox_jobs::profile;
 use glam::IVec3;
+use smallvec::SmallVec;
 
 use super::{Class, ColumnId, Fault, PendingId, Shell, Streamer, Target, jobs::UNDELIVERED_LIMIT};
 use crate::{
     model::{Error, Heights, NodePos, SaveErrorKind, Span},
     save::{ArchiveView, Peek},
-    stages::{Input, Inputs, Records},
+    stages::{Input, Inputs, Records, Run},
 };
 
 /// Streaming keeps this many jobs of each class in the pool for each worker: enough that none runs dry
 /// between two runs of the streamer, and few enough that the order stays that of the latest course.
-const WINDOW: usize = 64;
+const WINDOW: usize = 96;
 /// The most pending jobs, for each worker and in all. Previews may add theirs.
 const MOST_PER_WORKER: usize = 1024;
 const MOST: usize = 8192;
@@ -26,6 +27,9 @@ const MOST_PREVIEWS: usize = 256;
 const MOST_PARKED: usize = 16;
 /// Columns between two readings of the time.
 const QUANTUM: usize = 8;
+
+/// The pending jobs that a job has to wait for.
+type Edges = SmallVec<[PendingId; Inputs::MOST]>;
 
 /// Why a shell cannot have its job yet.
 #[derive(Clone, Copy)]
@@ -59,16 +63,14 @@ impl Streamer {
         // Nothing refills the pool between the updates that run an inline streamer.
         let window = if self.link.inline { MOST } else { WINDOW * self.link.spawner.workers() };
         let (mut visited, mut parked) = (0, 0);
-        while let Some((rank, id)) = self.queue.peek().filter(|_| pass.archive.is_some()) {
-            pass.class = if rank <= self.queue.ranking.near() { Class::Near } else { Class::Far };
-            if self.jobs.running(pass.class) >= window || parked == MOST_PARKED {
-                break;
-            }
+        while pass.archive.is_some() && parked < MOST_PARKED {
             visited += 1;
             if visited % QUANTUM == 0 && deadline.is_some_and(|it| Instant::now() >= it) {
                 return true;
             }
-            self.queue.pop();
+            let has_room = |class| self.jobs.running(class) < window;
+            let Some((class, id)) = self.queue.pop(has_room) else { break };
+            pass.class = class;
             match self.visit(id, None, pass) {
                 Ok(()) => self.shells.get_mut(id).into_iter().for_each(|it| it.is_queued = false),
                 Err(Obstacle::Input(input)) => {
@@ -160,7 +162,8 @@ impl Streamer {
         run: Range<i32>,
         pass: &mut Pass<'_>,
     ) -> Result<(), Obstacle> {
-        let Some(blank) = id.stage.rules().blank(id.pos, &self.shells, &self.link.blocks) else {
+        let cells = Run { column: id.pos, heights: run.clone() };
+        let Some(blank) = id.stage.rules().blank(cells, &self.shells, &self.link.blocks) else {
             let pending = self.hurry_inputs(id, run, pass.class);
             return Err(Obstacle::Input(pending.expect("a stage waits only for a pending input")));
         };
@@ -184,7 +187,8 @@ impl Streamer {
         saved: &[IVec3],
         pass: &mut Pass<'_>,
     ) -> Result<(), Obstacle> {
-        let (rules, mut inputs, mut after) = (target.stage.rules(), Inputs::default(), Vec::new());
+        let (rules, mut inputs, mut after) =
+            (target.stage.rules(), Inputs::default(), Edges::new());
         let is_sound = self.gather_records(target, saved, pass, &mut inputs)?;
         let is_replaced = rules.records() == Records::Replace && !inputs.records.is_empty();
         if !(is_sound && (is_replaced || self.gather_inputs(target, &mut inputs, &mut after))) {
@@ -236,12 +240,7 @@ impl Streamer {
     }
 
     /// Returns false if an input has failed.
-    fn gather_inputs(
-        &self,
-        target: Target,
-        inputs: &mut Inputs,
-        after: &mut Vec<PendingId>,
-    ) -> bool {
+    fn gather_inputs(&self, target: Target, inputs: &mut Inputs, after: &mut Edges) -> bool {
         for (id, heights) in input_columns(target.column(), target.y()..target.y() + 1) {
             let column = self.shells.get(id).expect("the inputs are in range");
             for y in heights {

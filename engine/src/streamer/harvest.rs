@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The most results that gather before the streamer is woken for them.
-const BATCH: usize = 24;
+const BATCH: usize = 48;
 
 /// By class, the meshes that wait for room, oldest first.
 pub(super) type Backlog = [VecDeque<(PendingId, Target, Metered<Content>)>; Class::ALL.len()];

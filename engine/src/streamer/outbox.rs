@@ -103,10 +103,11 @@ impl Streamer {
         let Self { outbox, cut, shells, link, .. } = self;
         outbox.unposted.extend(cut.take_redrawn().map(|(pos, it)| ColumnCopy::Drawn(pos, it)));
         for pos in outbox.changed_chunks.drain(..) {
-            let copy = shells.get_mut(ColumnId { stage: Stage::ChunkData, pos }).map(|column| {
-                column.is_changed = false;
-                LoadedColumn::of(column)
-            });
+            let copy =
+                shells.get_mut(ColumnId { stage: Stage::ChunkData, pos }).and_then(|column| {
+                    column.is_changed = false;
+                    LoadedColumn::of(column)
+                });
             outbox.unposted.push(ColumnCopy::Loaded(pos, copy));
         }
         // Time alone is no news, or every delivery would bring about another.

@@ -8,6 +8,7 @@ use std::ops::Range;
 use farvox_jobs::{Handle, SlotMap};
 use glam::IVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{PendingId, queue::Rank};
 use crate::{
@@ -15,8 +16,10 @@ use crate::{
     stages::{Blank, Data, Slot, Stage, Upstream, Value},
 };
 
+const SPARE_COLUMNS: usize = 256;
+
 /// One column of one stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ColumnId {
     pub stage: Stage,
     pub pos: ColumnPos,
@@ -89,7 +92,7 @@ pub(super) struct Column {
     /// Whether the column is in the queue, or will be put back there.
     pub is_queued: bool,
     /// Columns to put back in the queue when a job of this one ends.
-    pub waiters: Vec<ColumnId>,
+    pub waiters: SmallVec<[ColumnId; 1]>,
     /// Empty for a stage that meshes.
     pub blank: Blank,
     pub shells: Vec<(i32, Shell)>,
@@ -110,11 +113,12 @@ impl Column {
     }
 }
 
-const LEVELS: usize = Level::MAX.index() as usize + 1;
-
 #[derive(Default)]
 pub(super) struct Shells {
-    columns: [[FxHashMap<IVec2, Box<Column>>; LEVELS]; Stage::ALL.len()],
+    columns: [[FxHashMap<IVec2, Box<Column>>; Level::COUNT]; Stage::ALL.len()],
+    /// Columns that have left range, kept for their memory.
+    #[expect(clippy::vec_box, reason = "the boxes go back into the maps")]
+    spare: Vec<Box<Column>>,
     pub slots: SlotMap<Slot>,
     /// The memory of the data that the shells hold.
     pub bytes: usize,
@@ -142,15 +146,20 @@ impl Shells {
     }
 
     pub fn get_or_insert(&mut self, id: ColumnId) -> &mut Column {
-        self.grid_mut(id).entry(id.pos.at).or_default()
+        let grid = &mut self.columns[id.stage as usize][usize::from(id.pos.level.index())];
+        grid.entry(id.pos.at).or_insert_with(|| self.spare.pop().unwrap_or_default())
     }
 
     /// Drops a column that has no shells left.
     pub fn remove(&mut self, id: ColumnId) {
         let grid = self.grid_mut(id);
-        grid.remove(&id.pos.at);
+        let column = grid.remove(&id.pos.at);
         if grid.len() < grid.capacity() / 8 {
             grid.shrink_to(grid.len() * 2);
+        }
+        if let Some(mut column) = column.filter(|_| self.spare.len() < SPARE_COLUMNS) {
+            (column.is_queued, column.is_changed) = (false, false);
+            self.spare.push(column);
         }
     }
 
@@ -182,11 +191,14 @@ impl Shells {
     }
 
     /// Forgets what the shells at `heights` hold. That removes their slots, which rejects every job
-    /// that still names one.
-    pub fn clear(&mut self, id: ColumnId, heights: &Heights) {
+    /// that still names one. Returns false if the column held nothing at all.
+    pub fn clear(&mut self, id: ColumnId, heights: &Heights) -> bool {
         let grid = &mut self.columns[id.stage as usize][usize::from(id.pos.level.index())];
-        let Some(column) = grid.get_mut(&id.pos.at) else { return };
+        let Some(column) = grid.get_mut(&id.pos.at) else { return false };
         column.wanted = &column.wanted - heights;
+        if column.shells.is_empty() && column.blank.heights().is_empty() {
+            return false;
+        }
         column.blank.remove(heights);
         for (_, shell) in column.shells.extract_if(.., |(y, _)| heights.contains(*y)) {
             match shell {
@@ -198,6 +210,7 @@ impl Shells {
                 Shell::Failed => {}
             }
         }
+        true
     }
 
     pub fn in_range(&self, stage: Stage) -> Vec<NodePos> {

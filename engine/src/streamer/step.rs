@@ -65,7 +65,7 @@ impl Streamer {
         if is_stepping {
             self.queue.unpark(&self.shells);
         }
-        if is_new_course || is_stepping && self.step.is_done() {
+        if is_new_course {
             self.queue.rerank(&mut self.shells);
             self.promote_near_jobs();
         }
@@ -159,7 +159,7 @@ impl Streamer {
             self.view_radius = radius;
         }
         self.covered.grow(&mut self.cut, range, centre, moved);
-        self.view_radius =
-            if self.covered.spans(range) { radius } else { self.view_radius.min(radius) };
+        let may_grow = self.covered.spans(range) && root == self.request.settings.top;
+        self.view_radius = if may_grow { radius } else { self.view_radius.min(radius) };
     }
 }

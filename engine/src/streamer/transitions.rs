@@ -54,8 +54,9 @@ impl Streamer {
             let loaded = self.shells.get(id).map(Column::loaded).unwrap_or_default();
             self.tell(id, &(&loaded & heights), Event::Unloaded);
         }
-        self.shells.clear(id, heights);
-        self.note_change(id);
+        if self.shells.clear(id, heights) {
+            self.note_change(id);
+        }
     }
 
     /// Ends the work of wanted shells that are plain sky or rock.

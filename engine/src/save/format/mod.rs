@@ -17,7 +17,7 @@ use crate::model::{SaveError, SaveErrorKind};
 
 /// The version of the format.
 pub(super) const VERSION: u32 = 1;
-pub(super) const LEVELS: usize = crate::model::Level::MAX.index() as usize + 1;
+pub(super) const LEVELS: usize = crate::model::Level::COUNT;
 /// No entry unpacks to more.
 pub(super) const MAX_BODY: usize = 32 << 20;
 
@@ -59,7 +59,7 @@ pub(super) fn check_version(version: u32, subject: &str) -> Result<(), SaveError
 
 /// Puts `body` in its envelope, compressed if that is allowed and makes it smaller.
 pub(super) fn seal(key: &[u8], body: &[u8], compress: bool) -> (Checksum, Vec<u8>) {
-    let packed = compress.then(|| lz4_flex::block::compress(body));
+    let packed = compress.then(|| lz4::block::compress(body, None, false).ok()).flatten();
     let (codec, payload) = match &packed {
         Some(packed) if packed.len() < body.len() => (LZ4, &packed[..]),
         _ => (STORED, body),
@@ -81,7 +81,7 @@ pub(super) fn unseal(key: &[u8], value: &[u8]) -> Result<(Checksum, Vec<u8>), De
     let body = match codec {
         STORED => reader.0.to_vec(),
         LZ4 if length <= MAX_BODY => {
-            lz4_flex::block::decompress(reader.0, length).map_err(|_| MALFORMED)?
+            lz4::block::decompress(reader.0, Some(length as i32)).map_err(|_| MALFORMED)?
         }
         _ => return Err(MALFORMED),
     };
