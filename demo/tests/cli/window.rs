@@ -31,7 +31,7 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
     assert!(size == (640, 400) && holes[0] == [255, 0, 255] && !shaded.contains(&holes[0]));
 
     desktop.xdotool("key 2 key 4 key 5 key F3 sleep 1");
-    desktop.until("the radius slider to make a new world", |d| {
+    desktop.until("the radius slider to change the radius", |d| {
         // A click that comes before the panel is laid out takes the mouse.
         d.xdotool("key Escape");
         d.xdotool("mousemove --window WINDOW 460 24 mousedown 1 sleep 0.7 mouseup 1 sleep 0.3");

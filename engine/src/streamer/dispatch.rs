@@ -205,7 +205,6 @@ impl Streamer {
             }
             let shared = (&self.link, &self.shells.slots);
             let submitted = self.jobs.submit(shared, (target, pass.class), inputs, &after);
-            self.pool_is_full |= submitted.is_none();
             let (job, slot) = submitted.ok_or(Obstacle::Full)?;
             self.start(target, job, slot);
         }

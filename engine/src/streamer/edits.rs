@@ -1,6 +1,6 @@
 //! Brings edits into the loaded world: previews from the frame thread, and the editor's commits.
 
-use std::{collections::VecDeque, time::Instant};
+use std::{collections::VecDeque, ops::RangeInclusive, time::Instant};
 
 use farvox_jobs::profile;
 use glam::IVec3;
@@ -18,8 +18,8 @@ const QUANTUM: usize = 256;
 pub(super) struct Edits {
     /// Previews wait here for the update that follows them, so that one frame's are shown together.
     pub previews: VecDeque<Preview>,
-    /// The previews that have been installed and not committed.
-    previewed: VecDeque<(EditId, NodePos)>,
+    /// The previews that have been installed and not committed, with the edits that each brought.
+    previewed: VecDeque<(RangeInclusive<EditId>, NodePos)>,
     /// A commit that is partly taken in.
     incoming: Option<Commit>,
     /// The last commit that has been taken in whole.
@@ -59,7 +59,7 @@ impl Streamer {
                 }
             }
             self.edits.committed = commit.version;
-            while self.edits.previewed.pop_front_if(|it| it.0 <= commit.version).is_some() {}
+            while self.edits.previewed.pop_front_if(|it| *it.0.end() <= commit.version).is_some() {}
         }
         false
     }
@@ -71,9 +71,12 @@ impl Streamer {
             if let Some(version) = self.chunk_version(chunk)
                 && committed >= self.edits.last_failure
             {
-                let skips_some = base > version.max(self.edits.committed);
+                // A chunk that was not loaded in time has missed the previews before this one.
+                let held = version.max(self.edits.committed);
+                let skips_some = base > held;
+                let first = if skips_some { held.next() } else { edit };
                 self.install(chunk, record, edit);
-                self.edits.previewed.push_back((edit, chunk));
+                self.edits.previewed.push_back((first..=edit, chunk));
                 self.outdate(Lane::Previews, chunk, if skips_some { Reach::ALL } else { reach });
             }
         }
@@ -82,9 +85,9 @@ impl Streamer {
     /// Loads afresh the chunks that show the preview of an edit that has failed.
     fn take_back(&mut self, edit: EditId) {
         self.edits.last_failure = edit;
-        // A later preview may hold the failed edit, even if the chunk missed that one's own.
-        for (previewed, chunk) in std::mem::take(&mut self.edits.previewed) {
-            if self.chunk_version(chunk).is_some_and(|version| version >= previewed) {
+        let hold_it = self.edits.previewed.iter().filter(|(edits, _)| edits.contains(&edit));
+        for chunk in Vec::from_iter(hold_it.map(|&(_, chunk)| chunk)) {
+            if self.chunk_version(chunk).is_some_and(|version| version >= edit) {
                 self.reload(Target::chunk(chunk));
                 self.outdate(Lane::Commits, chunk, Reach::ALL);
             }

@@ -83,6 +83,12 @@ impl StreamerHandle {
         write(request, posts);
     }
 
+    /// Has a worker free `garbage`.
+    pub fn discard(&self, garbage: Box<dyn Send>) {
+        self.post(|_, posts| posts.garbage.push(garbage));
+        self.link.wake();
+    }
+
     /// Takes the streamer's results, if it has new ones, and returns whether it did. Unless it is idle
     /// at the request `serial`, the streamer is woken.
     pub fn exchange(&mut self, serial: Serial, faults: &mut Faults) -> bool {

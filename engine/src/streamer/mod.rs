@@ -90,8 +90,6 @@ struct Streamer {
     jobs: PendingJobs,
     /// How many more completions the link's countdown waits for, beyond those that have been taken.
     awaited: i32,
-    /// The pool has refused a job in this run.
-    pool_is_full: bool,
     backlog: Backlog,
     commits: Arc<Commits>,
     edits: Edits,
@@ -129,7 +127,6 @@ impl Streamer {
             completions,
             jobs: PendingJobs::default(),
             awaited: 0,
-            pool_is_full: false,
             backlog: Backlog::default(),
             commits: Arc::new(commits),
             edits: Edits::default(),
@@ -175,8 +172,7 @@ impl Streamer {
         let status = self.status(has_more, self.busy + started.elapsed());
         self.publish(status);
 
-        // A job that the pool has refused counts as finished, and must not bring on the next try.
-        if self.await_jobs() && !std::mem::take(&mut self.pool_is_full) {
+        if self.await_jobs() {
             self.link.wake();
         } else if has_more {
             self.link.wake_later();

@@ -19,7 +19,9 @@ struct Model {
     countdown: Countdown,
     input: AtomicI32,
     /// The input that has been seen, and the countdown's mark.
-    seen: UnsafeCell<(i32, i32)>,
+    seen: std::sync::Mutex<(i32, i32)>,
+    /// Stands for the streamer's state: loom fails the model if two accesses to it are not ordered.
+    probe: UnsafeCell<()>,
 }
 
 impl Model {
@@ -30,9 +32,8 @@ impl Model {
             self.state.begin();
             let seen = self.input.load(Relaxed);
             let mark = seen + (jobs - seen).clamp(1, 2);
-            // SAFETY: loom fails the model unless the protocol makes this access exclusive.
-            #[expect(unsafe_code)]
-            let (_, old_mark) = self.seen.with_mut(|own| unsafe { own.replace((seen, mark)) });
+            self.probe.with_mut(|_| ());
+            let (_, old_mark) = std::mem::replace(&mut *self.seen.lock().unwrap(), (seen, mark));
             if self.countdown.extend(mark - old_mark) {
                 self.state.wake();
             }
@@ -41,9 +42,7 @@ impl Model {
     }
 
     fn seen(&self) -> i32 {
-        // SAFETY: as above.
-        #[expect(unsafe_code)]
-        self.seen.with(|own| unsafe { (*own).0 })
+        self.seen.lock().unwrap().0
     }
 }
 

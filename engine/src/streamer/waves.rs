@@ -149,7 +149,13 @@ impl Streamer {
             let node = self.waves.lane(lane).unsubmitted.pop_front().expect("it was counted");
             let target = Target::mesh_of(node);
             match self.visit(target.column(), Some(target.y()..target.y() + 1), pass) {
-                Ok(()) => submitted += 1,
+                Ok(()) => {
+                    // Streaming may have got to the node first.
+                    if let Some(&Shell::Pending(job, _)) = self.shells.shell(target) {
+                        self.jobs.hurry(job, pass.class);
+                    }
+                    submitted += 1;
+                }
                 Err(Obstacle::Full) => {
                     self.waves.lane(lane).unsubmitted.push_front(node);
                     break;

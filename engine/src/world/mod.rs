@@ -150,7 +150,7 @@ impl World {
             self.events.append(&mut delivery.events);
         }
         for spent in self.edits.retire(&delivery.status).into_iter().flatten() {
-            self.streamer.post(|_, posts| posts.garbage.push(spent));
+            self.streamer.discard(spent);
         }
         self.place_eye();
         plot!("jobs pending", self.stats().jobs_pending);

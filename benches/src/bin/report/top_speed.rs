@@ -20,8 +20,8 @@ const ABSURD: f64 = 576.0;
 
 /// Where the searches start, for the current build and for the release. They change only how many
 /// flights a search takes.
-const LAND_GUESSES: [f64; 2] = [6_000.0, 1_100.0];
-const IMPORTED_GUESSES: [f64; 2] = [2_400.0, 550.0];
+const LAND_GUESSES: [f64; 2] = [3_000.0, 900.0];
+const IMPORTED_GUESSES: [f64; 2] = [1_600.0, 700.0];
 const SECOND_WORKER_GUESS: f64 = 1.4;
 
 const COLUMNS: [Column; 3] = [Column::UPDATE_CPU, Column::UPDATE_WALL, Column::FLIGHT_BUSY];
