@@ -42,7 +42,7 @@ impl DrawState {
 }
 
 #[derive(Default)]
-pub(super) struct Column {
+pub(super) struct CutColumn {
     /// The nodes that have content. Each is in `blank`, or in `nodes`, or is rock with caps and in both.
     pub ready: Heights,
     pub blank: Blank,
@@ -50,7 +50,7 @@ pub(super) struct Column {
     /// The nodes whose content has changed since the last refresh.
     pub refilled: Heights,
     /// During a refresh: the nodes whose place may look different from outside.
-    pub uneven: Heights,
+    pub to_mend: Heights,
     pub children_changed: bool,
     is_dirty: bool,
 
@@ -68,7 +68,7 @@ pub(super) struct Column {
     pub opened: Heights,
 }
 
-impl Column {
+impl CutColumn {
     /// Gives content to a node that has none.
     pub fn put(&mut self, y: i32, state: DrawState) {
         self.ready.insert(y);
@@ -108,28 +108,28 @@ impl Column {
 /// The columns that have any content in or below them, and which of those need a refresh.
 #[derive(Default)]
 pub(super) struct Columns {
-    levels: [FxHashMap<IVec2, Box<Column>>; Level::COUNT],
+    levels: [FxHashMap<IVec2, Box<CutColumn>>; Level::COUNT],
     /// Columns that have been dropped, kept for their memory.
     #[expect(clippy::vec_box, reason = "the boxes go back into the maps")]
-    spare: Vec<Box<Column>>,
+    spare: Vec<Box<CutColumn>>,
     dirty: [Vec<IVec2>; Level::COUNT],
 }
 
 impl Columns {
     #[inline]
-    pub fn get(&self, pos: ColumnPos) -> Option<&Column> {
+    pub fn get(&self, pos: ColumnPos) -> Option<&CutColumn> {
         self.levels[usize::from(pos.level.index())].get(&pos.at).map(|column| &**column)
     }
 
     /// A column that is there, for changes that need no refresh.
     #[inline]
-    pub fn get_mut(&mut self, pos: ColumnPos) -> &mut Column {
+    pub fn get_mut(&mut self, pos: ColumnPos) -> &mut CutColumn {
         self.levels[usize::from(pos.level.index())].get_mut(&pos.at).expect("the column is there")
     }
 
     /// A column, new if need be, which the next refresh will look at.
     #[inline]
-    pub fn change(&mut self, pos: ColumnPos) -> &mut Column {
+    pub fn change(&mut self, pos: ColumnPos) -> &mut CutColumn {
         let level = usize::from(pos.level.index());
         let column = self.levels[level]
             .entry(pos.at)

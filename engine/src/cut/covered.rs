@@ -46,7 +46,7 @@ impl Covered {
                 slab.max[axis] = slab.min[axis] + 1;
                 let grows = drawn(slab);
                 if grows {
-                    *span = Span { min: span.min.min(slab.min), max: span.max.max(slab.max) };
+                    *span = span.hull(slab);
                 }
                 grows
             });

@@ -73,11 +73,16 @@ impl DrawnNode<'_> {
 }
 
 impl DrawnCut {
-    pub fn set(&mut self, pos: ColumnPos, column: Option<Arc<DrawnColumn>>) {
+    /// Returns the column that was there.
+    pub fn set(
+        &mut self,
+        pos: ColumnPos,
+        column: Option<Arc<DrawnColumn>>,
+    ) -> Option<Arc<DrawnColumn>> {
         match column {
             Some(column) => self.columns.insert(pos, column),
             None => self.columns.remove(&pos),
-        };
+        }
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = NodePos> {

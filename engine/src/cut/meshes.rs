@@ -15,7 +15,7 @@ use crate::{
 const CAP_RESERVE: u64 = 32;
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct MeshEntry {
     quads: u32,
     /// The caps that the mesh is drawn with, if it is drawn.
     made: Option<FaceSet>,
@@ -36,7 +36,7 @@ pub(crate) enum Room {
 
 #[derive(Default)]
 pub(crate) struct Meshes {
-    entries: Vec<Entry>,
+    entries: Vec<MeshEntry>,
     free_ids: Vec<MeshId>,
     /// The meshes that have been shown or hidden since the last update.
     touched: Vec<MeshId>,
@@ -91,7 +91,7 @@ impl Meshes {
 
     fn register(&mut self, node: NodePos, mesh: Mesh) -> MeshId {
         let id = self.free_ids.pop().unwrap_or_else(|| {
-            self.entries.push(Entry::default());
+            self.entries.push(MeshEntry::default());
             MeshId(self.entries.len() as u32 - 1)
         });
         self.entries[id.index()].quads = mesh.quads().len() as u32;
@@ -156,7 +156,7 @@ impl Meshes {
         hides.clear();
         shows.clear();
         for &id in &self.touched {
-            let Entry { made, taken, .. } = self.entries[id.index()];
+            let MeshEntry { made, taken, .. } = self.entries[id.index()];
             match made {
                 _ if made == taken => {}
                 Some(caps) => shows.push(Show { id, caps }),

@@ -24,7 +24,7 @@ pub(crate) use covered::Covered;
 pub(crate) use drawn::{DrawnColumn, DrawnCut};
 pub(crate) use meshes::{Meshes, Room};
 
-use column::{Column, Columns, DrawState};
+use column::{Columns, CutColumn, DrawState};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -187,7 +187,7 @@ impl Cut {
 
     /// Takes away the content at `heights`.
     fn clear(&mut self, pos: ColumnPos, heights: &Heights) {
-        let column: &mut Column = self.columns.change(pos);
+        let column: &mut CutColumn = self.columns.change(pos);
         column.refilled = &column.refilled | &(&column.ready & heights);
         column.ready = &column.ready - heights;
         column.blank.remove(heights);

@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use super::{Column, Cut};
+use super::{Cut, CutColumn};
 use crate::model::{ColumnPos, Heights, Level};
 
 impl Cut {
@@ -43,7 +43,7 @@ impl Cut {
         // Sky has no caps and hides nothing, and rock without caps has only opaque voxels around it.
         // So where either is swapped for more of the same, no cap changes.
         let same = &(&all_sky & &column.all_sky) | &(&all_rock & &column.all_rock);
-        column.uneven = &changed - &same;
+        column.to_mend = &changed - &same;
         let differs = (&complete, &all_sky, &all_rock)
             != (&column.complete, &column.all_sky, &column.all_rock);
         (column.complete, column.all_sky, column.all_rock) = (complete, all_sky, all_rock);
@@ -60,7 +60,8 @@ impl Cut {
         else {
             return Default::default();
         };
-        let all = |set: fn(&Column) -> &Heights| (&(set(a) & set(b)) & &(set(c) & set(d))).halved();
+        let all =
+            |set: fn(&CutColumn) -> &Heights| (&(set(a) & set(b)) & &(set(c) & set(d))).halved();
         [all(|it| &it.complete), all(|it| &it.all_sky), all(|it| &it.all_rock)]
     }
 
@@ -74,13 +75,13 @@ impl Cut {
             Heights::default()
         };
         let column = self.columns.get_mut(pos);
-        let (was_in_cut, uneven) = (column.in_cut(), take(&mut column.uneven));
+        let (was_in_cut, to_mend) = (column.in_cut(), take(&mut column.to_mend));
         let has_new_content = !(&take(&mut column.refilled) & &in_cut).is_empty();
         if was_in_cut.is_empty() && in_cut.is_empty() {
             return;
         }
         // A node that enters or leaves the cut below the root is mended along with its ancestor.
-        let stayed = &(&uneven & &in_cut) & &was_in_cut;
+        let stayed = &(&to_mend & &in_cut) & &was_in_cut;
         self.unmended.extend(stayed.iter().map(|y| pos.node(y)));
 
         let was_drawn = replace(&mut column.drawn, &in_cut - &column.split);
@@ -103,19 +104,20 @@ impl Cut {
         }
         if pos.level == self.root && in_cut != was_in_cut {
             self.root_grew = true;
-            self.mend_rim(pos, &(&in_cut ^ &was_in_cut));
+            self.note_root_changes(pos, &(&in_cut ^ &was_in_cut));
         }
     }
 
     /// Notes the nodes to mend among the root nodes that have come or gone. Sky and rock need it only
     /// where they are split or stale, or lie beside something other than sky and rock.
-    fn mend_rim(&mut self, pos: ColumnPos, heights: &Heights) {
-        let rough = |pos| {
-            let column: &Column = self.columns.get(pos)?;
+    fn note_root_changes(&mut self, pos: ColumnPos, heights: &Heights) {
+        let not_blank = |pos| {
+            let column: &CutColumn = self.columns.get(pos)?;
             Some(&column.split | &column.nodes.iter().map(|node| node.0).collect())
         };
-        let own = rough(pos).unwrap_or_default().grown(1);
-        let near = pos.neighbours().into_iter().filter_map(rough).fold(own, |all, it| &all | &it);
+        let own = not_blank(pos).unwrap_or_default().grown(1);
+        let near =
+            pos.neighbours().into_iter().filter_map(not_blank).fold(own, |all, it| &all | &it);
         let wanted = if self.stale.is_empty() { heights & &near } else { heights.clone() };
         self.unmended.extend(wanted.iter().map(|y| pos.node(y)));
     }

@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     fmt,
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     thread::{self, JoinHandle},
 };
 
@@ -153,6 +153,12 @@ impl Editor {
 
     pub(crate) fn commits(&self) -> Commits {
         Commits(self.queue.clone())
+    }
+
+    /// The last edit that has failed. Whoever has seen an edit's outcome sees it here too.
+    #[inline]
+    pub(crate) fn last_failure(&self) -> EditId {
+        EditId(self.queue.last_failure.load(Relaxed))
     }
 
     pub(crate) fn archive(&self) -> &Archive {

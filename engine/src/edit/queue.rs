@@ -2,7 +2,10 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Condvar, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use farvox_jobs::Spawner;
@@ -31,6 +34,8 @@ pub(crate) struct EditQueue {
     state: Mutex<QueueState>,
     has_work: Condvar,
     has_committed: Condvar,
+    /// The last edit that has failed. It is set before that edit's outcome is.
+    pub(super) last_failure: AtomicU64,
 }
 
 #[derive(Default)]
@@ -64,8 +69,17 @@ impl EditQueue {
         keeps_commits: bool,
     ) -> Self {
         let state = Mutex::new(QueueState { blocks, ..QueueState::default() });
-        let (has_work, has_committed) = Default::default();
-        Self { archive, generated_cache, spawner, keeps_commits, state, has_work, has_committed }
+        let (has_work, has_committed, last_failure) = Default::default();
+        Self {
+            archive,
+            generated_cache,
+            spawner,
+            keeps_commits,
+            state,
+            has_work,
+            has_committed,
+            last_failure,
+        }
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, QueueState> {
@@ -178,6 +192,9 @@ impl EditQueue {
             let room = MAX_ERRORS.saturating_sub(state.errors.len());
             state.errors.extend(failure.iter().cloned().chain(outcome.damage).take(room));
             state.failure = state.failure.take().or(failure.clone());
+        }
+        if failure.is_some() {
+            self.last_failure.store(version.get(), Relaxed);
         }
         ops.iter().for_each(|op| op.set_outcome(failure.clone().map_or(Ok(()), Err)));
         self.archive.commit(version, outcome.records);

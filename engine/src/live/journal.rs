@@ -26,6 +26,7 @@ pub(crate) enum Lookup {
 #[derive(Default)]
 pub(super) struct Journal {
     all: Vec<Arc<Op>>,
+    first: EditId,
     /// The light ones, under each chunk that they may touch.
     light: FxHashMap<NodePos, SmallVec<[Arc<Op>; 2]>>,
     heavy: Vec<Arc<Op>>,
@@ -53,6 +54,9 @@ impl Journal {
 
     pub fn push(&mut self, op: Arc<Op>) {
         let index = self.all.len() as u32;
+        if index == 0 {
+            self.first = op.id();
+        }
         match op.listed_blocks() {
             Some(blocks) => self.written.extend(blocks.map(|(at, block)| (at, (index, block)))),
             None if op.is_light() => self.unlisted_light.extend(op.chunks().map(|it| (it, index))),
@@ -72,8 +76,9 @@ impl Journal {
         light.chain(after(&self.heavy, version).filter(move |op| op.touches(chunk)))
     }
 
+    /// `last_failure` spares a look at the outcome of each edit after it.
     #[inline]
-    pub fn look_up(&self, position: IVec3) -> Lookup {
+    pub fn look_up(&self, position: IVec3, last_failure: EditId) -> Lookup {
         let written = self.written.get(&position).copied();
         if !(self.unlisted_light.is_empty() && self.unlisted_heavy.is_empty()) {
             let chunk = NodePos::containing(Level::FULL, position);
@@ -87,7 +92,11 @@ impl Journal {
         }
         match written {
             None => Lookup::Untouched,
-            Some((index, _)) if self.all[index as usize].has_failed() => Lookup::Unknown,
+            Some((index, _))
+                if last_failure >= self.first && self.all[index as usize].has_failed() =>
+            {
+                Lookup::Unknown
+            }
             Some((_, block)) => Lookup::Written(block),
         }
     }

@@ -123,8 +123,9 @@ impl LiveEdits {
 
     /// What the edits have done to one block, if that can be told without going through them.
     #[inline]
-    pub fn look_up(&self, position: IVec3) -> Lookup {
-        let mut found = self.journals().rev().map(|journal| journal.look_up(position));
+    pub fn look_up(&self, position: IVec3, last_failure: EditId) -> Lookup {
+        let mut found =
+            self.journals().rev().map(|journal| journal.look_up(position, last_failure));
         found.find(|found| *found != Lookup::Untouched).unwrap_or(Lookup::Untouched)
     }
 }

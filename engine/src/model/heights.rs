@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Range, Sub};
 
-/// A set of heights, counted in nodes. Work on it costs the same however tall its runs are.
+/// A set of heights, counted in nodes. Work on it goes by words or by runs, never by single heights.
 ///
 /// Each set has one form, so equal sets compare equal.
 #[derive(Clone, Debug, PartialEq, Eq)]

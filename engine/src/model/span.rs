@@ -72,6 +72,11 @@ impl Span {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    /// The smallest span that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     #[inline]
     pub fn heights(self) -> Range<i32> {
         self.min.y..self.max.y

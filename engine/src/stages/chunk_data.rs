@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Blank, Data, Inputs, Product, Ranges, Records, Rules, Run, Stage, Task, Upstream, region,
+    Blank, CellStack, Data, Inputs, Product, Ranges, Records, Rules, Stage, Task, Upstream, region,
     surveyed::Surveyed,
 };
 use crate::model::{Blocks, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels};
@@ -35,7 +35,7 @@ impl Rules for ChunkData {
         Records::Replace
     }
 
-    fn blank(&self, cells: Run, upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
+    fn blank(&self, cells: CellStack, upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
         Surveyed::blank(upstream, Stage::Region, cells, 0)
     }
 

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use glam::IVec3;
 
-use super::{Blank, Content, Inputs, Product, Ranges, Rules, Run, Stage, Task, Upstream};
+use super::{Blank, CellStack, Content, Inputs, Product, Ranges, Rules, Stage, Task, Upstream};
 use crate::{
     mesh::Mesher,
     model::{BlockId, Blocks, Error, Face, Heights, Level, Record, Span, voxels::VoxelsRef},
@@ -35,7 +35,7 @@ impl Rules for ChunkMesh {
 
     fn blank(
         &self,
-        Run { column, .. }: Run,
+        CellStack { column, .. }: CellStack,
         upstream: &dyn Upstream,
         blocks: &Blocks,
     ) -> Option<Blank> {

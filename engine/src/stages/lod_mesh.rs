@@ -2,7 +2,8 @@
 //! the records over it, and writes its mesh and which voxels are opaque.
 
 use super::{
-    Blank, Content, Product, Ranges, Records, Rules, Run, Stage, Task, Upstream, surveyed::Surveyed,
+    Blank, CellStack, Content, Product, Ranges, Records, Rules, Stage, Task, Upstream,
+    surveyed::Surveyed,
 };
 use crate::{
     mesh::Mesher,
@@ -37,7 +38,7 @@ impl Rules for LodMesh {
     }
 
     /// The heightmap's bounds hold for the padding too, so rock that reaches a voxel higher is buried.
-    fn blank(&self, cells: Run, upstream: &dyn Upstream, blocks: &Blocks) -> Option<Blank> {
+    fn blank(&self, cells: CellStack, upstream: &dyn Upstream, blocks: &Blocks) -> Option<Blank> {
         let level = cells.column.level;
         let voxels = Surveyed::blank(upstream, Stage::LodHeightmap, cells, 1)?;
         Some(Content::blank(voxels, level, blocks))

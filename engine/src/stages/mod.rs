@@ -15,7 +15,7 @@ mod task;
 
 pub(crate) use content::Content;
 pub(crate) use ranges::Ranges;
-pub(crate) use rules::{Blank, Records, Rules, Run, Upstream};
+pub(crate) use rules::{Blank, CellStack, Records, Rules, Upstream};
 pub(crate) use task::{Data, Input, Inputs, Product, Slot, Task, Value};
 
 use crate::model::Level;
@@ -23,7 +23,9 @@ use crate::model::Level;
 /// Makes [`Stage`] from a list of `Variant in file`. Each file has a type of its variant's name.
 macro_rules! stages {
     ($($(#[$doc:meta])* $Variant:ident in $file:ident,)*) => {
-        /// One of the five kinds of job that stream a world.
+        $(mod $file;)*
+
+        /// One of the kinds of job that stream a world.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Stage {
@@ -48,12 +50,6 @@ macro_rules! stages {
         }
     };
 }
-
-mod chunk_data;
-mod chunk_mesh;
-mod lod_heightmap;
-mod lod_mesh;
-mod region;
 
 stages! {
     /// Surveys 4×4 chunk columns.

@@ -37,7 +37,7 @@ pub(crate) trait Rules: Sync {
 
     /// The parts of `cells`, a run of one column, that need no job unless a record touches them. It gives `None` to be
     /// asked again once an input has finished.
-    fn blank(&self, _cells: Run, _upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
+    fn blank(&self, _cells: CellStack, _upstream: &dyn Upstream, _: &Blocks) -> Option<Blank> {
         Some(Blank::default())
     }
 
@@ -52,7 +52,7 @@ pub(crate) trait Rules: Sync {
 
 /// Cells on top of each other.
 #[derive(Clone)]
-pub(crate) struct Run {
+pub(crate) struct CellStack {
     pub column: ColumnPos,
     pub heights: Range<i32>,
 }

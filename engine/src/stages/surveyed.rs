@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 
-use super::{Blank, Data, Product, Run, Stage, Task, Upstream};
+use super::{Blank, CellStack, Data, Product, Stage, Task, Upstream};
 use crate::model::{Area, Bounds, ColumnPos, NodePos, Survey, Volume};
 
 pub(super) struct Surveyed {
@@ -39,7 +39,7 @@ impl Surveyed {
     pub fn blank(
         upstream: &dyn Upstream,
         stage: Stage,
-        Run { column, heights }: Run,
+        CellStack { column, heights }: CellStack,
         margin: i32,
     ) -> Option<Blank> {
         let cell = ColumnPos { at: column.at >> stage.rules().cell_shift(), ..column }.node(0);

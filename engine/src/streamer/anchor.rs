@@ -36,6 +36,13 @@ pub(crate) fn follow_loosely(anchor: Option<NodePos>, viewer: DVec3) -> NodePos 
     anchor.filter(|&old| step(old, viewer) == old).unwrap_or_else(|| chunk_at(viewer))
 }
 
+impl Course {
+    /// Whether the viewer is so fast that the anchor aims ahead of it.
+    pub fn is_fast(&self) -> bool {
+        self.velocity.length() * LEAD_UPDATES >= LEAST_LEAD
+    }
+}
+
 /// Follows the drawn viewer from update to update.
 pub(crate) struct Aim {
     pub viewer: DVec3,
@@ -58,11 +65,6 @@ impl Aim {
         self.anchor
     }
 
-    /// Whether the viewer is so fast that the anchor aims ahead of it.
-    pub fn is_fast(&self) -> bool {
-        self.alike == UPDATES && self.velocity.length() * LEAD_UPDATES >= LEAST_LEAD
-    }
-
     pub fn course(&self) -> Course {
         let velocity = if self.alike == UPDATES { self.velocity } else { DVec3::ZERO };
         Course { anchor: self.anchor, position: self.viewer + velocity, velocity }
@@ -75,7 +77,7 @@ impl Aim {
         let lag = self.resting.coords().chebyshev_distance(chunk_at(viewer).coords());
         let is_jump = lag > (radius as u32 / 2).max(2);
         self.resting = if is_jump { chunk_at(viewer) } else { step(self.resting, viewer) };
-        self.anchor = if self.is_fast() { self.ahead(radius) } else { self.resting };
+        self.anchor = if self.course().is_fast() { self.ahead(radius) } else { self.resting };
     }
 
     fn track(&mut self, moved: DVec3) {

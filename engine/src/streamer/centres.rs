@@ -17,25 +17,39 @@ use crate::{
 /// The cells of one stage and level that a centre claims.
 type Claim = (Stage, Level, Span);
 
+/// Adds or drops a claim, but for the columns that `kept` has with the same heights.
+struct ClaimChange {
+    claim: Claim,
+    kept: Span,
+    /// `None` drops it.
+    add_for: Option<Centre>,
+}
+
 #[derive(Default)]
 pub(super) struct Centres {
     placed: FxHashMap<CentreId, Vec<Claim>>,
     foci: FxHashMap<CentreId, Centre>,
     /// `None` removes a centre.
     moves: VecDeque<(CentreId, Option<Centre>)>,
+    /// What is left of the move that is under way.
+    changes: VecDeque<ClaimChange>,
 }
 
 impl Centres {
     /// Removals go last, so that a centre which replaces another finds its shells still there.
-    pub fn post(&mut self, moves: &mut Vec<(CentreId, Option<Centre>)>) {
+    /// Returns whether a focus has moved or gone.
+    pub fn post(&mut self, moves: &mut Vec<(CentreId, Option<Centre>)>) -> bool {
+        let mut has_focus_moved = false;
         moves.sort_by_key(|(_, centre)| centre.is_none());
         for (id, centre) in moves.drain(..) {
-            match centre.filter(|centre| centre.is_drawn) {
+            let old_focus = match centre.filter(|centre| centre.is_drawn) {
                 Some(focus) => self.foci.insert(id, focus),
                 None => self.foci.remove(&id),
             };
+            has_focus_moved |= old_focus.is_some();
             self.moves.push_back((id, centre));
         }
+        has_focus_moved
     }
 
     /// What a focus claims depends on the drawn viewer's ranges.
@@ -44,31 +58,42 @@ impl Centres {
     }
 
     pub fn is_done(&self) -> bool {
-        self.moves.is_empty()
+        self.moves.is_empty() && self.changes.is_empty()
     }
 }
 
-/// Adds a claim, after those on all that it reads.
+/// Adds a claim, after those on all that it reads. A stage that is read twice has one claim for both.
 fn claim_with_inputs(claims: &mut Vec<Claim>, stage: Stage, level: Level, cells: Span) {
     for &input in stage.rules().inputs() {
         claim_with_inputs(claims, input, level, stage.rules().input_cells(input, cells));
     }
-    claims.push((stage, level, cells));
+    match claims.iter_mut().find(|claim| (claim.0, claim.1) == (stage, level)) {
+        Some((.., span)) => *span = span.hull(cells),
+        None => claims.push((stage, level, cells)),
+    }
 }
 
 impl Streamer {
-    /// Moves centres until none is left or `deadline` has passed; at least one, if there is any.
+    /// Moves centres, a claim at a time, until none is left or `deadline` has passed.
     pub(super) fn move_centres(&mut self, deadline: Option<Instant>) {
-        while let Some((id, centre)) = self.centres.moves.pop_front() {
-            let old = self.centres.placed.remove(&id).unwrap_or_default();
-            let new = centre.map(|centre| self.claims(centre)).unwrap_or_default();
-            if let Some(centre) = centre {
-                new.iter().for_each(|&claim| self.add_claim(claim, &old, centre));
-            }
-            old.iter().for_each(|&claim| self.drop_claim(claim, &new));
-            self.centres.placed.extend(centre.map(|_| (id, new)));
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                break;
+        loop {
+            if let Some(change) = self.centres.changes.pop_front() {
+                match change.add_for {
+                    Some(centre) => self.add_claim(&change, centre),
+                    None => self.drop_claim(&change),
+                }
+                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    return;
+                }
+            } else if let Some((id, centre)) = self.centres.moves.pop_front() {
+                let old = self.centres.placed.remove(&id).unwrap_or_default();
+                let new = centre.map(|centre| self.claims(centre)).unwrap_or_default();
+                self.centres
+                    .changes
+                    .extend(changes(&new, &old, centre).chain(changes(&old, &new, None)));
+                self.centres.placed.extend(centre.map(|_| (id, new)));
+            } else {
+                return;
             }
         }
     }
@@ -89,8 +114,8 @@ impl Streamer {
         claims
     }
 
-    fn add_claim(&mut self, claim: Claim, old: &[Claim], centre: Centre) {
-        for (id, heights) in difference(claim, old) {
+    fn add_claim(&mut self, change: &ClaimChange, centre: Centre) {
+        for (id, heights) in change.columns() {
             let middle = centre.anchor.ancestor(id.pos.level).coords().xz();
             let first = id.pos.at << id.stage.rules().cell_shift();
             let distance = (first - middle).as_vec2().length();
@@ -109,8 +134,8 @@ impl Streamer {
         }
     }
 
-    fn drop_claim(&mut self, claim: Claim, new: &[Claim]) {
-        for (id, heights) in difference(claim, new) {
+    fn drop_claim(&mut self, change: &ClaimChange) {
+        for (id, heights) in change.columns() {
             self.change_range(id, |column| {
                 let index = column.claims.iter().position(|own| *own == heights);
                 column.claims.swap_remove(index.expect("the centre has claimed the column"));
@@ -120,13 +145,23 @@ impl Streamer {
     }
 }
 
-/// The columns of `claim` and their heights, but for those that `others` claim just the same.
-fn difference(
-    (stage, level, cells): Claim,
+/// A change for each of `claims` that is not among `others`.
+fn changes(
+    claims: &[Claim],
     others: &[Claim],
-) -> impl Iterator<Item = (ColumnId, Range<i32>)> + use<> {
-    let twin = others.iter().find(|other| (other.0, other.1) == (stage, level));
-    let same = twin.map(|twin| twin.2).unwrap_or_default();
-    let columns = cells.columns(level).filter(move |it| same.heights_at(it.at) != cells.heights());
-    columns.map(move |pos| (ColumnId { stage, pos }, cells.heights()))
+    add_for: Option<Centre>,
+) -> impl Iterator<Item = ClaimChange> {
+    claims.iter().filter(|claim| !others.contains(claim)).map(move |&claim| {
+        let twin = others.iter().find(|other| (other.0, other.1) == (claim.0, claim.1));
+        ClaimChange { claim, kept: twin.map(|twin| twin.2).unwrap_or_default(), add_for }
+    })
+}
+
+impl ClaimChange {
+    fn columns(&self) -> impl Iterator<Item = (ColumnId, Range<i32>)> {
+        let (stage, level, cells) = self.claim;
+        let columns =
+            cells.columns(level).filter(move |it| self.kept.heights_at(it.at) != cells.heights());
+        columns.map(move |pos| (ColumnId { stage, pos }, cells.heights()))
+    }
 }

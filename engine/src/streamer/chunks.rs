@@ -6,7 +6,7 @@ use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Column, Shell};
+use super::{Shell, ShellColumn};
 use crate::{
     model::{
         BlockId, EditId, Heights, Level, NodePos, Record, Span,
@@ -24,7 +24,7 @@ pub(super) struct LoadedColumn {
 
 impl LoadedColumn {
     /// `None` if nothing in it has loaded or failed.
-    pub fn of(column: &Column) -> Option<Arc<Self>> {
+    pub fn of(column: &ShellColumn) -> Option<Arc<Self>> {
         let (mut chunks, mut failed) = (SmallVec::new(), Heights::default());
         for (y, shell) in &column.shells {
             match shell {
@@ -79,11 +79,16 @@ impl Loaded<'_> {
 pub(crate) struct LoadedChunks(FxHashMap<IVec2, Arc<LoadedColumn>>);
 
 impl LoadedChunks {
-    pub(super) fn set(&mut self, at: IVec2, column: Option<Arc<LoadedColumn>>) {
+    /// Returns the column that was there.
+    pub(super) fn set(
+        &mut self,
+        at: IVec2,
+        column: Option<Arc<LoadedColumn>>,
+    ) -> Option<Arc<LoadedColumn>> {
         match column {
             Some(column) => self.0.insert(at, column),
             None => self.0.remove(&at),
-        };
+        }
     }
 
     #[inline]

@@ -9,11 +9,11 @@ use farvox_jobs::profile;
 use glam::IVec3;
 use smallvec::SmallVec;
 
-use super::{Class, ColumnId, Fault, PendingId, Shell, Streamer, Target, jobs::UNDELIVERED_LIMIT};
+use super::{Class, ColumnId, Fault, PendingId, Shell, Streamer, Target};
 use crate::{
     model::{Error, Heights, NodePos, SaveErrorKind, Span},
     save::{ArchiveView, Peek},
-    stages::{Input, Inputs, Records, Run},
+    stages::{CellStack, Input, Inputs, Records},
 };
 
 /// Streaming keeps this many jobs of each class in the pool for each worker: enough that none runs dry
@@ -162,7 +162,7 @@ impl Streamer {
         run: Range<i32>,
         pass: &mut Pass<'_>,
     ) -> Result<(), Obstacle> {
-        let cells = Run { column: id.pos, heights: run.clone() };
+        let cells = CellStack { column: id.pos, heights: run.clone() };
         let Some(blank) = id.stage.rules().blank(cells, &self.shells, &self.link.blocks) else {
             let pending = self.hurry_inputs(id, run, pass.class);
             return Err(Obstacle::Input(pending.expect("a stage waits only for a pending input")));
@@ -197,10 +197,8 @@ impl Streamer {
             self.finish(target, Some(product));
         } else {
             let previews = if pass.class == Class::Preview { MOST_PREVIEWS } else { 0 };
-            let is_backed_up = self.link.undelivered.bytes() >= UNDELIVERED_LIMIT;
-            if self.jobs.len() >= self.job_limit() + previews
-                || is_backed_up && target.column().is_meshing()
-            {
+            let is_full = self.jobs.len() >= self.job_limit() + previews;
+            if is_full || self.link.is_backed_up(target, pass.class) {
                 return Err(Obstacle::Full);
             }
             let shared = (&self.link, &self.shells.slots);

@@ -104,7 +104,7 @@ impl Streamer {
         if self.shells.contains(target) {
             let was_loaded = self.install(chunk, record, version);
             let event = if was_loaded { Event::Changed } else { Event::Loaded };
-            self.tell(target.column(), &Heights::one(target.y()), event);
+            self.emit_events(target.column(), &Heights::one(target.y()), event);
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use farvox_jobs::profile;
 
-use super::{Class, End, Fault, PendingId, Streamer, Target, meter::Metered};
+use super::{Class, End, Fault, Lane, PendingId, Streamer, Target, meter::Metered};
 use crate::{
     cut::Room,
     model::{NodePos, Span},
@@ -33,7 +33,9 @@ impl Streamer {
                 _ => {}
             }
             match completion.end {
-                _ if !self.shells.awaits(target, id) => {}
+                stale if !self.shells.awaits(target, id) => {
+                    self.outbox.garbage.push(Box::new(stale))
+                }
                 End::Content(content) if content.bytes() > 0 => {
                     self.backlog[class as usize].push_back((id, target, content));
                     continue;
@@ -52,10 +54,11 @@ impl Streamer {
         }
     }
 
-    /// Gives the cut the waiting meshes that there is room for, the most urgent first. Returns whether
-    /// there were any.
-    pub(super) fn admit_meshes(&mut self) -> bool {
-        let (mut more_urgent_are_coming, pending) = (false, self.jobs.len());
+    /// Gives the cut the waiting meshes that there is room for, the most urgent first.
+    pub(super) fn admit_meshes(&mut self) {
+        let mut more_urgent_are_coming = false;
+        let previews_are_coming =
+            !self.edits.previews.is_empty() || self.waves.is_busy(Lane::Previews);
         for class in Class::ALL.into_iter().rev() {
             while let Some(&(id, target, ref content)) = self.backlog[class as usize].front() {
                 let is_awaited = self.shells.awaits(target, id);
@@ -70,15 +73,14 @@ impl Streamer {
                 }
                 self.jobs.remove(id);
             }
-            more_urgent_are_coming |= self.jobs.running(class) > 0;
+            more_urgent_are_coming |= self.jobs.running(class) > 0 || previews_are_coming;
         }
-        self.jobs.len() < pending
     }
 
     /// Whether to drop a mesh that has no room. At the mesh budget the radius is reduced first.
     fn gives_up_on(&mut self, room: Room) -> bool {
         // A step that is due or under way may yet free the room.
-        if room != Room::Full || !self.step.is_done() || self.is_behind() {
+        if room != Room::Full || !self.has_moved() || self.is_behind() {
             return false;
         }
         let can_reduce = self.ranges.radius_reduction < self.ranges.most_reduction();
@@ -98,7 +100,7 @@ impl Streamer {
     }
 
     /// Covers the root nodes that wait for a stalled job with stand-ins, until it ends.
-    pub(super) fn cover_for(&mut self, stalled: Target) {
+    pub(super) fn stand_in_for_stalled(&mut self, stalled: Target) {
         let root = self.cut.root();
         let waits = |node: &NodePos| {
             reads(Stage::meshing(root), Span::around(node.coords(), 0), stalled)

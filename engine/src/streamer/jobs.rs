@@ -15,7 +15,16 @@ use crate::{
 };
 
 /// Mesh jobs hand their work back while this many bytes of meshes wait for room in an update.
-pub(super) const UNDELIVERED_LIMIT: usize = 32 << 20;
+const UNDELIVERED_LIMIT: usize = 32 << 20;
+
+impl Link {
+    /// Whether a job has to wait because too many meshes do. That of a preview never has to.
+    pub fn is_backed_up(&self, target: Target, class: Class) -> bool {
+        class != Class::Preview
+            && target.column().is_meshing()
+            && self.undelivered.bytes() >= UNDELIVERED_LIMIT
+    }
+}
 
 /// Why a job is wanted, least urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,12 +88,12 @@ impl Drop for Reporter {
 impl Reporter {
     fn run(
         mut self,
-        target: Target,
+        (target, class): (Target, Class),
         own: &Slot,
         task: impl FnOnce(&Link) -> Result<Product, Error>,
     ) {
         let link = &*self.link;
-        if target.column().is_meshing() && link.undelivered.bytes() >= UNDELIVERED_LIMIT {
+        if link.is_backed_up(target, class) {
             self.end = End::Deferred;
             return;
         }
@@ -159,7 +168,7 @@ impl PendingJobs {
             }
             let jobs = reporter.link.clone();
             jobs.running.set(context.worker(), Some(target));
-            reporter.run(target, own, |Link { generator, blocks, .. }| {
+            reporter.run((target, class), own, |Link { generator, blocks, .. }| {
                 let (generator, cell, inputs) = (&**generator, target.cell, &inputs);
                 target.stage.rules().run(&Task { context, generator, blocks, cell, inputs, pinned })
             });

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! It is one job on the pool, which never runs twice at a time. Updates, finished jobs, commits and
-//! reads from the disk wake it. It calls no code of a generator, and never waits for the disk.
+//! reads from the disk wake it. It leaves generating to the stages, and never waits for the disk.
 
 mod anchor;
 mod centres;
@@ -59,7 +59,7 @@ use self::{
     link::Link,
     outbox::Outbox,
     queue::{ColumnQueue, Rank, Ranking},
-    shells::{Column, ColumnId, Shell, Shells, Target},
+    shells::{ColumnId, Shell, ShellColumn, Shells, Target},
     step::Step,
     waves::{Lane, Waves},
 };
@@ -152,7 +152,7 @@ impl Streamer {
         self.check_taken();
         self.follow(half_time);
         self.move_centres(half_time);
-        let has_moved = self.step.is_done() && self.centres.is_done();
+        let has_moved = self.has_moved();
         if has_moved {
             self.applied = self.request.serial;
         }
@@ -187,11 +187,13 @@ impl Streamer {
             self.request = *request;
             swap(posts, &mut self.posts);
         }
-        self.centres.post(&mut self.posts.centres);
+        if self.centres.post(&mut self.posts.centres) {
+            self.step.reduced_at = None;
+        }
         self.edits.previews.extend(self.posts.previews.drain(..));
         self.outbox.garbage.append(&mut self.posts.garbage);
         while let Some(stalled) = self.posts.stalled.pop() {
-            self.cover_for(stalled);
+            self.stand_in_for_stalled(stalled);
         }
         if archive_changed || now - self.retried >= RETRY {
             self.retried = now;

@@ -29,10 +29,11 @@ enum ColumnCopy {
 }
 
 impl ColumnCopy {
-    fn write_to(self, delivery: &mut Delivery) {
+    /// Returns the copy that it replaces.
+    fn write_to(self, delivery: &mut Delivery) -> Self {
         match self {
-            Self::Drawn(pos, column) => delivery.cut.set(pos, column),
-            Self::Loaded(pos, column) => delivery.chunks.set(pos.at, column),
+            Self::Drawn(pos, column) => Self::Drawn(pos, delivery.cut.set(pos, column)),
+            Self::Loaded(pos, column) => Self::Loaded(pos, delivery.chunks.set(pos.at, column)),
         }
     }
 }
@@ -71,10 +72,10 @@ impl Outbox {
     /// Makes the buffer that an update has given back the spare one.
     fn recycle(&mut self, mut delivery: Box<Delivery>, meshes: &mut Meshes) {
         meshes.note_taken();
-        self.posted.drain(..).for_each(|column| column.write_to(&mut delivery));
+        let replaced = Vec::from_iter(self.posted.drain(..).map(|it| it.write_to(&mut delivery)));
         let changes = &mut delivery.changes;
-        if !changes.uploads.is_empty() {
-            self.garbage.push(Box::new(take(&mut changes.uploads)));
+        if !(replaced.is_empty() && changes.uploads.is_empty()) {
+            self.garbage.push(Box::new((replaced, take(&mut changes.uploads))));
         }
         changes.frees.clear();
         self.spare = Some(delivery);
@@ -84,7 +85,7 @@ impl Outbox {
         meshes.post(&mut delivery.changes);
         delivery.events.append(&mut self.events);
         delivery.faults.append(&mut self.faults);
-        self.unposted.iter().for_each(|column| column.clone().write_to(delivery));
+        self.unposted.iter().for_each(|column| _ = column.clone().write_to(delivery));
         (delivery.status, delivery.cut.root) = (self.status, self.status.ranges.top);
     }
 }

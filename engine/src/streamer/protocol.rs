@@ -73,9 +73,9 @@ const TRIES: usize = if cfg!(test) { 1 } else { 256 };
 
 /// Passes two buffers back and forth. The consumer reads one while the producer adds to the other,
 /// and the consumer swaps them in constant time. It never waits for the producer.
-pub(super) struct Exchange<T>(Mutex<Shelf<T>>);
+pub(super) struct Exchange<T>(Mutex<Mailbox<T>>);
 
-enum Shelf<T> {
+enum Mailbox<T> {
     /// The producer has the buffer.
     Empty,
     Posted(T),
@@ -85,30 +85,30 @@ enum Shelf<T> {
 
 impl<T> Default for Exchange<T> {
     fn default() -> Self {
-        Self(Mutex::new(Shelf::Empty))
+        Self(Mutex::new(Mailbox::Empty))
     }
 }
 
 impl<T> Exchange<T> {
-    fn lock(&self) -> MutexGuard<'_, Shelf<T>> {
+    fn lock(&self) -> MutexGuard<'_, Mailbox<T>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Swaps `own` for the posted buffer, unless there is none or the producer is adding to it.
     pub fn take(&self, own: &mut T) -> bool {
-        let shelf = (0..TRIES).find_map(|_| match self.0.try_lock() {
-            Ok(shelf) => Some(shelf),
-            Err(TryLockError::Poisoned(shelf)) => Some(shelf.into_inner()),
+        let mailbox = (0..TRIES).find_map(|_| match self.0.try_lock() {
+            Ok(mailbox) => Some(mailbox),
+            Err(TryLockError::Poisoned(mailbox)) => Some(mailbox.into_inner()),
             Err(TryLockError::WouldBlock) => {
                 std::hint::spin_loop();
                 None
             }
         });
-        let Some(mut shelf) = shelf else { return false };
-        let was = std::mem::replace(&mut *shelf, Shelf::Empty);
-        let taken = matches!(was, Shelf::Posted(_));
-        *shelf = match was {
-            Shelf::Posted(posted) => Shelf::Returned(std::mem::replace(own, posted)),
+        let Some(mut mailbox) = mailbox else { return false };
+        let was = std::mem::replace(&mut *mailbox, Mailbox::Empty);
+        let taken = matches!(was, Mailbox::Posted(_));
+        *mailbox = match was {
+            Mailbox::Posted(posted) => Mailbox::Returned(std::mem::replace(own, posted)),
             other => other,
         };
         taken
@@ -116,19 +116,19 @@ impl<T> Exchange<T> {
 
     /// Posts a buffer, which the producer has had from [`amend`](Self::amend) or from the start.
     pub fn post(&self, buffer: T) {
-        *self.lock() = Shelf::Posted(buffer);
+        *self.lock() = Mailbox::Posted(buffer);
     }
 
     /// Adds to the posted buffer. If the consumer has taken that, it gives the returned one instead.
     pub fn amend(&self, add: impl FnOnce(&mut T)) -> Option<T> {
-        let mut shelf = self.lock();
-        if let Shelf::Posted(posted) = &mut *shelf {
+        let mut mailbox = self.lock();
+        if let Mailbox::Posted(posted) = &mut *mailbox {
             add(posted);
             return None;
         }
-        match std::mem::replace(&mut *shelf, Shelf::Empty) {
-            Shelf::Returned(returned) => Some(returned),
-            Shelf::Empty | Shelf::Posted(_) => None,
+        match std::mem::replace(&mut *mailbox, Mailbox::Empty) {
+            Mailbox::Returned(returned) => Some(returned),
+            Mailbox::Empty | Mailbox::Posted(_) => None,
         }
     }
 }

@@ -12,7 +12,7 @@ use std::{
 use glam::{DVec3, IVec2, IVec3, Vec2, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
-use super::{Class, Column, ColumnId, Course, Shells};
+use super::{Class, ColumnId, Course, ShellColumn, Shells};
 use crate::{
     model::{ColumnPos, Level, NODE_SIZE, NodePos},
     stages::{Ranges, Stage},
@@ -96,7 +96,7 @@ impl Ranking {
     }
 
     /// `None` if no work should be started on the column for now.
-    fn rank(&self, id: ColumnId, column: &Column) -> Option<Rank> {
+    fn rank(&self, id: ColumnId, column: &ShellColumn) -> Option<Rank> {
         let is_drawn = !column.drawn.is_empty() && !self.is_too_late(id);
         is_drawn.then(|| self.urgency(id)).flatten().into_iter().chain(column.claim_rank).min()
     }
@@ -117,14 +117,14 @@ impl Ranking {
 
 /// Sorts by rank, and then with siblings together.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct QueueEntry {
     rank: Rank,
     family: [i32; 2],
     place_in_family: [u8; 2],
     stage: u8,
 }
 
-impl Entry {
+impl QueueEntry {
     fn new(rank: Rank, ColumnId { stage, pos }: ColumnId) -> Reverse<Self> {
         let (family, place) = ((pos.at >> 1_i32).to_array(), (pos.at & 1).as_u8vec2().to_array());
         Reverse(Self { rank, family, place_in_family: place, stage: stage as u8 })
@@ -139,7 +139,7 @@ impl Entry {
 /// Each level has a queue of its own, since a coarse one seldom needs ranking anew.
 #[derive(Default)]
 struct LevelQueue {
-    heap: BinaryHeap<Reverse<Entry>>,
+    heap: BinaryHeap<Reverse<QueueEntry>>,
     /// Those that are not worth starting on this course.
     passed_over: Vec<ColumnId>,
     ranked_by: Option<Ranking>,
@@ -151,9 +151,9 @@ pub(super) struct ColumnQueue {
     pub ranking: Ranking,
     levels: [LevelQueue; Level::COUNT],
     /// The drawn viewer's inputs. The meshes see to those that they read, and the rest come last.
-    margin: Vec<ColumnId>,
-    /// The length at which the margin is next rid of the columns that have left range.
-    margin_limit: usize,
+    inputs: Vec<ColumnId>,
+    /// The length at which that list is next rid of the columns that have left range.
+    inputs_limit: usize,
     /// Those that wait for the disk, or for a step to bring their inputs into range.
     parked: Vec<ColumnId>,
     scratch: Vec<ColumnId>,
@@ -161,22 +161,22 @@ pub(super) struct ColumnQueue {
 
 impl ColumnQueue {
     pub fn new(ranking: Ranking) -> Self {
-        let (levels, margin, margin_limit, parked, scratch) = Default::default();
-        Self { ranking, levels, margin, margin_limit, parked, scratch }
+        let (levels, inputs, inputs_limit, parked, scratch) = Default::default();
+        Self { ranking, levels, inputs, inputs_limit, parked, scratch }
     }
 
     pub fn is_empty(&self) -> bool {
         let is_empty = |level: &LevelQueue| level.heap.is_empty() && level.passed_over.is_empty();
-        self.margin.is_empty() && self.parked.is_empty() && self.levels.iter().all(is_empty)
+        self.inputs.is_empty() && self.parked.is_empty() && self.levels.iter().all(is_empty)
     }
 
-    pub fn push(&mut self, id: ColumnId, column: &Column) {
+    pub fn push(&mut self, id: ColumnId, column: &ShellColumn) {
         if !id.is_meshing() && column.claim_rank.is_none() {
-            return self.margin.push(id);
+            return self.inputs.push(id);
         }
         let level = &mut self.levels[usize::from(id.pos.level.index())];
         match self.ranking.rank(id, column) {
-            Some(rank) => level.heap.push(Entry::new(rank, id)),
+            Some(rank) => level.heap.push(QueueEntry::new(rank, id)),
             None => level.passed_over.push(id),
         }
     }
@@ -192,7 +192,7 @@ impl ColumnQueue {
         }
         // A viewer that is outrunning its meshes has no use for what lies beyond them.
         let is_due = has_room(Class::Far) && self.levels.iter().all(|it| it.passed_over.is_empty());
-        Some((Class::Far, self.margin.pop_if(|_| is_due)?))
+        Some((Class::Far, self.inputs.pop_if(|_| is_due)?))
     }
 
     pub fn park(&mut self, id: ColumnId) {
@@ -223,18 +223,18 @@ impl ColumnQueue {
             self.scratch.append(&mut queue.passed_over);
             for id in self.scratch.drain(..) {
                 match still_wants(id) {
-                    Some(Some(rank)) => entries.push(Entry::new(rank, id)),
+                    Some(Some(rank)) => entries.push(QueueEntry::new(rank, id)),
                     Some(None) => queue.passed_over.push(id),
                     None => {}
                 }
             }
             queue.heap = entries.into();
         }
-        if self.margin.len() > self.margin_limit {
+        if self.inputs.len() > self.inputs_limit {
             // A column that has left and come back is listed twice.
             let mut seen = FxHashSet::default();
-            self.margin.retain(|&id| shells.get(id).is_some() && seen.insert(id));
-            self.margin_limit = 3 * self.margin.len();
+            self.inputs.retain(|&id| shells.get(id).is_some() && seen.insert(id));
+            self.inputs_limit = 3 * self.inputs.len();
         }
     }
 }

@@ -80,7 +80,7 @@ pub(super) enum Shell {
 }
 
 #[derive(Default)]
-pub(super) struct Column {
+pub(super) struct ShellColumn {
     /// The heights that the drawn viewer wants, those of each other centre, and all of them together.
     pub drawn: Range<i32>,
     pub claims: Vec<Range<i32>>,
@@ -100,7 +100,7 @@ pub(super) struct Column {
     pub is_changed: bool,
 }
 
-impl Column {
+impl ShellColumn {
     #[inline]
     pub fn shell(&self, y: i32) -> Option<&Shell> {
         self.shells.iter().find(|shell| shell.0 == y).map(|(_, shell)| shell)
@@ -115,10 +115,10 @@ impl Column {
 
 #[derive(Default)]
 pub(super) struct Shells {
-    columns: [[FxHashMap<IVec2, Box<Column>>; Level::COUNT]; Stage::ALL.len()],
+    columns: [[FxHashMap<IVec2, Box<ShellColumn>>; Level::COUNT]; Stage::ALL.len()],
     /// Columns that have left range, kept for their memory.
     #[expect(clippy::vec_box, reason = "the boxes go back into the maps")]
-    spare: Vec<Box<Column>>,
+    spare: Vec<Box<ShellColumn>>,
     pub slots: SlotMap<Slot>,
     /// The memory of the data that the shells hold.
     pub bytes: usize,
@@ -126,26 +126,26 @@ pub(super) struct Shells {
 
 impl Shells {
     #[inline]
-    fn grid(&self, stage: Stage, level: Level) -> &FxHashMap<IVec2, Box<Column>> {
+    fn grid(&self, stage: Stage, level: Level) -> &FxHashMap<IVec2, Box<ShellColumn>> {
         &self.columns[stage as usize][usize::from(level.index())]
     }
 
     #[inline]
-    fn grid_mut(&mut self, id: ColumnId) -> &mut FxHashMap<IVec2, Box<Column>> {
+    fn grid_mut(&mut self, id: ColumnId) -> &mut FxHashMap<IVec2, Box<ShellColumn>> {
         &mut self.columns[id.stage as usize][usize::from(id.pos.level.index())]
     }
 
     #[inline]
-    pub fn get(&self, id: ColumnId) -> Option<&Column> {
+    pub fn get(&self, id: ColumnId) -> Option<&ShellColumn> {
         self.grid(id.stage, id.pos.level).get(&id.pos.at).map(|column| &**column)
     }
 
     #[inline]
-    pub fn get_mut(&mut self, id: ColumnId) -> Option<&mut Column> {
+    pub fn get_mut(&mut self, id: ColumnId) -> Option<&mut ShellColumn> {
         self.grid_mut(id).get_mut(&id.pos.at).map(|column| &mut **column)
     }
 
-    pub fn get_or_insert(&mut self, id: ColumnId) -> &mut Column {
+    pub fn get_or_insert(&mut self, id: ColumnId) -> &mut ShellColumn {
         let grid = &mut self.columns[id.stage as usize][usize::from(id.pos.level.index())];
         grid.entry(id.pos.at).or_insert_with(|| self.spare.pop().unwrap_or_default())
     }
@@ -167,7 +167,7 @@ impl Shells {
         &self,
         stage: Stage,
         level: Level,
-    ) -> impl Iterator<Item = (ColumnPos, &Column)> {
+    ) -> impl Iterator<Item = (ColumnPos, &ShellColumn)> {
         self.grid(stage, level)
             .iter()
             .map(move |(&at, column)| (ColumnPos { level, at }, &**column))
@@ -205,6 +205,8 @@ impl Shells {
                 Shell::Pending(_, slot) => _ = self.slots.remove(slot),
                 Shell::Done { data, slot, .. } => {
                     self.bytes -= data.bytes;
+                    // First, so that a survey's last owner is its slot, which a sweep frees.
+                    drop(data);
                     slot.into_iter().for_each(|slot| _ = self.slots.remove(slot));
                 }
                 Shell::Failed => {}

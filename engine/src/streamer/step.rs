@@ -25,8 +25,8 @@ pub(super) struct Step {
     slice: usize,
     /// Some mesh is waiting for room in the mesh budget.
     pub over_budget: bool,
-    /// The anchor when the radius was last reduced. It does not grow again in the same place.
-    reduced_at: NodePos,
+    /// The anchor when the radius was last reduced. It does not grow again until that or a focus has moved.
+    pub reduced_at: Option<NodePos>,
 }
 
 impl Step {
@@ -71,6 +71,11 @@ impl Streamer {
         }
     }
 
+    /// Whether every shell is where the current ranges and centres put it.
+    pub(super) fn has_moved(&self) -> bool {
+        self.step.is_done() && self.centres.is_done()
+    }
+
     /// Whether another step is due.
     pub(super) fn is_behind(&self) -> bool {
         let next = self.next_ranges();
@@ -80,11 +85,13 @@ impl Streamer {
     /// Draws up to the level that the settings ask for, once that would leave a horizon.
     fn choose_root(&mut self) {
         let Settings { top, radius, .. } = self.request.settings;
-        let ranges = Ranges { top, ..self.ranges };
-        let can_cover = || ranges.radius == radius && self.cut.could_cover(top, ranges.nodes(top));
+        let (ranges, view_radius) = (self.ranges, self.ranges.mesh_radius(top));
+        let view = Span::around(ranges.centre(top), view_radius);
+        let can_cover =
+            || ranges.radius == radius && ranges.top >= top && self.cut.could_cover(top, view);
         if top != self.cut.root() && (self.covered.span().is_none() || can_cover()) {
             self.cut.set_root(top);
-            (self.covered, self.view_radius) = (Covered::default(), ranges.mesh_radius(top));
+            (self.covered, self.view_radius) = (Covered::default(), view_radius);
         }
     }
 
@@ -96,7 +103,10 @@ impl Streamer {
             0
         } else if self.step.over_budget {
             (reduction + 1).min(now.most_reduction())
-        } else if reduction > 0 && now.anchor != self.step.reduced_at && self.has_room_to_refine() {
+        } else if reduction > 0
+            && Some(now.anchor) != self.step.reduced_at
+            && self.has_room_to_refine()
+        {
             reduction - 1
         } else {
             reduction
@@ -108,14 +118,14 @@ impl Streamer {
     /// Meshes grow with the area that they cover, so with the square of the radius.
     fn has_room_to_refine(&self) -> bool {
         let width = f64::from(self.ranges.mesh_radius(Level::FULL) + 1);
-        let loaded = self.step.is_done() && self.jobs.len() == 0 && self.queue.is_empty();
+        let loaded = self.has_moved() && self.jobs.len() == 0 && self.queue.is_empty();
         loaded && self.cut.meshes.fullness() * ((width + 1.0) / width).powi(2) < 0.85
     }
 
     /// Begins a step, in place of what is left of the last.
     fn begin_step(&mut self, next: Ranges) {
         if std::mem::take(&mut self.step.over_budget) {
-            self.step.reduced_at = next.anchor;
+            self.step.reduced_at = Some(next.anchor);
         }
         self.ranges = next;
         self.centres.place_foci_again();
@@ -155,11 +165,11 @@ impl Streamer {
         let range = Span::around(centre, radius);
         let moved = self.covered_range.replace((root, range)) != Some((root, range));
         self.covered = self.covered.within(range, centre);
-        if self.covered.span().is_none() {
-            self.view_radius = radius;
-        }
+        let is_new = self.covered.span().is_none();
         self.covered.grow(&mut self.cut, range, centre, moved);
-        let may_grow = self.covered.spans(range) && root == self.request.settings.top;
+        // A new box that falls short of the view has no horizon to keep.
+        let may_grow = self.covered.spans(range) && root == self.request.settings.top
+            || is_new && !self.covered.spans(Span::around(centre, self.view_radius));
         self.view_radius = if may_grow { radius } else { self.view_radius.min(radius) };
     }
 }

@@ -4,7 +4,7 @@ use std::{mem::take, sync::Arc};
 
 use farvox_jobs::Handle;
 
-use super::{Column, ColumnId, PendingId, Shell, Streamer, Target};
+use super::{ColumnId, PendingId, Shell, ShellColumn, Streamer, Target};
 use crate::{
     model::{EditId, Event, Heights, NodePos, Record},
     stages::{Blank, Data, Product, Slot, Stage},
@@ -12,7 +12,7 @@ use crate::{
 
 impl Streamer {
     /// Changes what the centres want of a column, which may bring it into range or take it out.
-    pub(super) fn change_range(&mut self, id: ColumnId, change: impl FnOnce(&mut Column)) {
+    pub(super) fn change_range(&mut self, id: ColumnId, change: impl FnOnce(&mut ShellColumn)) {
         let column = self.shells.get_or_insert(id);
         change(column);
         let claims = column.claims.iter().map(|claim| Heights::from(claim.clone()));
@@ -51,8 +51,8 @@ impl Streamer {
 
     fn unload(&mut self, id: ColumnId, heights: &Heights) {
         if self.has_events(id) {
-            let loaded = self.shells.get(id).map(Column::loaded).unwrap_or_default();
-            self.tell(id, &(&loaded & heights), Event::Unloaded);
+            let loaded = self.shells.get(id).map(ShellColumn::loaded).unwrap_or_default();
+            self.emit_events(id, &(&loaded & heights), Event::Unloaded);
         }
         if self.shells.clear(id, heights) {
             self.note_change(id);
@@ -71,7 +71,7 @@ impl Streamer {
             self.cut.fill_blank(id.pos, blank);
         } else {
             column.blank.add(blank);
-            self.tell(id, &heights, Event::Loaded);
+            self.emit_events(id, &heights, Event::Loaded);
             self.note_change(id);
         }
     }
@@ -97,7 +97,7 @@ impl Streamer {
                 let (bytes, version) = (data.bytes, EditId::NONE);
                 column.shells.push((y, Shell::Done { data, slot: slot.take(), version }));
                 self.shells.bytes += bytes;
-                self.tell(id, &Heights::one(y), Event::Loaded);
+                self.emit_events(id, &Heights::one(y), Event::Loaded);
             }
             Some(Product::Content(content)) => self.cut.fill(target.cell, content),
             None => {
@@ -151,7 +151,12 @@ impl Streamer {
         self.request.settings.events && id.stage == Stage::ChunkData
     }
 
-    pub(super) fn tell(&mut self, id: ColumnId, heights: &Heights, event: fn(NodePos) -> Event) {
+    pub(super) fn emit_events(
+        &mut self,
+        id: ColumnId,
+        heights: &Heights,
+        event: fn(NodePos) -> Event,
+    ) {
         if self.has_events(id) {
             self.outbox.events.extend(heights.iter().map(|y| event(id.pos.node(y))));
         }

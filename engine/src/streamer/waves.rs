@@ -42,8 +42,13 @@ impl Waves {
         &mut self.0[lane as usize]
     }
 
+    pub fn is_busy(&self, lane: Lane) -> bool {
+        let wave = &self.0[lane as usize];
+        !(wave.members.is_empty() && wave.next.is_empty())
+    }
+
     pub fn is_idle(&self) -> bool {
-        self.0.iter().all(|wave| wave.members.is_empty() && wave.next.is_empty())
+        !(self.is_busy(Lane::Previews) || self.is_busy(Lane::Commits))
     }
 
     pub fn is_next(&self, lane: Lane, node: NodePos) -> bool {

@@ -24,7 +24,7 @@ impl World {
         status.is_idle
             && status.applied == self.posted.serial
             && self.next_post() == self.posted
-            && !self.aim.as_ref().is_some_and(Aim::is_fast)
+            && !self.posted.course.is_some_and(|course| course.is_fast())
             && self.followers.have_arrived()
     }
 

@@ -174,15 +174,12 @@ impl World {
         }
     }
 
-    /// A slow viewer's course is news only when its anchor moves or it comes to rest.
+    /// A slow viewer's course is news only when its anchor moves.
     fn next_post(&self) -> Posted {
-        let course = self.aim.as_ref().map(|aim| {
-            let (course, is_fast) = (aim.course(), aim.is_fast());
-            let holds = |old: &Course| {
-                let has_stopped = course.velocity == DVec3::ZERO && old.velocity != DVec3::ZERO;
-                old.anchor == course.anchor && !is_fast && !has_stopped
-            };
-            self.posted.course.filter(holds).unwrap_or(course)
+        let course = self.aim.as_ref().map(Aim::course).map(|new| {
+            let holds =
+                |old: &Course| old.anchor == new.anchor && !(old.is_fast() || new.is_fast());
+            self.posted.course.filter(holds).unwrap_or(new)
         });
         Posted { settings: Some(self.settings), course, last_edit: self.edits.last, ..self.posted }
     }

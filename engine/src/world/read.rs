@@ -39,7 +39,7 @@ impl World {
     /// The chunk is not loaded, and no edit that is still under way decides the block.
     pub fn block(&self, position: IVec3) -> Result<BlockId, NotLoaded> {
         let chunk = NodePos::containing(Level::FULL, position);
-        match self.edits.look_up(position) {
+        match self.edits.look_up(position, self.editor.last_failure()) {
             Lookup::Untouched => {
                 let loaded = self.streamer.delivery.chunks.get(chunk);
                 loaded.map(|loaded| block_in(loaded, position)).ok_or(NotLoaded::new(chunk))

@@ -1,6 +1,9 @@
 //! Uploads, meshes and jobs stay within their limits.
 
-use farvox::{Area, Blocks, Bounds, Generator, Stage, Survey, Volume, World, glam::DVec3};
+use farvox::{
+    Area, Blocks, Bounds, Edit, Generator, NodePos, Stage, Survey, Volume, World,
+    glam::{DVec3, IVec3},
+};
 use farvox_jobs::Pool;
 use fastrand::Rng;
 
@@ -44,6 +47,29 @@ fn at_the_mesh_budget_the_cut_coarsens_with_no_hole_and_refines_when_there_is_ro
         assert_eq!(rig.world.view_distance(), 3 * 128);
     }
     assert!(!rig.settle(VIEWER + DVec3::Y * 5_000.0).world.stats().over_mesh_budget);
+}
+
+#[test]
+fn at_the_mesh_budget_the_levels_can_change_and_a_dropped_focus_gives_its_room_back() {
+    let pool = pool(2);
+    let mut roomy = Rig::new(small(Hostile::new(), 2, 3), &pool);
+    let (picture, bytes) = (roomy.settle(VIEWER).picture(), roomy.world.stats().mesh_bytes);
+    let mut rig = Rig::new(small(Hostile::new(), 2, 3).mesh_budget(bytes * 2), &pool);
+    let focus = rig.settle(VIEWER).world.add_focus(VIEWER + DVec3::X * 450.0, 4).unwrap();
+    assert!(rig.settle(VIEWER).world.stats().over_mesh_budget);
+    drop(focus);
+    assert_same_picture(&rig.settle(VIEWER).picture(), &picture);
+
+    let mut rig = Rig::new(small(Hostile::new(), 2, 3).mesh_budget(bytes * 3 / 4), &pool);
+    assert!(rig.settle(VIEWER).world.stats().over_mesh_budget);
+    for levels in [1, 4] {
+        rig.world.set_levels(levels).unwrap();
+        rig.run(VIEWER, |rig| {
+            assert!(rig.world.has_horizon() && !rig.assert_tiled().is_empty());
+            rig.world.is_idle()
+        });
+        assert_eq!(u32::from(rig.world.top_level().index()), levels);
+    }
 }
 
 /// Every voxel has six faces, everywhere: the largest meshes there can be.
@@ -102,6 +128,23 @@ fn meshes_do_not_pile_up_behind_a_slow_consumer() {
 }
 
 #[test]
+fn a_small_edit_is_drawn_by_the_second_update_however_many_meshes_wait_for_room() {
+    let pool = pool(1);
+    let mut rig = Rig::new(World::builder(Checkerboard).radius(1).levels(0), &pool);
+    rig.settle(VIEWER).world.set_radius(3).unwrap();
+    let frame = |rig: &mut Rig| {
+        rig.update(VIEWER);
+        wait_until("the workers have nothing to do", || pool.counters().pending() == 0);
+        rig.picture().remove(&NodePos::default()).map(|drawn| drawn.0)
+    };
+    let before = [(); 3].map(|()| frame(&mut rig))[2].clone();
+    assert!(rig.world.stats().jobs_pending > 30);
+    rig.world.edit(Edit::sphere(IVec3::splat(16), 2, STONE)).unwrap();
+    frame(&mut rig);
+    assert!(frame(&mut rig) != before);
+}
+
+#[test]
 fn jobs_in_flight_are_bounded_however_the_viewer_jumps() {
     let pool = pool(1);
     let builder = World::builder(Hostile::new()).update_budget(std::time::Duration::MAX);
@@ -115,8 +158,11 @@ fn jobs_in_flight_are_bounded_however_the_viewer_jumps() {
 
 #[test]
 fn a_pool_with_a_tiny_job_table_only_slows_the_world() {
-    let (tiny, roomy) = (Pool::builder().workers(1).capacity(64).build().unwrap(), pool(1));
-    let [cramped, expected] = [&tiny, &roomy]
-        .map(|pool| Rig::new(small(Hostile::new(), 1, 1), pool).settle(VIEWER).picture());
-    assert_same_picture(&cramped, &expected);
+    let picture =
+        |pool: &Pool| Rig::new(small(Hostile::new(), 1, 1), pool).settle(VIEWER).picture();
+    let expected = picture(&pool(1));
+    for capacity in [64, 2] {
+        let cramped = picture(&Pool::builder().workers(1).capacity(capacity).build().unwrap());
+        assert_same_picture(&cramped, &expected);
+    }
 }

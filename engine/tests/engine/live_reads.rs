@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 
 use farvox::{
-    Edit,
+    Edit, Level, NodePos,
     glam::{DVec3, IVec3},
 };
 use farvox_jobs::Priority;
@@ -12,10 +12,24 @@ use fastrand::Rng;
 use crate::{
     live_edits::Model,
     rig::{Rig, pool, scatter, small},
-    scenes::{AIR, GLASS, GRASS, Hostile, STONE},
+    scenes::{AIR, Call, GLASS, GRASS, Hostile, STONE},
 };
 
 const HOME: DVec3 = DVec3::splat(16.0);
+
+#[test]
+fn a_set_that_has_failed_is_not_read_even_before_the_next_update() {
+    let (pool, far) = (pool(1), IVec3::new(9_000, 0, 0));
+    let land = Hostile::with_hook(move |call| {
+        if call == Call::Fill(NodePos::containing(Level::FULL, far)) {
+            std::panic::resume_unwind(Box::new("bad seed"));
+        }
+    });
+    let mut world = small(land, 1, 0).build(&pool).unwrap();
+    let [good, bad] = [-far, far].map(|at| world.edit(Edit::set(at, GLASS)).unwrap());
+    assert!(good.wait().is_ok() && bad.wait().is_err());
+    assert!(world.block(-far) == Ok(GLASS) && world.block(far).is_err());
+}
 
 #[test]
 fn reads_follow_a_model_through_every_kind_of_edit_with_the_only_worker_held_up_or_free() {

@@ -85,6 +85,20 @@ fn the_anchor_is_ahead_of_a_fast_viewer_and_back_in_its_plain_place_at_rest() {
 }
 
 #[test]
+fn a_walker_who_stops_leaves_an_idle_world_idle() {
+    let pool = pool(1);
+    let (mut rig, mut viewer) = (Rig::new(small(Hostile::new(), 1, 1), &pool), HOME);
+    while rig.world.anchor().coords().x == 0 || !rig.world.is_idle() {
+        viewer.x += if viewer.x < 40.0 { 2.0 } else { 1e-6 };
+        rig.update(viewer);
+    }
+    for _ in 0..5 {
+        rig.update(viewer);
+        assert!(rig.world.is_idle());
+    }
+}
+
+#[test]
 fn work_that_would_leave_range_before_it_is_shown_is_not_started_until_the_viewer_stops() {
     let filled = Arc::new(Mutex::new(HashSet::new()));
     let noted = filled.clone();

@@ -6,7 +6,6 @@ mod saving;
 use std::{
     path::PathBuf,
     sync::Arc,
-    thread,
     time::{Duration, Instant},
 };
 
@@ -39,7 +38,6 @@ pub struct Game {
     pilot: Pilot,
     hands: Hands,
     options: Options,
-    pace: Pace,
     /// Whether the mouse turns the camera.
     looking: bool,
     covered: bool,
@@ -124,7 +122,6 @@ impl Game {
             watcher,
             window,
             options,
-            pace,
             looking: false,
             covered: false,
             quit: false,
@@ -183,14 +180,6 @@ impl Game {
         }
         let viewer = self.pilot.view.eye;
         let sample = self.scene.update(viewer, Some(&mut self.renderer))?;
-        // Slow frames would starve the workers, so streaming gets a share of each one's time.
-        while self.pace == Pace::Eager
-            && !self.scene.world.is_idle()
-            && self.last_frame.elapsed() < interval.min(LONGEST_STEP) / 2
-        {
-            thread::sleep(Duration::from_millis(1));
-            self.scene.update(viewer, Some(&mut self.renderer))?;
-        }
         self.show_troubles();
         #[cfg(feature = "shaderc")]
         if let Some(outcome) = self.watcher.poll(&mut self.renderer) {
