@@ -116,7 +116,7 @@ fn as_argument(arg: &Arg, value: &DeValue, folder: &Path) -> Result<String, Stri
     let is_number = [TypeId::of::<u32>(), TypeId::of::<u64>(), TypeId::of::<f64>()]
         .iter()
         .any(|id| kind == *id);
-    let is_list = ["pos", "look", "size"].contains(&name(arg));
+    let is_list = super::takes_a_list(arg) || name(arg) == "size";
     let text = match value {
         DeValue::Boolean(on) if kind == TypeId::of::<bool>() => return Ok(on.to_string()),
         _ if kind == TypeId::of::<bool>() => {

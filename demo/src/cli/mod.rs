@@ -81,7 +81,7 @@ impl Cli {
         let parse = |command: clap::Command| {
             // So that `--pos -5,~2,-9` is a value, and `--radius -1` is refused for what it is.
             let signed = |arg: clap::Arg| {
-                let is_list = ["pos", "look", "focus"].contains(&arg.get_id().as_str());
+                let is_list = takes_a_list(&arg);
                 let takes_value = arg.get_action().takes_values();
                 arg.allow_hyphen_values(is_list).allow_negative_numbers(takes_value)
             };
@@ -96,6 +96,12 @@ impl Cli {
             None => Ok(cli),
         }
     }
+}
+
+/// Whether `arg` is an option whose value has parts with commas between them, such as `X,Y,Z`.
+fn takes_a_list(arg: &clap::Arg) -> bool {
+    let mut names = arg.get_value_names().into_iter().flatten();
+    !arg.is_positional() && names.any(|name| name.contains(','))
 }
 
 #[derive(Subcommand)]

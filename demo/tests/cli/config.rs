@@ -6,7 +6,8 @@ use crate::run::*;
 
 const FLY: &str = "fly --config c.toml --report r.json";
 const SETTINGS: &str = "# Small.\nlevels = 2\nrenderer = 'none'\n\n  radius=3 # nodes\nseconds = 0.05\nspeed = 1_000\n\
-    generator = \"void\"\nmesh_memory = 0x40\nmin-limits = true\npos = [-5, \"~2\", 1.5]\nsize = \"64x48\"\n";
+    generator = \"void\"\nmesh_memory = 0x40\nmin-limits = true\npos = [-5, \"~2\", 1.5]\nsize = \"64x48\"\n\
+    focus = [-90, 0, 9]\n";
 
 #[test]
 fn file_is_read_however_it_was_saved_and_flags_win() {
