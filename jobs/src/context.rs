@@ -6,10 +6,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use crate::Spawner;
 use crate::sched::Seat;
+use crate::{Spawner, stack};
 
-/// The first argument of every job.
+/// The first argument of every job, and of the closures of a [`join`](Self::join).
 pub struct Context<'a> {
     spawner: &'a Spawner,
     pub(crate) seat: Seat<'a>,
@@ -34,7 +34,7 @@ impl<'a> Context<'a> {
     /// The index of the worker that runs this job; `None` if it is a thread that waits for it.
     #[inline]
     pub fn worker(&self) -> Option<usize> {
-        self.seat.worker
+        self.seat.worker()
     }
 
     /// Borrows this thread's `T`, which is made on first use and kept until the thread ends.
@@ -75,7 +75,10 @@ impl fmt::Debug for Context<'_> {
 fn make<T: Default>() -> Box<T> {
     // `default` may build the value on the stack, and copy it a few times.
     let room = 4 * size_of::<T>() + (1 << 16);
-    stacker::maybe_grow(room, room, || std::hint::black_box(Box::default as fn() -> Box<T>)())
+    stack::with_room(room, || std::hint::black_box(Box::default as fn() -> Box<T>)())
+        .unwrap_or_else(|_| {
+            panic!("there is no memory for the stack on which to make a scratch value")
+        })
 }
 
 /// A thread's scratch value, borrowed by [`Context::scratch`].

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::sched::{Id, Phase, Record, State};
-use crate::sync::Acquire;
 use crate::{Priority, Spawner};
 
 struct Node {
@@ -51,8 +50,7 @@ impl Node {
             return None;
         }
         let id = state.id(index);
-        let dependencies =
-            (0..record.edge_count.load(Acquire)).map_while(|at| record.edge(at)).collect();
+        let dependencies = record.unchecked_edges().collect();
         // Last, because it fails if the record was reused meanwhile.
         let name = record.name(id)?;
         Some(Self { id, name, state, dependencies })
@@ -65,8 +63,11 @@ impl Node {
             Phase::Ready => "ready",
             _ => "running",
         };
-        let priority = Priority::ALL.get(self.state.band());
-        priority.map_or("promised".into(), |priority| format!("{phase}, {priority:?}"))
+        match self.state.band() {
+            State::PROMISED => "promised".into(),
+            State::PINNED => format!("{phase}, on one thread"),
+            band => format!("{phase}, {:?}", Priority::ALL[band]),
+        }
     }
 }
 

@@ -16,8 +16,11 @@ pub enum BuildError {
     #[error("a thread's name cannot hold a NUL character; choose another name")]
     Name,
     /// The operating system refused a thread.
-    #[error("a worker thread could not be started; ask for fewer workers")]
+    #[error("a worker thread could not be started; ask for fewer workers or a smaller stack")]
     Thread(#[source] std::io::Error),
+    /// The hook of [`on_start`](crate::PoolBuilder::on_start) panicked with this message.
+    #[error("the start hook of a worker panicked: {0}")]
+    Start(std::sync::Arc<str>),
 }
 
 /// Why a job was not spawned.
@@ -35,10 +38,10 @@ pub enum SpawnError {
         /// The pool's capacity.
         capacity: usize,
     },
-    /// A job has 2³¹ edges, or a batch has 8 GiB of edges and closures.
+    /// A job has 2³⁰ edges, or a batch has 8 GiB of edges and closures.
     #[error("the job or batch has too many edges or closures; split it")]
     TooLarge,
-    /// A dependency is from another pool, or is not an earlier member of the same batch.
+    /// A dependency or a thread queue is from another pool, or a dependency is not an earlier member of the same batch.
     #[error(
         "a dependency is from another pool or is not earlier in its batch; across pools, depend on a promise"
     )]

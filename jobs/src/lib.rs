@@ -26,9 +26,15 @@
 //! | To | Use |
 //! |---|---|
 //! | add a job to the running graph | [`Spawner::job`], which gives a [`Job`] |
+//! | pass results along edges | [`Job::then`], [`JobBuilder::with_result`] |
+//! | await a job on any executor | [`Job`] is a `Future` |
+//! | split work recursively | [`Context::join`] |
+//! | loop, map or reduce over a range | [`Spawner::parallel`] |
 //! | run a large graph that is known beforehand | [`Group::batch`] |
+//! | run the same graph every frame | [`Spawner::graph`] |
+//! | keep jobs to one thread | [`Spawner::thread_queue`] |
 //! | wait for or cancel many jobs | [`Group`] |
-//! | borrow from the stack | [`Spawner::scope`], [`Spawner::for_each`], [`Spawner::parallel_for`] |
+//! | borrow from the stack | [`Spawner::scope`], [`Spawner::for_each`] |
 //! | depend on I/O or on another pool | [`Spawner::promise`] |
 //! | see what is going on | [`Spawner::counters`], [`Spawner::to_dot`], [`Spawner::record_timeline`], [`profile`] |
 //!
@@ -44,31 +50,38 @@ mod error;
 mod group;
 mod identity;
 mod job;
+mod join;
 #[cfg(test)]
 mod models;
 mod needs;
 mod observe;
+mod parallel;
 mod pool;
 mod priority;
 pub mod profile;
 mod promise;
+mod results;
 mod sched;
 mod scope;
 mod slot_map;
 mod spawner;
+mod stack;
 mod store;
 mod sync;
+mod thread_queue;
 
-pub use batch::{Batch, Member, MemberBuilder, Submitted};
+pub use batch::{Batch, Graph, Member, MemberBuilder, Submitted};
 pub use builder::JobBuilder;
 pub use context::{Context, Scratch};
 pub use error::{BuildError, MapFull, SpawnError, TimedOut};
 pub use group::Group;
 pub use job::{Job, JobId, Outcome};
 pub use observe::{Counters, Span};
+pub use parallel::Parallel;
 pub use pool::{Pool, PoolBuilder};
 pub use priority::Priority;
 pub use promise::Promise;
 pub use scope::Scope;
 pub use slot_map::{Handle, Pinned, SlotMap};
 pub use spawner::Spawner;
+pub use thread_queue::{ThreadQueue, ThreadQueueId};

@@ -1,18 +1,46 @@
-//! The slots that a job needs, and how they are pinned for its run.
+//! What a job needs besides its closure, and how slots are pinned for its run.
 
 use crate::slot_map::Reach;
 use crate::{Handle, Pinned};
 
-/// Slots that are pinned together and become one argument of a job.
-pub trait Need: Send + 'static {
+/// Slots or results that become one argument of a job. A builder takes only needs that outlive its `'env`.
+pub trait Need: Send {
     type Pins<'a>;
     type Ref<'a>;
 
-    /// `None` if a handle is stale.
-    fn pin(&self) -> Option<Self::Pins<'_>>;
+    /// `None` rejects the job.
+    fn pin(&mut self) -> Option<Self::Pins<'_>>;
 
-    fn lend<'a>(pins: &'a Self::Pins<'_>) -> Self::Ref<'a>;
+    fn lend<'a>(pins: &'a mut Self::Pins<'_>) -> Self::Ref<'a>;
 }
+
+/// A tuple of up to five needs, which can take another.
+pub trait Append<Next> {
+    type Longer;
+
+    fn append(self, next: Next) -> Self::Longer;
+}
+
+macro_rules! append {
+    ($($Need:ident $need:ident)*) => {
+        impl<$($Need,)* Next> Append<Next> for ($($Need,)*) {
+            type Longer = ($($Need,)* Next,);
+
+            #[inline]
+            fn append(self, next: Next) -> Self::Longer {
+                let ($($need,)*) = self;
+                ($($need,)* next,)
+            }
+        }
+    };
+}
+
+append!();
+append!(A a);
+append!(A a B b);
+append!(A a B b C c);
+append!(A a B b C c D d);
+append!(A a B b C c D d E e);
 
 #[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
 pub struct One<M: Reach>(pub(crate) M, pub(crate) Handle<M::Value>);
@@ -22,12 +50,12 @@ impl<M: Reach> Need for One<M> {
     type Ref<'a> = &'a M::Value;
 
     #[inline]
-    fn pin(&self) -> Option<Self::Pins<'_>> {
+    fn pin(&mut self) -> Option<Self::Pins<'_>> {
         self.0.pin(self.1)
     }
 
     #[inline]
-    fn lend<'a>(pin: &'a Self::Pins<'_>) -> Self::Ref<'a> {
+    fn lend<'a>(pin: &'a mut Self::Pins<'_>) -> Self::Ref<'a> {
         pin
     }
 }
@@ -42,7 +70,7 @@ impl<M: Reach, const COUNT: usize> Need for Many<M, COUNT> {
     type Pins<'a> = [Option<Pinned<'a, M::Value>>; COUNT];
     type Ref<'a> = [Option<&'a M::Value>; COUNT];
 
-    fn pin(&self) -> Option<Self::Pins<'_>> {
+    fn pin(&mut self) -> Option<Self::Pins<'_>> {
         let mut pins = [const { None }; COUNT];
         for (pin, handle) in pins.iter_mut().zip(self.1) {
             if let Some(handle) = handle {
@@ -52,7 +80,7 @@ impl<M: Reach, const COUNT: usize> Need for Many<M, COUNT> {
         Some(pins)
     }
 
-    fn lend<'a>(pins: &'a Self::Pins<'_>) -> Self::Ref<'a> {
+    fn lend<'a>(pins: &'a mut Self::Pins<'_>) -> Self::Ref<'a> {
         pins.each_ref().map(Option::as_deref)
     }
 }
@@ -73,11 +101,13 @@ macro_rules! needs {
             where
                 F: for<'p> FnOnce(&'p Context<'p>, $($Need::Ref<'p>),*) $(-> $R)? + Send + 'env,
             {
-                let ($($need,)*) = self.needs;
-                $submit(self.draft, move |context: &Context<'_>| {
-                    $(let $need = $need.pin()?;)*
-                    Some(work(context, $($Need::lend(&$need)),*))
-                })
+                let ($(mut $need,)*) = self.needs;
+                let body = move |context: &Context<'_>| {
+                    $(let mut $need = $need.pin()?;)*
+                    Some(work(context, $($Need::lend(&mut $need)),*))
+                };
+                // SAFETY: the closure and each need outlive `'env`, and a result borrows nothing.
+                unsafe { $submit(self.draft, body) }
             }
         }
     };
@@ -115,7 +145,7 @@ macro_rules! needs {
         }
         needs!(@spawn [
             /// Spawns as with no slots. After the context, the closure takes one argument for each
-            /// call of `with` or `with_many`, of which there may be six.
+            /// call of `with` or its like, of which there may be six.
             ///
             /// # Errors
             /// As with no slots.

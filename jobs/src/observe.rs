@@ -10,7 +10,7 @@ use crate::{Spawner, profile};
 const KEPT_SPANS: usize = 1 << 14;
 
 /// What a pool has done since it was built. A batch counts its members, and also the few jobs that
-/// run them.
+/// run them. A join counts as a job only if another thread takes its second half.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
@@ -56,8 +56,9 @@ impl Spawner {
     /// Adds up the counts that each thread keeps.
     pub fn counters(&self) -> Counters {
         let lanes = &self.scheduler().lanes;
-        let sum =
-            |phase: Phase| lanes.iter().map(|lane| lane.counts[phase as usize].load(Acquire)).sum();
+        let sum = |phase: Phase| {
+            lanes.iter().map(|lane| lane.own.counts[phase as usize].load(Acquire)).sum()
+        };
         Counters {
             ran: sum(Phase::Ran),
             rejected: sum(Phase::Rejected),
@@ -83,7 +84,7 @@ impl Spawner {
 
     /// Moves the recorded spans to the end of `spans`. Each worker keeps its latest 16,384.
     pub fn take_timeline(&self, spans: &mut Vec<Span>) {
-        for lane in &self.scheduler().lanes {
+        for lane in self.scheduler().lanes.iter() {
             spans.extend(lock(&lane.spans).drain(..));
         }
     }
@@ -111,7 +112,8 @@ impl Seat<'_> {
         }
         let start = self.scheduler.started.elapsed();
         let phase = run();
-        let span = Span { name, worker: self.worker, start, end: self.scheduler.started.elapsed() };
+        let span =
+            Span { name, worker: self.worker(), start, end: self.scheduler.started.elapsed() };
         let mut spans = lock(&self.lane.spans);
         if spans.len() == KEPT_SPANS {
             spans.pop_front();

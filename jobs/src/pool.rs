@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
 
-use crate::sched::{self, MAX_RECORDS, Scheduler, State};
+use crate::sched::{self, MAX_RECORDS, Scheduler, State, drop_quietly, message_of};
 use crate::sync::thread;
 use crate::{BuildError, Spawner, profile};
 
@@ -29,6 +31,32 @@ pub struct PoolBuilder {
     workers: Option<usize>,
     capacity: usize,
     name: String,
+    stack_size: usize,
+    on_start: Option<StartHook>,
+}
+
+struct StartHook(AssertUnwindSafe<Arc<dyn Fn(usize) + Send + Sync>>);
+
+impl StartHook {
+    fn call(&self, worker: usize) -> Result<(), BuildError> {
+        catch_unwind(AssertUnwindSafe(|| self.0.0(worker))).map_err(|panic| {
+            let message = message_of(&*panic);
+            drop_quietly(panic);
+            BuildError::Start(message)
+        })
+    }
+}
+
+impl Clone for StartHook {
+    fn clone(&self) -> Self {
+        Self(AssertUnwindSafe(self.0.clone()))
+    }
+}
+
+impl fmt::Debug for StartHook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("StartHook")
+    }
 }
 
 impl Pool {
@@ -39,7 +67,14 @@ impl Pool {
 
     /// Starts from the default settings.
     pub fn builder() -> PoolBuilder {
-        PoolBuilder { workers: None, capacity: 1 << 22, name: "worker".into() }
+        let stack_size = if cfg!(test) { 1 << 15 } else { 8 << 20 };
+        PoolBuilder {
+            workers: None,
+            capacity: 1 << 22,
+            name: "worker".into(),
+            stack_size,
+            on_start: None,
+        }
     }
 
     /// A handle for spawning jobs that can be stored and sent.
@@ -57,6 +92,9 @@ impl PoolBuilder {
     /// The most jobs that can exist at once, counting ended ones that still have a handle but not
     /// the members of batches. The default is 4,194,304. Memory is taken only as it is needed, 128
     /// bytes a job.
+    ///
+    /// From 65,536 up, each thread keeps up to 128 free records to itself. The table makes up for those
+    /// with spare ones, so it may hold a few jobs more.
     pub fn capacity(self, capacity: usize) -> Self {
         Self { capacity, ..self }
     }
@@ -66,10 +104,22 @@ impl PoolBuilder {
         Self { name: name.into(), ..self }
     }
 
+    /// The bytes of stack for each worker. The default is 8 MiB, and the least is 64 KiB.
+    pub fn stack_size(self, bytes: usize) -> Self {
+        Self { stack_size: bytes.clamp(64 << 10, isize::MAX as usize), ..self }
+    }
+
+    /// Has each worker call `hook` with its index before it runs any job: to pin it to a core, say, or to
+    /// set its priority. [`build`](Self::build) returns once all have.
+    pub fn on_start(self, hook: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        Self { on_start: Some(StartHook(AssertUnwindSafe(Arc::new(hook)))), ..self }
+    }
+
     /// Starts the threads. The pool never starts another.
     ///
     /// # Errors
-    /// If a setting is out of range, or the system refuses a thread. No thread is then left running.
+    /// If a setting is out of range, the system refuses a thread, or a start hook panics. No thread is
+    /// then left running.
     pub fn build(self) -> Result<Pool, BuildError> {
         let spare_cores =
             || std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
@@ -83,20 +133,26 @@ impl PoolBuilder {
         if self.name.contains('\0') {
             return Err(BuildError::Name);
         }
-        let scheduler = Scheduler::new(workers, self.capacity as u32);
-        let mut pool = Pool { spawner: Spawner::new(scheduler.clone()), threads: Vec::new() };
+        let spawner = Spawner(Scheduler::start(workers, self.capacity as u32));
+        let (mut pool, (report, reports)) =
+            (Pool { spawner, threads: Vec::new() }, mpsc::channel());
         for index in 0..workers {
-            let (spawner, name) =
-                (Spawner::new(scheduler.clone()), format!("{}-{index}", self.name));
-            let stack = if cfg!(test) { 1 << 15 } else { 8 << 20 };
-            let thread =
-                thread::Builder::new().name(name.clone()).stack_size(stack).spawn(move || {
-                    profile::name_thread(&name);
-                    sched::work(&spawner, index);
-                });
+            let spawner = Spawner(pool.scheduler().counted(Some(index)));
+            let name = format!("{}-{index}", self.name);
+            let hook = self.on_start.clone().map(|hook| (hook, report.clone()));
+            let thread = thread::Builder::new().name(name.clone()).stack_size(self.stack_size);
+            let thread = thread.spawn(move || {
+                profile::name_thread(&name);
+                spawner.scheduler().appoint(index);
+                if let Some((hook, report)) = hook {
+                    _ = report.send(hook.call(index));
+                }
+                sched::work(&spawner, index);
+            });
             pool.threads.push(thread.map_err(BuildError::Thread)?);
         }
-        Ok(pool)
+        drop(report);
+        reports.into_iter().collect::<Result<(), _>>().map(|()| pool)
     }
 }
 
@@ -112,16 +168,16 @@ impl Drop for Pool {
     fn drop(&mut self) {
         let scheduler = self.spawner.scheduler();
         scheduler.signal.close();
-        // A running job may be waiting for a promise that nobody will keep.
+        // A running job may be waiting for a promise that nobody will keep, or for a thread that will not ask.
         for (index, record) in scheduler.records.iter() {
             let state = record.state();
-            if state.band() == State::PROMISED {
+            if [State::PROMISED, State::PINNED].contains(&state.band()) {
                 scheduler.seat().cancel(state.id(index));
             }
         }
         self.spawner.drain_if_closed();
         // A job that drops its own pool can wait neither for itself nor for workers that wait for it.
-        if !scheduler.is_on_this_thread() {
+        if !scheduler.seat().is_inside_the_pool() {
             self.threads.drain(..).for_each(|thread| _ = thread.join());
         }
     }

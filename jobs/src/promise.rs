@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::sched::{Id, Phase, State};
+use crate::sched::{Id, Origin, Phase, State};
 use crate::sync::{SeqCst, fence};
 use crate::{Job, SpawnError, Spawner};
 
@@ -41,9 +41,10 @@ impl Spawner {
         let record = &seat.scheduler.records[id.index()];
         record.open(id, name);
         seat.count(Phase::Waiting, 1);
-        record.seal(State::new(id, State::PROMISED, State::OWNED).with_phase(Phase::Ready), 0);
+        let state = State::new(id, State::PROMISED, State::OWNED).with_phase(Phase::Ready);
+        record.seal(state, Origin::new(None, 0), 0);
         // SAFETY: it was just marked as owned, and only `complete` gives it a result.
-        let job = unsafe { Job::new(self.clone(), id) };
+        let job = unsafe { Job::new(&seat, id, record) };
         // Pairs with the fence in `close`: either the closing pool finds the promise, or this does.
         fence(SeqCst);
         if seat.scheduler.signal.is_closed() {
@@ -63,6 +64,7 @@ impl<R: Send + 'static> Promise<R> {
         // SAFETY: this thread has claimed the job.
         unsafe { job.record.payload(|payload| payload.put_result(result)) };
         _ = scheduler.seat().end(job, Phase::Ran, false);
+        self.spawner.drain_if_closed();
         true
     }
 }

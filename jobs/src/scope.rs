@@ -1,18 +1,15 @@
 //! Jobs that borrow.
 
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::sched::{Body, drop_quietly};
+use crate::sched::{Body, Id, drop_quietly};
 use crate::{Batch, Context, Group, JobBuilder, SpawnError, Spawner};
 
 pub(crate) type Invariant<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
 
-/// Jobs for each thread in a parallel for: enough to even out unequal parts.
-const PARTS_PER_THREAD: usize = 8;
-
-/// Spawns jobs that borrow from outside [`Spawner::scope`]. Their results may not borrow.
+/// Spawns jobs that borrow from outside [`Spawner::scope`]. For a result that borrows too, see
+/// [`spawn_borrowing`](JobBuilder::spawn_borrowing).
 ///
 /// What is made inside the scope does not live long enough:
 ///
@@ -26,6 +23,8 @@ const PARTS_PER_THREAD: usize = 8;
 /// ```
 pub struct Scope<'scope, 'env: 'scope> {
     group: Group,
+    /// The job that made the scope, and so waits for all of its jobs.
+    parent: Option<Id>,
     _lifetimes: (Invariant<'scope>, Invariant<'env>),
 }
 
@@ -39,7 +38,7 @@ impl Guard<'static> {
 
 impl<'env> Guard<'env> {
     #[inline]
-    pub fn wrap<R, F: Body<R> + 'env>(self, body: F) -> impl Body<R> + 'env {
+    pub fn wrap<R, F: Body<R>>(self, body: F) -> impl Body<R> + use<'env, R, F> {
         move |context: &Context<'_>| {
             catch_unwind(AssertUnwindSafe(|| body(context))).unwrap_or_else(|panic| match self.0 {
                 Some(group) => resume_unwind(group.keep_first(panic)),
@@ -51,9 +50,10 @@ impl<'env> Guard<'env> {
 
 impl<'scope> Scope<'scope, '_> {
     /// Begins a job that may borrow. It may use the scope to spawn more.
+    #[inline]
     pub fn job(&'scope self, name: &'static str) -> JobBuilder<'scope, 'scope> {
         let guard = Guard(Some(&self.group), PhantomData);
-        JobBuilder::new(self.group.spawner(), Some(&self.group), guard, name)
+        JobBuilder::new(self.group.spawner(), Some(&self.group), guard, name).joined_by(self.parent)
     }
 
     /// Begins a batch of jobs that may borrow.
@@ -88,9 +88,10 @@ impl Spawner {
         &self,
         body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> R,
     ) -> R {
-        let scope = Scope { group: Group::new(self, true), _lifetimes: Default::default() };
-        let result = catch_unwind(AssertUnwindSafe(|| body(&scope)));
-        scope.group.wait();
+        let parent = self.scheduler().seat().lane.own.running.get();
+        let scope = Scope { group: Group::new(self, true), parent, _lifetimes: Default::default() };
+        let result =
+            scope.group.wait_for_borrowers(|| catch_unwind(AssertUnwindSafe(|| body(&scope))));
         let job_panic = scope.group.take_first_panic();
         match (result, job_panic) {
             (Ok(result), None) => result,
@@ -135,22 +136,5 @@ impl Spawner {
         })?;
         // Closing cancels jobs, and nothing else can cancel these.
         if self.scheduler().signal.is_closed() { Err(SpawnError::Closed) } else { Ok(()) }
-    }
-
-    /// Runs `work` on each index of `range`, split into a few jobs for each thread.
-    ///
-    /// # Errors
-    /// As for [`for_each`](Self::for_each), whose panics it also shares.
-    pub fn parallel_for(
-        &self,
-        name: &'static str,
-        range: Range<usize>,
-        work: impl Fn(&Context<'_>, usize) + Sync,
-    ) -> Result<(), SpawnError> {
-        let (end, part) =
-            (range.end, range.len().div_ceil(PARTS_PER_THREAD * (self.workers() + 1)).max(1));
-        self.for_each(name, range.step_by(part), |context, start| {
-            (start..end).take(part).for_each(|index| work(context, index));
-        })
     }
 }

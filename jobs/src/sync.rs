@@ -34,34 +34,59 @@ pub(crate) fn pause() {
     }
 }
 
-/// Hints that `items[index]`, if there is one, will soon be read.
+/// A `SeqCst` fence that follows an atomic read-modify-write, which on x86 is such a fence already.
 #[inline]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+pub(crate) fn fence_after_update() {
+    if cfg!(all(any(target_arch = "x86", target_arch = "x86_64"), not(test), not(miri))) {
+        std::sync::atomic::compiler_fence(SeqCst);
+    } else {
+        fence(SeqCst);
     }
 }
 
-/// Hints that writing, which has come to `at`, will soon be 2 KiB further on.
+/// Hints that the cache line `OFFSET` bytes after `at` will soon be written.
 #[inline]
 #[cfg_attr(any(miri, not(target_arch = "x86_64")), expect(unused_variables))]
-pub(crate) fn prefetch_to_write<T>(at: *const T) {
+pub(crate) fn prefetch_to_write<const OFFSET: usize, T>(at: *const T) {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
     // SAFETY: a prefetch never faults. An x86-64 since 2006 that lacks this one ignores it.
     unsafe {
-        std::arch::asm!("prefetchw [{} + 2048]", in(reg) at, options(nostack, preserves_flags, readonly));
+        std::arch::asm!("prefetchw [{} + {}]", in(reg) at, const OFFSET, options(nostack, preserves_flags, readonly));
     }
 }
 
-/// Calls `f` with at least half a megabyte of stack, taken from the heap if the thread's own is low.
-#[inline]
-pub(crate) fn with_stack<R>(f: impl FnOnce() -> R) -> R {
-    if cfg!(test) { f() } else { stacker::maybe_grow(512 << 10, 8 << 20, f) }
+/// Ends the process if it is dropped. It guards a wait for jobs that borrow from the caller: no panic is
+/// expected there, and one must not free what they use.
+#[must_use]
+pub(crate) struct NoUnwinding;
+
+impl NoUnwinding {
+    #[inline]
+    pub fn disarm(self) {
+        std::mem::forget(self);
+    }
 }
+
+impl Drop for NoUnwinding {
+    #[cold]
+    fn drop(&mut self) {
+        // A model that fails must be able to report it.
+        if !cfg!(test) {
+            std::process::abort();
+        }
+    }
+}
+
+/// A thread-local with a constant first value.
+macro_rules! constant_thread_local {
+    (static $name:ident: $Type:ty = $value:expr) => {
+        #[cfg(not(test))]
+        std::thread_local!(static $name: $Type = const { $value });
+        #[cfg(test)]
+        loom::thread_local!(static $name: $Type = $value);
+    };
+}
+pub(crate) use constant_thread_local;
 
 /// [`std::cell::UnsafeCell`] with the interface of loom's.
 #[cfg(not(test))]

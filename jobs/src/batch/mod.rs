@@ -5,6 +5,8 @@
 //! and go with the amount of ready work.
 
 mod crew;
+mod ending;
+mod graph;
 mod hand;
 mod pace;
 mod plan;
@@ -18,6 +20,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use graph::Graph;
 use hand::Hand;
 pub(crate) use plan::Plan;
 use tape::Entry;
@@ -27,7 +30,9 @@ use crate::sched::{Body, Notice, Phase};
 use crate::scope::Invariant;
 use crate::slot_map::Kept;
 use crate::sync::get_mut;
-use crate::{Context, Group, Handle, Job, JobBuilder, Outcome, Priority, SlotMap, SpawnError};
+use crate::{
+    Context, Group, Handle, Job, JobBuilder, Outcome, Priority, SlotMap, SpawnError, Spawner,
+};
 
 /// A graph of jobs that is built first and then submitted, which is much the cheapest way to run
 /// many. Dropping a batch drops its closures.
@@ -60,7 +65,7 @@ pub struct Batch<'a, 'env> {
     notice: Notice<'a>,
 }
 
-/// Names a job of one [`Batch`].
+/// Names a job of one [`Batch`] or [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Member(u64);
 
@@ -72,7 +77,7 @@ impl Member {
 }
 
 /// The outcomes of a batch. Dropping it lets the batch carry on.
-pub struct Submitted(Arc<Plan>);
+pub struct Submitted(Arc<Plan>, Spawner);
 
 /// A member of a [`Batch`] that is being described. Its closure is like that of a [`JobBuilder`],
 /// but gives no result.
@@ -177,7 +182,7 @@ impl<'a, 'env> Batch<'a, 'env> {
         *Arc::get_mut(&mut shared).expect("nothing else shares a home") = plan;
         group.swap_spare_plan(Some(shared.clone()));
         Hand::hire(first, &shared, group, 0);
-        Ok(Submitted(shared))
+        Ok(Submitted(shared, group.spawner().clone()))
     }
 }
 
@@ -211,8 +216,10 @@ fn reach<V: Send + Sync + 'static>(
     unsafe { map.kept_by(get_mut(&mut draft.plan.maps)) }
 }
 
+/// # Safety
+/// What `body` borrows outlives the draft's `'env`.
 #[inline]
-fn add<'env>(draft: Draft<'_, 'env>, body: impl Body<()> + 'env) -> Result<Member, SpawnError> {
+unsafe fn add(draft: Draft<'_, '_>, body: impl Body<()>) -> Result<Member, SpawnError> {
     // SAFETY: the plan is dropped with its batch, within `'env`, or else is submitted. Unless `'env`
     // is `'static` its crew then belongs to a scope, which waits for it within `'env`.
     unsafe { draft.plan.tape.add(draft.entry?, draft.name, body) }
@@ -232,6 +239,26 @@ impl Submitted {
     /// How `member` ended, if it has and is of this batch. This never blocks.
     pub fn outcome(&self, member: Member) -> Option<Outcome> {
         self.0.outcome(member)
+    }
+
+    /// A job that ends once every member has, for other jobs and batches to depend on, or to wait for.
+    /// It is skipped unless every member ran to its end. Cancelling it leaves the batch alone.
+    ///
+    /// # Errors
+    /// [`Closed`](SpawnError::Closed) if the pool has been dropped, and [`Full`](SpawnError::Full) if
+    /// its table is.
+    ///
+    /// ```
+    /// # let pool = farvox_jobs::Pool::builder().build()?;
+    /// let group = pool.group();
+    /// let mut batch = group.batch("tiles");
+    /// batch.extend("tile", 0..100, |_| None, |_, tile| println!("{tile}"))?;
+    /// let tiles = batch.submit()?.job()?;
+    /// pool.job("stitch").after(&tiles).spawn(|_| println!("all there"))?.join()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn job(&self) -> Result<Job<()>, SpawnError> {
+        self.0.ending.job(&self.1.scheduler().seat(), self.0.name)
     }
 }
 

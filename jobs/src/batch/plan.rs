@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Member;
 use super::crew::Crew;
+use super::ending::Ending;
 use super::strand::UNENDED;
 use super::tape::Tape;
 use crate::sched::Phase;
@@ -26,13 +27,13 @@ pub(crate) struct Plan {
     /// The group's count when the batch was submitted.
     pub(super) cancellations: u32,
     pub(super) crew: Crew,
+    pub(super) ending: Ending,
 }
 
 impl Plan {
     /// Empties a plan whose members have all ended, and keeps its memory.
     pub(super) fn reset(&mut self, name: &'static str) {
         self.tape.reset();
-        get_mut(&mut self.messages).clear();
         get_mut(&mut self.maps).clear();
         (self.name, self.priority) = (name, Priority::Normal);
     }
@@ -40,6 +41,8 @@ impl Plan {
     /// Hands the members over to a crew of at most `threads`.
     pub(super) fn seal(&mut self, cancellations: u32, threads: usize) {
         let members = self.tape.len();
+        get_mut(&mut self.messages).clear();
+        self.ending.reset();
         self.ends.clear();
         self.ends.resize_with(members as usize, || AtomicU8::new(UNENDED));
         // An earlier batch has left every list empty.
@@ -50,7 +53,7 @@ impl Plan {
 
     pub(super) fn outcome(&self, member: Member) -> Option<Outcome> {
         let index = self.tape.index_of(member)?;
-        let end = Phase::from_bits(self.ends[index as usize].load(Acquire).into());
+        let end = Phase::from_bits(self.ends.get(index as usize)?.load(Acquire).into());
         Outcome::of(end, || lock(&self.messages)[&index].clone())
     }
 }

@@ -166,8 +166,8 @@ impl Tape {
         let at = self.reel.room(entry.end, words_of::<F>())?;
         if !entry.follows {
             // Many strands mean that other cores ran the last batch, and still have its memory.
-            prefetch_to_write(at);
-            prefetch_to_write(self.strands.as_ptr_range().end);
+            prefetch_to_write::<2048, _>(at);
+            prefetch_to_write::<2048, _>(self.strands.as_ptr_range().end);
             let (at, kind) = (self.reel.used(), self.kinds.len() as u32 - 1);
             self.strands.push(Strand::new(Place { member: index, at, kind, link: 0 }));
         }

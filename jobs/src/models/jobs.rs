@@ -70,7 +70,6 @@ fn adding_an_edge_against_finishing_runs_the_dependent_once_and_after() {
         let first = spawner.job("").spawn(move |_| written.bump()).unwrap();
         let (worker, id) = (spawner.clone(), first.id());
         let finisher = start.spawn(move || {
-            worker.scheduler().appoint(Some(0));
             run(&worker, id);
         });
         let second = spawner.job("").after(&first).spawn(move |_| probe.bump()).unwrap();
@@ -96,7 +95,6 @@ fn two_dependencies_that_end_together_ready_their_dependent_once() {
         let (worker, [first, second]) = (spawner.clone(), jobs.each_ref().map(Job::id));
         let [_, _kept] = jobs.map(|job| Some(job).filter(|job| job.id() == second));
         let finisher = start.spawn(move || {
-            worker.scheduler().appoint(Some(0));
             run(&worker, first);
             // Reuses the record, which the dependent may not have looked at yet.
             std::mem::forget(worker.job(""));
@@ -268,7 +266,7 @@ fn cancelling_against_wait_wakes_a_waiter_that_sleeps_on_an_unkept_promise() {
         let job = group.job("").after(&promised).spawn(|_| ()).unwrap();
         let canceller = start.spawn(move || {
             job.cancel();
-            run(&job.spawner, job.id());
+            run(&job.spawner(), job.id());
         });
         group.wait();
         canceller.join().unwrap();
@@ -285,25 +283,10 @@ fn a_record_whose_generation_would_wrap_is_retired() {
         first.join().unwrap();
         // Skips to the last generation, which has every bit above the flags set.
         let last = Id(seat.allocate().unwrap().0 | u64::MAX << 38);
-        seat.give_back(&[last.0]);
+        seat.give_back(last);
         let job = spawner.job("").spawn(|_| ()).unwrap();
         assert!(!spawner.cancel(old));
         assert_eq!(job.join(), Ok(()));
         assert_eq!(spawner.job("").spawn(|_| ()).err(), Some(SpawnError::Full { capacity: 1 }));
-    });
-}
-
-#[test]
-fn the_handles_of_a_groups_jobs_share_a_count_only_within_a_lane() {
-    model(0, |_| {
-        let spawner = unmanned(4);
-        let group = spawner.group();
-        let [outside, again, inside] = [None, None, Some(0)].map(|worker| {
-            spawner.scheduler().appoint(worker);
-            group.job("").spawn(|_| ()).unwrap()
-        });
-        assert!(outside.spawner.shares_a_count_with(&again.spawner));
-        assert!(!outside.spawner.shares_a_count_with(&inside.spawner));
-        group.wait();
     });
 }

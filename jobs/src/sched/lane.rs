@@ -2,112 +2,205 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::ptr;
+use std::ops::Index;
+use std::sync::atomic::AtomicU32 as PlainU32;
 
 use crossbeam_utils::CachePadded;
 
-use super::{Id, Phase, Scheduler, State};
-use crate::store::Queue;
+use super::free::Cache;
+use super::wakers::Parker;
+use super::{Id, Phase, Scheduler, Seat, Signal};
+use crate::store::{Deque, Pages, Queue};
 use crate::sync::{AtomicU64, Mutex, Relaxed, Release, lock};
-use crate::{Priority, Span, SpawnError};
+use crate::{Priority, Span};
 
 /// The most entries that move from one lane to another at once.
 pub(crate) const HAUL: usize = if cfg!(test) { 2 } else { 64 };
 
+/// The most threads that can have used one pool and still be running.
+const MAX_LANES: u32 = if cfg!(test) { 6 } else { 1 << 16 };
+
+/// Only the thread that has a lane pushes to its queues and changes its counts.
 #[derive(Default)]
 pub(crate) struct Lane {
     pub ready: [Queue; Priority::COUNT],
-    /// The ids that free records will have next.
-    free: Queue,
-    /// Makes the threads that share an outside lane one producer. Workers never take it.
-    producer: CachePadded<Mutex<()>>,
-    /// Jobs by [`Phase`]: those spawned under `Waiting`, and those ended under how they ended.
-    pub counts: CachePadded<[AtomicU64; 8]>,
+    /// The second halves of the joins that the thread is inside.
+    pub forks: [CachePadded<Deque>; Priority::COUNT],
+    /// The ids that free records will have next, for any thread to take.
+    pub free: Queue,
+    pub own: CachePadded<Own>,
+    pub parker: Parker,
     pub spans: Mutex<VecDeque<Span>>,
 }
 
-#[cfg(not(test))]
-thread_local!(static WORKER: Cell<(*const Scheduler, usize)> = const { Cell::new((ptr::null(), 0)) });
-#[cfg(test)]
-loom::thread_local!(static WORKER: Cell<(*const Scheduler, usize)> = Cell::new((ptr::null(), 0)));
+/// What the lane's thread writes for every job, and other threads seldom read.
+#[derive(Default)]
+pub(crate) struct Own {
+    index: PlainU32,
+    /// The innermost job that the thread is in.
+    pub running: Cell<Option<Id>>,
+    /// The band of that job's forks.
+    pub band: Cell<Priority>,
+    /// Handles made less handles dropped, wrapping.
+    pub handles: AtomicU64,
+    /// The key of the group that the thread last added to, and the address of its list there.
+    pub last_group: Cell<(u64, usize)>,
+    /// How many groups the lane has made.
+    pub groups: Cell<u64>,
+    /// Jobs by [`Phase`]: those spawned under `Waiting`, and those ended under how they ended.
+    pub counts: [AtomicU64; 8],
+    pub cache: Cache,
+}
 
-/// A thread's right to push to its lane. It stays on that thread.
-#[derive(Clone, Copy)]
-pub(crate) struct Seat<'a> {
-    pub scheduler: &'a Scheduler,
-    pub lane: &'a Lane,
-    pub lane_index: usize,
-    pub worker: Option<usize>,
-    not_send: std::marker::PhantomData<*const ()>,
+// SAFETY: the cells are reached only through a `Seat`, by the one thread that has the lane.
+unsafe impl Sync for Own {}
+
+impl Lane {
+    #[inline]
+    pub fn index(&self) -> u32 {
+        self.own.index.load(Relaxed)
+    }
+
+    /// Its bit in a set of lanes. Lanes that are 64 apart share one.
+    #[inline]
+    pub fn bit(&self) -> u64 {
+        1 << (self.index() % u64::BITS)
+    }
+
+    /// How many entries and forks it has in `band`.
+    #[inline]
+    pub fn backlog(&self, band: usize) -> usize {
+        self.ready[band].len() + self.forks[band].len()
+    }
+}
+
+/// One lane for each worker, and then one for each other thread that uses the pool.
+pub(crate) struct Lanes {
+    all: Pages<Lane, { if cfg!(test) { 1 } else { 8 } }>,
+    /// Those whose threads have ended.
+    vacant: Mutex<Vec<u32>>,
+}
+
+impl Lanes {
+    pub fn new(workers: usize) -> Self {
+        let lanes = Self { all: Pages::new(MAX_LANES), vacant: Mutex::default() };
+        (0..workers).for_each(|_| _ = lanes.add());
+        lanes
+    }
+
+    fn add(&self) -> &Lane {
+        let index = self.all.extend(1).next().expect("over 65,536 running threads use one pool");
+        self.all[index].own.index.store(index, Relaxed);
+        &self.all[index]
+    }
+
+    /// A lane that no thread has.
+    pub fn occupy(&self) -> &Lane {
+        let vacant = lock(&self.vacant).pop();
+        vacant.map_or_else(|| self.add(), |index| &self.all[index])
+    }
+
+    pub fn vacate(&self, lane: &Lane) {
+        lock(&self.vacant).push(lane.index());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Lane> {
+        self.all.iter().map(|(_, lane)| lane)
+    }
+
+    /// The lanes whose [bits](Lane::bit) are in `set`, from the bit `first` on and round.
+    #[inline]
+    pub fn among(&self, set: u64, first: u32) -> impl Iterator<Item = &Lane> {
+        let (mut rest, count, mut index) = (set.rotate_right(first), self.all.len(), u32::MAX);
+        std::iter::from_fn(move || {
+            loop {
+                if index < count {
+                    index += u64::BITS;
+                    if let Some(lane) = self.all.get(index - u64::BITS) {
+                        return Some(lane);
+                    }
+                } else if rest == 0 {
+                    return None;
+                } else {
+                    index = (rest.trailing_zeros() + first) % u64::BITS;
+                    rest &= rest - 1;
+                }
+            }
+        })
+    }
+}
+
+impl Index<u32> for Lanes {
+    type Output = Lane;
+
+    fn index(&self, index: u32) -> &Lane {
+        &self.all[index]
+    }
 }
 
 impl Scheduler {
-    /// Makes the calling thread the worker `index`, or with `None` an outside thread again.
-    pub fn appoint(&self, index: Option<usize>) {
-        WORKER.with(|worker| worker.set(index.map_or((ptr::null(), 0), |index| (self, index))));
-    }
-
+    /// The lanes that may have work in `band`.
     #[inline]
-    pub fn seat(&self) -> Seat<'_> {
-        let ((scheduler, index), address) =
-            WORKER.with(|cell| (cell.get(), ptr::from_ref(cell).addr()));
-        let worker = ptr::eq(scheduler, self).then_some(index);
-        let lane = worker.unwrap_or_else(|| {
-            let hash = (address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
-            self.workers + ((hash * (self.lanes.len() - self.workers) as u64) >> 32) as usize
-        });
-        Seat {
-            scheduler: self,
-            lane: &self.lanes[lane],
-            lane_index: lane,
-            worker,
-            not_send: std::marker::PhantomData,
-        }
+    pub fn marked(&self, band: usize, first: u32) -> impl Iterator<Item = &Lane> {
+        self.lanes.among(self.signal.marks(band), first)
     }
 
-    /// Those of `bands` in which some lane has an entry.
-    pub fn filled(&self, bands: u32) -> u32 {
-        let filled = |band: &usize| self.lanes.iter().any(|lane| lane.ready[*band].len() > 0);
-        let asked = (0..Priority::COUNT).filter(|band| bands >> band & 1 != 0);
-        asked.filter(filled).map(|band| 1 << band).sum()
+    /// Counts the entries and forks in all lanes, up to `enough`.
+    pub fn backlog(&self, enough: usize) -> usize {
+        let mut count = 0;
+        for band in 0..Priority::COUNT {
+            for backlog in self.marked(band, 0).map(|lane| lane.backlog(band)).filter(|&n| n > 0) {
+                // Whoever marked the lane may not have come to the band's flag yet.
+                if self.signal.flags() & 1 << band == 0 {
+                    self.signal.raise(1 << band);
+                }
+                count += backlog;
+                if count >= enough {
+                    return enough;
+                }
+            }
+        }
+        count
+    }
+
+    /// Clears the flags and the marks of those `bands` that have no work.
+    #[cold]
+    pub fn unmark(&self, bands: u32) {
+        for band in (0..Priority::COUNT).filter(|band| (bands & Signal::BANDS) >> band & 1 != 0) {
+            let lanes = self.lanes.among(self.signal.take_marks(band), 0);
+            match lanes.filter(|lane| lane.backlog(band) > 0).fold(0, |set, lane| set | lane.bit())
+            {
+                0 => {}
+                set => self.signal.mark_again(band, set),
+            }
+        }
     }
 }
 
 impl Seat<'_> {
     #[inline]
-    fn produce<R>(self, f: impl FnOnce() -> R) -> R {
-        let _shared = self.worker.is_none().then(|| lock(&self.lane.producer));
-        f()
-    }
-
-    #[inline]
-    pub fn count(self, phase: Phase, jobs: u64) {
-        let count = &self.lane.counts[phase as usize];
-        match self.worker {
-            Some(_) => count.store(count.load(Relaxed) + jobs, Release),
-            None => _ = count.fetch_add(jobs, Release),
-        }
+    pub fn count(&self, phase: Phase, jobs: u64) {
+        let count = &self.lane.own.counts[phase as usize];
+        count.store(count.load(Relaxed) + jobs, Release);
     }
 
     /// Queues ready jobs of one band and tells the workers.
     #[inline]
-    pub fn enqueue(self, band: usize, ids: &[u64]) {
-        self.produce(|| {
-            let queue = &self.lane.ready[band];
-            if !queue.has_room(ids.len()) {
-                self.weed(queue);
-            }
-            queue.push(ids);
-        });
-        self.scheduler.signal.announce(1 << band);
+    pub fn enqueue(&self, band: usize, ids: &[u64]) {
+        let queue = &self.lane.ready[band];
+        if !queue.has_room(ids.len()) {
+            self.weed(queue);
+        }
+        queue.push(ids);
+        self.scheduler.signal.announce(band, self.lane.bit());
     }
 
     /// Makes sure that this lane has some of the entries of `band`, if any lane does. A worker then
     /// comes to those before a job that it queues next.
     #[cold]
-    pub fn gather(self, band: usize) {
+    pub fn gather(&self, band: usize) {
         let mut haul = [0; HAUL];
-        for lane in &self.scheduler.lanes {
+        for lane in self.scheduler.marked(band, 0) {
             if self.lane.ready[band].len() > 0 {
                 return;
             }
@@ -121,76 +214,16 @@ impl Seat<'_> {
     /// Drops the entries of jobs that were started some other way, so that a queue grows only with
     /// the jobs that are really in it. Leaves it at most half full, so the cost is constant per push.
     #[cold]
-    fn weed(self, queue: &Queue) {
-        for id in (0..queue.len()).map_while(|_| queue.pop()).map(Id) {
-            let state: State = self.scheduler.records[id.index()].state();
-            if state.is_of(id) && state.phase() == Phase::Ready {
-                queue.push(&[id.0]);
+    fn weed(&self, queue: &Queue) {
+        let (mut haul, mut left) = ([0; HAUL], queue.len());
+        while let taken @ [_, ..] = queue.take(1, &mut haul[..left.clamp(1, HAUL)]) {
+            let is_ready = |id: &&u64| self.scheduler.is_ready(Id(**id));
+            taken.iter().filter(is_ready).for_each(|id| queue.push(&[*id]));
+            left = left.saturating_sub(taken.len());
+            if left == 0 {
+                break;
             }
         }
         queue.reserve(queue.len());
-    }
-
-    /// Takes a free record.
-    #[inline]
-    pub fn allocate(self) -> Result<Id, SpawnError> {
-        if !self.scheduler.signal.is_closed()
-            && let Some(id) = self.lane.free.pop()
-        {
-            self.foresee(&self.lane.free);
-            return Ok(Id(id));
-        }
-        let mut haul = [0; HAUL];
-        let count = self.allocate_many(&mut haul)?;
-        self.give_back(&haul[1..count]);
-        Ok(Id(haul[0]))
-    }
-
-    /// Starts to fetch a record that `queue` will soon give, which another core may have.
-    #[inline]
-    pub fn foresee(self, queue: &Queue) {
-        // A model would only have more loads to explore.
-        if !cfg!(test)
-            && let Some(record) =
-                queue.glimpse(2).and_then(|id| self.scheduler.records.get(Id(id).index()))
-        {
-            record.prefetch();
-        }
-    }
-
-    /// Takes at least one free record, and says how many.
-    fn allocate_many(self, out: &mut [u64; HAUL]) -> Result<usize, SpawnError> {
-        let Scheduler { lanes, records, signal, .. } = self.scheduler;
-        if signal.is_closed() {
-            return Err(SpawnError::Closed);
-        }
-        let mut lanes = std::iter::once(self.lane).chain(lanes);
-        if let Some(count) =
-            lanes.find_map(|lane| Some(lane.free.take(1, out).len()).filter(|&n| n > 0))
-        {
-            return Ok(count);
-        }
-        let fresh = records.extend(HAUL as u32);
-        for (id, index) in out.iter_mut().zip(fresh.clone()) {
-            *id = Id::first(index).0;
-        }
-        match fresh.len() {
-            0 => Err(SpawnError::Full { capacity: records.capacity() as usize }),
-            count => Ok(count),
-        }
-    }
-
-    /// Returns ids that no job has had.
-    #[inline]
-    pub fn give_back(self, ids: &[u64]) {
-        self.produce(|| self.lane.free.push(ids));
-    }
-
-    /// Frees the record of `id`, or retires it if its generation would wrap.
-    #[inline]
-    pub fn free(self, id: Id) {
-        if let Some(next) = id.next() {
-            self.give_back(&[next.0]);
-        }
     }
 }

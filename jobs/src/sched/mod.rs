@@ -1,13 +1,20 @@
-//! The scheduler behind the public types. `docs/jobs.md` gives its protocols and why they hold.
+//! The scheduler behind the public types. `docs/jobs-protocols.md` gives its protocols and why they hold.
 
+mod descendants;
+mod fork;
+mod free;
 mod graph;
-mod helping;
 mod lane;
+mod lifetime;
+mod origin;
 mod payload;
+mod pinned;
 mod record;
+mod seat;
 mod signal;
 mod state;
 mod wait;
+mod wakers;
 mod worker;
 
 use std::sync::Arc;
@@ -15,16 +22,22 @@ use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
 
-pub(crate) use lane::{HAUL, Lane, Seat};
-pub(crate) use payload::{Body, Payload, drop_quietly, message_of};
+pub(crate) use fork::Fork;
+pub(crate) use lane::{HAUL, Lane};
+pub(crate) use lifetime::{SchedulerRef, drop_handle};
+pub(crate) use origin::Origin;
+pub(crate) use payload::{Body, Payload, drop_contained, drop_quietly, message_of};
+pub(crate) use pinned::QueueKey;
 pub(crate) use record::Record;
+pub(crate) use seat::Seat;
 pub(crate) use signal::{Notice, Signal};
 pub(crate) use state::{Id, MAX_RECORDS, Phase, State};
-pub(crate) use wait::Waiter;
+pub(crate) use wait::{Ids, Waiter, Wanted};
+pub(crate) use wakers::Key;
 pub(crate) use worker::work;
 
 use crate::store::Pages;
-use crate::sync::{AtomicU32, Condvar, Mutex};
+use crate::sync::{AtomicU32, Mutex};
 
 /// What a pool's threads and handles share.
 pub(crate) struct Scheduler {
@@ -32,27 +45,34 @@ pub(crate) struct Scheduler {
     pub started: Instant,
     pub workers: usize,
     pub records: Pages<Record>,
-    /// One for each worker, then those that other threads share.
-    pub lanes: Box<[Lane]>,
+    pub lanes: lane::Lanes,
     pub signal: Signal,
-    /// Where waiters sleep, and how many do.
-    pub waiters: CachePadded<(Mutex<usize>, Condvar)>,
+    pub wakers: wakers::Wakers,
+    pub pinned: Mutex<pinned::ThreadQueues>,
+    free: free::FreeRecords,
+    users: lifetime::Users,
     /// Counts the jobs that were cancelled while they waited, each of which may have cut a waiter's path.
     cuts: CachePadded<AtomicU32>,
+    /// How many workers sleep inside a wait.
+    blocked_workers: CachePadded<AtomicU32>,
 }
 
 impl Scheduler {
-    pub fn new(workers: usize, capacity: u32) -> Arc<Self> {
-        let outside = if cfg!(test) { 1 } else { workers.clamp(2, 8) };
-        Arc::new(Self {
+    pub fn start(workers: usize, capacity: u32) -> SchedulerRef {
+        let free = free::FreeRecords::new(capacity);
+        SchedulerRef::first(Arc::new_cyclic(|this| Self {
             identity: crate::identity::fresh(),
             started: Instant::now(),
             workers,
-            records: Pages::new(capacity),
-            lanes: (0..workers + outside).map(|_| Lane::default()).collect(),
+            records: Pages::new(free.table_size()),
+            lanes: lane::Lanes::new(workers),
             signal: Signal::new(workers),
-            waiters: CachePadded::default(),
+            wakers: wakers::Wakers::new(),
+            pinned: Mutex::default(),
+            free,
+            users: lifetime::Users::new(this.clone(), workers),
             cuts: CachePadded::default(),
-        })
+            blocked_workers: CachePadded::default(),
+        }))
     }
 }

@@ -80,10 +80,21 @@ impl Payload {
     }
 
     /// # Safety
-    /// The job has panicked.
-    pub unsafe fn message(&self) -> Arc<str> {
-        // SAFETY: `run` left the message, which is small enough to be inline.
-        unsafe { &*self.inline.as_ptr().cast::<Arc<str>>() }.clone()
+    /// The payload holds a `T`.
+    #[inline]
+    pub unsafe fn peek<T>(&self) -> &T {
+        let place = |is_inline: bool| match &self.spare {
+            Some(spare) if !is_inline => spare.as_ptr().cast::<u8>(),
+            _ => self.inline.as_ptr().cast(),
+        };
+        // SAFETY: `write` put it in the same place.
+        unsafe {
+            if fits::<T, Spare>() {
+                &*place(fits::<T, Inline>()).cast()
+            } else {
+                &*place(true).cast::<Box<T>>()
+            }
+        }
     }
 
     /// Whether a payload that holds an `R` has to be cleared.
@@ -157,6 +168,12 @@ pub(crate) fn message_of(panic: &(dyn Any + Send)) -> Arc<str> {
     let text = panic.downcast_ref::<&str>().copied();
     let text = text.or_else(|| panic.downcast_ref::<String>().map(String::as_str));
     text.unwrap_or("a panic that carried no text").into()
+}
+
+/// Drops a user's value, containing a panic.
+#[inline]
+pub(crate) fn drop_contained<T>(value: T) {
+    _ = catch_unwind(AssertUnwindSafe(|| drop(value))).map_err(drop_quietly);
 }
 
 /// Drops a panic's payload. If that panics too, the second payload is leaked, as it might do the same.

@@ -1,29 +1,30 @@
 //! One job's entry in the pool's table.
 
 use super::payload::Payload;
-use super::{Id, State};
+use super::{Id, Origin, State};
 use crate::store::Words;
 use crate::sync::{
-    AcqRel, Acquire, AtomicPtr, AtomicU32, AtomicU64, Relaxed, Release, UnsafeCell, prefetch,
+    AcqRel, Acquire, AtomicPtr, AtomicU32, AtomicU64, Relaxed, Release, UnsafeCell,
+    prefetch_to_write,
 };
 
 const INLINE_EDGES: usize = 2;
 
 /// All but the payload is atomic, so a thread with a stale id may read it and then find that out.
 #[derive(Default)]
-#[repr(C, align(64))]
+#[repr(C, align(128))]
 pub(crate) struct Record {
     pub state: AtomicU64,
     /// The next link in the list of watchers that this job is on.
     pub next: AtomicU32,
-    /// One for the job and one for each edge to it. Counted down only if the job fails: a record
-    /// that ran is reused at once, and an edge that finds it reused knows that it ran.
+    /// [`OWN_HOLD`](Self::OWN_HOLD) for the job and one for each edge to it. Counted down only if the job
+    /// fails: a record that ran is reused at once, and an edge that finds it reused knows that it ran.
     pub holds: AtomicU32,
     /// How many edges are not yet known to have ended; the job watches the last of them.
     pub unchecked: AtomicU32,
-    pub edge_count: AtomicU32,
     name_len: AtomicU32,
     name: AtomicPtr<u8>,
+    origin: AtomicU64,
     edges: [AtomicU64; INLINE_EDGES],
     more_edges: Words,
     payload: UnsafeCell<Payload>,
@@ -40,29 +41,47 @@ unsafe impl Sync for Record {}
 impl Record {
     /// In `unchecked`: a dependency failed.
     pub const DOOMED: u32 = 1 << 31;
+    /// The handle counts most edges itself, and adds them to `holds` only when it is dropped. An edge may
+    /// let go before that, so the job's own hold is larger than any such count.
+    pub const OWN_HOLD: u32 = 1 << 31;
+    /// The most edges from a job, and to a job from the thread that spawned it or from all others.
+    pub const MAX_EDGES: u32 = (1 << 30) - 1;
 
     /// Starts the generation of `id`, which the caller took from a free list.
     #[inline]
     pub fn open(&self, id: Id, name: &'static str) {
+        self.unchecked.store(0, Relaxed);
         // Release: an edge that finds the record reused must see what the old job wrote.
         self.state.store(State::new(id, State::DRAFT, 0).0, Release);
         // Release: whoever reads a part of the new name then sees the new generation.
         self.name.store(name.as_ptr().cast_mut(), Release);
         self.name_len.store(u32::try_from(name.len()).unwrap_or(0), Release);
-        self.holds.store(1, Relaxed);
+        self.holds.store(Self::OWN_HOLD, Relaxed);
     }
 
-    /// Gives a built job its state and its number of edges.
+    /// Gives a built job its state, its origin and its number of edges.
     #[inline]
-    pub fn seal(&self, state: State, edges: u32) {
-        self.edge_count.store(edges, Release);
-        self.unchecked.store(edges, Relaxed);
+    pub fn seal(&self, state: State, origin: Origin, edges: u32) {
+        // Release, both: whoever reads them with an old id then sees the new generation.
+        self.origin.store(origin.0, Release);
+        self.unchecked.store(edges, Release);
         self.state.store(state.0, Release);
     }
 
     #[inline]
     pub fn state(&self) -> State {
         State(self.state.load(Acquire))
+    }
+
+    /// The job's origin, or with a stale id whatever is there.
+    #[inline]
+    pub fn origin(&self) -> Origin {
+        Origin(self.origin.load(Acquire))
+    }
+
+    /// The dependencies that are not yet known to have ended, or with a stale id whatever is there.
+    pub fn unchecked_edges(&self) -> impl DoubleEndedIterator<Item = Id> {
+        (0..self.unchecked.load(Acquire) & !Self::DOOMED).filter_map(|position| self.edge(position))
     }
 
     /// Applies `change` atomically, unless it declines. Gives the state before.
@@ -102,16 +121,18 @@ impl Record {
         cell.store(dependency.0, Release);
     }
 
-    /// The payload has a cache line of its own, which can travel alongside the state's.
-    #[inline]
-    pub fn prefetch_payload(&self) {
-        prefetch(std::slice::from_ref(&self.payload), 0);
-    }
-
+    /// Starts to fetch both of the record's cache lines.
     #[inline]
     pub fn prefetch(&self) {
-        prefetch(std::slice::from_ref(&self.state), 0);
-        self.prefetch_payload();
+        prefetch_to_write::<0, _>(self);
+        prefetch_to_write::<64, _>(self);
+    }
+
+    /// # Safety
+    /// The job has ended and left an `R`, which is still there, and the caller borrows its handle for `'a`.
+    pub unsafe fn result<'a, R>(&self) -> &'a R {
+        // SAFETY: nothing changes the payload of an ended job while its handle is borrowed.
+        self.payload.with(|payload| unsafe { (*payload).peek() })
     }
 
     /// # Safety
@@ -121,12 +142,5 @@ impl Record {
     pub unsafe fn payload<R>(&self, f: impl FnOnce(&mut Payload) -> R) -> R {
         // SAFETY: in each of those cases no other thread may reach the payload.
         self.payload.with_mut(|payload| f(unsafe { &mut *payload }))
-    }
-
-    /// # Safety
-    /// The job has panicked, and the caller borrows its handle.
-    pub unsafe fn message(&self) -> std::sync::Arc<str> {
-        // SAFETY: nothing changes the payload of an ended job while its handle is borrowed.
-        self.payload.with(|payload| unsafe { (*payload).message() })
     }
 }

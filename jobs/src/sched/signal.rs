@@ -2,8 +2,13 @@
 //!
 //! A worker is *busy*, *searching* or *asleep*. A producer pushes, fences, and wakes a worker if
 //! none is searching. A worker that stops searching, whether to run a job or to sleep, says so,
-//! fences, and looks at every queue once more. One of the two fences comes first, so either the
+//! fences, and looks at the queues once more. One of the two fences comes first, so either the
 //! producer sees that the search has ended or the worker sees the entry: no job is left unnoticed.
+//! A search is counted only while some worker sleeps, as only then does a producer care.
+//!
+//! Workers look only at the lanes that are *marked* in a band. A producer marks its lane after its fence,
+//! unless it finds the mark set. A worker that clears marks fences, looks at those lanes, and marks again
+//! any that has work. Marks are left set while workers search, so a shallow queue does not write them.
 
 use std::sync::OnceLock;
 
@@ -11,20 +16,33 @@ use crossbeam_utils::CachePadded;
 
 use crate::Priority;
 use crate::sync::{
-    AcqRel, Acquire, AtomicBool, AtomicU32, Relaxed, Release, SeqCst, fence, thread,
+    AcqRel, Acquire, AtomicBool, AtomicU32, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence,
+    lock, thread,
 };
 
 const SEARCHING: u32 = 1;
 const ASLEEP: u32 = 1 << 16;
 
+/// The most sleepers that a worker wakes when it finds work. They do the same, so the number doubles.
+const WAKES: usize = 2;
+
 pub(crate) struct Signal {
-    /// Read before every job, but written only when a band fills or runs dry.
-    flags: CachePadded<AtomicU32>,
+    board: CachePadded<Board>,
     /// Counts of the searching and of the sleeping workers.
     idle: CachePadded<AtomicU32>,
     /// How many batches are being built. It is read only on the way to sleep.
     building: CachePadded<AtomicU32>,
+    /// The sleeping workers. The last to fall asleep is the first to be woken, as its caches are warmest.
+    sleepers: Mutex<Vec<usize>>,
     beds: Box<[Bed]>,
+}
+
+/// Read for every job, but written only when a lane gets work after a pause, or a band is found empty.
+#[derive(Default)]
+struct Board {
+    flags: AtomicU32,
+    /// For each band, the set of lanes that may have work. Unless it is empty, the band's flag is up.
+    marks: [AtomicU64; Priority::COUNT],
 }
 
 /// Keeps searching workers awake a little longer, as work is about to come.
@@ -50,8 +68,8 @@ impl Signal {
 
     pub fn new(workers: usize) -> Self {
         let beds = (0..workers).map(|_| Bed::default()).collect();
-        let (flags, idle, building) = Default::default();
-        Self { flags, idle, building, beds }
+        let (board, idle, building) = Default::default();
+        Self { board, idle, building, sleepers: Mutex::new(Vec::with_capacity(workers)), beds }
     }
 
     pub fn give_notice(&self) -> Notice<'_> {
@@ -65,18 +83,18 @@ impl Signal {
 
     #[inline]
     pub fn flags(&self) -> u32 {
-        self.flags.load(Relaxed)
+        self.board.flags.load(Relaxed)
     }
 
     /// The flags themselves, for a loop that stops at any change.
     #[inline]
     pub fn word(&self) -> &AtomicU32 {
-        &self.flags
+        &self.board.flags
     }
 
     /// Changes the flags in bits that mean nothing. Whoever acquires them sees the caller's writes.
     pub fn stir(&self) {
-        self.flags.fetch_add(Self::RECORDING << 1, Release);
+        self.board.flags.fetch_add(Self::RECORDING << 1, Release);
     }
 
     #[inline]
@@ -91,22 +109,58 @@ impl Signal {
     }
 
     pub fn raise(&self, flags: u32) {
-        self.flags.fetch_or(flags, Relaxed);
+        self.board.flags.fetch_or(flags, AcqRel);
     }
 
-    /// Clears `flags`. If they are bands, the caller must then look at those once more.
     pub fn lower(&self, flags: u32) {
-        self.flags.fetch_and(!flags, Relaxed);
+        self.board.flags.fetch_and(!flags, AcqRel);
+    }
+
+    #[inline]
+    pub fn marks(&self, band: usize) -> u64 {
+        self.board.marks[band].load(Acquire)
+    }
+
+    /// Clears the flag and the marks of `band`, and gives the lanes that the caller must now look at.
+    pub fn take_marks(&self, band: usize) -> u64 {
+        // The flag goes down first and up last, so it cannot stay down over a mark.
+        self.lower(1 << band);
+        let lanes = self.board.marks[band].swap(0, AcqRel);
+        fence(SeqCst);
+        lanes
+    }
+
+    /// Puts back the marks of `lanes` that have work. A worker may have missed them and gone to sleep.
+    pub fn mark_again(&self, band: usize, lanes: u64) {
+        self.mark(band, lanes);
+        self.wake_unless_searched();
+    }
+
+    #[cold]
+    fn mark(&self, band: usize, lanes: u64) {
+        self.board.marks[band].fetch_or(lanes, AcqRel);
+        self.raise(1 << band);
         fence(SeqCst);
     }
 
-    /// Announces entries that were just pushed to `bands`.
+    /// Announces entries that were just pushed to `band`, in the lane with this bit.
     #[inline]
-    pub fn announce(&self, bands: u32) {
+    pub fn announce(&self, band: usize, lane: u64) {
         fence(SeqCst);
-        if self.flags() & bands != bands {
-            self.raise(bands);
+        self.notify(band, lane);
+    }
+
+    /// As [`announce`](Self::announce), but a worker that is just falling asleep may miss it.
+    #[inline]
+    pub fn notify(&self, band: usize, lane: u64) {
+        if self.board.marks[band].load(Relaxed) & lane == 0 {
+            self.mark(band, lane);
         }
+        self.wake_unless_searched();
+    }
+
+    #[inline]
+    fn wake_unless_searched(&self) {
         let idle = self.idle.load(Relaxed);
         if idle >= ASLEEP && idle.is_multiple_of(ASLEEP) {
             self.wake_unless(|idle| !idle.is_multiple_of(ASLEEP));
@@ -120,35 +174,38 @@ impl Signal {
         if self.idle.fetch_update(AcqRel, Relaxed, wake).is_err() {
             return false;
         }
-        // A bed is occupied before it is counted, so there is one for each waker that gets here.
-        let claim =
-            |bed: &&Bed| bed.occupied.compare_exchange(true, false, AcqRel, Relaxed).is_ok();
-        if let Some(thread) = self.beds.iter().cycle().find(claim).and_then(|bed| bed.thread.get())
-        {
-            thread.unpark();
-        }
+        let worker = lock(&self.sleepers).pop().expect("a sleeper is listed before it is counted");
+        self.beds[worker].occupied.store(false, Release);
+        self.beds[worker].thread.get().inspect(|thread| thread.unpark());
         true
+    }
+
+    #[inline]
+    pub fn has_sleepers(&self) -> bool {
+        self.idle.load(Relaxed) >= ASLEEP
     }
 
     pub fn start_search(&self) {
         self.idle.fetch_add(SEARCHING, Relaxed);
     }
 
-    /// Ends a search that found work. `filled` gives the bands that hold more.
-    pub fn end_search(&self, filled: impl FnOnce() -> u32) {
-        let idle = self.idle.fetch_sub(SEARCHING, Relaxed);
-        if idle % ASLEEP == SEARCHING {
-            self.hand_over(filled);
-        }
+    /// Ends a counted search that found work. `backlog` counts what else is queued, up to its argument.
+    pub fn end_search(&self, backlog: impl FnOnce(usize) -> usize) {
+        self.idle.fetch_sub(SEARCHING, Relaxed);
+        self.hand_over(backlog);
     }
 
-    /// Ends a search that found nothing, and returns once the worker is searching again.
-    pub fn sleep(&self, worker: usize, filled: impl FnOnce() -> u32) {
+    /// Ends a search that found nothing, and returns once the worker is searching again, and counted.
+    pub fn sleep(&self, worker: usize, is_counted: bool, backlog: impl FnOnce(usize) -> usize) {
         let bed = &self.beds[worker];
         bed.thread.get_or_init(thread::current);
-        bed.occupied.store(true, Release);
-        self.idle.fetch_add(ASLEEP - SEARCHING, AcqRel);
-        self.hand_over(filled);
+        let mut sleepers = lock(&self.sleepers);
+        bed.occupied.store(true, Relaxed);
+        sleepers.push(worker);
+        // Under the lock, so that no waker takes this worker before it is counted.
+        self.idle.fetch_add(ASLEEP - if is_counted { SEARCHING } else { 0 }, AcqRel);
+        drop(sleepers);
+        self.hand_over(backlog);
         if self.is_closed() {
             self.wake_all();
         }
@@ -157,11 +214,13 @@ impl Signal {
         }
     }
 
-    fn hand_over(&self, filled: impl FnOnce() -> u32) {
+    /// Wakes sleepers for the entries that outnumber the searchers.
+    fn hand_over(&self, backlog: impl FnOnce(usize) -> usize) {
         fence(SeqCst);
-        match filled() {
-            0 => {}
-            bands => self.announce(bands),
+        let idle = self.idle.load(Relaxed);
+        if idle >= ASLEEP {
+            let searching = (idle % ASLEEP) as usize;
+            (searching..backlog(searching + WAKES)).for_each(|_| _ = self.wake_unless(|_| false));
         }
     }
 

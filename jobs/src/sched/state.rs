@@ -26,6 +26,12 @@ impl Id {
         self.0 as u32
     }
 
+    /// Whether it can be a job's.
+    #[inline]
+    pub fn has_generation(self) -> bool {
+        self.0 >> GENERATION_SHIFT != 0
+    }
+
     /// The id of the record's next job, unless the generation would wrap.
     #[inline]
     pub fn next(self) -> Option<Self> {
@@ -72,7 +78,7 @@ impl State {
     pub const OWNED: u64 = 1 << 35;
     /// Cancelled before it started.
     pub const CANCELLED: u64 = 1 << 36;
-    /// A thread sleeps until the job is ready or ends.
+    /// A thread or a task may sleep until the job is ready or ends.
     pub const AWAITED: u64 = 1 << 37;
     /// Beside `CANCELLED`: the job left `Waiting` while it was a watcher, and neither its watch nor its
     /// end has let go of the record. A cancelled job has no use for the lowest band's flag.
@@ -81,6 +87,8 @@ impl State {
     pub const PROMISED: usize = Priority::COUNT;
     /// The band of a job that is still being built.
     pub const DRAFT: usize = Self::PROMISED + 1;
+    /// The band of a job that only one thread may run.
+    pub const PINNED: usize = Self::DRAFT + 1;
 
     #[inline]
     pub fn new(id: Id, band: usize, flags: u64) -> Self {
@@ -119,10 +127,10 @@ impl State {
         Self(self.0 & !flag)
     }
 
-    /// The flag that says that a queue of `band` holds an entry for the job.
+    /// The flag that says that a queue of `band` holds an entry for the job. Only priorities have one.
     #[inline]
     pub fn queued(band: usize) -> u64 {
-        1 << (QUEUED_SHIFT + band as u32)
+        (1 << band & ((1 << Priority::COUNT) - 1)) << QUEUED_SHIFT
     }
 
     #[inline]

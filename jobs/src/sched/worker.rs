@@ -2,9 +2,9 @@
 
 use super::graph::Claim;
 use super::lane::HAUL;
-use super::{Id, Seat, Signal};
-use crate::sync::{SeqCst, fence, pause, with_stack};
-use crate::{Context, Priority, Spawner};
+use super::{Id, Lane, Seat, Signal};
+use crate::sync::{SeqCst, fence, pause};
+use crate::{Context, Priority, Spawner, stack};
 
 /// Looks for work before sleeping: some tens of microseconds in all.
 const SPINS: u32 = if cfg!(test) { 0 } else { 256 };
@@ -20,23 +20,26 @@ const FAIRNESS: usize = 4 * HAUL;
 /// drags cache lines back and forth. It then lets a few microseconds of jobs gather.
 const HOT_STREAK: u32 = 16;
 
-/// Runs jobs as the worker `index` until the pool closes.
+/// How many entries ahead a record is fetched, as another core has written it.
+const FETCH_AHEAD: usize = 3;
+
+/// Runs jobs as the worker `index`, which the thread has been appointed, until the pool closes.
 pub(crate) fn work(spawner: &Spawner, index: usize) {
     let scheduler = spawner.scheduler();
-    let (signal, filled) = (&scheduler.signal, || scheduler.filled(Signal::BANDS));
-    scheduler.appoint(Some(index));
+    let (signal, backlog) = (&scheduler.signal, |enough| scheduler.backlog(enough));
     let context = Context::new(spawner, true);
-    let mut finder = Finder { seat: context.seat, victim: index, turn: 0, streak: 0 };
-    let (mut searching, mut spins, mut reprieves) = (false, 0, 0);
+    let mut finder = Finder { seat: &context.seat, victim: index as u32, turn: 0, streak: 0 };
+    let (mut is_counted, mut spins, mut reprieves) = (false, SPINS, REPRIEVES);
     while !signal.is_closed() {
         if let Some(job) = finder.find() {
-            if std::mem::take(&mut searching) {
-                signal.end_search(filled);
+            if std::mem::take(&mut is_counted) {
+                signal.end_search(backlog);
             }
             context.run(job);
-        } else if !searching {
+            (spins, reprieves) = (SPINS, REPRIEVES);
+        } else if !is_counted && signal.has_sleepers() {
             signal.start_search();
-            (searching, spins, reprieves) = (true, SPINS, REPRIEVES);
+            is_counted = true;
         } else if spins > 0 {
             spins -= 1;
             finder.streak = finder.streak.saturating_sub(1);
@@ -44,46 +47,63 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
         } else if reprieves > 0 && signal.has_notice() {
             (spins, reprieves) = (SPINS, reprieves - 1);
         } else {
-            signal.sleep(index, filled);
-            spins = SPINS;
+            scheduler.unmark(signal.flags());
+            signal.sleep(index, is_counted, backlog);
+            (is_counted, spins) = (true, SPINS);
         }
     }
     context.drain();
-    scheduler.appoint(None);
 }
 
-struct Finder<'a> {
-    seat: Seat<'a>,
+struct Finder<'s, 'a> {
+    seat: &'s Seat<'a>,
     /// The lane that was last stolen from.
-    victim: usize,
+    victim: u32,
     turn: usize,
     /// Rises with each small haul, and falls with idling and with a large one.
     streak: u32,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> Finder<'_, 'a> {
     /// Claims a job of the highest band that has one.
     #[inline]
     fn find(&mut self) -> Option<Claim<'a>> {
-        let scheduler = self.seat.scheduler;
+        let (scheduler, ready) = (self.seat.scheduler, &self.seat.lane.ready);
+        let mut has_unmarked = false;
         loop {
-            let band = (scheduler.signal.flags() & Signal::BANDS).checked_ilog2()? as usize;
+            let bands = scheduler.signal.flags() & Signal::BANDS;
+            let band = bands.checked_ilog2()? as usize;
             self.turn += 1;
-            if self.turn.is_multiple_of(FAIRNESS) && self.seat.lane.ready[band].len() < HAUL {
+            if self.turn.is_multiple_of(FAIRNESS) && ready[band].len() < HAUL {
                 self.steal(band, 0);
             }
-            if let Some(id) = self.seat.lane.ready[band].pop().or_else(|| self.steal(band, 1)) {
-                self.seat.foresee(&self.seat.lane.ready[band]);
+            if let Some(id) = ready[band].pop().or_else(|| self.steal(band, 1)) {
+                // A model would only have more loads to explore.
+                if !cfg!(test)
+                    && let Some(soon) = ready[band].glimpse(FETCH_AHEAD)
+                {
+                    scheduler.prefetch(Id(soon));
+                }
                 if let Some(job) = scheduler.redeem(Id(id), band) {
                     return Some(job);
                 }
+            } else if let Some(job) = self.steal_fork(band) {
+                return Some(job);
+            } else if bands.is_power_of_two() && !has_unmarked || scheduler.signal.is_closed() {
+                // The only band in use stays marked, as its next job is likely to come soon.
+                return None;
             } else {
-                scheduler.signal.lower(1 << band);
-                if scheduler.filled(1 << band) != 0 {
-                    scheduler.signal.raise(1 << band);
-                }
+                scheduler.unmark(1 << band);
+                has_unmarked = true;
             }
         }
+    }
+
+    /// The other lanes that may have work in `band`, beginning after the last victim.
+    fn victims(&self, band: usize) -> impl Iterator<Item = &'a Lane> + use<'a> {
+        let own = self.seat.lane;
+        let lanes = self.seat.scheduler.marked(band, (self.victim + 1) % u64::BITS);
+        lanes.filter(move |lane| !std::ptr::eq(*lane, own))
     }
 
     /// Takes a share of another lane's entries, queues all but the first `keep`, and gives the first.
@@ -94,24 +114,25 @@ impl<'a> Finder<'a> {
             self.streak = HOT_STREAK - 1;
             (0..32).for_each(|_| pause());
         }
-        let mut haul = [0; HAUL];
-        for _ in 0..scheduler.lanes.len() {
-            self.victim = if self.victim == 0 { scheduler.lanes.len() } else { self.victim } - 1;
-            if Some(self.victim) == self.seat.worker {
-                continue;
-            }
+        self.victims(band).filter(|lane| lane.ready[band].len() > 0).find_map(|lane| {
             // Several workers share an outside lane's entries, which keeps them nearly in order.
-            let parts = if self.victim < scheduler.workers { 2 } else { scheduler.workers };
-            let taken = scheduler.lanes[self.victim].ready[band].take(parts as u64, &mut haul);
+            let is_worker = (lane.index() as usize) < scheduler.workers;
+            let (parts, mut haul) = (if is_worker { 2 } else { scheduler.workers }, [0; HAUL]);
+            let taken = lane.ready[band].take(parts as u64, &mut haul);
+            taken.iter().take(FETCH_AHEAD + 2).for_each(|&id| scheduler.prefetch(Id(id)));
             if taken.len() > keep {
                 self.seat.enqueue(band, &taken[keep..]);
             }
-            if let Some(&first) = taken.first() {
-                self.streak = if taken.len() < HAUL { self.streak + 1 } else { 0 };
-                return Some(first);
-            }
-        }
-        None
+            let first = *taken.first()?;
+            self.victim = lane.index();
+            self.streak = if taken.len() < HAUL { self.streak + 1 } else { 0 };
+            Some(first)
+        })
+    }
+
+    #[inline(never)]
+    fn steal_fork(&mut self, band: usize) -> Option<Claim<'a>> {
+        self.victims(band).find_map(|lane| self.seat.steal_fork(lane, band, |_| true))
     }
 }
 
@@ -119,19 +140,23 @@ impl Context<'_> {
     /// Ends every queued job of a closed pool, and those that this readies, without running them.
     #[cold]
     pub(crate) fn drain(&self) {
-        let scheduler = self.seat.scheduler;
+        let (scheduler, running) = (self.seat.scheduler, &self.seat.lane.own.running);
         // Pairs with the fence in `announce`: a producer either sees the pool closed, and drains it
         // too, or has its entry seen here.
         fence(SeqCst);
-        let pop = |band: usize| scheduler.lanes.iter().find_map(|lane| lane.ready[band].pop());
-        with_stack(|| {
-            while let Some((id, band)) =
-                (0..Priority::COUNT).find_map(|band| Some((pop(band)?, band)))
-            {
+        // Its own lane comes first, as that is where the jobs that it readies go.
+        let lanes = || std::iter::once(self.seat.lane).chain(scheduler.lanes.iter());
+        let pop = |lane: &Lane| {
+            (0..Priority::COUNT).find_map(|band| Some((lane.ready[band].pop()?, band)))
+        };
+        let outer = (running.get(), self.seat.lane.own.band.get());
+        stack::with_room_if_possible(|| {
+            while let Some((id, band)) = lanes().find_map(pop) {
                 if let Some(job) = scheduler.redeem(Id(id), band) {
                     self.run(job);
                 }
             }
         });
+        self.seat.resume(outer);
     }
 }

@@ -41,7 +41,7 @@ const TETHERS: usize = 16;
 /// # Ok::<(), farvox_jobs::MapFull>(())
 /// ```
 pub struct SlotMap<T> {
-    tethers: Arc<[Tether<T>; TETHERS]>,
+    tethers: Arc<[reach::TableRef<T>; TETHERS]>,
 }
 
 pub(crate) struct Table<T> {
@@ -106,13 +106,13 @@ impl<T> SlotMap<T> {
         let slots = Pages::new(capacity.min(Self::MAX_CAPACITY) as u32);
         let tag = crate::identity::fresh() as u16;
         let table = Arc::new(Table { tag, slots, lists: CachePadded::default() });
-        let tether = |_| Tether(Arc::new(CachePadded::new(table.clone())));
+        let tether = |_| Arc::new(CachePadded::new(table.clone()));
         Self { tethers: Arc::new(std::array::from_fn(tether)) }
     }
 
     #[inline]
     fn table(&self) -> &Table<T> {
-        &self.tethers[0].0
+        &self.tethers[0]
     }
 
     /// Stores `value`, at an address that will not change.

@@ -14,8 +14,15 @@ pub trait Reach: Send + 'static {
 }
 
 /// Keeps a map alive. A map has several, so that its jobs do not all count on one cache line.
+/// A job that is already stale needs none.
 #[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
-pub struct Tether<T>(pub(super) Arc<CachePadded<Arc<Table<T>>>>);
+pub struct Tether<T>(Option<TableRef<T>>);
+
+pub(super) type TableRef<T> = Arc<CachePadded<Arc<Table<T>>>>;
+
+impl<T> Tether<T> {
+    pub(crate) const STALE: Self = Self(None);
+}
 
 /// A map that something else keeps alive.
 #[expect(missing_debug_implementations, reason = "users can neither name nor hold one")]
@@ -29,7 +36,7 @@ impl<T: Send + Sync + 'static> Reach for Tether<T> {
 
     #[inline]
     fn pin(&self, handle: Handle<T>) -> Option<Pinned<'_, T>> {
-        self.0.pin(handle)
+        self.0.as_ref()?.pin(handle)
     }
 }
 
@@ -46,7 +53,7 @@ impl<T: Send + Sync + 'static> Reach for Kept<T> {
 impl<T> SlotMap<T> {
     #[inline]
     pub(crate) fn tether(&self, near: Option<Handle<T>>) -> Tether<T> {
-        Tether(self.tethers[near.map_or(0, Handle::index) as usize / 64 % TETHERS].0.clone())
+        Tether(Some(self.tethers[near.map_or(0, Handle::index) as usize / 64 % TETHERS].clone()))
     }
 
     /// Adds the map to `keeper`, unless it is among the last few there.
@@ -58,7 +65,7 @@ impl<T> SlotMap<T> {
     where
         T: Send + Sync + 'static,
     {
-        let table: &Arc<Table<T>> = &self.tethers[0].0;
+        let table: &Arc<Table<T>> = &self.tethers[0];
         if !keeper.iter().rev().take(8).any(|kept| std::ptr::addr_eq(&**kept, &**table)) {
             keeper.push(table.clone());
         }

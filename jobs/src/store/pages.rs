@@ -6,17 +6,17 @@ use std::ptr;
 
 use crate::sync::{AcqRel, Acquire, AtomicPtr, AtomicU32, Relaxed};
 
-const PAGE: u32 = if cfg!(test) { 4 } else { 1024 };
+const USUAL_PAGE: u32 = if cfg!(test) { 4 } else { 1024 };
 
 /// Up to `capacity` default values at stable addresses.
-pub(crate) struct Pages<T> {
+pub(crate) struct Pages<T, const PAGE: u32 = USUAL_PAGE> {
     pages: Box<[AtomicPtr<T>]>,
     used: AtomicU32,
     capacity: u32,
     owns: PhantomData<T>,
 }
 
-impl<T> Pages<T> {
+impl<T, const PAGE: u32> Pages<T, PAGE> {
     pub fn new(capacity: u32) -> Self {
         let pages = (0..capacity.div_ceil(PAGE)).map(|_| AtomicPtr::new(ptr::null_mut())).collect();
         Self { pages, used: AtomicU32::new(0), capacity, owns: PhantomData }
@@ -26,12 +26,26 @@ impl<T> Pages<T> {
         self.capacity
     }
 
+    /// How many indices were handed out.
+    #[inline]
+    pub fn len(&self) -> u32 {
+        self.used.load(Relaxed)
+    }
+
     /// Hands out up to `count` indices that were never used; none once all are.
     pub fn extend(&self, count: u32) -> Range<u32>
     where
         T: Default,
     {
-        let end = |start: u32| (start + count).min(self.capacity);
+        self.extend_below(count, self.capacity)
+    }
+
+    /// As [`extend`](Self::extend), with no index at or above `limit`.
+    pub fn extend_below(&self, count: u32, limit: u32) -> Range<u32>
+    where
+        T: Default,
+    {
+        let end = |start: u32| (start + count).min(self.capacity.min(limit)).max(start);
         let (Ok(start) | Err(start)) = self.used.fetch_update(Relaxed, Relaxed, |n| Some(end(n)));
         for page in &self.pages[(start / PAGE) as usize..end(start).div_ceil(PAGE) as usize] {
             if page.load(Acquire).is_null() {
@@ -54,11 +68,11 @@ impl<T> Pages<T> {
 
     /// Every value that was handed out, with its index.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-        (0..self.used.load(Relaxed)).filter_map(|index| Some((index, self.get(index)?)))
+        (0..self.len()).filter_map(|index| Some((index, self.get(index)?)))
     }
 }
 
-impl<T> std::ops::Index<u32> for Pages<T> {
+impl<T, const PAGE: u32> std::ops::Index<u32> for Pages<T, PAGE> {
     type Output = T;
 
     #[inline]
@@ -67,7 +81,7 @@ impl<T> std::ops::Index<u32> for Pages<T> {
     }
 }
 
-impl<T> Drop for Pages<T> {
+impl<T, const PAGE: u32> Drop for Pages<T, PAGE> {
     fn drop(&mut self) {
         let pages = &self.pages[..self.used.load(Relaxed).div_ceil(PAGE) as usize];
         for page in pages.iter().map(|page| page.load(Relaxed)).filter(|page| !page.is_null()) {

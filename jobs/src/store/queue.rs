@@ -81,6 +81,26 @@ impl Queue {
         entry.filter(|_| at < self.back.tail.load(Relaxed)).map(|entry| entry.load(Relaxed))
     }
 
+    /// A guess at the oldest and the newest `count` entries. It may hold numbers that were never pushed.
+    pub fn glimpse_ends(&self, count: usize) -> impl Iterator<Item = u64> {
+        let (head, tail) = (self.head.load(Acquire), self.back.tail.load(Acquire));
+        let oldest = head.saturating_add(count as u64).min(tail);
+        let newest = tail.saturating_sub(count as u64).max(oldest);
+        let ring = self.back.ring.get();
+        let entry = move |at: u64| ring[at as usize & (ring.len() - 1)].load(Relaxed);
+        (head..oldest).chain(newest..tail).map(entry)
+    }
+
+    /// Removes the oldest entry if it is `unwanted`, which may be shown one that was taken meanwhile.
+    pub fn discard_oldest_if(&self, unwanted: impl FnOnce(u64) -> bool) -> bool {
+        let head = self.head.load(Acquire);
+        head < self.back.tail.load(Acquire) && {
+            let ring = self.back.ring.get();
+            unwanted(ring[head as usize & (ring.len() - 1)].load(Relaxed))
+                && self.head.compare_exchange(head, head + 1, AcqRel, Relaxed).is_ok()
+        }
+    }
+
     #[inline]
     pub fn pop(&self) -> Option<u64> {
         self.take(1, &mut [0]).first().copied()

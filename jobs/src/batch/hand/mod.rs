@@ -13,7 +13,7 @@ use super::plan::Plan;
 use super::stint::Stint;
 use super::strand::{Place, RAN, Verdict};
 use crate::observe::is_observed;
-use crate::sched::{Phase, Signal, drop_quietly, message_of};
+use crate::sched::{Id, Origin, Phase, Signal, drop_quietly, message_of};
 use crate::store::Queue;
 use crate::sync::{AcqRel, Acquire, Relaxed, lock, pause};
 use crate::{Context, Group, JobBuilder};
@@ -31,14 +31,18 @@ const DOUBTS: usize = 16;
 pub(super) struct Hand {
     plan: Arc<Plan>,
     group: Group,
+    /// The job that it is.
+    id: Id,
     post: Option<u32>,
 }
 
 impl Hand {
     /// Spawns `job`, which must not fail to, as the holder of `post`.
     pub fn hire(job: JobBuilder<'_, '_>, plan: &Arc<Plan>, group: &Group, post: u32) {
-        let mut hand = Self { plan: plan.clone(), group: group.clone(), post: Some(post) };
-        _ = job.spawn(move |context| hand.work(Some(context)));
+        let id = job.check().expect("the caller has checked");
+        plan.ending.add_runner(group.spawner().scheduler(), id);
+        let mut hand = Self { plan: plan.clone(), group: group.clone(), id, post: Some(post) };
+        _ = job.flagged(Origin::RUNNER).spawn(move |context| hand.work(Some(context)));
     }
 
     fn work(&mut self, context: Option<&Context<'_>>) {
@@ -54,6 +58,8 @@ impl Hand {
             pace: Pace::default(),
             doubts: SmallVec::new(),
             tally: [0; 8],
+            // An empty batch has no member to show that its dependency failed.
+            has_failed: context.is_none() && self.plan.tape.len() == 0,
         };
         while let Some(strand) = shift.find() {
             // SAFETY: a strand is dealt once, and is queued again only by its holder.
@@ -62,12 +68,16 @@ impl Hand {
             }
         }
         shift.report();
+        let seat = self.group.spawner().scheduler().seat();
+        self.plan.ending.remove_runner(&seat, self.id, shift.has_failed);
     }
 
     /// Passes `post` to a new hand, after calling `prepare`. If the table is full this does neither.
     #[inline(never)]
     fn pass(&self, post: u32, prepare: impl FnOnce()) -> bool {
-        let job = self.group.job(self.plan.name).priority(self.plan.priority);
+        // Whoever waits for this runner waits for the whole batch.
+        let job =
+            self.group.job(self.plan.name).priority(self.plan.priority).flagged(Origin::JOINED);
         let has_record = job.check().is_ok();
         if has_record {
             prepare();
@@ -106,6 +116,8 @@ struct Shift<'a> {
     doubts: SmallVec<[u32; DOUBTS]>,
     /// Members that have ended and are not yet reported, by how they ended.
     tally: [u32; 8],
+    /// A member that it has reported did not run to its end.
+    has_failed: bool,
 }
 
 impl Shift<'_> {
@@ -173,7 +185,10 @@ impl Shift<'_> {
         let mut has_rival = false;
         self.pace.stand_back(&self.plan.crew, self.post, |has_rested| {
             let flags = scheduler.signal.flags();
-            has_rival = is_free && has_rested && scheduler.filled(flags & 1 << band) != 0;
+            has_rival = is_free
+                && has_rested
+                && flags & 1 << band != 0
+                && scheduler.marked(band, 0).any(|lane| lane.backlog(band) > 0);
             has_rival || Signal::outranks(flags, band)
         });
         has_rival && self.hand.pass(self.post, || scheduler.seat().gather(band))
@@ -355,6 +370,7 @@ impl Shift<'_> {
         let tally = std::mem::take(&mut self.tally);
         for (phase, count) in (0..).zip(tally).filter(|(_, count)| *count > 0) {
             seat.count(Phase::from_bits(phase), count.into());
+            self.has_failed |= Phase::from_bits(phase) != Phase::Ran;
             // AcqRel: the last to report sees that every pin is gone.
             if self.plan.crew.unended.fetch_sub(count, AcqRel) == count {
                 lock(&self.plan.maps).clear();

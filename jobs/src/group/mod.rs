@@ -1,18 +1,18 @@
 //! Jobs that are waited for together.
 
+mod roster;
+
 use std::any::Any;
-use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossbeam_utils::CachePadded;
-use smallvec::SmallVec;
+use roster::Roster;
 
 use crate::batch::Plan;
-use crate::sched::{Id, Seat, Waiter, message_of};
+use crate::sched::{Id, Ids, Key, Seat, Waiter, Wanted, message_of};
 use crate::scope::Guard;
-use crate::sync::{AtomicBool, AtomicU32, Mutex, Relaxed, lock};
+use crate::sync::{AtomicBool, AtomicU32, Mutex, NoUnwinding, Relaxed, fence_after_update, lock};
 use crate::{Batch, JobBuilder, Spawner, TimedOut};
 
 type Panic = Box<dyn Any + Send>;
@@ -36,8 +36,7 @@ pub struct Group(Arc<Shared>);
 
 struct Shared {
     spawner: Spawner,
-    /// One for each lane. A job that ends touches none of them.
-    rolls: Box<[CachePadded<Mutex<Roll>>]>,
+    roster: Roster,
     /// A waiter has nothing to help with, and wants to hear of the next job.
     hungry: AtomicBool,
     /// How often the group has been cancelled.
@@ -48,14 +47,35 @@ struct Shared {
     first_panic: Option<Mutex<Option<Panic>>>,
 }
 
-#[derive(Default)]
-struct Roll {
-    /// Every job that has not ended, and some that have.
-    jobs: VecDeque<Id>,
-    /// How many were ever added.
-    added: u64,
-    /// For the handles of this lane's jobs, so that lanes share no reference count.
-    spawner: Option<Spawner>,
+/// A wait for a group, some of whose jobs are in `sample`.
+struct Members<'a> {
+    group: &'a Group,
+    sample: &'a [Id],
+    helps: bool,
+}
+
+impl Wanted for Members<'_> {
+    fn is_distracted(&self) -> bool {
+        self.helps && !self.group.0.hungry.load(Relaxed)
+    }
+
+    fn unended(&self, most: usize) -> Ids {
+        let (scheduler, mut unended) = (self.group.spawner().scheduler(), Ids::new());
+        for list in self.group.0.roster.lists() {
+            let (jobs, room) = (list.lock(scheduler), most - unended.len());
+            unended
+                .extend(jobs.ids.iter().copied().filter(|&id| !scheduler.has_ended(id)).take(room));
+        }
+        unended
+    }
+
+    fn sample(&self) -> &[Id] {
+        self.sample
+    }
+
+    fn group(&self) -> Option<u64> {
+        self.helps.then_some(self.group.0.roster.key)
+    }
 }
 
 impl Spawner {
@@ -67,9 +87,10 @@ impl Spawner {
 
 impl Group {
     pub(crate) fn new(spawner: &Spawner, keeps_a_panic: bool) -> Self {
+        let seat = spawner.scheduler().seat();
         Self(Arc::new(Shared {
-            spawner: spawner.clone(),
-            rolls: spawner.scheduler().lanes.iter().map(|_| CachePadded::default()).collect(),
+            spawner: Spawner::of(&seat),
+            roster: Roster::new(&seat),
             hungry: AtomicBool::new(false),
             cancellations: AtomicU32::new(0),
             spare_plan: Mutex::new(None),
@@ -78,7 +99,7 @@ impl Group {
     }
 
     /// Begins a job in this group.
-    #[inline]
+    #[inline(always)]
     pub fn job(&self, name: &'static str) -> JobBuilder<'_, 'static> {
         JobBuilder::new(self.spawner(), Some(self), Guard::NONE, name)
     }
@@ -89,7 +110,7 @@ impl Group {
     }
 
     /// Blocks until every job in the group has ended, those that they add included. Meanwhile this
-    /// thread runs those jobs and what they depend on, and nothing else.
+    /// thread helps with them, as in [`Job::wait`](crate::Job::wait).
     pub fn wait(&self) {
         self.wait_within(None).expect("a wait without a timeout does not time out");
     }
@@ -113,9 +134,11 @@ impl Group {
         self.0.cancellations.fetch_add(1, Relaxed);
         let seat = self.spawner().scheduler().seat();
         seat.scheduler.signal.stir();
-        for roll in &self.0.rolls {
+        for list in self.0.roster.lists() {
+            // Copied, as a cancel can run the waker of a task.
+            let ids = Ids::from_iter(list.lock(seat.scheduler).ids.iter().copied());
             // Latest first, so that a dependent is cancelled before it can be skipped.
-            lock(roll).jobs.iter().rev().for_each(|&id| _ = seat.cancel(id));
+            ids.iter().rev().for_each(|&id| _ = seat.cancel(id));
         }
         self.spawner().drain_if_closed();
     }
@@ -128,43 +151,49 @@ impl Group {
                 return Ok(());
             }
             // On becoming hungry, look once more: a job that is added after that look sees the flag.
-            if waiter.helps && !hungry.swap(true, Relaxed) {
+            if waiter.helps && !hungry.load(Relaxed) {
+                hungry.swap(true, Relaxed);
+                fence_after_update();
                 return Ok(());
             }
-            waiter.wait(ids[0], || self.members(), || waiter.helps && !hungry.load(Relaxed))
+            waiter.wait(ids[0], &Members { group: self, sample: ids, helps: waiter.helps })
         })
     }
 
-    /// Every job that has not ended, and some that have.
-    fn members(&self) -> SmallVec<[Id; 16]> {
-        let mut members = SmallVec::new();
-        self.0.rolls.iter().for_each(|roll| members.extend(lock(roll).jobs.iter().copied()));
-        members
+    /// Calls `spawn`, which adds jobs that borrow, and waits for them. Nothing unwinds out of this.
+    pub(crate) fn wait_for_borrowers<R>(&self, spawn: impl FnOnce() -> R) -> R {
+        let guard = NoUnwinding;
+        let result = spawn();
+        self.wait();
+        guard.disarm();
+        result
     }
 
     /// Shows `advance` the oldest and the latest jobs, the first of them unended, until all have ended.
     ///
-    /// A job may add to a roll that was just seen empty and then end, so this stops only after two
-    /// passes that find every roll empty, with nothing added between them.
+    /// A job may add to a list that was just seen empty and then end. So this stops only after a pass that
+    /// finds every list empty, if nothing has been added since.
     fn exhaust(&self, advance: impl Fn(&[Id]) -> Result<(), TimedOut>) -> Result<(), TimedOut> {
-        let scheduler = self.spawner().scheduler();
-        let (mut chunk, mut last_added) = ([Id(0); CHUNK], None);
+        let (scheduler, mut chunk) = (self.spawner().scheduler(), [Id(0); CHUNK]);
         loop {
-            let (mut count, mut added) = (0, 0);
-            for roll in &self.0.rolls {
-                let mut roll = lock(roll);
-                while roll.jobs.pop_front_if(|id| scheduler.has_ended(*id)).is_some() {}
-                while roll.jobs.pop_back_if(|id| scheduler.has_ended(*id)).is_some() {}
-                let oldest = roll.jobs.len().min(CHUNK / 2);
-                let latest = oldest.max(roll.jobs.len().saturating_sub(CHUNK / 2));
-                let ends = roll.jobs.range(..oldest).chain(roll.jobs.range(latest..));
+            let (mut count, mut seen) = (0, 0);
+            for list in self.0.roster.lists() {
+                let mut jobs = list.lock(scheduler);
+                seen += jobs.moved;
+                let ids = &mut jobs.ids;
+                while ids.pop_front_if(|id| scheduler.has_ended(*id)).is_some() {}
+                while ids.pop_back_if(|id| scheduler.has_ended(*id)).is_some() {}
+                let oldest = ids.len().min(CHUNK / 2);
+                let latest = oldest.max(ids.len().saturating_sub(CHUNK / 2));
+                let ends = ids.range(..oldest).chain(ids.range(latest..));
                 count += chunk[count..].iter_mut().zip(ends).map(|(to, id)| *to = *id).count();
-                added += roll.added;
+                if count == CHUNK {
+                    break;
+                }
             }
             if count > 0 {
-                last_added = None;
                 advance(&chunk[..count])?;
-            } else if last_added.replace(added) == Some(added) {
+            } else if self.0.roster.added() == seen {
                 return Ok(());
             }
         }
@@ -175,22 +204,17 @@ impl Group {
         &self.0.spawner
     }
 
-    /// Adds a job, and gives the spawner for its handle.
-    pub(crate) fn enrol(&self, seat: Seat<'_>, id: Id) -> Spawner {
-        let mut roll = lock(&self.0.rolls[seat.lane_index]);
-        let Roll { jobs, added, spawner } = &mut *roll;
-        if jobs.len() == jobs.capacity() {
-            jobs.retain(|&id| !seat.scheduler.has_ended(id));
-            jobs.reserve(jobs.len());
-        }
-        jobs.push_back(id);
-        *added += 1;
-        let spawner = spawner.get_or_insert_with(|| self.spawner().apart()).clone();
-        drop(roll);
+    /// Adds a job. The caller must then fence, and [tell the waiters](Self::tell_waiters).
+    #[inline]
+    pub(crate) fn add(&self, seat: &Seat<'_>, id: Id) {
+        self.0.roster.add(seat, id);
+    }
+
+    #[inline]
+    pub(crate) fn tell_waiters(&self) {
         if self.0.hungry.load(Relaxed) && self.0.hungry.swap(false, Relaxed) {
-            seat.scheduler.wake_waiters();
+            self.spawner().scheduler().wake_threads(Key::Group(self.0.roster.key));
         }
-        spawner
     }
 
     #[inline]
