@@ -5,7 +5,7 @@ use std::ffi::c_void;
 // The build script links the C++ into the library.
 use farvox_benches as _;
 
-use crate::Runner;
+use crate::graphs::Runner;
 
 #[repr(C)]
 struct Request {

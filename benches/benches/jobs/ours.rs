@@ -2,9 +2,9 @@
 
 use farvox_jobs::{Job, Member, Pool};
 
-use crate::{Runner, on_caller};
+use crate::graphs::{Runner, on_caller};
 
-fn pool(threads: usize) -> Pool {
+pub fn pool(threads: usize) -> Pool {
     Pool::builder().workers(threads - 1).build().unwrap()
 }
 
@@ -70,5 +70,22 @@ pub fn singly(threads: usize) -> Runner {
         }
         group.wait();
         jobs.clear();
+    })
+}
+
+/// A graph that is built in the first run, and kept.
+pub fn rerun(threads: usize) -> Runner {
+    let pool = pool(threads);
+    let mut built = None;
+    on_caller(move |graph, work| {
+        let built = built.get_or_insert_with(|| {
+            let (mut built, mut members) = (pool.graph::<()>("frame"), Vec::<Member>::new());
+            for job in graph.jobs() {
+                let after = graph.dependencies(job).iter().map(|&job| members[job as usize]);
+                members.push(built.add("job", after, move |_, _| work.run(job)).unwrap());
+            }
+            built
+        });
+        built.run(&()).unwrap();
     })
 }

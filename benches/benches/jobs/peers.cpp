@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -60,14 +61,29 @@ struct TaskflowGraph : Taskflow {
     tf::Taskflow graph;
     std::vector<tf::Task> tasks;
 
-    void run(const Request &request) override {
+    void build(const Request &request) {
         for (uint32_t job = 0; job < request.jobs; ++job) {
             tasks.push_back(graph.emplace(request.body(job)));
             for (uint32_t dependency : request.dependencies(job)) tasks[dependency].precede(tasks[job]);
         }
+    }
+
+    void run(const Request &request) override {
+        build(request);
         executor.corun(graph);
         tasks.clear();
         graph.clear();
+    }
+};
+
+// Builds its graph in the first run, and keeps it.
+struct TaskflowRerun : TaskflowGraph {
+    using TaskflowGraph::TaskflowGraph;
+    std::optional<Request> kept;
+
+    void run(const Request &request) override {
+        if (!kept) build(kept.emplace(request));
+        executor.corun(graph);
     }
 };
 
@@ -92,9 +108,9 @@ struct TaskflowAsync : Taskflow {
     }
 };
 
-// The calling thread is one of the arena's.
+// The calling thread is one of the arena's. The lowest limit holds for the whole process, but every
+// contender sets the same one.
 struct Tbb : Peer {
-    using Message = tbb::flow::continue_msg;
     tbb::global_control limit;
     tbb::task_arena arena;
 
@@ -104,17 +120,25 @@ struct Tbb : Peer {
     void enter(const std::function<void()> &loop) override { arena.execute(loop); }
 };
 
-struct TbbFlow : Tbb {
-    using Tbb::Tbb;
+using Message = tbb::flow::continue_msg;
 
-    void run(const Request &request) override {
-        tbb::flow::graph graph;
-        std::deque<tbb::flow::continue_node<Message>> nodes;
+// A flow graph of ordinary nodes.
+struct Flow {
+    tbb::flow::graph graph;
+    std::deque<tbb::flow::continue_node<Message>> nodes;
+    // No root comes after this many jobs.
+    uint32_t roots_end = 0;
+
+    explicit Flow(const Request &request) {
         for (uint32_t job = 0; job < request.jobs; ++job) {
             nodes.emplace_back(graph, [body = request.body(job)](const Message &) { body(); });
             for (uint32_t dependency : request.dependencies(job)) make_edge(nodes[dependency], nodes[job]);
+            if (request.dependencies(job).empty()) roots_end = job + 1;
         }
-        for (uint32_t job = 0; job < request.jobs; ++job)
+    }
+
+    void run(const Request &request) {
+        for (uint32_t job = 0; job < roots_end; ++job)
             if (request.dependencies(job).empty()) nodes[job].try_put({});
         graph.wait_for_all();
     }
@@ -122,8 +146,7 @@ struct TbbFlow : Tbb {
 
 // A lightweight node runs inside the call that readies it. So that a chain cannot overflow the stack,
 // a node that could lie MAX_DEPTH calls deep is an ordinary one.
-struct TbbLight : Tbb {
-    using Tbb::Tbb;
+struct LightFlow {
     static constexpr uint32_t MAX_DEPTH = 64;
 
     struct Node {
@@ -131,13 +154,15 @@ struct TbbLight : Tbb {
         tbb::flow::sender<Message> *out;
         uint32_t depth;
     };
+    tbb::flow::graph graph;
+    std::deque<tbb::flow::continue_node<Message>> ordinary;
+    std::deque<tbb::flow::continue_node<Message, tbb::flow::lightweight>> light;
     std::vector<Node> nodes;
+    // No root comes after this many jobs.
+    uint32_t roots_end = 0;
 
-    void run(const Request &request) override {
-        tbb::flow::graph graph;
-        std::deque<tbb::flow::continue_node<Message>> ordinary;
-        std::deque<tbb::flow::continue_node<Message, tbb::flow::lightweight>> light;
-        nodes.clear();
+    explicit LightFlow(const Request &request) {
+        nodes.reserve(request.jobs);
         for (uint32_t job = 0; job < request.jobs; ++job) {
             uint32_t depth = 0;
             for (uint32_t dependency : request.dependencies(job)) depth = std::max(depth, nodes[dependency].depth + 1);
@@ -147,10 +172,32 @@ struct TbbLight : Tbb {
             };
             depth < MAX_DEPTH ? add(light) : add(ordinary);
             for (uint32_t dependency : request.dependencies(job)) tbb::flow::make_edge(*nodes[dependency].out, *nodes[job].in);
+            if (request.dependencies(job).empty()) roots_end = job + 1;
         }
-        for (uint32_t job = 0; job < request.jobs; ++job)
+    }
+
+    void run(const Request &request) {
+        for (uint32_t job = 0; job < roots_end; ++job)
             if (request.dependencies(job).empty()) nodes[job].in->try_put({});
         graph.wait_for_all();
+    }
+};
+
+template <class Graph> struct TbbGraph : Tbb {
+    using Tbb::Tbb;
+
+    void run(const Request &request) override { Graph(request).run(request); }
+};
+
+// Builds its graph in the first run, and keeps it.
+template <class Graph> struct TbbRerun : Tbb {
+    using Tbb::Tbb;
+    std::optional<Request> kept;
+    std::optional<Graph> graph;
+
+    void run(const Request &request) override {
+        if (!kept) graph.emplace(kept.emplace(request));
+        graph->run(request);
     }
 };
 
@@ -213,10 +260,13 @@ extern "C" void *peer_start(uint32_t kind, uint32_t threads) {
     switch (kind) {
     case 0: peer = new TaskflowGraph(threads); break;
     case 1: peer = new TaskflowAsync(threads); break;
-    case 2: peer = new TbbFlow(threads); break;
+    case 2: peer = new TbbGraph<Flow>(threads); break;
     case 3: peer = new TbbTasks<false>(threads); break;
     case 4: peer = new TbbTasks<true>(threads); break;
-    default: peer = new TbbLight(threads);
+    case 5: peer = new TbbGraph<LightFlow>(threads); break;
+    case 6: peer = new TaskflowRerun(threads); break;
+    case 7: peer = new TbbRerun<Flow>(threads); break;
+    default: peer = new TbbRerun<LightFlow>(threads);
     }
     return peer;
 }

@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use rayon::prelude::*;
 
+use crate::graphs::{Runner, on_caller};
 use crate::shapes::Graph;
 use crate::work::Work;
-use crate::{Runner, on_caller};
 
 /// The arrays of a [`Counted`], which each run fills again.
 #[derive(Default)]

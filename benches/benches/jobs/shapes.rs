@@ -60,19 +60,15 @@ fn cells([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 /// Ten steps on a box that wraps around; each job comes after its 27 neighbours of the step before.
-pub fn stencil(jobs: u32) -> Graph {
-    let step = jobs / 10;
-    let (side, depth) = (20, step / 400);
-    from_rule(jobs, |job| {
-        let [x, y, z] = [job % side, job / side % side, job % step / (side * side)];
+pub fn stencil([width, height, depth]: [u32; 3]) -> Graph {
+    let step = width * height * depth;
+    from_rule(10 * step, |job| {
+        let [x, y, z] = [job % width, job / width % height, job % step / (width * height)];
         let near = |at: u32, offset: u32, length: u32| (at + length + offset - 1) % length;
         let before = (job / step).checked_sub(1).map(|previous| previous * step);
         cells([3; 3]).filter_map(move |[dx, dy, dz]| {
-            Some(
-                before?
-                    + (near(z, dz, depth) * side + near(y, dy, side)) * side
-                    + near(x, dx, side),
-            )
+            let row = near(z, dz, depth) * height + near(y, dy, height);
+            Some(before? + row * width + near(x, dx, width))
         })
     })
 }
@@ -93,5 +89,37 @@ pub fn five_stage() -> Graph {
             graph.add(cells([3, 1, 3]).map(|[dx, _, dz]| heightmaps + (z + dz) * 10 + x + dx));
         }
     }
+    graph
+}
+
+/// A game's frame of 1,000 jobs, in which animation runs beside physics, and drawing follows both.
+pub fn frame() -> Graph {
+    let mut graph = Graph::new();
+    // Adds so many jobs, and gives the first.
+    let mut phase = |jobs: u32, rule: &dyn Fn(u32) -> Vec<u32>| {
+        let first = graph.len();
+        (0..jobs).for_each(|job| graph.add(rule(job)));
+        first
+    };
+    let span = |first: u32, jobs: u32| (first..first + jobs).collect::<Vec<_>>();
+    let input = phase(1, &|_| Vec::new());
+
+    let think = phase(100, &|_| vec![input]);
+    let animate = phase(100, &|character| vec![think + character]);
+    let skin = phase(100, &|character| vec![animate + character]);
+
+    let bounds = phase(32, &|_| vec![input]);
+    let pairs = phase(1, &|_| span(bounds, 32));
+    let contacts = phase(128, &|_| vec![pairs]);
+    let islands = phase(64, &|island| span(contacts + 2 * island, 2));
+    let velocities = phase(64, &|island| vec![islands + island]);
+    let positions = phase(64, &|island| vec![velocities + island]);
+    let integrate = phase(1, &|_| span(positions, 64));
+
+    let transforms = phase(128, &|part| vec![animate + part % 100, integrate]);
+    let cull = phase(128, &|part| span(transforms + part % 32 * 4, 4));
+    let record = phase(88, &|list| vec![cull + list, cull + list + 40]);
+    phase(1, &|_| [span(skin, 100), span(record, 88)].concat());
+    assert_eq!(graph.len(), 1000);
     graph
 }

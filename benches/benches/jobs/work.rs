@@ -19,8 +19,14 @@ pub enum Load {
     /// Each job names a value, and nine in ten of those have been deleted.
     Stale,
     Busy {
-        micros: u32,
+        steps: u32,
     },
+}
+
+impl Load {
+    pub fn micros(micros: u32) -> Self {
+        Self::Busy { steps: micros * STEPS_PER_MICRO }
+    }
 }
 
 pub struct Work {
@@ -88,8 +94,8 @@ impl Work {
         match self.load {
             Load::Empty => self.finish(job),
             Load::Stale => self.weak[job as usize].upgrade().map_or((), |job| self.finish(*job)),
-            Load::Busy { micros } => {
-                busy(micros * STEPS_PER_MICRO);
+            Load::Busy { steps } => {
+                busy(steps);
                 self.finish(job);
             }
         }
