@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::{page::Table, plot};
+use crate::{efficiency::sweep_threads, jobs, page::Table, plot};
 
 pub struct Case {
     pub suite: String,
@@ -31,10 +31,14 @@ pub fn tables(suite: &str, docs: Option<&Path>) -> Result<Vec<Table>> {
     let cases = read(&crate::target_folder()?.join("criterion"))?;
     let cases: Vec<_> = cases.iter().filter(|case| case.suite == suite).collect();
     ensure!(!cases.is_empty(), "the {suite} suite has no results; run scripts/bench {suite}");
+    let bars: Vec<_> = cases.iter().copied().filter(|case| sweep_threads(case).is_none()).collect();
     if let Some(docs) = docs
-        && cases.iter().filter(|case| case.lead().is_some()).count() > 1
+        && bars.iter().filter(|case| case.lead().is_some()).count() > 1
     {
-        plot::write(&docs.join(format!("images/bench-{suite}.svg")), &cases)?;
+        plot::write(&docs.join(format!("images/bench-{suite}.svg")), &bars)?;
+    }
+    if suite == "jobs" {
+        return jobs::tables(&cases, docs);
     }
     let ratios = (suite == "stream").then(|| stream_ratios(&cases));
     Ok([table(suite, &cases)].into_iter().chain(ratios).collect())

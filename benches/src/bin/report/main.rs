@@ -4,9 +4,11 @@
 mod cases;
 mod cores;
 mod edits;
+mod efficiency;
 mod flights;
 mod fly;
 mod frames;
+mod jobs;
 mod page;
 mod plot;
 mod reads;
