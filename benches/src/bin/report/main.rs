@@ -8,6 +8,8 @@ mod efficiency;
 mod flights;
 mod fly;
 mod frames;
+mod held;
+mod instructions;
 mod jobs;
 mod page;
 mod plot;
@@ -20,6 +22,7 @@ mod streamer_share;
 mod tiled;
 mod top_speed;
 mod viewers;
+mod waits;
 
 use std::{env, path::PathBuf, process::ExitCode};
 
@@ -38,6 +41,9 @@ release, to measure beside it.
   cores       many simulated cores, and the streamer's share of the work
   live        settling, reads and edits in a live world
   viewers     a server's viewers
+  waits       waits for jobs behind promises, on a small stack, and nested
+  instructions
+              the instructions of the smallest waits, by the number of workers; needs valgrind
   routes      no table: the options of `farvox fly` for each route of top-speed
   jobs, noise, mesh, stream, edit, save, import
               the results that `cargo bench` has left for that suite
@@ -47,7 +53,8 @@ release, to measure beside it.
 
 FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
 
-const MEASUREMENTS: [&str; 6] = ["top-speed", "flights", "cores", "live", "viewers", "routes"];
+const MEASUREMENTS: [&str; 8] =
+    ["top-speed", "flights", "cores", "live", "viewers", "waits", "instructions", "routes"];
 const SUITES: [&str; 7] = ["jobs", "noise", "mesh", "stream", "edit", "save", "import"];
 
 #[derive(Default)]
@@ -97,7 +104,11 @@ impl Options {
 }
 
 fn main() -> Result<ExitCode> {
-    let options = match Options::parse(env::args().skip(1)) {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    if arguments.first().is_some_and(|first| first == instructions::CHILD) {
+        return instructions::child(&arguments[1..]).map(|()| ExitCode::SUCCESS);
+    }
+    let options = match Options::parse(arguments.into_iter()) {
         Ok(options) => options,
         Err(error) => {
             eprintln!("error: {error}\n\n{USAGE}");
@@ -124,6 +135,8 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
             Ok([settling::table()?, reads::table()?].into_iter().chain(edits::tables()?).collect())
         }
         "viewers" => Ok(vec![viewers::table()?]),
+        "waits" => waits::tables(),
+        "instructions" => instructions::tables(),
         "routes" => routes::print().map(|()| Vec::new()),
         suite => cases::tables(suite, options.docs.as_deref()),
     }
