@@ -268,26 +268,43 @@ impl<R> Future for Job<R> {
 }
 
 impl<R> Drop for Job<R> {
-    #[inline]
+    /// One call with plain values, so that a new handle can stay in registers.
+    #[inline(always)]
     fn drop(&mut self) {
-        let (id, own_edges) = (self.id, *self.own_edges.get_mut());
         let is_empty = self.taken || !Payload::must_drop::<R>();
-        let record = self.record;
-        let finish = |seat: &Seat<'_>| {
-            // SAFETY: the handle is still counted.
-            let record = unsafe { record.as_ref() };
-            // Once the job has ended, its finisher has seen the handle and nothing races for the record.
-            match record.state().phase() {
-                Phase::Ran if is_empty => seat.free(id),
-                phase => disown(seat, id, record, phase, own_edges),
-            }
-        };
-        // SAFETY: this handle was counted, and is gone after this.
-        unsafe { drop_handle(self.scheduler, finish) };
+        // SAFETY: they are this handle's, which is gone after this.
+        unsafe { let_go(self.scheduler, self.record, self.id, *self.own_edges.get_mut(), is_empty) }
     }
 }
 
+/// Drops a handle. A job that ran `is_empty` if it has no result to drop.
+///
+/// # Safety
+/// The arguments are the fields of a handle, which is not used again.
+#[inline(never)]
+unsafe fn let_go(
+    scheduler: NonNull<Scheduler>,
+    record: NonNull<Record>,
+    id: Id,
+    own_edges: u32,
+    is_empty: bool,
+) {
+    let finish = |seat: &Seat<'_>| {
+        // SAFETY: the handle is still counted.
+        let record = unsafe { record.as_ref() };
+        // Once the job has ended, its finisher has seen the handle and nothing races for the record.
+        match record.state().phase() {
+            Phase::Ran if is_empty => seat.free(id),
+            Phase::Rejected if own_edges == 0 => seat.release_hold(id, record, Record::OWN_HOLD),
+            phase => disown(seat, id, record, phase, own_edges),
+        }
+    };
+    // SAFETY: the caller's promise is the same.
+    unsafe { drop_handle(scheduler, finish) };
+}
+
 /// Gives up the handle of a job that was just seen in `phase`.
+#[inline(never)]
 fn disown(seat: &Seat<'_>, id: Id, record: &Record, mut phase: Phase, own_edges: u32) {
     if own_edges > 0 && phase != Phase::Ran {
         record.holds.fetch_add(own_edges, Relaxed);

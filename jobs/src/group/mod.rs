@@ -146,8 +146,13 @@ impl Group {
     fn wait_within(&self, timeout: Option<Duration>) -> Result<(), TimedOut> {
         let (waiter, hungry) = (Waiter::new(self.spawner(), timeout), &self.0.hungry);
         self.exhaust(|ids| {
-            // Latest first, as the workers take the oldest.
-            if ids.iter().rev().filter(|&&id| waiter.help(id)).count() > 0 {
+            // Latest first, as the workers take the oldest. Failing that the oldest, in the order in which
+            // each may make the next ready.
+            let ((oldest, latest), help) =
+                (ids.split_at(ids.len() / 2), |id: &&Id| waiter.help(**id));
+            if latest.iter().rev().filter(help).count() > 0
+                || oldest.iter().filter(help).count() > 0
+            {
                 return Ok(());
             }
             // On becoming hungry, look once more: a job that is added after that look sees the flag.

@@ -130,7 +130,7 @@ impl<'a> Seat<'a> {
     #[inline]
     fn dispatch(&self, id: Id, record: &Record, band: usize) {
         match band < Priority::COUNT {
-            true => self.enqueue(band, &[id.0]),
+            true => self.enqueue_one(band, id),
             false => self.enqueue_pinned(id, record),
         }
     }
@@ -252,7 +252,7 @@ impl<'a> Seat<'a> {
     }
 
     #[inline]
-    fn release_hold(&self, id: Id, record: &Record, hold: u32) {
+    pub fn release_hold(&self, id: Id, record: &Record, hold: u32) {
         if record.holds.load(Acquire) == hold || record.holds.fetch_sub(hold, AcqRel) == hold {
             self.free(id);
         }

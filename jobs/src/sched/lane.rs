@@ -185,7 +185,7 @@ impl Seat<'_> {
     }
 
     /// Queues ready jobs of one band and tells the workers.
-    #[inline]
+    #[inline(never)]
     pub fn enqueue(&self, band: usize, ids: &[u64]) {
         let queue = &self.lane.ready[band];
         if !queue.has_room(ids.len()) {
@@ -193,6 +193,15 @@ impl Seat<'_> {
         }
         queue.push(ids);
         self.scheduler.signal.announce(band, self.lane.bit());
+    }
+
+    #[inline]
+    pub fn enqueue_one(&self, band: usize, id: Id) {
+        if self.lane.ready[band].try_push(id.0) {
+            self.scheduler.signal.announce(band, self.lane.bit());
+        } else {
+            self.enqueue(band, &[id.0]);
+        }
     }
 
     /// Makes sure that this lane has some of the entries of `band`, if any lane does. A worker then

@@ -1,9 +1,11 @@
 //! The loop that each worker runs.
 
+use std::time::{Duration, Instant};
+
 use super::graph::Claim;
 use super::lane::HAUL;
-use super::{Id, Lane, Seat, Signal};
-use crate::sync::{SeqCst, fence, pause};
+use super::{Id, Lane, Phase, Seat, Signal};
+use crate::sync::{Relaxed, SeqCst, fence, pause};
 use crate::{Context, Priority, Spawner, stack};
 
 /// Looks for work before sleeping: some tens of microseconds in all.
@@ -16,9 +18,12 @@ const REPRIEVES: u32 = if cfg!(test) { 0 } else { 8 };
 /// that keep spawning jobs starve nothing.
 const FAIRNESS: usize = 4 * HAUL;
 
-/// After this many small hauls with no idling, a worker is on the heels of a producer, and each job
-/// drags cache lines back and forth. It then lets a few microseconds of jobs gather.
-const HOT_STREAK: u32 = 16;
+/// A worker that runs tiny jobs as fast as they are spawned is on the heels of their producer, and each
+/// job drags cache lines back and forth. So it then lets jobs gather for this long.
+const GATHERING: Duration = Duration::from_micros(20);
+
+/// Jobs are tiny if a worker ends them faster than this, over at least a haul of them.
+const TINY: Duration = Duration::from_nanos(200);
 
 /// How many entries ahead a record is fetched, as another core has written it.
 const FETCH_AHEAD: usize = 3;
@@ -28,7 +33,8 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
     let scheduler = spawner.scheduler();
     let (signal, backlog) = (&scheduler.signal, |enough| scheduler.backlog(enough));
     let context = Context::new(spawner, true);
-    let mut finder = Finder { seat: &context.seat, victim: index as u32, turn: 0, streak: 0 };
+    let mut finder =
+        Finder { seat: &context.seat, victim: index as u32, turn: 0, sample: (0, Instant::now()) };
     let (mut is_counted, mut spins, mut reprieves) = (false, SPINS, REPRIEVES);
     while !signal.is_closed() {
         if let Some(job) = finder.find() {
@@ -42,7 +48,6 @@ pub(crate) fn work(spawner: &Spawner, index: usize) {
             is_counted = true;
         } else if spins > 0 {
             spins -= 1;
-            finder.streak = finder.streak.saturating_sub(1);
             pause();
         } else if reprieves > 0 && signal.has_notice() {
             (spins, reprieves) = (SPINS, reprieves - 1);
@@ -60,8 +65,8 @@ struct Finder<'s, 'a> {
     /// The lane that was last stolen from.
     victim: u32,
     turn: usize,
-    /// Rises with each small haul, and falls with idling and with a large one.
-    streak: u32,
+    /// How many jobs the worker had ended when it last looked at the clock, and when that was.
+    sample: (u64, Instant),
 }
 
 impl<'a> Finder<'_, 'a> {
@@ -110,9 +115,9 @@ impl<'a> Finder<'_, 'a> {
     #[inline(never)]
     fn steal(&mut self, band: usize, keep: usize) -> Option<u64> {
         let scheduler = self.seat.scheduler;
-        if self.streak >= HOT_STREAK {
-            self.streak = HOT_STREAK - 1;
-            (0..32).for_each(|_| pause());
+        // A model must not depend on the clock.
+        if keep > 0 && !cfg!(test) {
+            self.let_tiny_jobs_gather();
         }
         self.victims(band).filter(|lane| lane.ready[band].len() > 0).find_map(|lane| {
             // Several workers share an outside lane's entries, which keeps them nearly in order.
@@ -125,9 +130,26 @@ impl<'a> Finder<'_, 'a> {
             }
             let first = *taken.first()?;
             self.victim = lane.index();
-            self.streak = if taken.len() < HAUL { self.streak + 1 } else { 0 };
             Some(first)
         })
+    }
+
+    /// Waits for [`GATHERING`] if the last jobs were tiny and few are queued, or until the flags change.
+    fn let_tiny_jobs_gather(&mut self) {
+        let (scheduler, counts) = (self.seat.scheduler, &self.seat.lane.own.counts);
+        let ended = counts[Phase::Ran as usize..].iter().map(|count| count.load(Relaxed)).sum();
+        if ended - self.sample.0 < HAUL as u64 {
+            return;
+        }
+        let (now, flags) = (Instant::now(), scheduler.signal.flags());
+        let (ended_before, then) = std::mem::replace(&mut self.sample, (ended, now));
+        let were_tiny =
+            (now - then).as_nanos() < TINY.as_nanos() * u128::from(ended - ended_before);
+        if were_tiny && scheduler.backlog(2 * HAUL) < 2 * HAUL {
+            while now.elapsed() < GATHERING && scheduler.signal.flags() == flags {
+                pause();
+            }
+        }
     }
 
     #[inline(never)]

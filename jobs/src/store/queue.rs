@@ -59,6 +59,20 @@ impl Queue {
         self.extend(entries.iter().copied());
     }
 
+    /// Appends `entry` if there is known to be room. For the producer only.
+    #[inline]
+    pub fn try_push(&self, entry: u64) -> bool {
+        let Back { tail, seen_head, ring } = &*self.back;
+        let (at, ring) = (tail.load(Relaxed), ring.get());
+        let fits = ((at - seen_head.load(Relaxed)) as usize) < ring.len();
+        if fits {
+            ring[at as usize & (ring.len() - 1)].store(entry, Relaxed);
+            // Release: as in `extend`.
+            tail.store(at + 1, Release);
+        }
+        fits
+    }
+
     /// As [`push`](Self::push).
     #[inline]
     pub fn extend(&self, entries: impl ExactSizeIterator<Item = u64>) {
