@@ -55,7 +55,7 @@ fn abandon(spawner: &Spawner, id: Id, edges: u32) {
     let (scheduler, band) = (spawner.scheduler(), Priority::Highest as usize);
     let (job, state) =
         ((id, &scheduler.records[id.index()]), State::new(id, band, State::CANCELLED));
-    scheduler.seat().launch(job, state, Origin::new(None, 0), edges, || ());
+    scheduler.seat().launch(job, state, Origin::default(), edges, || ());
     spawner.drain_if_closed();
 }
 
@@ -74,8 +74,9 @@ impl<'a, 'env> JobBuilder<'a, 'env> {
             record.open(id, name);
             Reserved { spawner, id, record, edges: 0 }
         });
-        let flags = if group.is_some() { Origin::IN_GROUP } else { 0 };
-        let origin = Origin::new(seat.lane.own.running.get(), flags);
+        let origin =
+            Origin { group: group.map(Group::key).unwrap_or_default(), ..Origin::default() };
+        let origin = origin.with_parent(seat.lane.own.running.get());
         let (band, not_send) = (Priority::Normal as u8, PhantomData);
         Self {
             draft: Draft { record, group, guard, origin, band, is_stale: false, not_send },
@@ -86,7 +87,7 @@ impl<'a, 'env> JobBuilder<'a, 'env> {
     /// Makes `parent` the job's parent, in place of the job that is spawning it.
     #[inline]
     pub(crate) fn joined_by(mut self, parent: Option<Id>) -> Self {
-        self.draft.origin = Origin::new(parent, Origin::JOINED);
+        self.draft.origin = self.draft.origin.joined_by(parent);
         self
     }
 
@@ -113,7 +114,7 @@ impl<'a, 'env, N> JobBuilder<'a, 'env, N> {
         if draft.record.as_ref().is_ok_and(|it| it.spawner.scheduler().identity != queue.pool) {
             draft.record = Err(SpawnError::Foreign);
         }
-        (draft.band, draft.origin) = (State::PINNED as u8, Origin::pinned_to(queue.key));
+        (draft.band, draft.origin) = (State::PINNED as u8, draft.origin.pinned_to(queue.key));
         self
     }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use crate::sched::Seat;
+use crate::sched::{GroupKey, Seat};
 use crate::{Spawner, stack};
 
 /// The first argument of every job, and of the closures of a [`join`](Self::join).
@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub(crate) seat: Seat<'a>,
     /// Whether the thread goes on to any job, as a worker's loop does, or only to what it waits for.
     pub(crate) is_free: bool,
+    /// A thread that is not free still goes straight on to a dependent that is in this group.
+    pub(crate) goes_on_within: GroupKey,
 }
 
 thread_local!(static SHELF: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) });
@@ -22,7 +24,7 @@ thread_local!(static SHELF: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Ve
 impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn new(spawner: &'a Spawner, is_free: bool) -> Self {
-        Self { spawner, seat: spawner.scheduler().seat(), is_free }
+        Self { spawner, seat: spawner.scheduler().seat(), is_free, goes_on_within: GroupKey::NONE }
     }
 
     /// For spawning more jobs on the same pool.

@@ -11,7 +11,9 @@ use std::time::Duration;
 
 use thiserror::Error;
 
-use crate::sched::{Id, Payload, Phase, Record, Scheduler, Seat, State, Waiter, drop_handle};
+use crate::sched::{
+    GroupKey, Id, Payload, Phase, Record, Scheduler, Seat, State, Waiter, drop_handle,
+};
 use crate::sync::{AcqRel, Relaxed};
 use crate::{Priority, SpawnError, Spawner, TimedOut};
 
@@ -233,7 +235,7 @@ impl<R> Job<R> {
 
     fn wait_within(&self, timeout: Option<Duration>) -> Result<Outcome, TimedOut> {
         if !self.is_finished() {
-            Waiter::new(&self.spawner(), timeout).wait_for_job(self.id);
+            Waiter::new(&self.spawner(), timeout, GroupKey::NONE).wait_for_job(self.id);
         }
         self.outcome().ok_or(TimedOut)
     }

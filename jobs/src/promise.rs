@@ -42,7 +42,7 @@ impl Spawner {
         record.open(id, name);
         seat.count(Phase::Waiting, 1);
         let state = State::new(id, State::PROMISED, State::OWNED).with_phase(Phase::Ready);
-        record.seal(state, Origin::new(None, 0), 0);
+        record.seal(state, Origin::default(), 0);
         // SAFETY: it was just marked as owned, and only `complete` gives it a result.
         let job = unsafe { Job::new(&seat, id, record) };
         // Pairs with the fence in `close`: either the closing pool finds the promise, or this does.
@@ -63,7 +63,7 @@ impl<R: Send + 'static> Promise<R> {
         };
         // SAFETY: this thread has claimed the job.
         unsafe { job.record.payload(|payload| payload.put_result(result)) };
-        _ = scheduler.seat().end(job, Phase::Ran, false);
+        _ = scheduler.seat().end(job, Phase::Ran, |_| false);
         self.spawner.drain_if_closed();
         true
     }

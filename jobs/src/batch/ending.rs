@@ -66,11 +66,7 @@ impl Ending {
         let record = &seat.scheduler.records[id.index()];
         record.open(id, name);
         seat.count(Phase::Waiting, 1);
-        record.seal(
-            State::new(id, Priority::Normal as usize, State::OWNED),
-            Origin::new(None, 0),
-            0,
-        );
+        record.seal(State::new(id, Priority::Normal as usize, State::OWNED), Origin::default(), 0);
         // SAFETY: it was just marked as owned, and a `()` needs no payload.
         let job = unsafe { Job::new(seat, id, record) };
         let mut lists = lock(&self.0);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use roster::Roster;
 
 use crate::batch::Plan;
-use crate::sched::{Id, Ids, Key, Seat, Waiter, Wanted, message_of};
+use crate::sched::{GroupKey, Id, Ids, Key, Seat, Waiter, Wanted, message_of};
 use crate::scope::Guard;
 use crate::sync::{AtomicBool, AtomicU32, Mutex, NoUnwinding, Relaxed, fence_after_update, lock};
 use crate::{Batch, JobBuilder, Spawner, TimedOut};
@@ -47,10 +47,9 @@ struct Shared {
     first_panic: Option<Mutex<Option<Panic>>>,
 }
 
-/// A wait for a group, some of whose jobs are in `sample`.
+/// A wait for a group.
 struct Members<'a> {
     group: &'a Group,
-    sample: &'a [Id],
     helps: bool,
 }
 
@@ -67,14 +66,6 @@ impl Wanted for Members<'_> {
                 .extend(jobs.ids.iter().copied().filter(|&id| !scheduler.has_ended(id)).take(room));
         }
         unended
-    }
-
-    fn sample(&self) -> &[Id] {
-        self.sample
-    }
-
-    fn group(&self) -> Option<u64> {
-        self.helps.then_some(self.group.0.roster.key)
     }
 }
 
@@ -144,7 +135,7 @@ impl Group {
     }
 
     fn wait_within(&self, timeout: Option<Duration>) -> Result<(), TimedOut> {
-        let (waiter, hungry) = (Waiter::new(self.spawner(), timeout), &self.0.hungry);
+        let (waiter, hungry) = (Waiter::new(self.spawner(), timeout, self.key()), &self.0.hungry);
         self.exhaust(|ids| {
             // Latest first, as the workers take the oldest. Failing that the oldest, in the order in which
             // each may make the next ready.
@@ -161,7 +152,7 @@ impl Group {
                 fence_after_update();
                 return Ok(());
             }
-            waiter.wait(ids[0], &Members { group: self, sample: ids, helps: waiter.helps })
+            waiter.wait(ids[0], &Members { group: self, helps: waiter.helps })
         })
     }
 
@@ -209,6 +200,11 @@ impl Group {
         &self.0.spawner
     }
 
+    #[inline]
+    pub(crate) fn key(&self) -> GroupKey {
+        self.0.roster.key
+    }
+
     /// Adds a job. The caller must then fence, and [tell the waiters](Self::tell_waiters).
     #[inline]
     pub(crate) fn add(&self, seat: &Seat<'_>, id: Id) {
@@ -218,7 +214,7 @@ impl Group {
     #[inline]
     pub(crate) fn tell_waiters(&self) {
         if self.0.hungry.load(Relaxed) && self.0.hungry.swap(false, Relaxed) {
-            self.spawner().scheduler().wake_threads(Key::Group(self.0.roster.key));
+            self.spawner().scheduler().wake_threads(Key::Group(self.key()));
         }
     }
 

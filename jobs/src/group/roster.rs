@@ -9,14 +9,13 @@ use std::ptr;
 
 use crossbeam_utils::CachePadded;
 
-use crate::sched::{Id, Scheduler, Seat};
+use crate::sched::{GroupKey, Id, Scheduler, Seat};
 use crate::sync::{Acquire, AtomicPtr, AtomicU64, Mutex, MutexGuard, Relaxed, Release, lock};
 
 const RING: usize = if cfg!(test) { 2 } else { 32 };
 
 pub(super) struct Roster {
-    /// No other group of the pool has it.
-    pub key: u64,
+    pub key: GroupKey,
     /// That of the thread that made the group. The others are linked to it.
     first: List,
 }
@@ -42,7 +41,10 @@ impl Roster {
     pub fn new(seat: &Seat<'_>) -> Self {
         let groups = &seat.lane.own.groups;
         groups.set(groups.get() + 1);
-        Self { key: groups.get() << 16 | u64::from(seat.lane.index()), first: List::new(seat) }
+        Self {
+            key: GroupKey(groups.get() << 16 | u64::from(seat.lane.index())),
+            first: List::new(seat),
+        }
     }
 
     pub fn lists(&self) -> impl Iterator<Item = &List> {

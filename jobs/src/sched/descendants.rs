@@ -4,7 +4,7 @@
 //! bears on safety: a job that is found is then claimed like any other.
 
 use super::graph::Claim;
-use super::{Id, Origin, Phase, Scheduler, Seat, State};
+use super::{GroupKey, Id, Origin, Phase, Scheduler, Seat, State};
 use crate::Priority;
 
 /// How many parents up a job's ancestors are looked for.
@@ -24,17 +24,22 @@ pub(super) enum Children {
 }
 
 impl Scheduler {
-    /// Whether a job with this `origin` descends from an ancestor through such `children` alone.
+    /// Whether a job with this `origin` is in `group`, or descends through such `children` alone from a job
+    /// that is, or from an ancestor.
     fn descends(
         &self,
         (mut origin, mut is_owned): (Origin, bool),
         children: Children,
+        group: GroupKey,
         is_ancestor: impl Fn(Id) -> bool,
     ) -> bool {
         for _ in 0..DEPTH {
+            if origin.is_in(group) {
+                return true;
+            }
             let kind = match origin {
                 _ if origin.has(Origin::JOINED) => Children::Joined,
-                _ if is_owned || origin.has(Origin::IN_GROUP) => Children::Kept,
+                _ if is_owned || origin.group != GroupKey::NONE => Children::Kept,
                 _ => Children::All,
             };
             let Some(parent) = origin.parent().filter(|_| kind <= children) else { return false };
@@ -65,7 +70,8 @@ impl Scheduler {
     pub(super) fn runners_and_descendants(&self, is_ancestor: impl Fn(Id) -> bool) -> Vec<Id> {
         let is_wanted = |&id: &Id| {
             self.origin_if_ready(id).is_some_and(|found| {
-                found.0.has(Origin::RUNNER) || self.descends(found, Children::All, &is_ancestor)
+                found.0.has(Origin::RUNNER)
+                    || self.descends(found, Children::All, GroupKey::NONE, &is_ancestor)
             })
         };
         let queues = (0..Priority::COUNT)
@@ -76,14 +82,15 @@ impl Scheduler {
 }
 
 impl<'a> Seat<'a> {
-    /// Claims a ready job or steals a fork that descends from an ancestor, if a quick search finds one.
+    /// Claims a ready job or steals a fork that [descends](Scheduler::descends) so, if a quick search finds one.
     pub(super) fn claim_descendant(
         &self,
         children: Children,
+        group: GroupKey,
         is_ancestor: impl Fn(Id) -> bool,
     ) -> Option<Claim<'a>> {
         let (scheduler, first) = (self.scheduler, self.lane.index() % u64::BITS);
-        let is_wanted = |found| scheduler.descends(found, children, &is_ancestor);
+        let is_wanted = |found| scheduler.descends(found, children, group, &is_ancestor);
         let flags = scheduler.signal.flags();
         for band in (0..Priority::COUNT).rev().filter(|band| flags >> band & 1 != 0) {
             for lane in scheduler.marked(band, first) {

@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
 
 use super::graph::Claim;
-use super::{Id, Lane, Origin, Phase, Seat, State, Waiter, message_of};
+use super::{GroupKey, Id, Lane, Origin, Phase, Seat, State, Waiter, message_of};
 use crate::store::Deque;
 use crate::sync::{Acquire, AtomicU64, NoUnwinding, Release, UnsafeCell, thread};
 use crate::{Context, Priority, SpawnError, stack};
@@ -73,7 +73,7 @@ impl<F: FnOnce(&Context<'_>) -> R + Send, R: Send> Fork<F, R> {
         let (seat, address) = (&context.seat, ptr::from_ref(self).expose_provenance());
         let band = seat.lane.own.band.get() as usize;
         let forks: &Deque = &seat.lane.forks[band];
-        forks.push([address as u64, Origin::new(seat.lane.own.running.get(), Origin::JOINED).0]);
+        forks.push([address as u64, seat.lane.own.running.get().map_or(0, |parent| parent.0)]);
         let guard = NoUnwinding;
         // With no fence: a worker that misses this fork leaves it to its owner.
         seat.scheduler.signal.notify(band, seat.lane.bit());
@@ -106,7 +106,7 @@ impl<F: FnOnce(&Context<'_>) -> R + Send, R: Send> Fork<F, R> {
         let seat = &context.seat;
         let id = seat.allocate();
         if let Ok(id) = id {
-            let origin = Origin::new(seat.lane.own.running.get(), Origin::JOINED);
+            let origin = Origin::default().joined_by(seat.lane.own.running.get());
             let header = ptr::from_ref(&self).cast();
             // SAFETY: the job has ended before this function goes on.
             let job = unsafe { seat.adopt(id, header, name, origin, priority as usize) };
@@ -127,7 +127,10 @@ impl Header {
             // Acquire: the job's record is then seen as opened.
             match self.job.load(Acquire) {
                 0 => thread::yield_now(),
-                id => return Waiter::new(context.spawner(), None).wait_for_job(Id(id)),
+                id => {
+                    return Waiter::new(context.spawner(), None, GroupKey::NONE)
+                        .wait_for_job(Id(id));
+                }
             }
         }
     }
@@ -148,8 +151,9 @@ impl<'a> Seat<'a> {
         band: usize,
         allowed: impl FnOnce(Origin) -> bool,
     ) -> Option<Claim<'a>> {
-        let (position, [address, origin]) = lane.forks[band].peek()?;
-        let origin = Some(Origin(origin)).filter(|&origin| allowed(origin))?;
+        let (position, [address, parent]) = lane.forks[band].peek()?;
+        let origin = Some(Origin::default().joined_by(Some(Id(parent))))
+            .filter(|&origin| allowed(origin))?;
         let id = self.allocate().ok()?;
         if !lane.forks[band].steal(position) {
             self.give_back(id);

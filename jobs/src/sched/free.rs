@@ -65,9 +65,17 @@ impl Seat<'_> {
         let Some(id) = cache.ids.get(top) else { return self.allocate_uncached() };
         cache.len.store(top, Relaxed);
         if let Some(soon) = cache.ids.get(top.wrapping_sub(FETCH_AHEAD)) {
-            self.scheduler.prefetch(Id(soon.get()));
+            self.prefetch_free(soon.get());
         }
         Ok(Id(id.get()))
+    }
+
+    #[inline]
+    fn prefetch_free(&self, id: u64) {
+        if let Some(record) = self.scheduler.records.get(Id(id).index()) {
+            record.prefetch();
+            record.prefetch_rest();
+        }
     }
 
     #[inline(never)]
@@ -80,7 +88,7 @@ impl Seat<'_> {
         let count = self.take_haul(&mut haul)?;
         let (cache, rest) = (&self.lane.own.cache, &haul[1..count]);
         if caches {
-            rest.iter().take(FETCH_AHEAD).for_each(|&id| self.scheduler.prefetch(Id(id)));
+            rest.iter().take(FETCH_AHEAD).for_each(|&id| self.prefetch_free(id));
             cache.ids.iter().zip(rest.iter().rev()).for_each(|(cell, &id)| cell.set(id));
             cache.len.store(rest.len(), Relaxed);
         } else {

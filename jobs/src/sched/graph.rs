@@ -68,7 +68,7 @@ impl Scheduler {
 impl<'a> Seat<'a> {
     /// Puts a waiting job on the list of its last unended dependency, or says that it has none.
     /// The caller built the job, or took it from the list that it was on.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&self, index: u32, record: &Record) -> bool {
         let unchecked = record.unchecked.load(Relaxed);
         let mut doomed = unchecked & Record::DOOMED;
@@ -137,7 +137,7 @@ impl<'a> Seat<'a> {
 
     /// Sends a newly built job on its way, from the waiting `state`. It calls `enrol` once the job can be
     /// claimed or cancelled, and fences after that.
-    #[inline]
+    #[inline(always)]
     pub fn launch(
         &self,
         (id, record): (Id, &'a Record),
@@ -170,7 +170,7 @@ impl<'a> Seat<'a> {
     pub fn resolve(&self, id: Id, end: Phase) {
         let record = &self.scheduler.records[id.index()];
         if let Some(job) = self.promote(id.index(), record, |_| true) {
-            _ = self.end(job, end, false);
+            _ = self.end(job, end, |_| false);
         }
     }
 
@@ -181,20 +181,26 @@ impl<'a> Seat<'a> {
         self.lane.own.band.set(priority);
     }
 
-    /// Ends a claimed job as `end`, and queues the dependents that this makes ready. With `go_on`, the
-    /// first of them that nothing outranks is claimed and returned instead.
+    /// Ends a claimed job as `end`, and queues the dependents that this makes ready. The first of them
+    /// that `go_on` accepts and nothing outranks is claimed and returned instead.
     #[inline]
-    pub fn end(&self, job: Claim<'a>, end: Phase, go_on: bool) -> Option<Claim<'a>> {
+    pub fn end(
+        &self,
+        job: Claim<'a>,
+        end: Phase,
+        go_on: impl Fn(&Record) -> bool,
+    ) -> Option<Claim<'a>> {
         let Scheduler { records, signal, .. } = self.scheduler;
         self.count(end, 1);
+        // SAFETY: this thread has claimed the job.
+        let has_result = unsafe { job.record.payload(|it| it.needs_clearing()) };
         // Release publishes the job's work; Acquire shows its watchers. No more can join them.
-        let before = match job.record.origin().has(Origin::BORROWS) {
+        let before = match has_result && job.record.origin().has(Origin::BORROWS) {
             true => end_borrowing(job.record, end),
             false => State(job.record.state.fetch_add(State::step_to(end), AcqRel)),
         };
         let is_unwanted = !before.has(State::OWNED);
-        // SAFETY: the job has no handle, so this thread is the last to let go of it.
-        let must_drop = is_unwanted && unsafe { job.record.payload(|it| it.needs_clearing()) };
+        let must_drop = is_unwanted && has_result;
         if is_unwanted && !must_drop {
             self.release(job.id, job.record, end);
         }
@@ -214,7 +220,7 @@ impl<'a> Seat<'a> {
             let (index, record) = (link - 1, &records[link - 1]);
             link = record.next.load(Relaxed);
             if self.settle(index, record) {
-                let free = go_on && !must_drop && task.is_none() && successor.is_none();
+                let free = !must_drop && task.is_none() && successor.is_none() && go_on(record);
                 let run_now = |band| {
                     free && band < Priority::COUNT && !Signal::outranks(signal.flags(), band)
                 };
@@ -322,7 +328,9 @@ impl<'a> Context<'a> {
         let mut next = Some(first);
         while let Some(job) = next {
             let end = self.perform(&job);
-            next = self.seat.end(job, end, self.is_free);
+            next = self
+                .seat
+                .end(job, end, |next| self.is_free || next.origin().is_in(self.goes_on_within));
         }
     }
 

@@ -9,7 +9,7 @@ use crossbeam_utils::CachePadded;
 
 use super::free::Cache;
 use super::wakers::Parker;
-use super::{Id, Phase, Scheduler, Seat, Signal};
+use super::{GroupKey, Id, Phase, Scheduler, Seat, Signal};
 use crate::store::{Deque, Pages, Queue};
 use crate::sync::{AtomicU64, Mutex, Relaxed, Release, lock};
 use crate::{Priority, Span};
@@ -44,7 +44,7 @@ pub(crate) struct Own {
     /// Handles made less handles dropped, wrapping.
     pub handles: AtomicU64,
     /// The key of the group that the thread last added to, and the address of its list there.
-    pub last_group: Cell<(u64, usize)>,
+    pub last_group: Cell<(GroupKey, usize)>,
     /// How many groups the lane has made.
     pub groups: Cell<u64>,
     /// Jobs by [`Phase`]: those spawned under `Waiting`, and those ended under how they ended.

@@ -25,7 +25,7 @@ use crossbeam_utils::CachePadded;
 pub(crate) use fork::Fork;
 pub(crate) use lane::{HAUL, Lane};
 pub(crate) use lifetime::{SchedulerRef, drop_handle};
-pub(crate) use origin::Origin;
+pub(crate) use origin::{GroupKey, Origin};
 pub(crate) use payload::{Body, Payload, drop_contained, drop_quietly, message_of};
 pub(crate) use pinned::QueueKey;
 pub(crate) use record::Record;

@@ -13,7 +13,7 @@ pub(crate) trait Body<R>: FnOnce(&Context<'_>) -> Option<R> + Send {}
 
 impl<R, F: FnOnce(&Context<'_>) -> Option<R> + Send> Body<R> for F {}
 
-type Inline = MaybeUninit<[u64; 6]>;
+type Inline = MaybeUninit<[u64; 5]>;
 
 #[repr(align(64))]
 struct Spare(#[expect(dead_code, reason = "only reached by pointer")] [u8; 512]);

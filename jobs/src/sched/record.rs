@@ -1,7 +1,7 @@
 //! One job's entry in the pool's table.
 
 use super::payload::Payload;
-use super::{Id, Origin, State};
+use super::{GroupKey, Id, Origin, State};
 use crate::store::Words;
 use crate::sync::{
     AcqRel, Acquire, AtomicPtr, AtomicU32, AtomicU64, Relaxed, Release, UnsafeCell,
@@ -11,23 +11,26 @@ use crate::sync::{
 const INLINE_EDGES: usize = 2;
 
 /// All but the payload is atomic, so a thread with a stale id may read it and then find that out.
+///
+/// To run a job with up to two edges and a closure of two words, a worker needs only the first cache line.
 #[derive(Default)]
 #[repr(C, align(128))]
 pub(crate) struct Record {
     pub state: AtomicU64,
     /// The next link in the list of watchers that this job is on.
     pub next: AtomicU32,
+    /// How many edges are not yet known to have ended; the job watches the last of them.
+    pub unchecked: AtomicU32,
+    edges: [AtomicU64; INLINE_EDGES],
+    payload: UnsafeCell<Payload>,
+    more_edges: Words,
     /// [`OWN_HOLD`](Self::OWN_HOLD) for the job and one for each edge to it. Counted down only if the job
     /// fails: a record that ran is reused at once, and an edge that finds it reused knows that it ran.
     pub holds: AtomicU32,
-    /// How many edges are not yet known to have ended; the job watches the last of them.
-    pub unchecked: AtomicU32,
     name_len: AtomicU32,
     name: AtomicPtr<u8>,
     origin: AtomicU64,
-    edges: [AtomicU64; INLINE_EDGES],
-    more_edges: Words,
-    payload: UnsafeCell<Payload>,
+    group: AtomicU64,
 }
 
 #[cfg(all(not(test), target_pointer_width = "64"))]
@@ -62,8 +65,9 @@ impl Record {
     /// Gives a built job its state, its origin and its number of edges.
     #[inline]
     pub fn seal(&self, state: State, origin: Origin, edges: u32) {
-        // Release, both: whoever reads them with an old id then sees the new generation.
-        self.origin.store(origin.0, Release);
+        // Release: whoever reads them with an old id then sees the new generation.
+        self.origin.store(origin.parent_and_flags, Release);
+        self.group.store(origin.group.0, Release);
         self.unchecked.store(edges, Release);
         self.state.store(state.0, Release);
     }
@@ -76,7 +80,10 @@ impl Record {
     /// The job's origin, or with a stale id whatever is there.
     #[inline]
     pub fn origin(&self) -> Origin {
-        Origin(self.origin.load(Acquire))
+        Origin {
+            parent_and_flags: self.origin.load(Acquire),
+            group: GroupKey(self.group.load(Acquire)),
+        }
     }
 
     /// The dependencies that are not yet known to have ended, or with a stale id whatever is there.
@@ -121,10 +128,15 @@ impl Record {
         cell.store(dependency.0, Release);
     }
 
-    /// Starts to fetch both of the record's cache lines.
+    /// Starts to fetch the cache line that running the job needs.
     #[inline]
     pub fn prefetch(&self) {
         prefetch_to_write::<0, _>(self);
+    }
+
+    /// Starts to fetch the other line, which building a job needs as well.
+    #[inline]
+    pub fn prefetch_rest(&self) {
         prefetch_to_write::<64, _>(self);
     }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use crossbeam_utils::CachePadded;
 use smallvec::SmallVec;
 
-use super::{Id, Lane, Scheduler, State, drop_quietly};
+use super::{GroupKey, Id, Lane, Scheduler, State, drop_quietly};
 use crate::sync::{Condvar, Mutex, MutexGuard, lock};
 
 const SHARDS: usize = if cfg!(test) { 1 } else { 64 };
@@ -21,8 +21,8 @@ const SHARDS: usize = if cfg!(test) { 1 } else { 64 };
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Key {
     Job(Id),
-    /// The next job that is added to the group with this key.
-    Group(u64),
+    /// The next job that is added to the group.
+    Group(GroupKey),
 }
 
 #[derive(Default)]
@@ -42,15 +42,15 @@ impl Wakers {
     }
 
     fn shard(&self, key: Key) -> MutexGuard<'_, Shard> {
-        let (Key::Job(Id(bits)) | Key::Group(bits)) = key;
+        let (Key::Job(Id(bits)) | Key::Group(GroupKey(bits))) = key;
         lock(&self.0[(bits.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize % SHARDS])
     }
 
-    pub fn listen_to_group(&self, key: u64, lane: &Lane) {
+    pub fn listen_to_group(&self, key: GroupKey, lane: &Lane) {
         self.shard(Key::Group(key)).entry(Key::Group(key)).or_default().add(lane);
     }
 
-    pub fn stop_listening_to_group(&self, key: u64, lane: &Lane) {
+    pub fn stop_listening_to_group(&self, key: GroupKey, lane: &Lane) {
         let (key, mut shard) = (Key::Group(key), self.shard(Key::Group(key)));
         let Some(listeners) = shard.get_mut(&key) else { return };
         listeners.lanes.retain(|index| *index != lane.index());

@@ -20,10 +20,15 @@ const FAIRNESS: usize = 4 * HAUL;
 
 /// A worker that runs tiny jobs as fast as they are spawned is on the heels of their producer, and each
 /// job drags cache lines back and forth. So it then lets jobs gather for this long.
-const GATHERING: Duration = Duration::from_micros(20);
+const GATHERING: Duration = Duration::from_micros(64);
 
-/// Jobs are tiny if a worker ends them faster than this, over at least a haul of them.
-const TINY: Duration = Duration::from_nanos(200);
+/// It stops sooner if the producer has. It looks after this long, and then at longer intervals, as each
+/// look costs the producer a cache miss.
+const FIRST_LOOK: Duration = Duration::from_micros(2);
+const LONGEST_LOOK: Duration = Duration::from_micros(8);
+
+/// Jobs are tiny if they are spawned and ended faster than this, even while the cache lines are dragged.
+const TINY: Duration = Duration::from_nanos(500);
 
 /// How many entries ahead a record is fetched, as another core has written it.
 const FETCH_AHEAD: usize = 3;
@@ -134,7 +139,8 @@ impl<'a> Finder<'_, 'a> {
         })
     }
 
-    /// Waits for [`GATHERING`] if the last jobs were tiny and few are queued, or until the flags change.
+    /// If the last haul's worth of jobs were tiny and few are queued, waits while their producer goes on,
+    /// for [`GATHERING`] at most, or until the flags change.
     fn let_tiny_jobs_gather(&mut self) {
         let (scheduler, counts) = (self.seat.scheduler, &self.seat.lane.own.counts);
         let ended = counts[Phase::Ran as usize..].iter().map(|count| count.load(Relaxed)).sum();
@@ -143,12 +149,24 @@ impl<'a> Finder<'_, 'a> {
         }
         let (now, flags) = (Instant::now(), scheduler.signal.flags());
         let (ended_before, then) = std::mem::replace(&mut self.sample, (ended, now));
-        let were_tiny =
-            (now - then).as_nanos() < TINY.as_nanos() * u128::from(ended - ended_before);
-        if were_tiny && scheduler.backlog(2 * HAUL) < 2 * HAUL {
-            while now.elapsed() < GATHERING && scheduler.signal.flags() == flags {
+        let were_tiny = is_fast(ended - ended_before, now - then);
+        if !were_tiny || scheduler.backlog(2 * HAUL) == 2 * HAUL {
+            return;
+        }
+        let spawned = &scheduler.lanes[self.victim].own.counts[Phase::Waiting as usize];
+        let (mut seen, mut interval, mut until) = (spawned.load(Relaxed), FIRST_LOOK, FIRST_LOOK);
+        while until <= GATHERING {
+            while now.elapsed() < until {
+                if scheduler.signal.flags() != flags {
+                    return;
+                }
                 pause();
             }
+            let before = std::mem::replace(&mut seen, spawned.load(Relaxed));
+            if !is_fast(seen - before, interval) {
+                return;
+            }
+            (interval, until) = (until.min(LONGEST_LOOK), until + until.min(LONGEST_LOOK));
         }
     }
 
@@ -156,6 +174,10 @@ impl<'a> Finder<'_, 'a> {
     fn steal_fork(&mut self, band: usize) -> Option<Claim<'a>> {
         self.victims(band).find_map(|lane| self.seat.steal_fork(lane, band, |_| true))
     }
+}
+
+fn is_fast(jobs: u64, time: Duration) -> bool {
+    time.as_nanos() < TINY.as_nanos() * u128::from(jobs)
 }
 
 impl Context<'_> {

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::{CHECKS_PER_STEP, Ids, Waiter, Wanted};
-use crate::sched::{Id, Phase, State};
+use crate::sched::{GroupKey, Id, Phase, State};
 use crate::sync::Relaxed;
 
 /// The most jobs that a waiter listens to.
@@ -195,11 +195,12 @@ impl Waiter<'_> {
         if listen(obstacle) != Some(false) || others.iter().any(|&id| listen(id) == Some(true)) {
             return;
         }
-        wanted.group().inspect(|&key| scheduler.wakers.listen_to_group(key, lane));
+        let group = Some(self.group).filter(|&group| self.helps && group != GroupKey::NONE);
+        group.inspect(|&key| scheduler.wakers.listen_to_group(key, lane));
         if !wanted.is_distracted() {
             let left = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
             lane.parker.park(left.into_iter().chain(nap).min());
         }
-        wanted.group().inspect(|&key| scheduler.wakers.stop_listening_to_group(key, lane));
+        group.inspect(|&key| scheduler.wakers.stop_listening_to_group(key, lane));
     }
 }

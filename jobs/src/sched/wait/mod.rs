@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::descendants::Children;
 use super::graph::Claim;
-use super::{Id, Phase, Record, Scheduler, State};
+use super::{GroupKey, Id, Phase, Record, Scheduler, State};
 use crate::sync::{Acquire, pause, thread};
 use crate::{Context, Priority, Spawner, TimedOut, stack};
 
@@ -32,16 +32,6 @@ pub(crate) trait Wanted {
 
     /// Up to `most` of the jobs that have not ended.
     fn unended(&self, most: usize) -> Ids;
-
-    /// Some of the jobs, which are likely to be running.
-    fn sample(&self) -> &[Id] {
-        &[]
-    }
-
-    /// The key of the group that wakes its listeners when it distracts them.
-    fn group(&self) -> Option<u64> {
-        None
-    }
 }
 
 /// A wait for one job, which is over as soon as that is cancelled.
@@ -61,6 +51,8 @@ impl Wanted for OneJob<'_> {
 pub(crate) struct Waiter<'a> {
     context: Context<'a>,
     deadline: Option<Instant>,
+    /// The group that it waits for, which wakes its listeners when it distracts them.
+    group: GroupKey,
     pub helps: bool,
     /// The thread's stack is large enough for a job as it is.
     has_room: bool,
@@ -71,15 +63,18 @@ pub(crate) struct Waiter<'a> {
 
 impl<'a> Waiter<'a> {
     #[inline]
-    pub fn new(spawner: &'a Spawner, timeout: Option<Duration>) -> Self {
-        let context = Context::new(spawner, false);
+    pub fn new(spawner: &'a Spawner, timeout: Option<Duration>, group: GroupKey) -> Self {
+        let mut context = Context::new(spawner, false);
+        if timeout.is_none() {
+            context.goes_on_within = group;
+        }
         // A job may take any time, so a thread with a timeout leaves it to the workers. A worker
         // cannot: it may be the only one.
         let helps = timeout.is_none() || context.worker().is_some();
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let has_room = helps && stack::has_room(stack::ROOM);
         let (lacks_stack, blocked) = Default::default();
-        Self { context, deadline, helps, has_room, lacks_stack, blocked }
+        Self { context, deadline, group, helps, has_room, lacks_stack, blocked }
     }
 
     #[inline]
@@ -131,12 +126,13 @@ impl<'a> Waiter<'a> {
         has_run == Some(true)
     }
 
-    /// Runs a ready descendant of the `running` job or of one of `others`, and says whether it did.
-    fn help_descendant(&self, running: Id, others: &[Id]) -> bool {
+    /// Runs a queued job that descends from the `running` one, or is of the group or descends from one of
+    /// those, and says whether it did.
+    fn help_descendant(&self, running: Id) -> bool {
         let seat = &self.context.seat;
         // A child with a handle may outlive its parent. A thread from outside is not held up by that.
         let children = if seat.is_inside_the_pool() { Children::Kept } else { Children::Joined };
-        self.run(|| seat.claim_descendant(children, |id| id == running || others.contains(&id)))
+        self.run(|| seat.claim_descendant(children, self.group, |id| id == running))
     }
 
     /// Returns once the job `id` has ended or is cancelled, or the deadline has passed.
@@ -177,7 +173,7 @@ impl<'a> Waiter<'a> {
             } else if self.helps
                 && state.phase() == Phase::Running
                 && spins.is_multiple_of(SPINS_PER_SEARCH)
-                && self.help_descendant(id, wanted.sample())
+                && self.help_descendant(id)
             {
                 spins = SPINS;
             } else if spins > 0 {
