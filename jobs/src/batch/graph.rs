@@ -7,8 +7,8 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use super::hand::Hand;
-use super::strand::Place;
+use super::chain::Cursor;
+use super::runner::Runner;
 use super::{Member, Plan};
 use crate::sched::{Origin, Phase};
 use crate::scope::Invariant;
@@ -40,8 +40,8 @@ pub struct Graph<'env, T = ()> {
     group: Group,
     /// Shared only during a run.
     plan: Arc<Plan>,
-    /// Where each strand begins.
-    starts: Vec<Place>,
+    /// The cursor at the start of each chain.
+    starts: Vec<Cursor>,
     /// Each is from a box. The plan has only pointers to them, which a run can read without using them up.
     closures: Vec<NonNull<dyn Send + 'env>>,
     input: Arc<AtomicPtr<T>>,
@@ -59,14 +59,14 @@ struct Call<F, T> {
     input: NonNull<AtomicPtr<T>>,
 }
 
-// SAFETY: it stands for a `&mut F` and a `&T`.
+// SAFETY: it is used as a `&mut F` and a `&T`.
 unsafe impl<F: Send, T: Sync> Send for Call<F, T> {}
 
 impl<F: FnMut(&Context<'_>, &T), T> Call<F, T> {
     /// # Safety
     /// The graph is running, and this is the member's one call in that run.
     #[inline]
-    unsafe fn make(mut self, context: &Context<'_>) {
+    unsafe fn invoke(mut self, context: &Context<'_>) {
         // SAFETY: `run` borrows the graph and the input until every member has ended.
         unsafe { self.closure.as_mut()(context, &*self.input.as_ref().load(Relaxed)) }
     }
@@ -85,7 +85,7 @@ impl Spawner {
 
 impl<'env, T: Sync> Graph<'env, T> {
     fn plan(&mut self) -> &mut Plan {
-        Arc::get_mut(&mut self.plan).expect("a runner drops the plan before it ends")
+        Arc::get_mut(&mut self.plan).expect("a runner drops the plan before it phases")
     }
 
     /// Sets the priority of every member.
@@ -107,22 +107,22 @@ impl<'env, T: Sync> Graph<'env, T> {
         work: F,
     ) -> Result<Member, SpawnError> {
         let input = NonNull::from(&*self.input);
-        let tape = &mut self.plan().tape;
-        let entry = tape.add_edges(tape.begin(), after)?;
+        let members = &mut self.plan().members;
+        let entry = members.add_edges(members.begin_entry(), after)?;
         let closure = NonNull::from(Box::leak(Box::new(work)));
         let call = Call { closure, input };
         let body = move |context: &Context<'_>| {
             // SAFETY: only `run` submits the plan, which runs each member at most once.
-            unsafe { call.make(context) };
+            unsafe { call.invoke(context) };
             Some(())
         };
         // SAFETY: `body` is two pointers with no `drop`, so each run may read it again; what they point to
         // lives as long as the graph.
-        let member = unsafe { tape.add(entry, name, body) };
+        let member = unsafe { members.add(entry, name, body) };
         self.closures.push(closure);
-        if let Some(strand) = self.plan.tape.strands.get(self.starts.len()) {
+        if let Some(chain) = self.plan.members.chains.get(self.starts.len()) {
             // SAFETY: nothing is running.
-            self.starts.push(unsafe { strand.place(|place| *place) });
+            self.starts.push(unsafe { chain.with_cursor(|cursor| *cursor) });
         }
         member
     }
@@ -139,16 +139,16 @@ impl<'env, T: Sync> Graph<'env, T> {
         let Self { group, plan, starts, .. } = self;
         let first = group.job(plan.name).priority(plan.priority).flagged(Origin::JOINED);
         first.check()?;
-        let own = Arc::get_mut(plan).expect("a runner drops the plan before it ends");
-        for (strand, start) in own.tape.strands.iter().zip(starts) {
+        let own = Arc::get_mut(plan).expect("a runner drops the plan before it phases");
+        for (chain, start) in own.members.chains.iter().zip(starts) {
             // SAFETY: nothing is running.
-            unsafe { strand.place(|place| *place = *start) };
+            unsafe { chain.with_cursor(|cursor| *cursor = *start) };
         }
         own.seal(group.cancellations(), group.spawner().workers() + 1);
         self.input.store(ptr::from_ref(input).cast_mut(), Relaxed);
         let scheduler = group.spawner().scheduler();
-        scheduler.seat().count(Phase::Waiting, plan.tape.len().into());
-        group.wait_for_borrowers(|| Hand::hire(first, plan, group, 0));
+        scheduler.seat().count(Phase::Waiting, plan.members.len().into());
+        group.wait_for_borrowers(|| Runner::spawn(first, plan, group, 0));
         if let Some(panic) = group.take_first_panic() {
             resume_unwind(panic);
         }
@@ -172,6 +172,6 @@ impl<T> Drop for Graph<'_, T> {
 
 impl<T> fmt::Debug for Graph<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Graph").field("members", &self.plan.tape.len()).finish_non_exhaustive()
+        f.debug_struct("Graph").field("members", &self.plan.members.len()).finish_non_exhaustive()
     }
 }

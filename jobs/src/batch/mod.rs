@@ -1,19 +1,23 @@
-//! Many jobs built in private and submitted at once.
+//! Many jobs that are built on one thread and submitted at once.
 //!
-//! A batch's members take no records. They are written on a *tape* as *strands*, sealed in a [`Plan`],
-//! and run in *stints* by its *crew* of *hands*: ordinary jobs, at most one for each thread, that come
-//! and go with the amount of ready work.
+//! A batch's members take no records in the job table. They are written to a *member list*, which
+//! becomes part of the [`Plan`] that all threads share.
+//!
+//! - A *chain* is consecutive members that each depend on the one before. It is the unit of scheduling.
+//! - A *runner* is an ordinary job that executes chains. There is at most one for each thread, and they
+//!   are spawned and end as the amount of ready work changes.
+//! - A *run* is consecutive members that a runner executes in one loop, with one fence at the end.
 
-mod crew;
-mod ending;
+mod chain;
+mod completion;
 mod graph;
-mod hand;
-mod pace;
+mod member_list;
 mod plan;
-mod reel;
-mod stint;
-mod strand;
-mod tape;
+mod run;
+mod runner;
+mod runners;
+mod tuning;
+mod word_buffer;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -21,9 +25,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use graph::Graph;
-use hand::Hand;
+use member_list::Entry;
 pub(crate) use plan::Plan;
-use tape::Entry;
+use runner::Runner;
 
 use crate::needs::{Need, needs};
 use crate::sched::{Body, Notice, Phase};
@@ -57,11 +61,11 @@ use crate::{
 #[must_use = "a batch does nothing until it is submitted"]
 pub struct Batch<'a, 'env> {
     group: &'a Group,
-    /// The first job of the crew.
+    /// The job that will be the first runner.
     first: JobBuilder<'a, 'env>,
     plan: Plan,
     /// An allocation for the plan, which nothing else shares.
-    home: Option<Arc<Plan>>,
+    allocation: Option<Arc<Plan>>,
     notice: Notice<'a>,
 }
 
@@ -96,13 +100,13 @@ struct Draft<'a, 'env> {
 
 impl<'a, 'env> Batch<'a, 'env> {
     pub(crate) fn new(group: &'a Group, first: JobBuilder<'a, 'env>, name: &'static str) -> Self {
-        let mut home = group.swap_spare_plan(None);
-        let spare = home.as_mut().and_then(Arc::get_mut).map(std::mem::take);
-        let home = home.filter(|_| spare.is_some());
+        let mut allocation = group.swap_spare_plan(None);
+        let spare = allocation.as_mut().and_then(Arc::get_mut).map(std::mem::take);
+        let allocation = allocation.filter(|_| spare.is_some());
         let mut plan = spare.unwrap_or_default();
         plan.reset(name);
         let notice = group.spawner().scheduler().signal.give_notice();
-        Self { group, first, plan, home, notice }
+        Self { group, first, plan, allocation, notice }
     }
 
     /// Sets the priority of every member.
@@ -119,7 +123,7 @@ impl<'a, 'env> Batch<'a, 'env> {
     /// Begins a member.
     #[inline]
     pub fn job(&mut self, name: &'static str) -> MemberBuilder<'_, 'env> {
-        let entry = Ok(self.plan.tape.begin());
+        let entry = Ok(self.plan.members.begin_entry());
         let draft = Draft { plan: &mut self.plan, name, entry, env: PhantomData };
         MemberBuilder { draft, needs: () }
     }
@@ -151,7 +155,7 @@ impl<'a, 'env> Batch<'a, 'env> {
         after: impl FnMut(&T) -> P,
         work: impl FnOnce(&Context<'_>, T) + Clone + Send + 'env,
     ) -> Result<Range<u32>, SpawnError> {
-        let first = self.plan.tape.len();
+        let first = self.plan.members.len();
         let body = move |item| {
             let work = work.clone();
             move |context: &Context<'_>| {
@@ -160,28 +164,28 @@ impl<'a, 'env> Batch<'a, 'env> {
             }
         };
         // SAFETY: as in `add`, below.
-        unsafe { self.plan.tape.extend(name, items.into_iter(), after, body) }?;
-        Ok(first..self.plan.tape.len())
+        unsafe { self.plan.members.extend(name, items.into_iter(), after, body) }?;
+        Ok(first..self.plan.members.len())
     }
 
     /// The member at a [`position`](Member::position), if there is one yet.
     pub fn member(&self, position: u32) -> Option<Member> {
-        (position < self.plan.tape.len()).then(|| self.plan.tape.member(position))
+        (position < self.plan.members.len()).then(|| self.plan.members.member(position))
     }
 
     /// Lets the members start. This never blocks, and never runs a job.
     ///
     /// # Errors
-    /// As for [`JobBuilder::spawn`], since a batch takes one place in the table. No member has then run.
+    /// As for [`JobBuilder::spawn`], since a batch takes one record of the job table. No member has then run.
     pub fn submit(self) -> Result<Submitted, SpawnError> {
-        let Self { group, first, mut plan, home, notice: _notice } = self;
+        let Self { group, first, mut plan, allocation, notice: _notice } = self;
         first.check()?;
         plan.seal(group.cancellations(), group.spawner().workers() + 1);
-        group.spawner().scheduler().seat().count(Phase::Waiting, plan.tape.len().into());
-        let mut shared = home.unwrap_or_default();
-        *Arc::get_mut(&mut shared).expect("nothing else shares a home") = plan;
+        group.spawner().scheduler().seat().count(Phase::Waiting, plan.members.len().into());
+        let mut shared = allocation.unwrap_or_default();
+        *Arc::get_mut(&mut shared).expect("nothing else shares the allocation") = plan;
         group.swap_spare_plan(Some(shared.clone()));
-        Hand::hire(first, &shared, group, 0);
+        Runner::spawn(first, &shared, group, 0);
         Ok(Submitted(shared, group.spawner().clone()))
     }
 }
@@ -200,12 +204,12 @@ impl<N> MemberBuilder<'_, '_, N> {
     #[inline]
     pub fn after_all(mut self, members: impl IntoIterator<Item = Member>) -> Self {
         let Draft { plan, entry, .. } = &mut self.draft;
-        *entry = entry.and_then(|entry| plan.tape.add_edges(entry, members));
+        *entry = entry.and_then(|entry| plan.members.add_edges(entry, members));
         self
     }
 }
 
-/// Reaches `map` without a count of its own: the plan keeps the map for all its members.
+/// Refers to `map` with no reference count for this member: the plan keeps the map alive for all.
 #[inline]
 fn reach<V: Send + Sync + 'static>(
     draft: &mut Draft<'_, '_>,
@@ -221,8 +225,8 @@ fn reach<V: Send + Sync + 'static>(
 #[inline]
 unsafe fn add(draft: Draft<'_, '_>, body: impl Body<()>) -> Result<Member, SpawnError> {
     // SAFETY: the plan is dropped with its batch, within `'env`, or else is submitted. Unless `'env`
-    // is `'static` its crew then belongs to a scope, which waits for it within `'env`.
-    unsafe { draft.plan.tape.add(draft.entry?, draft.name, body) }
+    // is `'static` its runners then belong to a scope, which waits for them within `'env`.
+    unsafe { draft.plan.members.add(draft.entry?, draft.name, body) }
 }
 
 needs! {
@@ -258,13 +262,13 @@ impl Submitted {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn job(&self) -> Result<Job<()>, SpawnError> {
-        self.0.ending.job(&self.1.scheduler().seat(), self.0.name)
+        self.0.completion.job(&self.1.scheduler().seat(), self.0.name)
     }
 }
 
 impl fmt::Debug for Batch<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Batch").field("members", &self.plan.tape.len()).finish_non_exhaustive()
+        f.debug_struct("Batch").field("members", &self.plan.members.len()).finish_non_exhaustive()
     }
 }
 
@@ -276,6 +280,6 @@ impl<N> fmt::Debug for MemberBuilder<'_, '_, N> {
 
 impl fmt::Debug for Submitted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Submitted").field("members", &self.0.tape.len()).finish_non_exhaustive()
+        f.debug_struct("Submitted").field("members", &self.0.members.len()).finish_non_exhaustive()
     }
 }

@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn a_crew_of_two_runs_each_member_once_and_in_order() {
+fn two_runners_run_each_member_once_and_in_order() {
     model(1, |start| {
         let group = unmanned(4).group();
         let probes = [(); 2].map(|()| Probe::default());
@@ -26,12 +26,12 @@ fn a_crew_of_two_runs_each_member_once_and_in_order() {
 }
 
 #[test]
-fn parking_against_a_stint_strands_no_member() {
+fn parking_against_a_run_loses_no_member() {
     model(1, |start| {
         let group = unmanned(4).group();
         let probes = [(); 3].map(|()| Probe::default());
         let (mut batch, seen) = (group.batch(""), probes.clone());
-        // The first two are one stint, and the third is a strand behind its inside.
+        // The first two are one run. The third is another chain, which depends on the first of that run.
         let work = move |_: &Context<'_>, member: usize| {
             assert!(member == 0 || seen[0].get() == 1);
             seen[member].bump();
@@ -47,22 +47,22 @@ fn parking_against_a_stint_strands_no_member() {
 }
 
 #[test]
-fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
+fn an_edge_into_the_middle_of_a_run_shows_what_the_other_chain_wrote() {
     model(0, |start| {
         let (group, probe) = (unmanned(4).group(), Probe::default());
         let (mut batch, seen) = (group.batch(""), probe.clone());
-        let in_stint = Arc::new(Notify::new());
-        // Two stints of two, and the last member also needs the first.
+        let in_run = Arc::new(Notify::new());
+        // Two runs of two, and the last member also needs the first.
         let after = |&member: &usize| [&[][..], &[0], &[], &[0, 2]][member].iter().copied();
         let work = move |_: &Context<'_>, member| match member {
             0 => {
-                in_stint.wait();
+                in_run.wait();
                 assert_eq!(seen.bump(), 0);
             }
             1 => thread::yield_now(),
-            // Lets the first end after this hand's last fence, so that only the edge orders the two.
+            // Lets the first end after this runner's last fence, so that only the edge orders the two.
             2 => {
-                in_stint.notify();
+                in_run.notify();
                 thread::yield_now();
             }
             _ => assert_eq!(seen.bump(), 1),
@@ -78,11 +78,11 @@ fn an_edge_into_the_middle_of_a_stint_shows_what_the_other_strand_wrote() {
 }
 
 #[test]
-fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
+fn a_merged_run_that_stops_inside_a_chain_queues_the_rest() {
     model(0, |start| {
         let (group, probes) = (unmanned(4).group(), [(); 5].map(|()| Probe::default()));
         let (mut batch, seen) = (group.batch(""), probes.clone());
-        // The second deal is of 1 and the strand 2, 3. A new name ends the sweep before 3.
+        // The second claim is of member 1 and the chain 2, 3. A new name ends the merged run before 3.
         let after = |&member: &usize| [None, None, None, Some(2), Some(1)][member];
         let work = move |_: &Context<'_>, member: usize| {
             assert!(after(&member).is_none_or(|before| seen[before as usize].get() == 1));
@@ -101,18 +101,18 @@ fn a_sweep_that_stops_inside_a_strand_hands_on_the_rest() {
 }
 
 #[test]
-fn cancelling_against_a_crew_of_two_ends_each_member_once() {
-    model(0, |start| cancel_a_crew(start, false));
-    model(0, |start| cancel_a_crew(start, true));
+fn cancelling_against_two_runners_ends_each_member_once() {
+    model(0, |start| cancel_two_runners(start, false));
+    model(0, |start| cancel_two_runners(start, true));
 }
 
-/// From outside, the cancel meets a hand that is queued. From inside a member, it meets one at work.
-fn cancel_a_crew(start: Start, from_inside: bool) {
+/// From outside, the cancel finds a runner that is queued. From inside a member, it finds one running.
+fn cancel_two_runners(start: Start, from_inside: bool) {
     let spawner = unmanned(4);
     let (group, probes) = (spawner.group(), [(); 3].map(|()| [(); 2].map(|()| Probe::default())));
     let (mut batch, mut members) = (group.batch(""), Vec::new());
     for (index, [ran, drops]) in probes.clone().into_iter().enumerate() {
-        // The third comes after the first, so each is a strand.
+        // The third comes after the first, so each is a chain.
         let after = members.first().copied().filter(|_| index == 2);
         let (token, own) = (Token(drops), (from_inside && index == 1).then(|| group.clone()));
         let member = batch.job("").after_all(after).spawn(move |_| {

@@ -31,7 +31,7 @@ fn a_batch_spreads_over_every_worker() {
 }
 
 #[test]
-fn a_batch_steps_aside_for_a_higher_band() {
+fn a_batch_yields_to_a_higher_priority() {
     let (pool, log) = (pool(1), Log::default());
     let group = pool.group();
     let mut batch = group.batch("background").priority(Priority::Low);
@@ -130,7 +130,7 @@ fn a_batch_keeps_its_maps_until_it_ends_and_no_longer() {
 }
 
 #[test]
-fn a_strand_that_is_parked_inside_another_runs_beside_the_rest_of_it() {
+fn a_chain_that_is_parked_on_the_middle_of_another_runs_beside_the_rest_of_it() {
     let pool = pool(2);
     let (group, barrier) = (pool.group(), Arc::new(Barrier::new(2)));
     // Member 50 of a chain and a branch from member 49 can only end together.
@@ -196,7 +196,7 @@ fn tiny_members_with_few_edges_and_panics_run_once_and_in_order_or_are_skipped()
 }
 
 #[test]
-fn a_chain_of_one_kind_stops_at_a_cancellation_a_panic_or_a_higher_band() {
+fn a_chain_of_one_kind_stops_at_a_cancellation_a_panic_or_a_higher_priority() {
     let (pool, log) = (pool(1), Log::default());
     let group = pool.group();
     let (same, urgent) = (group.clone(), log.clone());

@@ -52,7 +52,7 @@ impl Trial {
         let (mut random, map, census) = (Rng::with_seed(seed), SlotMap::new(), Census::default());
         let (reach, fan_in, rarity) =
             (random.usize(1..JOBS), random.usize(1..40), random.u32(20..600));
-        // Of 16 jobs, so many come after the one before, which a batch runs as a strand.
+        // Of 16 jobs, so many come after the one before, which a batch runs as a chain.
         let chained = random.choice([0, 8, 15]).unwrap();
         let node = |job: usize| {
             let count = if job == 0 || random.bool() { 0 } else { random.usize(1..=fan_in) };
@@ -197,7 +197,7 @@ fn batched(_: &Pool, group: &Group, mut trial: Trial) -> Vec<Outcome> {
     let submitted = batch.submit().unwrap();
     (0..JOBS).for_each(|job| trial.delete(job, Slot::DeletedMeanwhile));
     if way == 1 {
-        // Lets the crew get under way.
+        // Lets the runners start.
         while submitted.outcome(members[canceller]).is_none() {
             std::thread::yield_now();
         }
@@ -234,7 +234,7 @@ fn tally(outcomes: &[Outcome]) -> [u64; 5] {
     tally
 }
 
-fn check_counters(run: fn(&Pool, &Group, Trial) -> Vec<Outcome>, has_crew: bool) {
+fn check_counters(run: fn(&Pool, &Group, Trial) -> Vec<Outcome>, has_runners: bool) {
     for workers in [1, 2, 8, 64] {
         let pool = pool(workers);
         let group = pool.group();
@@ -242,18 +242,18 @@ fn check_counters(run: fn(&Pool, &Group, Trial) -> Vec<Outcome>, has_crew: bool)
         let outcomes: Vec<_> =
             seeds.flat_map(|seed| run(&pool, &group, Trial::new(seed))).collect();
         let counters = pool.counters();
-        let crew = counters.spawned - outcomes.len() as u64;
-        // The crew's own jobs are counted too, and each of them ran or was cancelled.
+        let runners = counters.spawned - outcomes.len() as u64;
+        // The runners are counted as jobs too, and each of them ran or was cancelled.
         let expected = tally(&outcomes);
-        let cancelled_crew = counters.cancelled.saturating_sub(expected[2]).min(crew);
+        let cancelled_runners = counters.cancelled.saturating_sub(expected[2]).min(runners);
         let counted = [
-            counters.ran - (crew - cancelled_crew),
+            counters.ran - (runners - cancelled_runners),
             counters.rejected,
-            counters.cancelled - cancelled_crew,
+            counters.cancelled - cancelled_runners,
             counters.panicked,
             counters.skipped,
         ];
-        assert_eq!((counted, crew > 0), (expected, has_crew), "{workers} workers");
+        assert_eq!((counted, runners > 0), (expected, has_runners), "{workers} workers");
         assert!(!expected.contains(&0), "an outcome never came up on {workers} workers");
     }
 }

@@ -1,7 +1,7 @@
-//! The jobs that stand for the end of a batch.
+//! The jobs of `Submitted::job`, which end when their batch has.
 //!
-//! Such a job waits without watching anything. The last runner to leave ends it. Its edges are the
-//! runners of the moment, so that whoever waits for it helps with them.
+//! Such an *end job* is in the waiting phase but watches no dependency: the last runner to finish ends it.
+//! Its edges are set to the current runners, so that a thread that waits for it helps with them.
 
 use smallvec::SmallVec;
 
@@ -10,19 +10,20 @@ use crate::sync::{Mutex, Release, get_mut, lock};
 use crate::{Job, Priority, SpawnError};
 
 #[derive(Default)]
-pub(super) struct Ending(Mutex<Lists>);
+pub(super) struct Completion(Mutex<Lists>);
 
 #[derive(Default)]
 struct Lists {
-    /// A runner lists another before it leaves, so this is empty only once every member has ended.
+    /// A runner adds its successor before it finishes, so this is empty only once every member has ended.
     runners: SmallVec<[Id; 8]>,
     end_jobs: Vec<Id>,
     has_failed: bool,
 }
 
 impl Lists {
-    /// A job that is cancelled keeps its record until it is resolved, so each is still there.
-    fn show_runners(&self, scheduler: &Scheduler) {
+    /// Sets the edges of each end job to the runners. A cancelled end job keeps its record until it is
+    /// resolved, so each record is still that job's.
+    fn update_edges(&self, scheduler: &Scheduler) {
         for id in &self.end_jobs {
             let record = &scheduler.records[id.index()];
             (0..).zip(&self.runners).for_each(|(position, &id)| record.set_edge(position, id));
@@ -35,24 +36,24 @@ impl Lists {
     }
 }
 
-impl Ending {
+impl Completion {
     pub fn reset(&mut self) {
         get_mut(&mut self.0).has_failed = false;
     }
 
-    /// Lists a runner that is about to be spawned.
+    /// Adds a runner that is about to be spawned.
     pub fn add_runner(&self, scheduler: &Scheduler, runner: Id) {
         let mut lists = lock(&self.0);
         lists.runners.push(runner);
-        lists.show_runners(scheduler);
+        lists.update_edges(scheduler);
     }
 
-    /// Takes off a runner that leaves, which `has_failed` if one of its members did not run to its end.
+    /// Removes a runner that is finishing, which `has_failed` if one of its members did not run to its end.
     pub fn remove_runner(&self, seat: &Seat<'_>, runner: Id, has_failed: bool) {
         let mut lists = lock(&self.0);
         lists.runners.retain(|id| *id != runner);
         lists.has_failed |= has_failed;
-        lists.show_runners(seat.scheduler);
+        lists.update_edges(seat.scheduler);
         if lists.runners.is_empty() {
             let (end_jobs, end) = (std::mem::take(&mut lists.end_jobs), lists.phase());
             drop(lists);
@@ -76,7 +77,7 @@ impl Ending {
             seat.resolve(id, end);
         } else {
             lists.end_jobs.push(id);
-            lists.show_runners(seat.scheduler);
+            lists.update_edges(seat.scheduler);
         }
         Ok(job)
     }
