@@ -6,4 +6,5 @@
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/profiling.md")]
+#[doc = include_str!("../../jobs/README.md")]
 struct Docs;
