@@ -6,9 +6,11 @@ use std::panic::resume_unwind;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::time::Instant;
 
 use super::chain::Cursor;
 use super::runner::Runner;
+use super::tuning::History;
 use super::{Member, Plan};
 use crate::sched::{Origin, Phase};
 use crate::scope::Invariant;
@@ -45,6 +47,7 @@ pub struct Graph<'env, T = ()> {
     /// Each is from a box. The plan has only pointers to them, which a run can read without using them up.
     closures: Vec<NonNull<dyn Send + 'env>>,
     input: Arc<AtomicPtr<T>>,
+    history: History,
     env: Invariant<'env>,
 }
 
@@ -78,14 +81,14 @@ impl Spawner {
         let mut plan = Plan::default();
         plan.reset(name);
         let (group, plan) = (Group::new(self, true), Arc::new(plan));
-        let (starts, closures, input) = Default::default();
-        Graph { group, plan, starts, closures, input, env: PhantomData }
+        let (starts, closures, input, history) = Default::default();
+        Graph { group, plan, starts, closures, input, history, env: PhantomData }
     }
 }
 
 impl<'env, T: Sync> Graph<'env, T> {
     fn plan(&mut self) -> &mut Plan {
-        Arc::get_mut(&mut self.plan).expect("a runner drops the plan before it phases")
+        Arc::get_mut(&mut self.plan).expect("a runner drops the plan before it ends")
     }
 
     /// Sets the priority of every member.
@@ -136,19 +139,22 @@ impl<'env, T: Sync> Graph<'env, T> {
     /// # Panics
     /// With the first panic of a member, once all have ended. The graph can still be run again.
     pub fn run(&mut self, input: &T) -> Result<(), SpawnError> {
-        let Self { group, plan, starts, .. } = self;
+        let Self { group, plan, starts, history, .. } = self;
         let first = group.job(plan.name).priority(plan.priority).flagged(Origin::JOINED);
         first.check()?;
-        let own = Arc::get_mut(plan).expect("a runner drops the plan before it phases");
+        let own = Arc::get_mut(plan).expect("a runner drops the plan before it ends");
         for (chain, start) in own.members.chains.iter().zip(starts) {
             // SAFETY: nothing is running.
             unsafe { chain.with_cursor(|cursor| *cursor = *start) };
         }
         own.seal(group.cancellations(), group.spawner().workers() + 1);
+        own.time_in_order = history.time_in_order(own.members.len());
         self.input.store(ptr::from_ref(input).cast_mut(), Relaxed);
         let scheduler = group.spawner().scheduler();
         scheduler.seat().count(Phase::Waiting, plan.members.len().into());
+        let began = Instant::now();
         group.wait_for_borrowers(|| Runner::spawn(first, plan, group, 0));
+        history.note_run(plan.members.len(), began.elapsed());
         if let Some(panic) = group.take_first_panic() {
             resume_unwind(panic);
         }

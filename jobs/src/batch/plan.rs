@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Member;
 use super::chain::UNENDED;
@@ -26,6 +27,8 @@ pub(crate) struct Plan {
     pub(super) priority: Priority,
     /// How often the group had been cancelled when the batch was submitted.
     pub(super) cancellations: u32,
+    /// For how long one runner may execute the members in order before others join in.
+    pub(super) time_in_order: Option<Duration>,
     pub(super) runners: Runners,
     pub(super) completion: Completion,
 }

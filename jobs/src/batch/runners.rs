@@ -33,6 +33,8 @@ pub(super) struct Runners {
     unowned: CachePadded<AtomicU64>,
     /// A merged run may be in progress. This affects only speed.
     pub is_merging: AtomicBool,
+    /// A runner has begun to execute the plan in order, so any other only watches.
+    pub in_order_has_begun: AtomicBool,
     /// An upper bound on the members that have not ended: a runner subtracts its own when it has no work.
     pub unended: CachePadded<AtomicU32>,
 }
@@ -46,6 +48,7 @@ impl Runners {
         self.chains = chains;
         self.claimed.store(0, Relaxed);
         self.is_merging.store(false, Relaxed);
+        self.in_order_has_begun.store(false, Relaxed);
         self.unowned.store(u64::MAX >> (u64::BITS as usize - queue_count) & !1, Relaxed);
         self.unended.store(members, Relaxed);
     }
@@ -93,6 +96,10 @@ impl Runners {
         let end = |start: u32| start + (self.chains - start).div_ceil(queue_count).min(wanted);
         let advance = |start| (start < self.chains).then(|| end(start));
         self.claimed.fetch_update(Relaxed, Relaxed, advance).ok().map(|start| start..end(start))
+    }
+
+    pub fn claim_all_chains(&self) -> Option<Range<u32>> {
+        Some(self.claimed.swap(self.chains, Relaxed)..self.chains).filter(|all| !all.is_empty())
     }
 
     /// Moves half of another queue's chains to the queue at `queue_index`, and says whether it found any.

@@ -127,3 +127,40 @@ impl Tuning {
         (self.last_claim_size, self.has_stolen) = (self.next_claim_size(), false);
     }
 }
+
+/// Members that take less than this each are fastest on one thread, whatever their edges.
+const TOO_SMALL_TO_SHARE: Duration = Duration::from_nanos(50);
+
+/// The most members that a graph runs in order. This bounds how long the runner that watches spins.
+const MAX_IN_ORDER: u32 = 4096;
+
+/// How many runs of a graph pass before it tries again to run in order, after that took too long.
+const RUNS_BEFORE_RETRY: u32 = 32;
+
+/// What a [`Graph`](crate::Graph) has learned from its runs.
+#[derive(Default)]
+pub(super) struct History {
+    was_tiny: bool,
+    /// The last run took longer than one in order may.
+    was_late: bool,
+    runs_before_retry: u32,
+}
+
+impl History {
+    /// For how long the next run may execute its `members` in order, if at all.
+    pub fn time_in_order(&self, members: u32) -> Option<Duration> {
+        (self.was_tiny && self.runs_before_retry == 0 && members <= MAX_IN_ORDER)
+            .then(|| SLACK + TOO_SMALL_TO_SHARE * members)
+    }
+
+    pub fn note_run(&mut self, members: u32, time: Duration) {
+        self.runs_before_retry = match self.time_in_order(members) {
+            // One long run may only have lost its core, and a slow one ends `was_tiny`.
+            Some(allowed) if time > allowed && self.was_late => RUNS_BEFORE_RETRY,
+            _ => self.runs_before_retry.saturating_sub(1),
+        };
+        self.was_late = time > SLACK + TOO_SMALL_TO_SHARE * members;
+        // A model must not depend on the clock.
+        self.was_tiny = time < SLACK + TINY * members && !cfg!(test);
+    }
+}

@@ -64,6 +64,9 @@ impl Runner {
             // An empty batch has no member to show that its dependency failed.
             has_failed: context.is_none() && self.plan.members.len() == 0,
         };
+        if let Some(time) = self.plan.time_in_order.filter(|_| context.is_some()) {
+            active.begin_in_order(time);
+        }
         while let Some(chain) = active.next_chain() {
             // SAFETY: a chain is claimed once, and is queued again only by its owner.
             if !unsafe { active.execute_chain(chain) } {
@@ -244,7 +247,7 @@ impl ActiveRunner<'_> {
                     return false;
                 }
                 if std::mem::take(&mut self.has_pushed) {
-                    self.spawn_more_runners();
+                    self.spawn_runners(2);
                 }
             }
             // SAFETY: this runner owns the chain, which ends at `limit`.
@@ -371,10 +374,10 @@ impl ActiveRunner<'_> {
         }
     }
 
-    /// Spawns up to two runners, if there is an unowned queue and a chain for each. They do the same, so the
-    /// number of runners doubles.
-    fn spawn_more_runners(&self) {
-        for count in 1..=2 {
+    /// Spawns at `most` this many runners, if there is an unowned queue and a chain for each. They do the
+    /// same, so with two the number of runners doubles.
+    fn spawn_runners(&self, most: usize) {
+        for count in 1..=most {
             let Some(queue_index) = self.plan.runners.acquire_queue_for(count) else { return };
             if !self.runner.spawn_for_queue(queue_index, || ()) {
                 return self.plan.runners.release_queue(queue_index);
