@@ -4,46 +4,66 @@ use super::*;
 
 #[test]
 fn two_runners_run_each_member_once_and_in_order() {
-    model(1, |start| {
-        let group = unmanned(4).group();
-        let probes = [(); 2].map(|()| Probe::default());
-        let mut batch = group.batch("");
-        let roots =
-            probes.clone().map(|probe| batch.job("").spawn(move |_| _ = probe.bump()).unwrap());
-        let seen = probes.clone();
-        batch
-            .job("")
-            .after_all(roots)
-            .spawn(move |_| assert_eq!(seen.map(|probe| probe.bump()), [1, 1]))
-            .unwrap();
-        let _submitted = batch.submit().unwrap();
-        let shared = group.clone();
-        let other = start.spawn(move || shared.wait());
-        group.wait();
-        assert_eq!(probes.map(|probe| probe.get()), [2, 2]);
-        other.join().unwrap();
-    });
+    model(0, two_runners);
+}
+
+#[test]
+#[ignore = "slow: scripts/test --all runs it"]
+fn two_runners_run_each_member_once_and_in_order_in_more_schedules() {
+    model(1, two_runners);
+}
+
+fn two_runners(start: Start) {
+    let group = unmanned(4).group();
+    let probes = [(); 2].map(|()| Probe::default());
+    let mut batch = group.batch("");
+    // Each yields, so the runners overlap even with no preemption.
+    let root = |probe: Probe| move |_: &Context<'_>| _ = (thread::yield_now(), probe.bump());
+    let roots = probes.clone().map(|probe| batch.job("").spawn(root(probe)).unwrap());
+    let seen = probes.clone();
+    batch
+        .job("")
+        .after_all(roots)
+        .spawn(move |_| assert_eq!(seen.map(|probe| probe.bump()), [1, 1]))
+        .unwrap();
+    let _submitted = batch.submit().unwrap();
+    let shared = group.clone();
+    let other = start.spawn(move || shared.wait());
+    group.wait();
+    assert_eq!(probes.map(|probe| probe.get()), [2, 2]);
+    loom::stop_exploring();
+    other.join().unwrap();
 }
 
 #[test]
 fn parking_against_a_run_loses_no_member() {
-    model(1, |start| {
-        let group = unmanned(4).group();
-        let probes = [(); 3].map(|()| Probe::default());
-        let (mut batch, seen) = (group.batch(""), probes.clone());
-        // The first two are one run. The third is another chain, which depends on the first of that run.
-        let work = move |_: &Context<'_>, member: usize| {
-            assert!(member == 0 || seen[0].get() == 1);
-            seen[member].bump();
-        };
-        batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
-        let _submitted = batch.submit().unwrap();
-        let shared = group.clone();
-        let other = start.spawn(move || shared.wait());
-        group.wait();
-        assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
-        other.join().unwrap();
-    });
+    model(0, parking_against_a_run);
+}
+
+#[test]
+#[ignore = "slow: scripts/test --all runs it"]
+fn parking_against_a_run_loses_no_member_in_more_schedules() {
+    model(1, parking_against_a_run);
+}
+
+fn parking_against_a_run(start: Start) {
+    let group = unmanned(4).group();
+    let probes = [(); 3].map(|()| Probe::default());
+    let (mut batch, seen) = (group.batch(""), probes.clone());
+    // The first two are one run. The third is another chain, which depends on the first of that run.
+    let work = move |_: &Context<'_>, member: usize| {
+        assert!(member == 0 || seen[0].get() == 1);
+        (member == 0).then(thread::yield_now);
+        seen[member].bump();
+    };
+    batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
+    let _submitted = batch.submit().unwrap();
+    let shared = group.clone();
+    let other = start.spawn(move || shared.wait());
+    group.wait();
+    assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
+    loom::stop_exploring();
+    other.join().unwrap();
 }
 
 #[test]

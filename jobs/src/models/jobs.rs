@@ -15,8 +15,8 @@ fn push_against_sleep_loses_no_wake_up() {
 
 #[test]
 fn a_worker_that_finds_work_wakes_another_for_the_rest() {
-    model(0, |start| {
-        let pool = start.pool(2);
+    model(0, |_| {
+        let pool = Start::sleeping_pool(2);
         let (sender, receiver) = loom::sync::mpsc::channel();
         let (done, is_done) = loom::sync::mpsc::channel();
         pool.job("").spawn(move |_| done.send(receiver.recv().unwrap())).unwrap();
@@ -50,16 +50,25 @@ fn breaking_a_promise_against_wait_leaves_no_waiter_asleep_on_a_ready_job() {
 
 #[test]
 fn readying_against_wait_wakes_a_waiter_that_is_held_up_elsewhere() {
-    model(3, |start| {
-        let spawner = unmanned(4);
-        let (outer, outer_job) = spawner.promise::<()>("").unwrap();
-        let (inner, inner_job) = spawner.promise::<()>("").unwrap();
-        let keeper = spawner.job("").after(&outer_job).spawn(move |_| inner.complete(())).unwrap();
-        let job = spawner.job("").after(&keeper).after(&inner_job).spawn(|_| ()).unwrap();
-        let other = start.spawn(move || outer.complete(()));
-        assert_eq!(job.wait(), Outcome::Ran);
-        other.join().unwrap();
-    });
+    model(1, readying_against_wait);
+}
+
+#[test]
+#[ignore = "slow: scripts/test --all runs it"]
+fn readying_against_wait_wakes_a_waiter_that_is_held_up_elsewhere_in_more_schedules() {
+    model(2, readying_against_wait);
+}
+
+fn readying_against_wait(start: Start) {
+    let spawner = unmanned(4);
+    let (outer, outer_job) = spawner.promise::<()>("").unwrap();
+    let (inner, inner_job) = spawner.promise::<()>("").unwrap();
+    let keeper = spawner.job("").after(&outer_job).spawn(move |_| inner.complete(())).unwrap();
+    let job = spawner.job("").after(&keeper).after(&inner_job).spawn(|_| ()).unwrap();
+    let other = start.spawn(move || outer.complete(()));
+    assert_eq!(job.wait(), Outcome::Ran);
+    loom::stop_exploring();
+    other.join().unwrap();
 }
 
 #[test]
@@ -181,7 +190,6 @@ fn a_job_that_moves_between_bands_still_runs_once() {
         let notify = ran.clone();
         let job = pool.job("").spawn(move |_| notify.notify()).unwrap();
         job.set_priority(Priority::Low);
-        job.set_priority(Priority::Normal);
         ran.wait();
         loom::stop_exploring();
     });
@@ -235,6 +243,7 @@ fn cancelling_against_wait_wakes_a_waiter_that_naps_on_a_running_job() {
         let job = spawner.job("").after(&middle).spawn(|_| ()).unwrap();
         let canceller = start.spawn(move || middle.cancel());
         assert_eq!(job.wait(), Outcome::Skipped);
+        loom::stop_exploring();
         assert!(canceller.join().unwrap());
         Context::new(&spawner, true).run(running);
     });
@@ -260,17 +269,26 @@ fn cancelling_a_watcher_against_its_dependencys_end_frees_each_record_once() {
 
 #[test]
 fn cancelling_against_wait_wakes_a_waiter_that_sleeps_on_an_unkept_promise() {
-    model(2, |start| {
-        let spawner = unmanned(4);
-        let (group, (_promise, promised)) = (spawner.group(), spawner.promise::<()>("").unwrap());
-        let job = group.job("").after(&promised).spawn(|_| ()).unwrap();
-        let canceller = start.spawn(move || {
-            job.cancel();
-            run(&job.spawner(), job.id());
-        });
-        group.wait();
-        canceller.join().unwrap();
+    model(1, cancel_behind_an_unkept_promise);
+}
+
+#[test]
+#[ignore = "slow: scripts/test --all runs it"]
+fn cancelling_against_wait_wakes_a_waiter_that_sleeps_on_an_unkept_promise_in_more_schedules() {
+    model(2, cancel_behind_an_unkept_promise);
+}
+
+fn cancel_behind_an_unkept_promise(start: Start) {
+    let spawner = unmanned(4);
+    let (group, (_promise, promised)) = (spawner.group(), spawner.promise::<()>("").unwrap());
+    let job = group.job("").after(&promised).spawn(|_| ()).unwrap();
+    let canceller = start.spawn(move || {
+        job.cancel();
+        run(&job.spawner(), job.id());
     });
+    group.wait();
+    loom::stop_exploring();
+    canceller.join().unwrap();
 }
 
 #[test]

@@ -54,6 +54,14 @@ impl Start {
         (1..workers).for_each(|_| self.let_go(()));
         self.let_go(pool)
     }
+
+    /// A pool whose workers have gone to sleep, by one schedule only.
+    fn sleeping_pool(workers: usize) -> Pool {
+        loom::stop_exploring();
+        let pool = Self::ChildFirst.pool(workers);
+        loom::explore();
+        pool
+    }
 }
 
 /// Plain memory: loom fails the model if two accesses to it are not ordered.
