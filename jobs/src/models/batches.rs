@@ -153,3 +153,43 @@ fn cancel_two_runners(start: Start, from_inside: bool) {
     other.join().unwrap();
     assert_eq!(spawner.counters().pending(), 0);
 }
+
+#[test]
+fn a_batchs_job_against_the_last_runner_ends_after_every_member() {
+    model(1, |start| {
+        let (group, probe) = (unmanned(4).group(), Probe::default());
+        let (mut batch, written) = (group.batch(""), probe.clone());
+        batch.job("").spawn(move |_| _ = written.bump()).unwrap();
+        let submitted = batch.submit().unwrap();
+        let other = start.spawn(move || group.wait());
+        assert_eq!(submitted.job().unwrap().join(), Ok(()));
+        assert_eq!(probe.get(), 1);
+        loom::stop_exploring();
+        other.join().unwrap();
+    });
+}
+
+#[test]
+fn a_graph_that_runs_twice_runs_each_member_once_a_run_and_in_order() {
+    model(0, |start| {
+        let (pool, probes) = (Start::sleeping_pool(1), [(); 3].map(|()| Probe::default()));
+        let (mut graph, probes) = (pool.graph::<u32>(""), &probes);
+        // The first member yields to the worker, which then finds the third blocked on it.
+        let roots = [0, 1].map(|member| {
+            let work = move |_: &Context<'_>, run: &u32| {
+                (member == 0).then(|| start.let_go(()));
+                assert_eq!(probes[member].bump(), *run);
+            };
+            graph.add("", [], work).unwrap()
+        });
+        let last = move |_: &Context<'_>, run: &u32| {
+            assert_eq!([probes[0].get(), probes[1].get(), probes[2].bump() + 1], [run + 1; 3]);
+        };
+        graph.add("", roots, last).unwrap();
+        for run in 0..2 {
+            graph.run(&run).unwrap();
+            assert_eq!(probes.each_ref().map(Probe::get), [run + 1; 3]);
+        }
+        loom::stop_exploring();
+    });
+}

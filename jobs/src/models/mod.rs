@@ -4,7 +4,12 @@
 //! A lost wake-up shows as a deadlock, and a missing ordering as a race on a [`Probe`] or a payload.
 
 mod batches;
+mod forks;
+mod groups;
+mod handles;
 mod jobs;
+mod marks;
+mod thread_queues;
 
 use std::sync::Arc;
 

@@ -1,0 +1,26 @@
+//! Models of the marks that say which lanes have work.
+
+use super::*;
+use crate::sched::Signal;
+
+const BAND: usize = Priority::Normal as usize;
+
+#[test]
+fn push_against_clearing_a_mark_leaves_the_lane_marked() {
+    model(3, |start| push_against_clearing(start, true));
+    model(3, |start| push_against_clearing(start, false));
+}
+
+/// A producer that finds its mark set writes nothing. One that does not sets it, and the band's flag.
+fn push_against_clearing(start: Start, is_marked: bool) {
+    let spawner = unmanned(4);
+    let (seat, worker) = (spawner.scheduler().seat(), spawner.clone());
+    if is_marked {
+        seat.scheduler.signal.announce(BAND, seat.lane.bit());
+    }
+    let clearer = start.spawn(move || worker.scheduler().unmark(1 << BAND));
+    seat.enqueue_one(BAND, Id::first(0));
+    clearer.join().unwrap();
+    let signal = &seat.scheduler.signal;
+    assert_eq!((signal.marks(BAND), signal.flags() & Signal::BANDS), (seat.lane.bit(), 1 << BAND));
+}
