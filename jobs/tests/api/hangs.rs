@@ -3,15 +3,9 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use farvox_jobs::{Context, Group, Outcome, Pool, Spawner, TimedOut};
+use farvox_jobs::{Context, Group, Outcome, Pool, TimedOut};
 
 use crate::support::*;
-
-fn on_the_only_worker(body: fn(&Spawner)) {
-    let pool = pool(1);
-    let job = pool.job("test").spawn(move |cx| body(cx.spawner())).unwrap();
-    assert_eq!(job.wait_timeout(2 * PATIENCE), Ok(Outcome::Ran));
-}
 
 #[test]
 fn a_waiter_behind_a_promise_runs_the_other_dependencies() {
