@@ -37,33 +37,30 @@ fn two_runners(start: Start) {
 
 #[test]
 fn parking_against_a_run_loses_no_member() {
-    model(0, parking_against_a_run);
-}
-
-#[test]
-#[ignore = "slow: scripts/test --all runs it"]
-fn parking_against_a_run_loses_no_member_in_more_schedules() {
-    model(1, parking_against_a_run);
-}
-
-fn parking_against_a_run(start: Start) {
-    let group = unmanned(4).group();
-    let probes = [(); 3].map(|()| Probe::default());
-    let (mut batch, seen) = (group.batch(""), probes.clone());
-    // The first two are one run. The third is another chain, which depends on the first of that run.
-    let work = move |_: &Context<'_>, member: usize| {
-        assert!(member == 0 || seen[0].get() == 1);
-        (member == 0).then(thread::yield_now);
-        seen[member].bump();
-    };
-    batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
-    let _submitted = batch.submit().unwrap();
-    let shared = group.clone();
-    let other = start.spawn(move || shared.wait());
-    group.wait();
-    assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
-    loom::stop_exploring();
-    other.join().unwrap();
+    model(1, |start| {
+        // Only from the first member on, which keeps the schedules few.
+        loom::stop_exploring();
+        let group = unmanned(4).group();
+        let probes = [(); 3].map(|()| Probe::default());
+        let (mut batch, seen) = (group.batch(""), probes.clone());
+        // The first two are one run. The third is another chain, which depends on the first of that run.
+        let work = move |_: &Context<'_>, member: usize| {
+            assert!(member == 0 || seen[0].get() == 1);
+            if member == 0 {
+                loom::explore();
+                thread::yield_now();
+            }
+            seen[member].bump();
+        };
+        batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
+        let _submitted = batch.submit().unwrap();
+        let shared = group.clone();
+        let other = start.spawn(move || shared.wait());
+        group.wait();
+        assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
+        loom::stop_exploring();
+        other.join().unwrap();
+    });
 }
 
 #[test]
@@ -156,7 +153,7 @@ fn cancel_two_runners(start: Start, from_inside: bool) {
 
 #[test]
 fn a_batchs_job_against_the_last_runner_ends_after_every_member() {
-    model(1, |start| {
+    model(2, |start| {
         let (group, probe) = (unmanned(4).group(), Probe::default());
         let (mut batch, written) = (group.batch(""), probe.clone());
         batch.job("").spawn(move |_| _ = written.bump()).unwrap();

@@ -33,7 +33,7 @@ fn pop_against_steal_takes_each_fork_once_while_the_deque_grows() {
 #[test]
 fn a_join_whose_second_half_is_stolen_runs_it_once_and_shows_its_result() {
     static WAS_STOLEN: AtomicBool = AtomicBool::new(false);
-    model(1, |start| {
+    model(2, |start| {
         let (pool, probe) = (Start::sleeping_pool(1), Probe::default());
         probe.bump();
         let ((), (before, worker)) =

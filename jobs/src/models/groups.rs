@@ -23,7 +23,7 @@ fn add_against_finish_never_shows_a_group_as_finished_early() {
 
 #[test]
 fn add_against_sleep_wakes_a_groups_waiter_for_the_new_job() {
-    model(1, |start| {
+    model(3, |start| {
         let spawner = unmanned(4);
         let (group, (promise, promised)) = (spawner.group(), spawner.promise("").unwrap());
         let blocked = group.job("").after(&promised).spawn(|_| ()).unwrap();

@@ -14,6 +14,18 @@ fn push_against_sleep_loses_no_wake_up() {
 }
 
 #[test]
+fn push_to_a_marked_lane_against_sleep_loses_no_wake_up() {
+    model(1, |start| {
+        let (pool, ran) = (start.pool(1), Arc::new(Notify::new()));
+        let notify = ran.clone();
+        mark_own_lane(&pool);
+        pool.job("").spawn(move |_| notify.notify()).unwrap();
+        ran.wait();
+        loom::stop_exploring();
+    });
+}
+
+#[test]
 fn a_worker_that_finds_work_wakes_another_for_the_rest() {
     model(0, |_| {
         let pool = Start::sleeping_pool(2);
@@ -121,9 +133,10 @@ fn a_failure_reaches_a_late_edge_and_every_record_is_freed() {
         let spawner = unmanned(2);
         let map = SlotMap::bounded(1);
         let handle = map.insert(()).unwrap();
-        map.remove(handle);
         let group = spawner.group();
         let first = group.job("").with(&map, handle).spawn(|_, _| ()).unwrap();
+        // After the spawn, or the job would be rejected there and then.
+        map.remove(handle);
         let runner = start.spawn(move || group.wait());
         let second = spawner.job("").after(&first).spawn(|_| ()).unwrap();
         drop(first);
@@ -184,12 +197,33 @@ fn cancel_against_completion_hands_the_record_to_one_thread() {
 }
 
 #[test]
+fn a_job_that_moves_back_to_a_band_has_an_entry_there() {
+    model(4, |start| {
+        let spawner = unmanned(4);
+        let job = spawner.job("").spawn(|_| ()).unwrap();
+        let (worker, lane) = (spawner.clone(), spawner.scheduler().seat().lane.index());
+        let take_entry = move |spawner: &Spawner| {
+            let id = spawner.scheduler().lanes[lane].ready[NORMAL].pop()?;
+            Context::new(spawner, true).run(spawner.scheduler().redeem(Id(id), NORMAL)?);
+            Some(())
+        };
+        job.set_priority(Priority::Low);
+        let other = start.spawn(move || take_entry(&worker));
+        job.set_priority(Priority::Normal);
+        other.join().unwrap().or_else(|| take_entry(&spawner));
+        assert_eq!(job.outcome(), Some(Outcome::Ran));
+    });
+}
+
+#[test]
+#[ignore = "slow: scripts/test --all runs it"]
 fn a_job_that_moves_between_bands_still_runs_once() {
     model(1, |start| {
         let (pool, ran) = (start.pool(1), Arc::new(Notify::new()));
         let notify = ran.clone();
         let job = pool.job("").spawn(move |_| notify.notify()).unwrap();
         job.set_priority(Priority::Low);
+        job.set_priority(Priority::Normal);
         ran.wait();
         loom::stop_exploring();
     });
@@ -225,7 +259,10 @@ fn spawn_against_dropping_the_pool_strands_no_job() {
         let (pool, drops) = (start.pool(1), Probe::default());
         let (spawner, token) = (pool.spawner(), Token(drops.clone()));
         let keep = spawner.clone();
-        let other = start.spawn(move || spawner.job("").spawn(move |_| drop(token)));
+        let other = start.spawn(move || {
+            mark_own_lane(&spawner);
+            spawner.job("").spawn(move |_| drop(token))
+        });
         drop(pool);
         let job = other.join().unwrap();
         assert!(job.map_or_else(|error| error == SpawnError::Closed, |job| job.is_finished()));

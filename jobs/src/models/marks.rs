@@ -3,8 +3,6 @@
 use super::*;
 use crate::sched::Signal;
 
-const BAND: usize = Priority::Normal as usize;
-
 #[test]
 fn push_against_clearing_a_mark_leaves_the_lane_marked() {
     model(3, |start| push_against_clearing(start, true));
@@ -16,11 +14,14 @@ fn push_against_clearing(start: Start, is_marked: bool) {
     let spawner = unmanned(4);
     let (seat, worker) = (spawner.scheduler().seat(), spawner.clone());
     if is_marked {
-        seat.scheduler.signal.announce(BAND, seat.lane.bit());
+        mark_own_lane(&spawner);
     }
-    let clearer = start.spawn(move || worker.scheduler().unmark(1 << BAND));
-    seat.enqueue_one(BAND, Id::first(0));
+    let clearer = start.spawn(move || worker.scheduler().unmark(1 << NORMAL));
+    seat.enqueue_one(NORMAL, Id::first(0));
     clearer.join().unwrap();
     let signal = &seat.scheduler.signal;
-    assert_eq!((signal.marks(BAND), signal.flags() & Signal::BANDS), (seat.lane.bit(), 1 << BAND));
+    assert_eq!(
+        (signal.marks(NORMAL), signal.flags() & Signal::BANDS),
+        (seat.lane.bit(), 1 << NORMAL)
+    );
 }

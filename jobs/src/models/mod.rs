@@ -21,6 +21,9 @@ use crate::sched::{Id, Scheduler};
 use crate::store::Queue;
 use crate::{Context, Job, JobId, Outcome, Pool, Priority, SlotMap, SpawnError, Spawner};
 
+/// The band of a job with the default priority.
+const NORMAL: usize = Priority::Normal as usize;
+
 /// Explores the schedules with at most so many preemptions, unless `LOOM_MAX_PREEMPTIONS` is set.
 ///
 /// Loom prunes by each atomic's last access alone, and so can miss the schedules in which a new thread
@@ -110,4 +113,10 @@ fn run(spawner: &Spawner, job: JobId) {
     if let Some(claim) = spawner.scheduler().claim(job.id, |_| true) {
         Context::new(spawner, true).run(claim);
     }
+}
+
+/// Setting a mark has a fence of its own, which would hide the lack of the one that follows a push.
+fn mark_own_lane(spawner: &Spawner) {
+    let seat = spawner.scheduler().seat();
+    seat.scheduler.signal.announce(NORMAL, seat.lane.bit());
 }
