@@ -149,8 +149,8 @@ pub(super) struct History {
 impl History {
     /// For how long the next run may execute its `members` in order, if at all.
     pub fn time_in_order(&self, members: u32) -> Option<Duration> {
-        (self.was_tiny && self.runs_before_retry == 0 && members <= MAX_IN_ORDER)
-            .then(|| SLACK + TOO_SMALL_TO_SHARE * members)
+        let time = if cfg!(test) { Duration::ZERO } else { SLACK + TOO_SMALL_TO_SHARE * members };
+        (self.was_tiny && self.runs_before_retry == 0 && members <= MAX_IN_ORDER).then_some(time)
     }
 
     pub fn note_run(&mut self, members: u32, time: Duration) {
@@ -161,6 +161,6 @@ impl History {
         };
         self.was_late = time > SLACK + TOO_SMALL_TO_SHARE * members;
         // A model must not depend on the clock.
-        self.was_tiny = time < SLACK + TINY * members && !cfg!(test);
+        self.was_tiny = time < SLACK + TINY * members || cfg!(test);
     }
 }

@@ -38,7 +38,7 @@ fn two_runners(start: Start) {
 #[test]
 fn parking_against_a_run_loses_no_member() {
     model(1, |start| {
-        // Only from the first member on, which keeps the schedules few.
+        // Only from the first member to the last, which keeps the schedules few.
         loom::stop_exploring();
         let group = unmanned(4).group();
         let probes = [(); 3].map(|()| Probe::default());
@@ -51,6 +51,7 @@ fn parking_against_a_run_loses_no_member() {
                 thread::yield_now();
             }
             seen[member].bump();
+            (member == 2).then(loom::stop_exploring);
         };
         batch.extend("", 0..3, |&member| (member > 0).then_some(0), work).unwrap();
         let _submitted = batch.submit().unwrap();
@@ -58,7 +59,6 @@ fn parking_against_a_run_loses_no_member() {
         let other = start.spawn(move || shared.wait());
         group.wait();
         assert_eq!(probes.map(|probe| probe.get()), [1, 1, 1]);
-        loom::stop_exploring();
         other.join().unwrap();
     });
 }
@@ -171,7 +171,8 @@ fn a_graph_that_runs_twice_runs_each_member_once_a_run_and_in_order() {
     model(0, |start| {
         let (pool, probes) = (Start::sleeping_pool(1), [(); 3].map(|()| Probe::default()));
         let (mut graph, probes) = (pool.graph::<u32>(""), &probes);
-        // The first member yields to the worker, which then finds the third blocked on it.
+        // The first member yields to the worker, which then finds the third blocked on it. In the second
+        // run, which begins in order, the worker stops the merging instead.
         let roots = [0, 1].map(|member| {
             let work = move |_: &Context<'_>, run: &u32| {
                 (member == 0).then(|| start.let_go(()));

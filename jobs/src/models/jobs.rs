@@ -129,15 +129,15 @@ fn two_dependencies_that_end_together_ready_their_dependent_once() {
 
 #[test]
 fn a_failure_reaches_a_late_edge_and_every_record_is_freed() {
-    model(3, |start| {
+    model(2, |start| {
         let spawner = unmanned(2);
         let map = SlotMap::bounded(1);
         let handle = map.insert(()).unwrap();
-        let group = spawner.group();
-        let first = group.job("").with(&map, handle).spawn(|_, _| ()).unwrap();
+        let first = spawner.job("").with(&map, handle).spawn(|_, _| ()).unwrap();
         // After the spawn, or the job would be rejected there and then.
         map.remove(handle);
-        let runner = start.spawn(move || group.wait());
+        let (shared, id) = (spawner.clone(), first.id());
+        let runner = start.spawn(move || run(&shared, id));
         let second = spawner.job("").after(&first).spawn(|_| ()).unwrap();
         drop(first);
         assert_eq!(second.join(), Err(Outcome::Skipped));

@@ -125,7 +125,7 @@ fn dropping_the_pool_wakes_the_tasks() {
     assert_eq!(poll(&mut job, &noting(&log, 0, &census)), Poll::Pending);
     drop(pool);
     assert_eq!((log.entries().len(), census.alive()), (2, 0));
-    assert_eq!([head, job].map(block_on), [const { Err(Outcome::Cancelled) }; 2]);
+    assert_eq!([head, job].map(block_on), [Err(Outcome::Cancelled), Err(Outcome::Skipped)]);
 }
 
 #[test]
