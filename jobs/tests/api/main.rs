@@ -12,6 +12,7 @@ mod lifetimes;
 mod observing;
 mod parallel;
 mod random;
+mod random_programs;
 mod results;
 mod reusable_graphs;
 mod slots;
