@@ -219,7 +219,8 @@ impl<R> Job<R> {
     }
 
     /// Blocks until the job ends. Meanwhile this thread may run the job, what it depends on, or the
-    /// work that those are waiting for. Inside a job it may also run the children that they keep handles to.
+    /// work that those are waiting for. A worker may also run the children that they keep handles to and,
+    /// once every worker is blocked, the batches that its own job has submitted.
     pub fn wait(&self) -> Outcome {
         self.wait_within(None).expect("a wait without a timeout does not time out")
     }

@@ -9,8 +9,9 @@ impl Context<'_> {
     /// Runs `first` on this thread while `second` is on offer to the others, and gives both results. If
     /// no thread has taken `second` by then, this one runs it too. Both may borrow.
     ///
-    /// It allocates nothing and cannot fail, and is cheap enough for every step of a recursion. `second`
-    /// has the priority of the job that calls this. Neither may wait for the other.
+    /// It needs no record and cannot fail, and is cheap enough for every step of a recursion. `second`
+    /// has the priority of the job that calls this. Neither may wait for the other. If coroutines on one
+    /// thread suspend inside joins and end them out of order, the process aborts.
     ///
     /// # Panics
     /// With the panic of `first`, or else of `second`, once both have ended.

@@ -10,10 +10,13 @@ use crate::{Context, Priority, SpawnError, Spawner};
 /// A range is always split into at least this many parts for each thread. They even out unequal work.
 const PARTS_PER_THREAD: usize = 8;
 
+/// The first slice of a part is one in so many of its indices.
+const FIRST_SLICE: usize = 32;
+
 /// A parallel loop that is being described, from [`Spawner::parallel`]. The calling thread takes part.
 ///
-/// The range is halved with [`Context::join`] into a few parts for each thread, and a part is halved again
-/// whenever its thread has nothing left on offer. So there is no grain size to choose.
+/// The range is halved with [`Context::join`] into a few parts for each thread, and what is left of a
+/// part is halved again once its thread has nothing on offer. So there is no grain size to choose.
 ///
 /// # Errors
 /// Each method gives [`Full`](SpawnError::Full) if the pool's table is, and then nothing has run, or
@@ -153,8 +156,22 @@ fn split<T: Send>(
     if context.seat.scheduler.signal.is_closed() {
         return work(context, range.start..range.start);
     }
-    if range.len() < 2 || parts < 2 && context.seat.has_a_fork_on_offer() {
+    if range.len() < 2 {
         return work(context, range);
+    }
+    if parts < 2 && context.seat.has_a_fork_on_offer() {
+        // It goes in growing slices, so that the rest is split if the other threads run out of work.
+        let mut done = range.start + range.len().div_ceil(FIRST_SLICE);
+        let mut value = work(context, range.start..done);
+        while done < range.end && context.seat.has_a_fork_on_offer() {
+            let slice = done..done + (done - range.start).min(range.end - done);
+            done = slice.end;
+            value = combine(value, work(context, slice));
+        }
+        return match done < range.end {
+            true => combine(value, split(context, done..range.end, 1, work, combine)),
+            false => value,
+        };
     }
     let (middle, parts) = (range.start + range.len() / 2, parts.div_ceil(2));
     let (left, right) = context.join(

@@ -57,7 +57,8 @@ impl Spawner {
 
     /// Moves a job that has not started to another priority, in constant time.
     ///
-    /// Gives `false` if it has started, ended or been cancelled, or is another pool's.
+    /// Gives `false` if it has started, ended or been cancelled, or is another pool's. A promise and a
+    /// job for a thread queue have no priority, and give `false` too.
     pub fn set_priority(&self, job: JobId, priority: Priority) -> bool {
         let done = job.pool == self.0.identity && self.0.seat().set_priority(job.id, priority);
         self.drain_if_closed();

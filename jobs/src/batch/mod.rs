@@ -179,7 +179,8 @@ impl<'a, 'env> Batch<'a, 'env> {
     /// As for [`JobBuilder::spawn`], since a batch takes one record of the job table. No member has then run.
     pub fn submit(self) -> Result<Submitted, SpawnError> {
         let Self { group, first, mut plan, allocation, notice: _notice } = self;
-        first.check()?;
+        let runner = first.check()?;
+        group.spawner().scheduler().seat().note_submission(runner, group.key());
         plan.seal(group.cancellations(), group.spawner().workers() + 1);
         group.spawner().scheduler().seat().count(Phase::Waiting, plan.members.len().into());
         let mut shared = allocation.unwrap_or_default();

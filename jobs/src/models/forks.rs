@@ -23,7 +23,7 @@ fn pop_against_steal_takes_each_fork_once_while_the_deque_grows() {
             deque.push([entry; 2]);
         }
         start.let_go(());
-        let mut taken = Vec::from_iter([2, 1].into_iter().filter(|_| deque.pop()));
+        let mut taken = Vec::from_iter([2, 1].into_iter().filter(|_| deque.pop().is_some()));
         taken.extend(thief.join().unwrap());
         taken.sort_unstable();
         assert_eq!((taken, deque.len()), (vec![1, 2], 0));

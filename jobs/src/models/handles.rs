@@ -28,7 +28,7 @@ fn last_users() -> (Spawner, Job<()>, Probe) {
     let (spawner, freed) = (unmanned(4), Probe::default());
     let mut job = spawner.job("").spawn(|_| ()).unwrap();
     // The job never ends, so the scheduler keeps the waker for as long as it lives.
-    drop(spawner.scheduler().claim(job.id().id, |_| true));
+    _ = spawner.scheduler().claim(job.id().id, |_| true);
     assert!(poll(&mut job, &Arc::new(Token(freed.clone())).into()).is_pending());
     (spawner, job, freed)
 }

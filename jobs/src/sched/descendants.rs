@@ -4,6 +4,7 @@
 //! bears on safety: a job that is found is then claimed like any other.
 
 use super::graph::Claim;
+use super::lane::Submission;
 use super::{GroupKey, Id, Origin, Phase, Scheduler, Seat, State};
 use crate::Priority;
 
@@ -13,6 +14,9 @@ const DEPTH: usize = 64;
 /// How many entries at each end of a queue a quick search looks at.
 const WINDOW: usize = 16;
 
+/// How many of its jobs' batches a worker remembers.
+const SUBMISSIONS: usize = 256;
+
 /// Which children of a job count as its own work.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Children {
@@ -20,7 +24,6 @@ pub(super) enum Children {
     Joined,
     /// Also those that have a handle or a group.
     Kept,
-    All,
 }
 
 impl Scheduler {
@@ -40,7 +43,7 @@ impl Scheduler {
             let kind = match origin {
                 _ if origin.has(Origin::JOINED) => Children::Joined,
                 _ if is_owned || origin.group != GroupKey::NONE => Children::Kept,
-                _ => Children::All,
+                _ => return false,
             };
             let Some(parent) = origin.parent().filter(|_| kind <= children) else { return false };
             if is_ancestor(parent) {
@@ -50,7 +53,7 @@ impl Scheduler {
             origin = record.origin();
             // Read last, as it shows whether the record was reused meanwhile.
             let state = record.state();
-            if !state.is_of(parent) || state.phase() >= Phase::Ran && children != Children::All {
+            if !state.is_of(parent) || state.phase() >= Phase::Ran {
                 return false;
             }
             is_owned = state.has(State::OWNED);
@@ -66,12 +69,11 @@ impl Scheduler {
             .then(|| (origin, state.has(State::OWNED)))
     }
 
-    /// Every queued job that runs a batch, or that descends in any way from an ancestor.
-    pub(super) fn runners_and_descendants(&self, is_ancestor: impl Fn(Id) -> bool) -> Vec<Id> {
+    /// Every queued job that runs a batch of one of the `groups`.
+    pub(super) fn queued_runners(&self, groups: &[GroupKey]) -> Vec<Id> {
         let is_wanted = |&id: &Id| {
-            self.origin_if_ready(id).is_some_and(|found| {
-                found.0.has(Origin::RUNNER)
-                    || self.descends(found, Children::All, GroupKey::NONE, &is_ancestor)
+            self.origin_if_ready(id).is_some_and(|(origin, _)| {
+                origin.has(Origin::RUNNER) && groups.contains(&origin.group)
             })
         };
         let queues = (0..Priority::COUNT)
@@ -82,6 +84,23 @@ impl Scheduler {
 }
 
 impl<'a> Seat<'a> {
+    /// Remembers that the running job submits a batch, if this is a worker.
+    pub(crate) fn note_submission(&self, first_runner: Id, group: GroupKey) {
+        let Some(by) = self.worker().and(self.lane.own.running.get()) else { return };
+        let mut submissions = self.lane.own.submissions.borrow_mut();
+        if submissions.len() == SUBMISSIONS {
+            submissions.pop_front();
+        }
+        submissions.push_back(Submission { by, first_runner, group });
+    }
+
+    /// The first runners and the groups of the batches submitted by the jobs that this thread is in.
+    pub(super) fn own_batches(&self) -> (Vec<Id>, Vec<GroupKey>) {
+        let mut submissions = self.lane.own.submissions.borrow_mut();
+        submissions.retain(|batch| !self.scheduler.has_ended(batch.by));
+        submissions.iter().map(|batch| (batch.first_runner, batch.group)).unzip()
+    }
+
     /// Claims a ready job or steals a fork that [descends](Scheduler::descends) so, if a quick search finds one.
     pub(super) fn claim_descendant(
         &self,

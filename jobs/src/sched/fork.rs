@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
 
 use super::graph::Claim;
-use super::{GroupKey, Id, Lane, Origin, Phase, Seat, State, Waiter, message_of};
+use super::{Id, Lane, Origin, Phase, Seat, State, Waiter, message_of};
 use crate::store::Deque;
 use crate::sync::{Acquire, AtomicU64, NoUnwinding, Release, UnsafeCell, thread};
 use crate::{Context, Priority, SpawnError, stack};
@@ -73,13 +73,16 @@ impl<F: FnOnce(&Context<'_>) -> R + Send, R: Send> Fork<F, R> {
         let (seat, address) = (&context.seat, ptr::from_ref(self).expose_provenance());
         let band = seat.lane.own.band.get() as usize;
         let forks: &Deque = &seat.lane.forks[band];
-        forks.push([address as u64, seat.lane.own.running.get().map_or(0, |parent| parent.0)]);
+        let position =
+            forks.push([address as u64, seat.lane.own.running.get().map_or(0, |parent| parent.0)]);
         let guard = NoUnwinding;
         // With no fence: a worker that misses this fork leaves it to its owner.
         seat.scheduler.signal.notify(band, seat.lane.bit());
         let result = meanwhile();
-        if !forks.pop() {
-            self.header.wait_for_thief(context);
+        match forks.pop() {
+            None => self.header.wait_for_thief(context),
+            // Otherwise this fork is still on offer, and its memory is about to go. The guard aborts.
+            Some(taken) => assert!(taken == position, "coroutines ended their joins out of order"),
         }
         guard.disarm();
         result
@@ -127,10 +130,7 @@ impl Header {
             // Acquire: the job's record is then seen as opened.
             match self.job.load(Acquire) {
                 0 => thread::yield_now(),
-                id => {
-                    return Waiter::new(context.spawner(), None, GroupKey::NONE)
-                        .wait_for_job(Id(id));
-                }
+                id => return Waiter::for_fork(context.spawner()).wait_for_job(Id(id)),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Each thread's share of the scheduler: its ready jobs, its free records and its counts.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Index;
 use std::sync::atomic::AtomicU32 as PlainU32;
@@ -50,6 +50,16 @@ pub(crate) struct Own {
     /// Jobs by [`Phase`]: those spawned under `Waiting`, and those ended under how they ended.
     pub counts: [AtomicU64; 8],
     pub cache: Cache,
+    /// The latest batches that jobs on this worker have submitted.
+    pub submissions: RefCell<VecDeque<Submission>>,
+}
+
+/// A batch that a job has submitted.
+#[derive(Clone, Copy)]
+pub(crate) struct Submission {
+    pub by: Id,
+    pub first_runner: Id,
+    pub group: GroupKey,
 }
 
 // SAFETY: the cells are reached only through a `Seat`, by the one thread that has the lane.

@@ -43,7 +43,7 @@ impl Wakers {
 
     fn shard(&self, key: Key) -> MutexGuard<'_, Shard> {
         let (Key::Job(Id(bits)) | Key::Group(GroupKey(bits))) = key;
-        lock(&self.0[(bits.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize % SHARDS])
+        lock(&self.0[(bits.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize % self.0.len()])
     }
 
     pub fn listen_to_group(&self, key: GroupKey, lane: &Lane) {

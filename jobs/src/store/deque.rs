@@ -31,9 +31,9 @@ impl Deque {
         self.end.load(Relaxed).saturating_sub(self.oldest.load(Relaxed)) as usize
     }
 
-    /// For the owner only.
+    /// Gives the entry's position. For the owner only.
     #[inline]
-    pub fn push(&self, entry: Entry) {
+    pub fn push(&self, entry: Entry) -> u64 {
         let (end, mut ring) = (self.end.load(Relaxed), self.ring.get());
         // Acquire: a thief's reads of a cell are over before it is reused.
         if 2 * (end - self.oldest.load(Acquire)) as usize >= ring.len() {
@@ -44,16 +44,17 @@ impl Deque {
         (0..2).for_each(|word| cell(ring, end, word).store(entry[word], Relaxed));
         // Release: whoever sees this end sees the entry, and what it points to.
         self.end.store(end + 1, Release);
+        end
     }
 
-    /// Takes back the entry of the matching [`push`](Self::push), unless it was stolen. For the owner only.
+    /// Takes back the newest entry and gives its position, unless it was stolen. For the owner only.
     #[inline]
-    pub fn pop(&self) -> bool {
+    pub fn pop(&self) -> Option<u64> {
         let last = self.end.load(Relaxed) - 1;
         self.end.store(last, Release);
         fence(SeqCst);
         let oldest = self.oldest.load(Relaxed);
-        oldest < last || self.pop_only(oldest, last)
+        (oldest < last || self.pop_only(oldest, last)).then_some(last)
     }
 
     #[inline(never)]

@@ -22,7 +22,8 @@ fn submit(group: &Group, head: Option<&Job<()>>, log: &Log, failing: Option<usiz
 fn a_promise_that_a_batch_completes_ends_a_wait_on_the_only_worker() {
     on_the_only_worker(|spawner| {
         let (group, (promise, promised)) = (spawner.group(), spawner.promise("batch").unwrap());
-        let mut batch = group.batch("batch");
+        let head = spawner.job("head").spawn(|_| ()).unwrap();
+        let mut batch = group.batch("batch").after(&head);
         let members = [(); 100].map(|()| batch.job("member").spawn(|_| ()).unwrap());
         batch.job("last").after_all(members).spawn(|_| _ = promise.complete(7)).unwrap();
         batch.submit().unwrap();

@@ -140,3 +140,42 @@ fn a_groups_waiter_alone_runs_the_jobs_behind_thousands_of_promises_in_any_order
         }
     });
 }
+
+#[test]
+fn a_blocked_worker_leaves_other_batches_and_its_own_detached_jobs_alone() {
+    let (pool, log) = (pool(1), Log::default());
+    let (promise, read) = pool.promise("read").unwrap();
+    let inner = log.clone();
+    let waiter = pool.job("waiter").spawn(move |cx| {
+        let (own, child) = (cx.spawner().group(), inner.clone());
+        own.batch("own").submit().unwrap();
+        cx.spawner().job("detached").spawn(move |_| child.note(1)).unwrap();
+        read.wait();
+        inner.note(0);
+    });
+    let (waiter, group, member) = (waiter.unwrap(), pool.group(), log.clone());
+    eventually(|| waiter.is_running());
+    let mut batch = group.batch("other");
+    batch.job("member").spawn(move |_| member.note(1)).unwrap();
+    batch.submit().unwrap();
+    std::thread::sleep(Duration::from_millis(30));
+    promise.complete(());
+    eventually(|| log.entries().len() == 3);
+    assert_eq!(log.entries(), [0, 1, 1]);
+}
+
+#[test]
+fn a_loop_leaves_the_background_jobs_of_its_body_alone() {
+    let (pool, is_stolen) = (pool(1), AtomicBool::new(false));
+    let group = pool.group();
+    let second = |cx: &Context<'_>| {
+        if cx.worker().is_some() {
+            is_stolen.store(true, SeqCst);
+            let job = group.job("background").spawn(|_| ()).unwrap();
+            std::thread::sleep(Duration::from_millis(30));
+            assert_eq!(job.outcome(), None);
+        }
+    };
+    let first = |cx: &Context<'_>| until_stolen(cx, || is_stolen.load(SeqCst));
+    pool.parallel("loop").join(first, second).unwrap();
+}

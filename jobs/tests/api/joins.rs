@@ -46,14 +46,14 @@ fn the_first_panic_is_resumed_once_both_halves_have_ended_and_all_is_dropped_onc
             let (first_token, second_token) = (census.token(), census.token());
             let first = |cx: &Context<'_>| {
                 until_stolen(cx, || !is_stolen || has_started.load(SeqCst));
-                panics[0].map(fail);
+                panics[0].into_iter().for_each(fail);
                 first_token
             };
             let second = |_: &Context<'_>| {
                 has_started.store(true, SeqCst);
                 thread::sleep(Duration::from_millis(5));
                 has_ended.store(true, SeqCst);
-                panics[1].map(fail);
+                panics[1].into_iter().for_each(fail);
                 second_token
             };
             assert_eq!(failure(|| pool.join(first, second)), panics[0].or(panics[1]));
@@ -140,4 +140,32 @@ fn joins_of_two_pools_nest() {
     for _ in 0..50 {
         assert_eq!(outer.join(half, half), (2048, 2048));
     }
+}
+
+#[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[test]
+fn coroutines_that_end_their_joins_out_of_order_abort_before_a_fork_dangles() {
+    use corosensei::{Coroutine, Yielder};
+
+    const IN_CHILD: &str = "FARVOX_TEST_COROUTINES";
+    if std::env::var_os(IN_CHILD).is_some() {
+        let pool = pool(1);
+        let _gate = occupy(&pool);
+        let [mut first, mut second] = [pool.spawner(), pool.spawner()].map(|spawner| {
+            Coroutine::new(move |yielder: &Yielder<(), ()>, ()| {
+                spawner.join(|_| yielder.suspend(()), |_| ());
+            })
+        });
+        first.resume(());
+        second.resume(());
+        first.resume(());
+        return;
+    }
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["coroutines_that_end_their_joins", "--nocapture"])
+        .envs([(IN_CHILD, "1"), ("RUST_BACKTRACE", "0")])
+        .output()
+        .unwrap();
+    let errors = String::from_utf8_lossy(&child.stderr);
+    assert!(child.status.code().is_none() && errors.contains("out of order"), "{errors}");
 }

@@ -105,3 +105,19 @@ fn a_map_whose_pool_is_dropped_meanwhile_fails_and_drops_its_values() {
         }
     });
 }
+
+#[test]
+fn the_rest_of_a_part_is_split_once_the_other_threads_have_run_out_of_work() {
+    // Of sixteen parts, the first is 0..32. Its second index waits for its last to run elsewhere.
+    let (pool, ended) = (pool(1), Mutex::new(Vec::new()));
+    let work = |cx: &Context<'_>, index| {
+        match index {
+            0 => until_stolen(cx, || ended.lock().unwrap().len() >= 512 - 32),
+            1 => until_stolen(cx, || ended.lock().unwrap().contains(&31)),
+            _ => {}
+        }
+        ended.lock().unwrap().push(index);
+    };
+    pool.parallel_for("skewed", 0..512, work).unwrap();
+    assert_eq!(ended.lock().unwrap().len(), 512);
+}

@@ -5,7 +5,7 @@
 //! runs what is ready. If those jobs are few, it listens to them all. If they are many, listening would
 //! cost the threads that end them too much, and it walks again from time to time.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -39,8 +39,6 @@ pub(super) struct Blocked {
     is_needed: Cell<bool>,
     /// The thread is a worker, and is counted as blocked.
     is_counted: Cell<bool>,
-    /// The jobs that it ran because every worker was blocked. Their children count as its own.
-    adopted: RefCell<Option<HashSet<Id>>>,
 }
 
 impl Drop for Waiter<'_> {
@@ -163,17 +161,20 @@ impl Waiter<'_> {
     }
 
     /// If every worker is blocked, nothing that is queued will run, though it may be what keeps a promise.
-    /// So a worker then runs the jobs that the job which waits has spawned, and those that run batches.
+    /// So a worker then runs the batches that its own jobs have submitted, and what those depend on.
     fn help_blocked_pool(&self, obstacle: Id) -> bool {
-        let (scheduler, own) = (self.scheduler(), self.context.seat.lane.own.running.get());
+        let scheduler = self.scheduler();
         if !self.is_pool_blocked() {
             return false;
         }
-        let mut adopted = self.blocked.adopted.borrow_mut();
-        let adopted = adopted.get_or_insert_default();
-        let jobs = scheduler.runners_and_descendants(|id| Some(id) == own || adopted.contains(&id));
+        let (first_runners, groups) = self.context.seat.own_batches();
+        if groups.is_empty() {
+            return false;
+        }
+        let mut jobs = self.walk(&first_runners, usize::MAX);
+        jobs.extend(scheduler.queued_runners(&groups));
         let still_needed = jobs.into_iter().take_while(|_| !scheduler.has_ended(obstacle));
-        still_needed.filter(|&id| self.help(id) && adopted.insert(id)).count() > 0
+        still_needed.filter(|&id| self.help(id)).count() > 0
     }
 
     /// Sleeps until a job of `path` or of `others` is ready, is cancelled or ends, the waiter is distracted,

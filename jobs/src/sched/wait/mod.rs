@@ -54,6 +54,8 @@ pub(crate) struct Waiter<'a> {
     /// The group that it waits for, which wakes its listeners when it distracts them.
     group: GroupKey,
     pub helps: bool,
+    /// Which children of a job that runs elsewhere it helps with.
+    children: Children,
     /// The thread's stack is large enough for a job as it is.
     has_room: bool,
     /// There was no memory for a larger one at the last try.
@@ -74,7 +76,16 @@ impl<'a> Waiter<'a> {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let has_room = helps && stack::has_room(stack::ROOM);
         let (lacks_stack, blocked) = Default::default();
-        Self { context, deadline, group, helps, has_room, lacks_stack, blocked }
+        // A child with a handle may outlive its parent. A thread from outside is not held up by that.
+        let children = if context.worker().is_some() { Children::Kept } else { Children::Joined };
+        Self { context, deadline, group, helps, children, has_room, lacks_stack, blocked }
+    }
+
+    /// A waiter for the half of a join that was stolen. It leaves that half's background work alone.
+    pub(super) fn for_fork(spawner: &'a Spawner) -> Self {
+        let mut waiter = Self::new(spawner, None, GroupKey::NONE);
+        waiter.children = Children::Joined;
+        waiter
     }
 
     #[inline]
@@ -130,9 +141,7 @@ impl<'a> Waiter<'a> {
     /// those, and says whether it did.
     fn help_descendant(&self, running: Id) -> bool {
         let seat = &self.context.seat;
-        // A child with a handle may outlive its parent. A thread from outside is not held up by that.
-        let children = if seat.is_inside_the_pool() { Children::Kept } else { Children::Joined };
-        self.run(|| seat.claim_descendant(children, self.group, |id| id == running))
+        self.run(|| seat.claim_descendant(self.children, self.group, |id| id == running))
     }
 
     /// Returns once the job `id` has ended or is cancelled, or the deadline has passed.
