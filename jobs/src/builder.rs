@@ -97,7 +97,7 @@ impl<'a, 'env> JobBuilder<'a, 'env> {
     }
 }
 
-impl<'a, 'env, N> JobBuilder<'a, 'env, N> {
+impl<'env, N> JobBuilder<'_, 'env, N> {
     /// Sets the job's priority.
     #[inline]
     pub fn priority(mut self, priority: Priority) -> Self {
@@ -153,7 +153,9 @@ impl<'a, 'env, N> JobBuilder<'a, 'env, N> {
         self.draft.origin = self.draft.origin.with(flags);
         self
     }
+}
 
+impl<'a, 'env, N> JobBuilder<'a, 'env, N> {
     #[inline]
     pub(crate) fn needing<Next: 'env>(self, next: Next) -> JobBuilder<'a, 'env, N::Longer>
     where

@@ -83,9 +83,9 @@ pub struct Job<R> {
 }
 
 // SAFETY: the scheduler and its records are `Sync`, and the result moves with the handle.
-unsafe impl<R: Send> Send for Job<R> {}
+unsafe impl<R> Send for Job<R> where R: Send {}
 // SAFETY: a shared handle reaches the result only if that is `Sync` too.
-unsafe impl<R: Send> Sync for Job<R> {}
+unsafe impl<R> Sync for Job<R> where R: Send {}
 
 /// The result lies in the job's record, and is never pinned.
 impl<R> Unpin for Job<R> {}

@@ -133,11 +133,11 @@ impl PoolBuilder {
         if self.name.contains('\0') {
             return Err(BuildError::Name);
         }
-        let spawner = Spawner(Scheduler::start(workers, self.capacity as u32));
+        let spawner = Spawner { shared: Scheduler::start(workers, self.capacity as u32) };
         let (mut pool, (report, reports)) =
             (Pool { spawner, threads: Vec::new() }, mpsc::channel());
         for index in 0..workers {
-            let spawner = Spawner(pool.scheduler().counted(Some(index)));
+            let spawner = Spawner { shared: pool.scheduler().counted(Some(index)) };
             let name = format!("{}-{index}", self.name);
             let hook = self.on_start.clone().map(|hook| (hook, report.clone()));
             let thread = thread::Builder::new().name(name.clone()).stack_size(self.stack_size);

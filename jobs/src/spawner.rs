@@ -8,24 +8,26 @@ use crate::{Context, JobBuilder, JobId, Priority};
 
 /// Spawns jobs on a [`Pool`](crate::Pool). It is cheap to clone and does not keep the threads alive.
 #[derive(Clone)]
-pub struct Spawner(pub(crate) SchedulerRef);
+pub struct Spawner {
+    pub(crate) shared: SchedulerRef,
+}
 
 impl Spawner {
     /// A spawner whose clones count on the cache line of this thread, if it is a worker.
     #[inline]
     pub(crate) fn of(seat: &Seat<'_>) -> Self {
-        Self(seat.scheduler.counted(seat.worker()))
+        Self { shared: seat.scheduler.counted(seat.worker()) }
     }
 
     #[inline]
     pub(crate) fn scheduler(&self) -> &Scheduler {
-        &self.0
+        &self.shared
     }
 
     /// Follows every push from outside a worker's loop: the workers may have left already.
     #[inline]
     pub(crate) fn drain_if_closed(&self) {
-        if self.0.signal.is_closed() {
+        if self.shared.signal.is_closed() {
             self.drain();
         }
     }
@@ -37,7 +39,7 @@ impl Spawner {
 
     /// How many workers the pool was built with.
     pub fn workers(&self) -> usize {
-        self.0.workers
+        self.shared.workers
     }
 
     /// Begins a job. Its name shows in profiles, timelines and dumps.
@@ -50,7 +52,7 @@ impl Spawner {
     ///
     /// Gives `false` if it has started, ended or been cancelled already, or is another pool's.
     pub fn cancel(&self, job: JobId) -> bool {
-        let done = job.pool == self.0.identity && self.0.seat().cancel(job.id);
+        let done = job.pool == self.shared.identity && self.shared.seat().cancel(job.id);
         self.drain_if_closed();
         done
     }
@@ -60,7 +62,8 @@ impl Spawner {
     /// Gives `false` if it has started, ended or been cancelled, or is another pool's. A promise and a
     /// job for a thread queue have no priority, and give `false` too.
     pub fn set_priority(&self, job: JobId, priority: Priority) -> bool {
-        let done = job.pool == self.0.identity && self.0.seat().set_priority(job.id, priority);
+        let done =
+            job.pool == self.shared.identity && self.shared.seat().set_priority(job.id, priority);
         self.drain_if_closed();
         done
     }

@@ -3,10 +3,12 @@
 //! The test runs itself in a child process whose address space is limited. The address sanitizer cannot
 //! start under that limit, so this is a program of its own.
 
-// Apple's systems do not enforce the limit, and on other processors a lack of memory aborts.
+// Apple's systems do not enforce the limit, and on other processors a lack of memory aborts. Tracy's own
+// threads crash without it.
 #![cfg(all(
     unix,
     not(target_vendor = "apple"),
+    not(feature = "tracy"),
     any(target_arch = "x86_64", target_arch = "aarch64")
 ))]
 

@@ -81,7 +81,12 @@ impl Member {
 }
 
 /// The outcomes of a batch. Dropping it lets the batch carry on.
-pub struct Submitted(Arc<Plan>, Spawner);
+pub struct Submitted(OnPool);
+
+struct OnPool {
+    plan: Arc<Plan>,
+    spawner: Spawner,
+}
 
 /// A member of a [`Batch`] that is being described. Its closure is like that of a [`JobBuilder`],
 /// but gives no result.
@@ -187,7 +192,7 @@ impl<'a, 'env> Batch<'a, 'env> {
         *Arc::get_mut(&mut shared).expect("nothing else shares the allocation") = plan;
         group.swap_spare_plan(Some(shared.clone()));
         Runner::spawn(first, &shared, group, 0);
-        Ok(Submitted(shared, group.spawner().clone()))
+        Ok(Submitted(OnPool { plan: shared, spawner: group.spawner().clone() }))
     }
 }
 
@@ -243,7 +248,7 @@ needs! {
 impl Submitted {
     /// How `member` ended, if it has and is of this batch. This never blocks.
     pub fn outcome(&self, member: Member) -> Option<Outcome> {
-        self.0.outcome(member)
+        self.0.plan.outcome(member)
     }
 
     /// A job that ends once every member has, for other jobs and batches to depend on, or to wait for.
@@ -263,7 +268,7 @@ impl Submitted {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn job(&self) -> Result<Job<()>, SpawnError> {
-        self.0.completion.job(&self.1.scheduler().seat(), self.0.name)
+        self.0.plan.completion.job(&self.0.spawner.scheduler().seat(), self.0.plan.name)
     }
 }
 
@@ -281,6 +286,8 @@ impl<N> fmt::Debug for MemberBuilder<'_, '_, N> {
 
 impl fmt::Debug for Submitted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Submitted").field("members", &self.0.members.len()).finish_non_exhaustive()
+        f.debug_struct("Submitted")
+            .field("members", &self.0.plan.members.len())
+            .finish_non_exhaustive()
     }
 }

@@ -105,7 +105,7 @@ impl Drop for Token {
 
 /// A scheduler whose jobs are run only by those who wait for them.
 fn unmanned(capacity: u32) -> Spawner {
-    Spawner(Scheduler::start(1, capacity))
+    Spawner { shared: Scheduler::start(1, capacity) }
 }
 
 /// Runs `job` if it is ready and goes on to a dependent, as a worker does.
