@@ -56,6 +56,7 @@
 mod cut;
 mod edit;
 mod live;
+mod lod;
 mod mesh;
 mod model;
 mod query;

@@ -10,16 +10,20 @@ use rustc_hash::FxHashMap;
 
 use super::{
     ChunkChange, Op, Reach, catch_panic,
-    climb::{self, Family, NodeContent, NodeUpdate},
+    climb::{self, BesideDamage, Family, NodeContent, NodeUpdate, Stale},
     footprint::order,
     generated::GeneratedCache,
     piece::Draft,
     undo::ChunkUndo,
 };
 use crate::{
+    lod::{Rect, Sources},
     model::{
         Blocks, EditId, Error, Level, NodePos, Record,
-        voxels::{Canvas, planes::NONE},
+        voxels::{
+            Canvas,
+            planes::{ALL, NONE},
+        },
     },
     save::Archive,
 };
@@ -27,8 +31,9 @@ use crate::{
 /// Nodes that are read and then handed to the pool in one pass. This bounds the old records in
 /// memory.
 pub(super) const NODES_PER_PASS: usize = 2048;
-/// Nodes in a job. Fewer are not worth waking a worker for.
-const NODES_PER_JOB: usize = 8;
+/// The work of a job. Less is not worth waking a worker for.
+const CHUNKS_PER_JOB: usize = 8;
+const FAMILIES_PER_JOB: usize = 2;
 
 /// What a batch reads.
 #[derive(Clone, Copy)]
@@ -65,31 +70,33 @@ impl BatchContext<'_> {
         for pass in by_chunk.chunks(NODES_PER_PASS) {
             let tasks: Vec<_> =
                 pass.iter().map(|&all| (all, self.archive.read(all[0].0))).collect();
-            let results =
-                self.run_tasks("edit_chunks", &tasks, |(all, old)| self.chunk(ops, all, old))?;
-            for (change, is_generated) in results.into_iter().flatten() {
+            let results = self.run_tasks("edit_chunks", &tasks, CHUNKS_PER_JOB, |(all, old)| {
+                self.chunk(ops, all, old)
+            })?;
+            for (change, is_generated, columns) in results.into_iter().flatten() {
                 outcome
                     .records
                     .push((change.chunk, (!is_generated).then(|| change.record.clone())));
-                changed.extend((!change.reach.is_empty()).then_some(change.chunk));
+                changed.extend((!columns.is_empty()).then_some((change.chunk, columns)));
                 outcome.chunks.push(change);
             }
         }
         let mut first = 0;
-        while changed.first().is_some_and(|node| node.level() < Level::MAX) {
+        while changed.first().is_some_and(|change| change.0.level() < Level::MAX) {
             let below = std::mem::replace(&mut first, outcome.records.len());
             changed = self.climb(changed, below, &mut outcome)?;
         }
         Ok(outcome)
     }
 
-    /// The chunk after its `visits`, if any changed it, and whether it is then as generated.
+    /// The chunk after its `visits`, if any changed it; whether it is then as generated; and the
+    /// columns that changed.
     fn chunk(
         self,
         ops: &[Arc<Op>],
         visits: &[Visit],
         old: &Result<Option<Arc<Record>>, Error>,
-    ) -> Result<Option<(ChunkChange, bool)>, Error> {
+    ) -> Result<Option<(ChunkChange, bool, Rect)>, Error> {
         let (chunk, first) = (visits[0].0, &ops[visits[0].1 as usize]);
         let ops = visits.iter().map(|visit| &ops[visit.1 as usize]);
         if ops.clone().all(|op| op.is_no_op_in(chunk)) {
@@ -102,7 +109,7 @@ impl BatchContext<'_> {
             Err(error) if error.is_damage() && first.replaces(chunk) => (None, Some(first.id())),
             Err(error) => return Err(error.clone()),
         };
-        let blank = || Arc::new(Record { voxels: generated.clone(), data: Box::default() });
+        let blank = || Arc::new(Record::chunk(generated.clone(), Box::default()));
         let before = before.unwrap_or_else(blank);
         let canvas = Canvas::new(before.voxels.view());
         let mut draft = Draft { chunk, canvas, data: before.data.clone() };
@@ -114,10 +121,11 @@ impl BatchContext<'_> {
         }
         Ok(last.map(|last: EditId| {
             let record = snapshot.unwrap_or_else(|| draft.record().into());
-            let reach = if old.is_ok() { Reach::of(draft.canvas.changed()) } else { Reach::ALL };
+            let changed = if old.is_ok() { draft.canvas.changed() } else { &ALL };
+            let reach = Reach::of(changed);
             let is_generated = record.data.is_empty()
                 && Canvas::difference(record.voxels.view(), generated.view()) == NONE;
-            (ChunkChange { chunk, record, last, reach }, is_generated)
+            (ChunkChange { chunk, record, last, reach }, is_generated, Rect::around(changed))
         }))
     }
 
@@ -125,14 +133,14 @@ impl BatchContext<'_> {
     /// `first` on. Returns the parents that changed.
     fn climb(
         self,
-        changed: Vec<NodePos>,
+        changed: Vec<(NodePos, Rect)>,
         first: usize,
         outcome: &mut BatchResult,
-    ) -> Result<Vec<NodePos>, Error> {
+    ) -> Result<Vec<(NodePos, Rect)>, Error> {
         let fresh: FxHashMap<_, _> = outcome.records[first..].iter().cloned().collect();
         let mut parents = Vec::new();
-        for pass in climb::parents(changed).chunks(NODES_PER_PASS) {
-            let mut read = |node| {
+        for pass in Stale::above(changed).chunks(NODES_PER_PASS) {
+            let read = |node| {
                 let read = fresh.get(&node).cloned().map_or_else(|| self.archive.read(node), Ok);
                 let content = NodeContent::new(&read)?;
                 if let Err(damage) = read
@@ -142,26 +150,23 @@ impl BatchContext<'_> {
                 }
                 Ok(content)
             };
-            let gather = |&(node, mask): &_| Family::gather(node, mask, &mut read);
-            let families = pass.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
-            for (node, (record, reach)) in self.derive(&families)? {
+            let families = climb::gather(pass, BesideDamage::Derive, read)?;
+            for NodeUpdate { node, record, reach, columns } in self.derive(&families)? {
                 outcome.records.push((node, record));
-                outcome.coarse.push((node, reach));
-                parents.push(node);
+                outcome.coarse.extend((!reach.is_empty()).then_some((node, reach)));
+                parents.extend((!columns.is_empty()).then_some((node, columns)));
             }
         }
         Ok(parents)
     }
 
     /// Downsamples `families`, and returns those whose result differs from what is stored.
-    pub fn derive(self, families: &[Family]) -> Result<Vec<(NodePos, NodeUpdate)>, Error> {
-        let derive = |family: &Family| Ok(family.derive(self.generated_cache, self.blocks));
-        let updates = self.run_tasks("edit_climb", families, derive)?;
-        Ok(families
-            .iter()
-            .zip(updates)
-            .filter_map(|(it, update)| Some((it.node, update?)))
-            .collect())
+    pub fn derive(self, families: &[Family]) -> Result<Vec<NodeUpdate>, Error> {
+        let generated = |node| self.generated_cache.node(node);
+        let sources = Sources { generated: &generated, blocks: self.blocks };
+        let derive = |family: &Family| Ok(family.derive(sources));
+        let updates = self.run_tasks("edit_climb", families, FAMILIES_PER_JOB, derive)?;
+        Ok(updates.into_iter().flatten().collect())
     }
 
     /// Runs `work` on each of `tasks`, here and on the pool, until one fails or panics.
@@ -169,6 +174,7 @@ impl BatchContext<'_> {
         self,
         name: &'static str,
         tasks: &[T],
+        per_job: usize,
         work: impl Fn(&T) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, Error> {
         let mut results: Vec<Option<Result<R, Error>>> = tasks.iter().map(|_| None).collect();
@@ -180,8 +186,8 @@ impl BatchContext<'_> {
                 }
             }
         };
-        if tasks.len() > NODES_PER_JOB {
-            let jobs = tasks.chunks(NODES_PER_JOB).zip(results.chunks_mut(NODES_PER_JOB));
+        if tasks.len() > per_job {
+            let jobs = tasks.chunks(per_job).zip(results.chunks_mut(per_job));
             // What a full or a dropped pool leaves undone is done below.
             _ = self.spawner.for_each(name, jobs, |_, job| run(job));
         }

@@ -3,10 +3,13 @@
 use super::{
     Editor,
     batch::NODES_PER_PASS,
-    climb::{self, CHILDREN, Family, NodeContent, NodeUpdate},
+    climb::{self, BesideDamage, NodeContent, NodeUpdate, Stale},
     footprint::order,
 };
-use crate::model::{Error, Level, NodePos};
+use crate::{
+    lod::Rect,
+    model::{Error, Level},
+};
 
 impl Editor {
     /// Saves what is pending, then reads the whole save and lists all that is wrong with it:
@@ -19,10 +22,8 @@ impl Editor {
         self.save_all()?;
         let mut problems = self.archive().verify()?;
         for level in Level::MAX.and_finer().skip(1) {
-            // What is damaged is on the list already.
-            let is_readable = |family: &Family| !matches!(family.old, NodeContent::Damaged);
-            self.rederive(level, is_readable, |updates| {
-                problems.extend(updates.into_iter().map(|(node, _)| Error::StaleLod { node }));
+            self.rederive(level, BesideDamage::Keep, |updates| {
+                problems.extend(updates.into_iter().map(|it| Error::StaleLod { node: it.node }));
                 Ok(())
             })?;
         }
@@ -42,20 +43,16 @@ impl Editor {
         self.save_all()?;
         let mut count = 0;
         for level in Level::MAX.and_finer().skip(1) {
-            self.rederive(
-                level,
-                |_| true,
-                |updates| {
-                    count += updates.len();
-                    let mut state = self.queue.state();
-                    let version = state.accepted.next();
-                    (state.accepted, state.committed) = (version, version);
-                    let records = updates.into_iter().map(|(node, (record, _))| (node, record));
-                    self.archive().commit(version, records.collect());
-                    drop(state);
-                    self.throttle()
-                },
-            )?;
+            self.rederive(level, BesideDamage::Derive, |updates| {
+                count += updates.len();
+                let mut state = self.queue.state();
+                let version = state.accepted.next();
+                (state.accepted, state.committed) = (version, version);
+                let records = updates.into_iter().map(|it| (it.node, it.record));
+                self.archive().commit(version, records.collect());
+                drop(state);
+                self.throttle()
+            })?;
             // The next level reads this one, so its index must have no lost slots.
             self.archive().repair_index()?;
         }
@@ -67,23 +64,27 @@ impl Editor {
     fn rederive(
         &self,
         level: Level,
-        wanted: impl Fn(&Family) -> bool,
-        mut take: impl FnMut(Vec<(NodePos, NodeUpdate)>) -> Result<(), Error>,
+        beside_damage: BesideDamage,
+        mut take: impl FnMut(Vec<NodeUpdate>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (archive, below) = (self.archive(), Level::new(level.index() - 1).unwrap_or_default());
         let mut nodes = archive.nodes(level)?;
         for children in archive.nodes(below)?.chunks(NODES_PER_PASS) {
-            nodes.extend(climb::parents(children.iter().copied()).into_iter().map(|it| it.0));
+            nodes.extend(
+                Stale::above(children.iter().map(|&it| (it, Rect::NODE))).iter().map(|it| it.node),
+            );
         }
         nodes.sort_unstable_by_key(|&node| order(node));
         nodes.dedup();
-        // A family holds up to 17 records.
+        // A family holds up to 65 records, most of which it shares with the next.
         for pass in nodes.chunks(NODES_PER_PASS / 8) {
-            let gather = |&node: &_| {
-                Family::gather(node, CHILDREN, |it| NodeContent::new(&archive.read(it)))
-            };
-            let mut families = pass.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
-            families.retain(&wanted);
+            let stale: Vec<_> = pass.iter().map(|&node| Stale::whole(node)).collect();
+            let mut families =
+                climb::gather(&stale, beside_damage, |it| NodeContent::new(&archive.read(it)))?;
+            // A check has listed what is damaged already.
+            families.retain(|it| {
+                beside_damage == BesideDamage::Derive || !matches!(it.old, NodeContent::Damaged)
+            });
             let updates = self.queue.batch_context(self.blocks()).derive(&families)?;
             if !updates.is_empty() {
                 take(updates)?;

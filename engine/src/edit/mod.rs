@@ -12,6 +12,8 @@ mod commits;
 mod editor;
 mod footprint;
 mod generated;
+#[expect(dead_code)]
+mod old_rule;
 mod op;
 mod patch;
 mod piece;

@@ -40,7 +40,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn record(&self) -> Record {
-        Record { voxels: self.canvas.pack().into(), data: self.data.clone() }
+        Record::chunk(self.canvas.pack().into(), self.data.clone())
     }
 
     pub fn set_data(&mut self, data: &[u8]) -> bool {

@@ -44,7 +44,7 @@ fn apply(op: &Op, record: &mut Record) {
 }
 
 fn air() -> Record {
-    Record { voxels: Voxels::filled(BlockId::AIR).into(), data: Box::default() }
+    Record::chunk(Voxels::filled(BlockId::AIR).into(), Box::default())
 }
 
 fn random_point(rng: &mut Rng, range: std::ops::Range<i32>) -> IVec3 {

@@ -6,7 +6,7 @@ use glam::UVec3;
 
 use super::{
     Quad,
-    classes::{Class, Classes},
+    classes::{Class, Classes, Reading},
     field::{Field, INNER, VoxelSet, X, Z},
 };
 use crate::model::{
@@ -91,8 +91,8 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn read_volume(&mut self, simd: Simd, volume: &Volume, blocks: &Blocks) {
-        self.classes.sort(&volume.palette, [], volume.level(), blocks);
+    pub fn read_volume(&mut self, simd: Simd, volume: &Volume, blocks: &Blocks, reading: Reading) {
+        self.classes.sort(&volume.palette, [], reading, blocks);
         self.start(&volume.palette, volume.planes.len());
         for (out, plane) in self.planes.iter_mut().zip(&volume.planes) {
             for (out, word) in out.row_mut::<COLUMNS>(-1, -1).iter_mut().zip(plane.as_flattened()) {
@@ -128,7 +128,7 @@ impl Cells {
     pub fn read_chunks(&mut self, simd: Simd, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
         let own = chunks[1][1][1];
         let palettes = chunks.as_flattened().as_flattened().iter().map(|chunk| chunk.palette);
-        self.classes.sort(own.palette, palettes, Level::FULL, blocks);
+        self.classes.sort(own.palette, palettes, Reading::On(Level::FULL), blocks);
         self.start(own.palette, own.planes.len());
         for (stacks, x) in [(&chunks[0], -1), (&chunks[2], 32)] {
             self.read_corner(simd, &stacks[0], x, -1);

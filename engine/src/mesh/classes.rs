@@ -21,9 +21,23 @@ pub(super) enum Class {
 
 const CLASSES: usize = 5;
 
+/// How the kinds of block are read.
+#[derive(Clone, Copy)]
+pub(crate) enum Reading {
+    /// As on this level of a generator.
+    On(Level),
+    /// As above level 0, except that a plant is ground with that plant's look.
+    Edited,
+}
+
 impl Class {
-    fn of(kind: BlockKind, level: Level) -> Option<Self> {
-        match kind.on(level) {
+    fn of(kind: BlockKind, reading: Reading) -> Option<Self> {
+        let kind = match reading {
+            Reading::On(level) => kind.on(level),
+            Reading::Edited if kind == BlockKind::Plant => BlockKind::Opaque,
+            Reading::Edited => kind.on(Level::MAX),
+        };
+        match kind {
             BlockKind::Empty => None,
             BlockKind::Plant => Some(Self::Plant),
             BlockKind::Opaque => Some(Self::Opaque),
@@ -59,16 +73,16 @@ impl Classes {
         &mut self,
         own: &[BlockId],
         neighbours: impl IntoIterator<Item = &'a [BlockId]>,
-        level: Level,
+        reading: Reading,
         blocks: &Blocks,
     ) {
         for (block, _) in self.blocks.drain(..) {
             self.membership[usize::from(block.index())] = None;
         }
         self.membership.resize(blocks.iter().len(), None);
-        self.add(own, level, blocks);
+        self.add(own, reading, blocks);
         self.own = self.listed_classes();
-        neighbours.into_iter().for_each(|palette| self.add(palette, level, blocks));
+        neighbours.into_iter().for_each(|palette| self.add(palette, reading, blocks));
 
         // A class that only the neighbours have matters if it shades the node's faces, as cut-outs
         // do, or if the node has liquids, which translucent blocks and plants can hide.
@@ -89,11 +103,11 @@ impl Classes {
         self.number_materials(blocks);
     }
 
-    fn add(&mut self, palette: &[BlockId], level: Level, blocks: &Blocks) {
+    fn add(&mut self, palette: &[BlockId], reading: Reading, blocks: &Blocks) {
         for &block in palette {
             let id = usize::from(block.index());
             if !matches!(self.membership.get(id), Some(Some(_))) {
-                self.blocks.push((block, Class::of(blocks.kind(block), level)));
+                self.blocks.push((block, Class::of(blocks.kind(block), reading)));
                 self.membership[id] = Some(0);
             }
         }

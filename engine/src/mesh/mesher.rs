@@ -6,7 +6,7 @@ use super::{
     Mesh, QuadGroup,
     builder::MeshBuilder,
     cells::{Cells, Neighbourhood},
-    classes::Class,
+    classes::{Class, Reading},
     emit::QuadBuffer,
     field::{VoxelSet, middle},
     merge::{MergeInput, Merger},
@@ -76,10 +76,14 @@ impl Mesher {
     /// # Panics
     /// The volume has no padding, or holds a block that is not in `blocks`.
     pub fn mesh(&mut self, volume: &Volume, blocks: &Blocks) -> Mesh {
+        self.mesh_as(volume, blocks, Reading::On(volume.level()))
+    }
+
+    pub(crate) fn mesh_as(&mut self, volume: &Volume, blocks: &Blocks, reading: Reading) -> Mesh {
         assert!(volume.size() == PADDED, "the mesher needs a padded volume");
         self.simd.run(
             #[inline(always)]
-            || self.cells.read_volume(self.simd, volume, blocks),
+            || self.cells.read_volume(self.simd, volume, blocks, reading),
         );
         self.mesh_cells(volume.node(), blocks)
     }

@@ -17,6 +17,7 @@ mod shade;
 
 use std::{ops::Range, sync::Arc};
 
+pub(crate) use classes::Reading;
 pub use mesher::Mesher;
 pub use quad::Quad;
 

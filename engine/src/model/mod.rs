@@ -7,6 +7,7 @@ mod edit_id;
 mod error;
 mod event;
 mod face;
+mod fractions;
 mod generator;
 mod heights;
 mod identity;
@@ -31,6 +32,7 @@ pub use voxels::{Mask, Volume};
 
 pub(crate) use cache::Cache;
 pub(crate) use error::{panic_message, within};
+pub(crate) use fractions::{Fraction, Fractions, Place, WHOLE};
 pub(crate) use heights::Heights;
 pub(crate) use record::Record;
 pub(crate) use span::{ColumnPos, Span};

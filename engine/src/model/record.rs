@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::voxels::Voxels;
+use super::{Fractions, voxels::Voxels};
 
 /// A node of any level that differs from the generated one, or a chunk with a user's bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Record {
     pub voxels: Arc<Voxels>,
+    /// A chunk has none.
+    pub fractions: Fractions,
     pub data: Box<[u8]>,
 }
 
@@ -17,7 +19,11 @@ impl Record {
     /// The memory that a record takes besides its palette, planes and data.
     pub const OVERHEAD: usize = size_of::<Self>() + size_of::<Voxels>();
 
+    pub fn chunk(voxels: Arc<Voxels>, data: Box<[u8]>) -> Self {
+        Self { voxels, fractions: Fractions::default(), data }
+    }
+
     pub fn bytes(&self) -> usize {
-        Self::OVERHEAD + self.voxels.bytes() + self.data.len()
+        Self::OVERHEAD + self.voxels.bytes() + size_of_val(&*self.fractions) + self.data.len()
     }
 }

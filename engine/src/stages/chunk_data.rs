@@ -51,6 +51,6 @@ impl Rules for ChunkData {
         task.input::<Surveyed>(0).fill(volume, task.cell);
         let voxels = Arc::new(Voxels::pack(volume));
         task.blocks.check(voxels.view().palette.iter().copied());
-        Ok(Product::Data(Data::chunk(Arc::new(Record { voxels, data: Box::default() }))))
+        Ok(Product::Data(Data::chunk(Arc::new(Record::chunk(voxels, Box::default())))))
     }
 }

@@ -6,7 +6,8 @@ use super::{
     surveyed::Surveyed,
 };
 use crate::{
-    mesh::Mesher,
+    lod::overlay_records,
+    mesh::{Mesher, Reading},
     model::{Blocks, Error, Level, NodePos, Span, Volume},
 };
 
@@ -47,11 +48,15 @@ impl Rules for LodMesh {
     fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
         let volume = &mut task.context.scratch::<Scratch>().0;
         task.input::<Surveyed>(0).fill(volume, task.cell);
-        for (edited, stored) in &task.inputs.records {
-            volume.overlay(*edited, &stored.decode()?.voxels);
-        }
         let mut mesher = task.context.scratch::<Mesher>();
-        let mesh = mesher.mesh(volume, task.blocks);
+        let mesh = if task.inputs.records.is_empty() {
+            mesher.mesh(volume, task.blocks)
+        } else {
+            let decoded = task.inputs.records.iter().map(|(node, stored)| Ok((*node, stored.decode()?)));
+            let records = decoded.collect::<Result<Vec<_>, Error>>()?;
+            overlay_records(volume, records.iter().map(|(node, it)| (*node, &*it.voxels)), task.blocks);
+            mesher.mesh_as(volume, task.blocks, Reading::Edited)
+        };
         Ok(Product::Content(Content::meshed(&mesher, mesh)))
     }
 }

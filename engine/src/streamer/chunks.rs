@@ -68,7 +68,7 @@ impl Loaded<'_> {
     pub fn to_record(self) -> Arc<Record> {
         match self {
             Self::Uniform(block) => {
-                Arc::new(Record { voxels: Voxels::filled(block).into(), data: Box::default() })
+                Arc::new(Record::chunk(Voxels::filled(block).into(), Box::default()))
             }
             Self::Record(record, _) => record.clone(),
         }

@@ -1,6 +1,7 @@
 //! The bytes of each kind of entry, and the envelope around them all. Nothing here does I/O.
 
 mod catalogue;
+mod fractions;
 mod head;
 mod index_pos;
 mod page;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ByteReader, DecodeError, MALFORMED, put_sized};
+use super::{ByteReader, DecodeError, MALFORMED, fractions, put_sized};
 use crate::model::{
     BlockId, Record,
     voxels::{Plane, SIZE, Voxels},
@@ -11,6 +11,7 @@ use crate::model::{
 /// A body is a list of tagged sections, which leaves room for more.
 const VOXELS: u8 = 1;
 const DATA: u8 = 2;
+const FRACTIONS: u8 = 3;
 
 impl Record {
     /// `ids` gives the file's id for each of the program's. `None` if it lacks one.
@@ -31,6 +32,10 @@ impl Record {
             body.push(DATA);
             put_sized(&mut body, &self.data);
         }
+        if !self.fractions.is_empty() {
+            body.push(FRACTIONS);
+            put_sized(&mut body, &fractions::encode(&self.fractions));
+        }
         Some(body)
     }
 
@@ -41,12 +46,19 @@ impl Record {
             return Err(MALFORMED);
         }
         let voxels = Arc::new(decode_voxels(ByteReader(reader.sized()?), ids)?);
-        let data = match reader.u8() {
-            Ok(DATA) => reader.sized()?,
-            Ok(_) => return Err(MALFORMED),
-            Err(_) => &[],
-        };
-        reader.finish(Self { voxels, data: data.into() })
+        let (mut record, mut last) = (Self::chunk(voxels, Box::default()), VOXELS);
+        while let Ok(tag) = reader.u8() {
+            let section = reader.sized()?;
+            if tag <= std::mem::replace(&mut last, tag) {
+                return Err(MALFORMED);
+            }
+            match tag {
+                DATA => record.data = section.into(),
+                FRACTIONS => record.fractions = fractions::decode(ByteReader(section))?,
+                _ => return Err(MALFORMED),
+            }
+        }
+        Ok(record)
     }
 }
 

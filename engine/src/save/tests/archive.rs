@@ -118,7 +118,7 @@ fn a_read_that_fails_is_an_error_and_is_not_taken_for_damage() {
 #[test]
 fn records_past_the_cache_are_dropped_from_memory_and_read_again() {
     let (storage, voxels) = (MockStorage::default(), Arc::new(Voxels::filled(BlockId::AIR)));
-    let large = Arc::new(Record { voxels, data: vec![1; Record::MAX_DATA].into() });
+    let large = Arc::new(Record::chunk(voxels, vec![1; Record::MAX_DATA].into()));
     let archive = storage.open();
     save(&archive, (0..6).map(|x| (chunk(x, 0, 0), Some(large.clone()))).collect());
     let read = |x| archive.read(chunk(x, 0, 0)).unwrap().unwrap();
@@ -145,8 +145,7 @@ fn blocks_are_stored_whole_and_matched_by_name_whatever_their_ids() {
         first.add(if n == 4 { block.with_sea_level(-63) } else { block }).unwrap();
     }
     archive.set_blocks(Arc::new(first.clone()));
-    let filled =
-        |id| Some(Arc::new(Record { voxels: Arc::new(Voxels::filled(id)), data: [].into() }));
+    let filled = |id| Some(Arc::new(Record::chunk(Arc::new(Voxels::filled(id)), [].into())));
     save(
         &archive,
         first.iter().map(|(id, _)| (chunk(id.index().into(), 0, 0), filled(id))).collect(),

@@ -140,7 +140,7 @@ fn record(rng: &mut Rng) -> Arc<Record> {
         volume.paint_column(rng.usize(..32), rng.usize(..32), rng.u64(..), block);
     }
     let data = (0..rng.usize(..2) * 30).map(|_| rng.u8(..)).collect();
-    Arc::new(Record { voxels: Arc::new(Voxels::pack(&volume)), data })
+    Arc::new(Record::chunk(Arc::new(Voxels::pack(&volume)), data))
 }
 
 /// Near the origin, on both sides of page borders, or near the world's edge.

@@ -67,7 +67,7 @@ fn a_file_that_cannot_grow_keeps_what_it_had_and_takes_the_edits_once_it_can() {
 fn step(n: u64, model: &mut Model) -> Changes {
     let mut changes = change(&mut Rng::with_seed(n), model, 8);
     let voxels = Arc::new(Voxels::filled(BlockId::AIR));
-    let counter = Arc::new(Record { voxels, data: n.to_le_bytes().into() });
+    let counter = Arc::new(Record::chunk(voxels, n.to_le_bytes().into()));
     model.insert(chunk(0, 99, 0), counter.clone());
     changes.push((chunk(0, 99, 0), Some(counter)));
     changes

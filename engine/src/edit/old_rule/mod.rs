@@ -159,7 +159,7 @@ impl Family {
             _ => from_generated,
         };
         let is_surplus = self.old.edited().is_some() && from_generated.is_empty();
-        let record = |canvas: Canvas| Record { voxels: canvas.pack().into(), data: Box::default() };
+        let record = |canvas: Canvas| Record::chunk(canvas.pack().into(), Box::default());
         (is_surplus || !reach.is_empty()).then(|| {
             (canvas.filter(|_| !from_generated.is_empty()).map(record).map(Arc::new), reach)
         })

@@ -1,0 +1,120 @@
+//! Arithmetic on columns of children.
+//!
+//! A coarse column has four columns of children, with z running fastest. In their words a coarse voxel is
+//! an even bit, at the position of its lower children.
+
+use std::ops::{BitAnd, BitOr, BitXor, Shr};
+
+pub(super) const EVEN: u64 = 0x5555_5555_5555_5555;
+
+/// The even bits of `word`, side by side.
+#[inline(always)]
+pub(super) fn even_bits(word: u32) -> u32 {
+    let steps = [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0xffff)];
+    steps.into_iter().fold(word & EVEN as u32, |bits, (by, kept)| (bits | bits >> by) & kept)
+}
+
+/// The inverse of [`even_bits`].
+#[inline(always)]
+pub(super) fn to_even_bits(half: u32) -> u32 {
+    let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, EVEN as u32)];
+    steps.into_iter().fold(half, |bits, (by, kept)| (bits | bits << by) & kept)
+}
+
+/// The positions of the bits that are set in `word`, from the lowest.
+#[inline(always)]
+pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(position)
+    })
+}
+
+/// Spreads `from` by up to 15 steps into bits that are `open`.
+#[inline(always)]
+pub(super) fn flood<W: Word>(mut from: W, mut open: W, shift: impl Fn(W, u32) -> W) -> W {
+    for by in [1, 2, 4, 8] {
+        from = from | open & shift(from, by);
+        open = open & shift(open, by);
+    }
+    from
+}
+
+pub(super) trait Word:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shr<u32, Output = Self>
+{
+}
+
+impl Word for u32 {}
+impl Word for u64 {}
+
+/// Which coarse voxels have so many of their eight children in a set. The odd bits mean nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Count<W> {
+    pub any: W,
+    pub two: W,
+    pub four: W,
+    pub all: W,
+}
+
+#[inline(always)]
+pub(super) fn count<W: Word>([a, b, c, d]: [W; 4]) -> Count<W> {
+    let Columns { any, two, three, all } = columns([a, b, c, d]);
+    Count {
+        any: any | any >> 1,
+        two: two | two >> 1 | any & any >> 1,
+        four: all | all >> 1 | three & any >> 1 | any & three >> 1 | two & two >> 1,
+        all: all & all >> 1,
+    }
+}
+
+/// Which bits are set in so many of four columns.
+#[derive(Clone, Copy)]
+pub(super) struct Columns<W> {
+    pub any: W,
+    pub two: W,
+    pub three: W,
+    pub all: W,
+}
+
+#[inline(always)]
+pub(super) fn columns<W: Word>([a, b, c, d]: [W; 4]) -> Columns<W> {
+    let (either, both) = ([a | b, c | d], [a & b, c & d]);
+    Columns {
+        any: either[0] | either[1],
+        two: both[0] | both[1] | either[0] & either[1],
+        three: both[0] & either[1] | either[0] & both[1],
+        all: both[0] & both[1],
+    }
+}
+
+/// The children of the voxel at `bit`: bit 4 × x + 2 × z + y of the result.
+#[inline(always)]
+pub(super) fn eight(columns: &[u64; 4], bit: u32) -> u8 {
+    (0..4).fold(0, |children, c| children | ((columns[c] >> bit & 3) as u8) << (2 * c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_agree_with_counting_every_set_of_children() {
+        for children in 0..=u8::MAX {
+            let words = [0, 2, 4, 6].map(|shift| u64::from(children >> shift & 3) << 6);
+            let Count { any, two, four, all } = count(words);
+            let expected = [1, 2, 4, 8].map(|least| children.count_ones() >= least);
+            assert_eq!([any, two, four, all].map(|word| word >> 6 & 1 == 1), expected);
+            assert_eq!(eight(&words, 6), children);
+            assert_eq!(
+                even_bits(to_even_bits(u32::from(children) * 257)),
+                u32::from(children) * 257
+            );
+        }
+    }
+}
