@@ -7,6 +7,7 @@ use crate::{
     cli::Options,
     files,
     source::{Access, Source, warn},
+    upgrade,
 };
 
 pub fn run(options: &Options, repair: bool) -> Result<()> {
@@ -15,6 +16,7 @@ pub fn run(options: &Options, repair: bool) -> Result<()> {
     let pool = options.pool()?;
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     if repair {
+        upgrade::if_needed(&editor)?;
         files::print(&format!("nodes rebuilt: {}", editor.repair()?))?;
         warn(&editor);
     }

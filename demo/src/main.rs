@@ -18,6 +18,7 @@ mod shot;
 mod source;
 mod start;
 mod textures;
+mod upgrade;
 
 use std::process::ExitCode;
 

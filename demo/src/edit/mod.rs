@@ -14,6 +14,7 @@ use crate::{
     cli::{Options, Usage},
     progress,
     source::{self, Access, Source},
+    upgrade,
 };
 
 pub fn run(options: &Options, words: &[String]) -> Result<()> {
@@ -36,7 +37,8 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
 }
 
 fn one(editor: &mut Editor, order: &Order) -> Result<()> {
-    let receipt = editor.edit(order.to_edit(editor.blocks(), &mut editor.probe())?)?;
+    let edit = order.to_edit(editor.blocks(), &mut editor.probe())?;
+    let receipt = upgrade::with_edit(editor, edit)?;
     let bar = progress::bar("editing", 1000);
     while !bar.is_hidden() && receipt.outcome().is_none() {
         bar.set_position((receipt.progress() * 1000.0) as u64);

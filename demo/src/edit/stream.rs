@@ -12,7 +12,7 @@ use anyhow::{Context, Error, Result};
 use farvox::{EditId, Editor, Probe, Receipt};
 
 use super::{lines::Lines, order::Order};
-use crate::{files, source::warn};
+use crate::{files, source::warn, upgrade};
 
 /// How often `saved` is looked at while the input is quiet.
 const POLL: Duration = Duration::from_millis(1);
@@ -88,7 +88,7 @@ impl Ledger<'_> {
     fn submit(&mut self, number: u64, line: Line) -> Result<()> {
         if let Some(order) = line? {
             let edit = order.to_edit(self.editor.blocks(), &mut self.probe)?;
-            self.pending.push_back((number, self.editor.edit(edit)?));
+            self.pending.push_back((number, upgrade::with_edit(self.editor, edit)?));
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::{
     cli::{GeneratorName, Minecraft, Options},
     files, progress,
     source::{Access, Source},
+    upgrade,
 };
 
 pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
@@ -19,6 +20,7 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     let target = Source::open_or(options, Access::Create, GeneratorName::Void)?;
     let pool = options.pool()?;
     let mut editor = Editor::open(target.generator, target.save, &pool)?;
+    upgrade::if_needed(&editor)?;
 
     let (bar, mut named) = (progress::bar("importing", source.chunk_count()), 0);
     let mut name_the_new = |damage: &[_]| {

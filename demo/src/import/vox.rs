@@ -9,6 +9,7 @@ use crate::{
     cli::{Options, Usage, Vox},
     files,
     source::{Access, Source},
+    upgrade,
 };
 
 pub fn run(options: &Options, vox: &Vox) -> Result<()> {
@@ -29,6 +30,7 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
     let pool = options.pool()?;
     let mut editor = Editor::open(target.generator, target.save, &pool)?;
     let corner = corner(&mut editor.probe())?;
+    upgrade::if_needed(&editor)?;
     scene.import(&mut editor, corner)?;
 
     let middle = corner.as_dvec3() + size.as_dvec3() / 2.0;

@@ -7,7 +7,7 @@ use fastnbt::nbt;
 use crate::run::{Folder, Running, ends_with, fails};
 
 /// A region whose first `chunks` all share one sector, with `block` from y = 64 to 79.
-fn region(chunks: usize, block: &str) -> Vec<u8> {
+pub fn region(chunks: usize, block: &str) -> Vec<u8> {
     let section = nbt!({"Y": 4_i8, "block_states": {"palette": [{"Name": block}]}});
     let chunk = fastnbt::to_bytes(&nbt!({"Status": "full", "sections": [section]})).unwrap();
     let mut file = [0, 0, 2, 1].repeat(chunks);
@@ -16,7 +16,7 @@ fn region(chunks: usize, block: &str) -> Vec<u8> {
 }
 
 /// Two white voxels, one above the other.
-fn pillar() -> Vec<u8> {
+pub fn pillar() -> Vec<u8> {
     let chunk = |name: &[u8], words: &[u32]| {
         [name, &Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()))].concat()
     };

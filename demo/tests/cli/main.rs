@@ -11,5 +11,6 @@ mod import;
 mod nothing_lost;
 mod run;
 mod shot;
+mod upgrade;
 #[cfg(target_os = "linux")]
 mod window;

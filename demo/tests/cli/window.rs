@@ -7,7 +7,7 @@ use farvox_jobs::Pool;
 use farvox_worldgen::HeightField;
 use glam::DVec3;
 
-use crate::{desktop::*, run::*};
+use crate::{desktop::*, run::*, upgrade};
 
 #[test]
 fn keys_mouse_wheel_and_sliders_drive_the_window() {
@@ -86,6 +86,14 @@ fn window_is_resized_minimised_restored_and_closed_while_the_world_streams() {
     desktop.xdotool("key F11");
     desktop.goes_on();
     desktop.close("keyup w key alt+F4");
+}
+
+#[test]
+fn old_world_is_upgraded_before_it_is_played() {
+    let desktop = Desktop::open(upgrade::with_old_world("minecraft"), "--world w --size 64x48");
+    desktop.until("the upgrade", |d| d.log().contains("upgrading: 100%"));
+    assert_eq!(upgrade::version(&desktop.folder), 2);
+    desktop.close("key F10");
 }
 
 #[test]

@@ -2,13 +2,14 @@
 
 use super::{
     Editor,
-    batch::NODES_PER_PASS,
-    climb::{self, BesideDamage, NodeContent, NodeUpdate, Stale},
-    footprint::order,
+    batch::BatchContext,
+    climb::{BesideDamage, NodeContent},
+    old_rule,
+    rederive::{FAMILIES_PER_PASS, rank},
 };
 use crate::{
-    lod::Rect,
-    model::{Error, Level},
+    model::{Error, Level, NodePos},
+    save::Format,
 };
 
 impl Editor {
@@ -16,22 +17,34 @@ impl Editor {
     /// damage, as [`Error::Save`], and nodes that do not follow from the level below, as
     /// [`Error::StaleLod`]. It changes nothing.
     ///
+    /// The levels of a world of format 1 are held to that format's rule. In one that is partly
+    /// [upgraded](Self::upgrade), the nodes that have yet to be rewritten are checked only for damage.
+    ///
     /// # Errors
     /// The check could not be made: a write or a read failed, or the generator panicked.
     pub fn check(&mut self) -> Result<Vec<Error>, Error> {
         self.save_all()?;
         let mut problems = self.archive().verify()?;
+        let (context, format) = (self.queue.batch_context(self.blocks()), self.archive().format());
         for level in Level::MAX.and_finer().skip(1) {
-            self.rederive(level, BesideDamage::Keep, |updates| {
-                problems.extend(updates.into_iter().map(|it| Error::StaleLod { node: it.node }));
-                Ok(())
-            })?;
+            let mut nodes = context.nodes_to_derive(level)?;
+            if let Format::Upgrading { last } = format {
+                nodes.retain(|&node| rank(node) <= rank(last));
+            }
+            for pass in nodes.chunks(FAMILIES_PER_PASS) {
+                let stale = match format {
+                    Format::One => old_rule::stale_nodes(context, pass)?,
+                    _ => stale_nodes(context, pass)?,
+                };
+                problems.extend(stale.into_iter().map(|node| Error::StaleLod { node }));
+            }
         }
         Ok(problems)
     }
 
     /// Rebuilds the levels above 0 from level 0, whether they are stale, missing or damaged, and
     /// gives the number of nodes that it rewrote or removed. All is durable when it returns.
+    /// A world of an older format is [upgraded](Self::upgrade) first, and those nodes count too.
     ///
     /// A damaged chunk cannot be rebuilt, and [`check`](Self::check) goes on listing it until an
     /// edit that is not undoable fills the whole of it.
@@ -41,9 +54,16 @@ impl Editor {
     pub fn repair(&mut self) -> Result<usize, Error> {
         self.archive().writable()?;
         self.save_all()?;
-        let mut count = 0;
+        self.publish_blocks();
+        let mut count = self.queue.upgrade(self.blocks(), |_| ())?;
+        let context = self.queue.batch_context(self.blocks());
         for level in Level::MAX.and_finer().skip(1) {
-            self.rederive(level, BesideDamage::Derive, |updates| {
+            for pass in context.nodes_to_derive(level)?.chunks(FAMILIES_PER_PASS) {
+                let updates =
+                    context.derive(&context.whole_families(pass, BesideDamage::Derive, drop)?)?;
+                if updates.is_empty() {
+                    continue;
+                }
                 count += updates.len();
                 let mut state = self.queue.state();
                 let version = state.accepted.next();
@@ -51,45 +71,18 @@ impl Editor {
                 let records = updates.into_iter().map(|it| (it.node, it.record));
                 self.archive().commit(version, records.collect());
                 drop(state);
-                self.throttle()
-            })?;
+                self.throttle()?;
+            }
             // The next level reads this one, so its index must have no lost slots.
             self.archive().repair_index()?;
         }
         self.save_all().map(|()| count)
     }
+}
 
-    /// Derives each node of `level` that has a record or may need one, a pass at a time, and hands
-    /// `take` those that differ from what is stored.
-    fn rederive(
-        &self,
-        level: Level,
-        beside_damage: BesideDamage,
-        mut take: impl FnMut(Vec<NodeUpdate>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let (archive, below) = (self.archive(), Level::new(level.index() - 1).unwrap_or_default());
-        let mut nodes = archive.nodes(level)?;
-        for children in archive.nodes(below)?.chunks(NODES_PER_PASS) {
-            nodes.extend(
-                Stale::above(children.iter().map(|&it| (it, Rect::NODE))).iter().map(|it| it.node),
-            );
-        }
-        nodes.sort_unstable_by_key(|&node| order(node));
-        nodes.dedup();
-        // A family holds up to 65 records, most of which it shares with the next.
-        for pass in nodes.chunks(NODES_PER_PASS / 8) {
-            let stale: Vec<_> = pass.iter().map(|&node| Stale::whole(node)).collect();
-            let mut families =
-                climb::gather(&stale, beside_damage, |it| NodeContent::new(&archive.read(it)))?;
-            // A check has listed what is damaged already.
-            families.retain(|it| {
-                beside_damage == BesideDamage::Derive || !matches!(it.old, NodeContent::Damaged)
-            });
-            let updates = self.queue.batch_context(self.blocks()).derive(&families)?;
-            if !updates.is_empty() {
-                take(updates)?;
-            }
-        }
-        Ok(())
-    }
+/// Those of `nodes` that can be read and do not follow from the level below.
+fn stale_nodes(context: BatchContext<'_>, nodes: &[NodePos]) -> Result<Vec<NodePos>, Error> {
+    let mut families = context.whole_families(nodes, BesideDamage::Keep, drop)?;
+    families.retain(|it| !matches!(it.old, NodeContent::Damaged));
+    Ok(context.derive(&families)?.into_iter().map(|it| it.node).collect())
 }

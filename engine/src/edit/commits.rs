@@ -8,7 +8,8 @@ use crate::{
     save::Archive,
 };
 
-/// What the ops after the last commit, up to `version`, have done.
+/// What the ops after the last commit, up to `version`, have done. A step of an upgrade is a
+/// commit with no ops, which changes only coarse nodes.
 pub(crate) struct Commit {
     pub version: EditId,
     pub failed: Vec<EditId>,

@@ -20,7 +20,7 @@ use crate::{
 const GENERATED_CACHE_BYTES: usize = 32 << 20;
 /// The backlog at which [`Editor::throttle`] blocks: chunks to be edited, and bytes to be saved.
 const BACKLOG_VISITS: usize = 1 << 13;
-const BACKLOG_BYTES: usize = 64 << 20;
+pub(super) const BACKLOG_BYTES: usize = 64 << 20;
 
 /// Edits and saves a world without streaming it: for tools, importers and servers.
 ///
@@ -132,6 +132,8 @@ impl Editor {
 
     /// Checks `edit` and queues it. It never waits for the disk or for other edits.
     ///
+    /// In a world of an older format, the first edit is applied after an [upgrade](Self::upgrade).
+    ///
     /// # Errors
     /// Nothing has changed after any of these. [`Receipt::wait`] lists what can go wrong later.
     /// - [`Error::UnknownBlock`]: a block is not in the table.
@@ -184,9 +186,13 @@ impl Editor {
     /// - [`Error::Save`]: a write failed. The edits stay in memory, and the next flush tries again.
     /// - The error of the first edit to have failed since the last flush. All others are durable.
     pub fn flush(&self) -> Result<(), Error> {
-        self.queue.publish(&mut self.queue.state(), &self.blocks);
+        self.publish_blocks();
         self.save_all()?;
         self.queue.state().failure.take().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn publish_blocks(&self) {
+        self.queue.publish(&mut self.queue.state(), &self.blocks);
     }
 
     pub(super) fn save_all(&self) -> Result<(), Error> {

@@ -12,7 +12,6 @@ mod commits;
 mod editor;
 mod footprint;
 mod generated;
-#[expect(dead_code)]
 mod old_rule;
 mod op;
 mod patch;
@@ -21,10 +20,12 @@ mod probe;
 mod queue;
 mod reach;
 mod receipt;
+mod rederive;
 mod request;
 #[cfg(test)]
 mod tests;
 mod undo;
+mod upgrade;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

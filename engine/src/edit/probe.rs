@@ -1,6 +1,9 @@
 //! Reads blocks anywhere, on the calling thread.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 use glam::IVec3;
 
@@ -26,9 +29,9 @@ pub struct Probe {
     generated_cache: GeneratedCache,
     queue: Option<Arc<EditQueue>>,
     blocks: Arc<Blocks>,
-    /// The last node that was read, which has the edits up to `version`.
+    /// The last node that was read, as of `version`: the last edit, and the steps of an upgrade.
     last: Option<(NodePos, Arc<Voxels>)>,
-    version: EditId,
+    version: (EditId, u64),
 }
 
 impl Probe {
@@ -37,13 +40,13 @@ impl Probe {
         let blocks = Arc::new(generator.blocks());
         let generated_cache =
             GeneratedCache::new(Arc::new(generator), blocks.clone(), GENERATED_CACHE_BYTES);
-        Self { generated_cache, queue: None, blocks, last: None, version: EditId::NONE }
+        Self { generated_cache, queue: None, blocks, last: None, version: (EditId::NONE, 0) }
     }
 
     pub(super) fn of(queue: Arc<EditQueue>) -> Self {
         let (generated_cache, blocks) =
             (queue.generated_cache.with_own_cache(GENERATED_CACHE_BYTES), Arc::default());
-        Self { generated_cache, queue: Some(queue), blocks, last: None, version: EditId::NONE }
+        Self { generated_cache, queue: Some(queue), blocks, last: None, version: (EditId::NONE, 0) }
     }
 
     /// The block at `position`.
@@ -144,8 +147,10 @@ impl Probe {
     }
 
     fn catch_up(&mut self) {
-        let Some(state) = self.queue.as_ref().map(|queue| queue.catch_up()) else { return };
-        if std::mem::replace(&mut self.version, state.committed) != state.committed {
+        let Some(queue) = &self.queue else { return };
+        let state = queue.catch_up();
+        let version = (state.committed, queue.upgrade_steps.load(Relaxed));
+        if std::mem::replace(&mut self.version, version) != version {
             self.last = None;
         }
         if !Arc::ptr_eq(&self.blocks, &state.blocks) {

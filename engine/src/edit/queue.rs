@@ -11,10 +11,16 @@ use std::{
 use farvox_jobs::Spawner;
 use rustc_hash::FxHashSet;
 
-use super::{Commit, Op, Receipt, batch::BatchContext, catch_panic, generated::GeneratedCache};
+use super::{
+    Commit, Op, Receipt,
+    batch::{BatchContext, BatchResult},
+    catch_panic,
+    generated::GeneratedCache,
+    upgrade::Plan,
+};
 use crate::{
     model::{Blocks, EditId, Error, lock},
-    save::Archive,
+    save::{Archive, Format},
 };
 
 /// A batch of several ops reaches at most this many chunks, which bounds its memory; and this many
@@ -29,13 +35,17 @@ pub(crate) struct EditQueue {
     pub generated_cache: GeneratedCache,
     spawner: Spawner,
     /// Whether commits are queued for a world.
-    keeps_commits: bool,
+    pub(super) keeps_commits: bool,
     /// Never held while anything slow is done.
     state: Mutex<QueueState>,
     has_work: Condvar,
     has_committed: Condvar,
     /// The last edit that has failed. It is set before that edit's outcome is.
     pub(super) last_failure: AtomicU64,
+    /// Held during a step of an upgrade, and taken before the state's lock.
+    pub(super) upgrade_plan: Mutex<Option<Plan>>,
+    /// How many of those steps have been committed. It changes under the state's lock.
+    pub(super) upgrade_steps: AtomicU64,
 }
 
 #[derive(Default)]
@@ -51,8 +61,17 @@ pub(crate) struct QueueState {
     pub(super) errors: Vec<Error>,
     /// The error of the first edit to fail since the last flush.
     pub(super) failure: Option<Error>,
+    /// The share of an upgrade that is done, while the world needs one.
+    pub(super) upgraded: Option<f32>,
     is_asleep: bool,
     is_closed: bool,
+}
+
+impl QueueState {
+    pub(super) fn report(&mut self, errors: impl IntoIterator<Item = Error>) {
+        let room = MAX_ERRORS.saturating_sub(self.errors.len());
+        self.errors.extend(errors.into_iter().take(room));
+    }
 }
 
 /// An op's share of the backlog. One that reaches no chunk still takes memory.
@@ -68,7 +87,8 @@ impl EditQueue {
         spawner: Spawner,
         keeps_commits: bool,
     ) -> Self {
-        let state = Mutex::new(QueueState { blocks, ..QueueState::default() });
+        let upgraded = (archive.format() != Format::Current).then_some(0.0);
+        let state = Mutex::new(QueueState { blocks, upgraded, ..QueueState::default() });
         let (has_work, has_committed, last_failure) = Default::default();
         Self {
             archive,
@@ -79,6 +99,8 @@ impl EditQueue {
             has_work,
             has_committed,
             last_failure,
+            upgrade_plan: Mutex::default(),
+            upgrade_steps: AtomicU64::default(),
         }
     }
 
@@ -144,7 +166,10 @@ impl EditQueue {
     /// The main loop of the editor's thread.
     pub(super) fn run(&self) {
         while let Some((ops, blocks)) = self.next_batch() {
-            self.apply_and_commit(&ops, &blocks);
+            match self.upgrade(&blocks, |_| ()) {
+                Ok(_) => self.apply_and_commit(&ops, &blocks),
+                Err(error) => ops.chunks(1).for_each(|op| self.commit(op, Err(error.clone()))),
+            }
         }
     }
 
@@ -176,21 +201,24 @@ impl EditQueue {
 
     /// Commits `ops` together. If that fails, it bisects them, so that only the faulty ones fail.
     fn apply_and_commit(&self, ops: &[Arc<Op>], blocks: &Blocks) {
-        let (outcome, failure) = match catch_panic(|| self.batch_context(blocks).apply(ops)) {
-            Ok(outcome) => (outcome, None),
-            Err(error) if ops.len() == 1 => (Default::default(), Some(error)),
-            Err(_) => {
-                return ops
-                    .chunks(ops.len().div_ceil(2))
+        match catch_panic(|| self.batch_context(blocks).apply(ops)) {
+            Err(_) if ops.len() > 1 => {
+                ops.chunks(ops.len().div_ceil(2))
                     .for_each(|half| self.apply_and_commit(half, blocks));
             }
-        };
+            result => self.commit(ops, result),
+        }
+    }
+
+    /// Commits what `ops` have done, or the failure of a single one.
+    fn commit(&self, ops: &[Arc<Op>], result: Result<BatchResult, Error>) {
+        let failure = result.as_ref().err().cloned();
+        let outcome = result.unwrap_or_default();
         let version = ops[ops.len() - 1].id();
         let failed = failure.iter().map(|_| version).collect();
         {
             let mut state = self.state();
-            let room = MAX_ERRORS.saturating_sub(state.errors.len());
-            state.errors.extend(failure.iter().cloned().chain(outcome.damage).take(room));
+            state.report(failure.iter().cloned().chain(outcome.damage));
             state.failure = state.failure.take().or(failure.clone());
         }
         if failure.is_some() {
@@ -207,6 +235,11 @@ impl EditQueue {
         state.committed = version;
         state.visits -= visits;
         drop(state);
+        self.announce_commit();
+    }
+
+    /// Wakes all who follow the commits. The caller does not hold the state's lock.
+    pub(super) fn announce_commit(&self) {
         self.has_committed.notify_all();
         self.archive.notify();
     }

@@ -21,6 +21,7 @@ use crate::model::SaveError;
 
 pub(crate) use archive::{Archive, ArchiveView, Peek};
 pub(crate) use disk::StoredRecord;
+pub(crate) use format::Format;
 pub use handle::Save;
 pub use storage::Storage;
 

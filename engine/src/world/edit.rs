@@ -13,6 +13,9 @@ impl World {
     /// viewer, the second from now if the pool has meshed them by then. It is saved in the
     /// background; [`flush`](Self::flush) waits for that.
     ///
+    /// In a world of an older format, the first edit starts an [upgrade](Editor::upgrade) in the
+    /// background. Edits are saved, and shown from afar, once that is done.
+    ///
     /// # Errors
     /// The edit names an unknown block, is too large or reaches outside the world, or the world was
     /// opened read-only. Nothing has changed then.

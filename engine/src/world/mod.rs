@@ -57,6 +57,8 @@ struct Posted {
     settings: Option<Settings>,
     course: Option<Course>,
     last_edit: EditId,
+    /// An upgrade changes nodes with no edit, and the world is not idle until it has followed.
+    upgrade_steps: u64,
 }
 
 impl World {
@@ -181,7 +183,13 @@ impl World {
                 |old: &Course| old.anchor == new.anchor && !(old.is_fast() || new.is_fast());
             self.posted.course.filter(holds).unwrap_or(new)
         });
-        Posted { settings: Some(self.settings), course, last_edit: self.edits.last, ..self.posted }
+        Posted {
+            settings: Some(self.settings),
+            course,
+            last_edit: self.edits.last,
+            upgrade_steps: self.editor.upgrade_steps(),
+            ..self.posted
+        }
     }
 
     fn viewer(&self) -> Option<DVec3> {

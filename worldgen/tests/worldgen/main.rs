@@ -14,4 +14,5 @@ mod probe;
 mod purity;
 mod spawn;
 mod target;
+mod upgrade;
 mod vox;

@@ -23,6 +23,7 @@ use crate::{
     files, graphics,
     scene::{Pace, Scene},
     source::{self, Source},
+    upgrade,
 };
 
 /// A stall, as when the window is dragged, must not throw the camera across the world.
@@ -111,6 +112,7 @@ impl Game {
             }
             prepared => prepared?,
         };
+        upgrade::if_needed(scene.world.editor())?;
         scene.troubles = Some(Vec::new());
         let mut game = Self {
             pilot: Pilot::new(view),

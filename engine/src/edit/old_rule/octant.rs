@@ -155,12 +155,10 @@ impl Octant {
     }
 }
 
-/// Clears the octant at `corner` of `mask`.
-pub(super) fn clear(mask: &mut Plane, corner: IVec3) {
+/// Sets the octant at `corner` of `mask`.
+pub(super) fn mark(mask: &mut Plane, corner: IVec3) {
     for row in &mut mask[corner.x as usize..][..LANES] {
-        row[corner.z as usize..][..LANES]
-            .iter_mut()
-            .for_each(|word| *word &= !(0xffff << corner.y));
+        row[corner.z as usize..][..LANES].iter_mut().for_each(|word| *word |= 0xffff << corner.y);
     }
 }
 

@@ -135,6 +135,7 @@ impl IoThread {
         let mut update = lock(&self.shared.disk).begin();
         update.set_blocks(blocks);
         changes.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
+        changes.format.into_iter().for_each(|format| update.set_format(format));
         if changes.repair_index.is_some() {
             update.rewrite_catalogue();
         }

@@ -20,7 +20,7 @@ use glam::IVec3;
 use super::{
     Result, Save,
     disk::{Disk, check_attachment},
-    format::{Extent, IndexPos, SlotSet},
+    format::{Extent, Format, IndexPos, SlotSet},
     handle::{ReplacementNotice, writable},
     storage::MemoryStorage,
 };
@@ -176,6 +176,21 @@ impl Archive {
         });
     }
 
+    /// The format as of the last commit.
+    pub fn format(&self) -> Format {
+        lock(&self.shared().state).format
+    }
+
+    /// Commits a step of an upgrade, which is no edit: its records, and the `format` that the world
+    /// has with them.
+    pub fn commit_upgrade(&self, format: Format, changes: Vec<(NodePos, Option<Arc<Record>>)>) {
+        self.shared().change(|state| {
+            state.progress.committed.others += 1;
+            (state.format, state.waiting.format) = (format, Some(format));
+            changes.into_iter().for_each(|(node, record)| state.waiting.set_record(node, record));
+        });
+    }
+
     /// Sets the table of blocks, which is saved with the next write.
     pub fn set_blocks(&self, blocks: Arc<Blocks>) {
         if self.writable().is_ok() {
@@ -242,11 +257,12 @@ impl Archive {
             update.set_blocks(&blocks);
             save.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
             disk.write(&update.finish()?)?;
-        } else if !described && !save.read_only {
+        } else if !described && !save.read_only && disk.head().format != Format::One {
+            // In a world of format 1 this waits for another write, so that reading changes nothing.
             progress.tables += 1;
         }
         let shared = Arc::new(Shared {
-            state: Mutex::new(ArchiveState::new(progress, disk.head().roots)),
+            state: Mutex::new(ArchiveState::new(progress, disk.head())),
             attachment_names: Mutex::new(disk.attachment_names().cloned().collect()),
             disk: Mutex::new(disk),
             work: Condvar::new(),
@@ -364,7 +380,8 @@ impl Archive {
         self.save_committed()
     }
 
-    fn save_committed(&self) -> Result<(), Error> {
+    /// Waits until all that has been committed is durable.
+    pub fn save_committed(&self) -> Result<(), Error> {
         let checkpoint = lock(&self.shared().state).progress.committed;
         Ok(self.shared().wait_for(checkpoint)?)
     }

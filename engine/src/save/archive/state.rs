@@ -11,7 +11,7 @@ use crate::{
     model::{Cache, Level, NodePos, Record, SaveError},
     save::{
         Result, StoredRecord,
-        format::{Checksum, Extent, IndexPos, LEVELS, Link, Page, Root},
+        format::{Checksum, Extent, Format, Head, IndexPos, LEVELS, Link, Page, Root},
     },
 };
 
@@ -33,6 +33,8 @@ pub struct CacheMiss {
 
 pub struct ArchiveState {
     pub progress: Progress,
+    /// As of the last commit, saved or not.
+    pub format: Format,
     /// Commits that no write has taken yet.
     pub waiting: Unsaved,
     /// Older commits, which are being written or have failed to be.
@@ -47,12 +49,13 @@ pub struct ArchiveState {
 }
 
 impl ArchiveState {
-    pub fn new(progress: Progress, roots: [Option<Root>; LEVELS]) -> Self {
+    pub fn new(progress: Progress, head: &Head) -> Self {
         Self {
             progress,
+            format: head.format,
             waiting: Unsaved::default(),
             writing: Arc::default(),
-            roots,
+            roots: head.roots,
             pages: Cache::new(PAGE_BYTES),
             records: Cache::new(RECORD_BYTES),
             read_queue: LinkedHashSet::new(),

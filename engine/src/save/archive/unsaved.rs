@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     model::{Level, NodePos, Record},
-    save::format::{Extent, IndexPos, LEVELS, SlotSet},
+    save::format::{Extent, Format, IndexPos, LEVELS, SlotSet},
 };
 
 /// What an entry of a map costs, besides its value.
@@ -21,6 +21,8 @@ pub struct Unsaved {
     pub attachments: BTreeMap<String, Arc<Vec<u8>>>,
     /// Damaged pages, to be written again.
     pub repair_index: Option<Vec<IndexPos>>,
+    /// How far an upgrade has come with these records.
+    pub format: Option<Format>,
     pub bytes: usize,
     /// The index of every record that has been set, even if it was then removed.
     pages: FxHashMap<IndexPos, SlotSet>,

@@ -7,7 +7,9 @@ use crate::{
     model::{Blocks, Record, SaveError, SaveErrorKind},
     save::{
         Result,
-        format::{self, Attachment, Catalogue, Extent, Head, IndexPos, Link, Page, Root, SlotSet},
+        format::{
+            self, Attachment, Catalogue, Extent, Format, Head, IndexPos, Link, Page, Root, SlotSet,
+        },
     },
 };
 
@@ -17,6 +19,7 @@ pub struct PendingWrite {
     head: Head,
     catalogue: Arc<Catalogue>,
     catalogue_changed: bool,
+    format_changed: bool,
     ids: Arc<BlockIdMap>,
 }
 
@@ -27,6 +30,7 @@ impl Disk {
             head: self.head.clone(),
             catalogue: Arc::clone(&self.catalogue),
             catalogue_changed: self.identity().is_none(),
+            format_changed: false,
             ids: Arc::clone(&self.ids),
         }
     }
@@ -69,6 +73,10 @@ impl PendingWrite {
     /// Includes the head and the catalogue in the write, even if they have not changed.
     pub fn rewrite_catalogue(&mut self) {
         self.catalogue_changed = true;
+    }
+
+    pub fn set_format(&mut self, format: Format) {
+        self.format_changed |= std::mem::replace(&mut self.head.format, format) != format;
     }
 
     /// Describes the file's blocks as `table` does, and appends those that are new.
@@ -164,7 +172,7 @@ impl PendingWrite {
                 first.push((key.to_vec(), Some(value)));
             }
         }
-        if self.catalogue_changed || !self.batch.is_empty() {
+        if self.catalogue_changed || self.format_changed || !self.batch.is_empty() {
             self.head.serial = self.head.serial.saturating_add(1);
             let body = self.head.encode();
             let heads =

@@ -10,14 +10,15 @@ mod record;
 use std::hash::Hasher;
 
 pub(super) use catalogue::{Attachment, Catalogue};
+pub(crate) use head::Format;
 pub(super) use head::{Head, Root};
 pub(super) use index_pos::{Extent, IndexPos};
 pub(super) use page::{Link, Page, SlotSet};
 
 use crate::model::{SaveError, SaveErrorKind};
 
-/// The version of the format.
-pub(super) const VERSION: u32 = 1;
+/// The newest version of the format, which new worlds have.
+pub(super) const VERSION: u32 = 2;
 pub(super) const LEVELS: usize = crate::model::Level::COUNT;
 /// No entry unpacks to more.
 pub(super) const MAX_BODY: usize = 32 << 20;

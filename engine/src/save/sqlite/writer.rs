@@ -12,7 +12,12 @@ use super::{
 };
 use crate::{
     model::{SaveError, SaveErrorKind},
-    save::{Result, Storage, format, handle::ReplacementNotice, storage::Backend},
+    save::{
+        Result, Storage,
+        format::{self, Head},
+        handle::ReplacementNotice,
+        storage::Backend,
+    },
 };
 
 /// A new world is built under this name, so that its real name never refers to a half-written file.
@@ -241,9 +246,8 @@ fn build(
     let connection = super::connect(path, flags)?;
     connection.execute_batch(&format!(
         "PRAGMA journal_mode = OFF; {SETTINGS} BEGIN;
-         PRAGMA application_id = {}; PRAGMA user_version = {}; {SCHEMA}",
+         PRAGMA application_id = {}; {SCHEMA}",
         header::APPLICATION_ID,
-        format::VERSION
     ))?;
     if let Some((old, salvage)) = old {
         salvage.copy(old, &connection)?;
@@ -277,5 +281,17 @@ fn apply(
             None => remove.execute([key])?,
         };
     }
+    // In the same transaction, so that the file's header and the head always agree.
+    if let Some(version) = head_version(batch)
+        && version != connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?
+    {
+        connection.execute_batch(&format!("PRAGMA user_version = {version}"))?;
+    }
     connection.execute_batch("COMMIT")
+}
+
+/// The format version of the head that `batch` writes.
+fn head_version(batch: &Batch) -> Option<u32> {
+    let (key, value) = batch.iter().find(|(key, _)| key == Head::KEYS[0])?;
+    Head::version(&format::unseal(key, value.as_ref()?).ok()?.1).ok()
 }

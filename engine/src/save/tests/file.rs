@@ -72,7 +72,7 @@ fn what_is_not_this_world_is_refused_and_left_untouched() {
         assert_eq!(kind(refusal), OtherGenerator);
         assert!(contents(&folder) == [(path.clone(), intact.clone())].into());
     }
-    sql(&path, "PRAGMA user_version = 2");
+    sql(&path, &format!("PRAGMA user_version = {}", crate::save::format::VERSION + 1));
     refuses(NewerFormat);
     for (bytes, expected) in
         [(&[][..], NotAWorld), (b"a shopping list", NotAWorld), (&intact[..40], Damaged)]
