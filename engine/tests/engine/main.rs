@@ -6,6 +6,7 @@ mod cut;
 mod disk;
 mod editor;
 mod faults;
+mod fields;
 mod focus;
 mod live_edits;
 mod live_reads;

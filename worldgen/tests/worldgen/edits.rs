@@ -122,8 +122,7 @@ fn lone_blocks_change_nothing_from_afar() {
             let same = |at: &IVec3| voxel(probe, index, *at) != voxel(&mut generated, index, *at);
             tops.iter().flat_map(|&top| column(top)).filter(same).count()
         });
-        println!("voxels changed on levels 1 to 5: {changed:?}");
-        assert!(changed[0] > 0 && changed[3..] == [0, 0], "{changed:?}");
+        assert_eq!(changed, [0; 5]);
     });
 }
 

@@ -3,6 +3,7 @@
 mod contract;
 mod edits;
 mod elevation;
+mod far;
 mod features;
 mod fields;
 mod fixture;

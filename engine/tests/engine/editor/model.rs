@@ -1,18 +1,18 @@
-//! Edits and the rule of the climb, as `docs/editing.md` states them, one voxel at a time.
+//! Edits as `docs/editing.md` states them, one block at a time.
 
 use std::array::from_fn;
 
 use farvox::{
-    BlockId, BlockKind, Blocks, Edit, Editor, Level, NodePos, Patch,
+    BlockId, Edit, Editor, Level, Patch,
     glam::{IVec3, UVec3},
 };
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FLOWER, KINDS};
+use super::{FLOWER, KINDS, open};
 use crate::{
-    rig::level,
-    scenes::{AIR, GRASS, STONE, WATER, hostile_voxel},
+    rig::{level, pool},
+    scenes::{AIR, GRASS, Hostile, STONE, WATER, hostile_voxel},
 };
 
 /// Voxels of one level, by position.
@@ -25,7 +25,7 @@ pub fn cells(min: IVec3, max: IVec3) -> impl Iterator<Item = IVec3> {
     })
 }
 
-/// The blocks that differ from the [`Hostile`](crate::scenes::Hostile) land.
+/// The blocks that differ from the [`Hostile`] land.
 #[derive(Default)]
 pub struct Model(Voxels);
 
@@ -115,117 +115,37 @@ impl Model {
         }
     }
 
-    /// Compares each level in and around all that has changed there. Gives how many strays fell.
+    /// Compares level 0 with the model, and every level with a new world that is given the same blocks in
+    /// one edit. Gives how many coarse voxels are not as generated.
     pub fn assert_same(&self, editor: &Editor) -> usize {
-        let (mut probe, mut changed, mut strays) = (editor.probe(), self.0.clone(), 0);
-        let mut watched: FxHashSet<_> = changed.keys().map(|&at| at >> 3_i32).collect();
+        let pool = pool(1);
+        let mut fresh = open(Hostile::new(), None, &pool);
+        fresh.edit(self.0.iter().map(|(&at, &block)| Edit::set(at, block)).collect()).unwrap();
+        let (mut probe, mut fresh, mut changed) = (editor.probe(), fresh.probe(), 0);
+        let mut watched: FxHashSet<_> = self.0.keys().map(|&at| at >> 3_i32).collect();
         for index in 0..=16 {
             if index > 0 {
-                let rule = Rule { blocks: editor.blocks(), index, children: &changed };
-                changed = rule.climb(&mut strays);
                 let around = |at: &IVec3| [-2, -1, 0, 1, 2].map(|y| (*at >> 1) + IVec3::Y * y);
                 watched = watched.iter().flat_map(around).collect();
             }
             let mut cubes: Vec<_> = watched.iter().copied().collect();
             cubes.sort_by_key(|&cube| (cube >> 2_i32).to_array());
-            for at in cubes.into_iter().flat_map(|cube| cells(cube * 8, cube * 8 + 7)) {
-                let expected = changed.get(&at).copied();
-                let expected = expected.unwrap_or_else(|| hostile_voxel(level(index), at));
-                let block = at << index;
-                if block.abs().max_element() <= farvox::WORLD_LIMIT {
-                    let node = NodePos::containing(level(index), block);
-                    assert_eq!(
-                        probe.voxel_at_block(level(index), block),
-                        Ok(expected),
-                        "{at}, {node}"
-                    );
-                }
+            let voxels = cubes.into_iter().flat_map(|cube| cells(cube * 8, cube * 8 + 7));
+            for at in voxels.filter(|&at| (at << index).abs().max_element() <= farvox::WORLD_LIMIT)
+            {
+                let (block, generated) = (at << index, hostile_voxel(level(index), at));
+                let expected = match index {
+                    0 => self.block(at),
+                    _ => fresh.voxel_at_block(level(index), block).unwrap(),
+                };
+                assert_eq!(
+                    probe.voxel_at_block(level(index), block),
+                    Ok(expected),
+                    "{at}, level {index}"
+                );
+                changed += usize::from(index > 0 && expected != generated);
             }
         }
-        strays
-    }
-}
-
-struct Rule<'a> {
-    blocks: &'a Blocks,
-    index: u8,
-    /// The voxels of the level below that are not as generated.
-    children: &'a Voxels,
-}
-
-/// A coarse voxel before strays are looked at.
-struct Verdict {
-    value: BlockId,
-    downsample: BlockId,
-    is_stray: bool,
-    is_dug: bool,
-}
-
-impl Rule<'_> {
-    fn kind(&self, block: BlockId) -> BlockKind {
-        self.blocks.get(block).unwrap().kind()
-    }
-
-    fn is_solid(&self, block: BlockId) -> bool {
-        matches!(self.kind(block), BlockKind::Opaque | BlockKind::Cutout | BlockKind::Translucent)
-    }
-
-    /// Children come in columns, the upper one first.
-    fn downsample(&self, children: [BlockId; 8]) -> BlockId {
-        let solid = children.iter().filter(|&&child| self.is_solid(child)).count() >= 4;
-        if children.iter().filter(|&&child| child != AIR).count() < 4 {
-            return AIR;
-        }
-        let counts = |child: &&BlockId| **child != AIR && self.is_solid(**child) == solid;
-        let tops: Vec<_> = children.chunks(2).filter_map(|pair| pair.iter().find(counts)).collect();
-        // Of equals, `max_by_key` takes the last.
-        **tops
-            .iter()
-            .rev()
-            .max_by_key(|&top| tops.iter().filter(|&other| other == top).count())
-            .unwrap()
-    }
-
-    fn verdict(&self, at: IVec3) -> Verdict {
-        let child =
-            |n: usize| at * 2 + IVec3::new(n as i32 / 4, 1 - n as i32 % 2, n as i32 / 2 % 2);
-        let generated: [_; 8] = from_fn(|n| hostile_voxel(level(self.index - 1), child(n)));
-        let current: [_; 8] = from_fn(|n| match self.children.get(&child(n)) {
-            Some(&block) if self.kind(block) == BlockKind::Plant => AIR,
-            block => block.copied().unwrap_or(generated[n]),
-        });
-        let (own, downsample) = (hostile_voxel(level(self.index), at), self.downsample(current));
-        let takes = downsample != self.downsample(generated)
-            || current != generated && current == [current[0]; 8];
-        let value = if takes { downsample } else { own };
-        let [has, had] =
-            [current, generated].map(|all| all.into_iter().any(|it| self.is_solid(it)));
-        Verdict {
-            value,
-            downsample,
-            is_stray: !takes && self.is_solid(own) && !had,
-            is_dug: had && !self.is_solid(value) && (self.is_solid(own) || !has),
-        }
-    }
-
-    fn climb(&self, strays: &mut usize) -> Voxels {
-        let parents: FxHashSet<_> = self.children.keys().map(|&at| at >> 1).collect();
-        let verdicts: Vec<_> = parents.into_iter().map(|at| (at, self.verdict(at))).collect();
-        let mut voxels: Voxels = verdicts.iter().map(|(at, it)| (*at, it.value)).collect();
-        for &(dug, _) in verdicts.iter().filter(|it| it.1.is_dug) {
-            for way in [IVec3::Y, IVec3::NEG_Y] {
-                for at in (1..=15).map(|steps| dug + way * steps) {
-                    let next = self.verdict(at);
-                    if next.is_stray {
-                        *strays += 1;
-                        voxels.insert(at, next.downsample);
-                    } else if next.is_dug || self.is_solid(next.value) {
-                        break;
-                    }
-                }
-            }
-        }
-        voxels.retain(|&at, block| *block != hostile_voxel(level(self.index), at));
-        voxels
+        changed
     }
 }

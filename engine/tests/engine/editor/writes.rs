@@ -33,7 +33,7 @@ pub fn hold<R>(editor: &mut Editor, then: impl FnOnce(&mut Editor) -> R) -> R {
 }
 
 #[test]
-fn every_level_follows_the_rule_however_edits_undos_and_redos_are_batched() {
+fn every_level_is_the_same_however_edits_undos_and_redos_are_batched() {
     let origins =
         [IVec3::ZERO, ivec3(-1000, 16, 77), ivec3(WORLD_LIMIT - 40, 20, 44 - WORLD_LIMIT)];
     for (seed, origin) in (1..).zip(origins) {
@@ -57,7 +57,7 @@ fn every_level_follows_the_rule_however_edits_undos_and_redos_are_batched() {
             (0..15).for_each(|_| step(&mut editor, &mut model).wait().unwrap());
             hold(&mut editor, |editor| (0..25).for_each(|_| _ = step(editor, &mut model)));
         }
-        assert!(model.assert_same(&editor) > 100, "the edits should undermine some strays");
+        assert!(model.assert_same(&editor) > 1000, "the edits should show from afar");
         assert_eq!(editor.check(), Ok(vec![]));
     }
 }
@@ -66,14 +66,14 @@ fn every_level_follows_the_rule_however_edits_undos_and_redos_are_batched() {
 fn edit_of_whole_chunks_reaches_the_top_level_and_its_undo_restores_every_level() {
     let pool = pool(2);
     let mut editor = open(Hostile::new(), None, &pool);
-    // A wall one block thick fills half of each voxel, but only where it is wide enough.
+    // A wall one block thick stays while it hides a quarter of a voxel's face.
     let (min, max) = (ivec3(0, 1 << 22, 0), ivec3(0, (1 << 22) + 2047, 2047));
     let receipt = editor.edit(Edit::fill(min, max, GLASS).undoable()).unwrap();
     let voxels = |editor: &Editor| -> Vec<_> {
         let mut probe = editor.probe();
         (0..=16).map(|index| probe.voxel_at_block(level(index), min).unwrap()).collect()
     };
-    assert_eq!(voxels(&editor), [[GLASS; 12].as_slice(), &[AIR; 5]].concat());
+    assert_eq!(voxels(&editor), [[GLASS; 13].as_slice(), &[AIR; 4]].concat());
     assert_eq!(receipt.progress(), 1.0);
     editor.edit(receipt.undo().unwrap()).unwrap();
     assert_eq!(voxels(&editor), [AIR; 17]);
