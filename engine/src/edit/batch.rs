@@ -1,7 +1,7 @@
 //! Computes the records that a batch of ops changes, on every level, without committing them.
 
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -10,16 +10,16 @@ use rustc_hash::FxHashMap;
 
 use super::{
     ChunkChange, Op, Reach, catch_panic,
-    climb::{self, BesideDamage, Family, NodeContent, NodeUpdate, Stale},
+    climb::{self, BesideDamage, Change, Family, NodeContent, NodeUpdate, RecentMembers, Stale},
     footprint::order,
     generated::GeneratedCache,
     piece::Draft,
     undo::ChunkUndo,
 };
 use crate::{
-    lod::{Rect, Sources},
+    lod::{Rect, Sources, Workspace, margin},
     model::{
-        Blocks, EditId, Error, Level, NodePos, Record,
+        Blocks, EditId, Error, Level, NodePos, Record, lock,
         voxels::{
             Canvas,
             planes::{ALL, NONE},
@@ -33,7 +33,7 @@ use crate::{
 pub(super) const NODES_PER_PASS: usize = 2048;
 /// The work of a job. Less is not worth waking a worker for.
 const CHUNKS_PER_JOB: usize = 8;
-const FAMILIES_PER_JOB: usize = 2;
+const COLUMNS_PER_JOB: usize = 4096;
 
 /// What a batch reads.
 #[derive(Clone, Copy)]
@@ -42,6 +42,8 @@ pub(super) struct BatchContext<'a> {
     pub generated_cache: &'a GeneratedCache,
     pub blocks: &'a Blocks,
     pub spawner: &'a Spawner,
+    pub workspace: &'a Workspace,
+    pub recent: &'a Mutex<RecentMembers>,
 }
 
 #[derive(Default)]
@@ -73,30 +75,30 @@ impl BatchContext<'_> {
             let results = self.run_tasks("edit_chunks", &tasks, CHUNKS_PER_JOB, |(all, old)| {
                 self.chunk(ops, all, old)
             })?;
-            for (change, is_generated, columns) in results.into_iter().flatten() {
+            for (change, is_generated, climbing) in results.into_iter().flatten() {
                 outcome
                     .records
                     .push((change.chunk, (!is_generated).then(|| change.record.clone())));
-                changed.extend((!columns.is_empty()).then_some((change.chunk, columns)));
+                changed.extend((!climbing.columns.is_empty()).then_some(climbing));
                 outcome.chunks.push(change);
             }
         }
         let mut first = 0;
-        while changed.first().is_some_and(|change| change.0.level() < Level::MAX) {
+        while changed.first().is_some_and(|change| change.node.level() < Level::MAX) {
             let below = std::mem::replace(&mut first, outcome.records.len());
             changed = self.climb(changed, below, &mut outcome)?;
         }
         Ok(outcome)
     }
 
-    /// The chunk after its `visits`, if any changed it; whether it is then as generated; and the
-    /// columns that changed.
+    /// The chunk after its `visits`, if any changed it; whether it is then as generated; and what
+    /// the next level has to know.
     fn chunk(
         self,
         ops: &[Arc<Op>],
         visits: &[Visit],
         old: &Result<Option<Arc<Record>>, Error>,
-    ) -> Result<Option<(ChunkChange, bool, Rect)>, Error> {
+    ) -> Result<Option<(ChunkChange, bool, Change)>, Error> {
         let (chunk, first) = (visits[0].0, &ops[visits[0].1 as usize]);
         let ops = visits.iter().map(|visit| &ops[visit.1 as usize]);
         if ops.clone().all(|op| op.is_no_op_in(chunk)) {
@@ -125,7 +127,13 @@ impl BatchContext<'_> {
             let reach = Reach::of(changed);
             let is_generated = record.data.is_empty()
                 && Canvas::difference(record.voxels.view(), generated.view()) == NONE;
-            (ChunkChange { chunk, record, last, reach }, is_generated, Rect::around(changed))
+            let columns = Rect::around(changed);
+            let margin = margin(changed, columns, generated.view(), self.blocks);
+            let is_plain = |record: &Record| record.data.is_empty();
+            let stays_edited =
+                !is_generated && is_plain(&record) && matches!(old, Ok(Some(old)) if is_plain(old));
+            let climbing = Change::new(chunk, columns, margin, stays_edited);
+            (ChunkChange { chunk, record, last, reach }, is_generated, climbing)
         }))
     }
 
@@ -133,10 +141,10 @@ impl BatchContext<'_> {
     /// `first` on. Returns the parents that changed.
     fn climb(
         self,
-        changed: Vec<(NodePos, Rect)>,
+        changed: Vec<Change>,
         first: usize,
         outcome: &mut BatchResult,
-    ) -> Result<Vec<(NodePos, Rect)>, Error> {
+    ) -> Result<Vec<Change>, Error> {
         let fresh: FxHashMap<_, _> = outcome.records[first..].iter().cloned().collect();
         let mut parents = Vec::new();
         for pass in Stale::above(changed).chunks(NODES_PER_PASS) {
@@ -150,11 +158,12 @@ impl BatchContext<'_> {
                 }
                 Ok(content)
             };
-            let families = climb::gather(pass, BesideDamage::Derive, read)?;
-            for NodeUpdate { node, record, reach, columns } in self.derive(&families)? {
-                outcome.records.push((node, record));
-                outcome.coarse.extend((!reach.is_empty()).then_some((node, reach)));
-                parents.extend((!columns.is_empty()).then_some((node, columns)));
+            let mut recent = (pass.len() <= RecentMembers::MOST_STALE).then(|| lock(self.recent));
+            let families = climb::gather(pass, BesideDamage::Derive, recent.as_deref_mut(), read)?;
+            for NodeUpdate { change, record, reach } in self.derive(&families)? {
+                outcome.records.push((change.node, record));
+                outcome.coarse.extend((!reach.is_empty()).then_some((change.node, reach)));
+                parents.extend((!change.columns.is_empty()).then_some(change));
             }
         }
         Ok(parents)
@@ -163,14 +172,17 @@ impl BatchContext<'_> {
     /// Downsamples `families`, and returns those whose result differs from what is stored.
     pub fn derive(self, families: &[Family]) -> Result<Vec<NodeUpdate>, Error> {
         let generated = |node| self.generated_cache.node(node);
-        let sources = Sources { generated: &generated, blocks: self.blocks };
+        let sources =
+            Sources { generated: &generated, blocks: self.blocks, workspace: self.workspace };
         let derive = |family: &Family| Ok(family.derive(sources));
-        let updates = self.run_tasks("edit_climb", families, FAMILIES_PER_JOB, derive)?;
+        let columns = families.iter().map(Family::columns).sum::<usize>();
+        let per_job = (families.len() * COLUMNS_PER_JOB).div_ceil(columns.max(1)).max(1);
+        let updates = self.run_tasks("edit_climb", families, per_job, derive)?;
         Ok(updates.into_iter().flatten().collect())
     }
 
     /// Runs `work` on each of `tasks`, here and on the pool, until one fails or panics.
-    fn run_tasks<T: Sync, R: Send>(
+    pub fn run_tasks<T: Sync, R: Send>(
         self,
         name: &'static str,
         tasks: &[T],

@@ -68,7 +68,7 @@ impl Editor {
                 let mut state = self.queue.state();
                 let version = state.accepted.next();
                 (state.accepted, state.committed) = (version, version);
-                let records = updates.into_iter().map(|it| (it.node, it.record));
+                let records = updates.into_iter().map(|it| (it.change.node, it.record));
                 self.archive().commit(version, records.collect());
                 drop(state);
                 self.throttle()?;
@@ -84,5 +84,5 @@ impl Editor {
 fn stale_nodes(context: BatchContext<'_>, nodes: &[NodePos]) -> Result<Vec<NodePos>, Error> {
     let mut families = context.whole_families(nodes, BesideDamage::Keep, drop)?;
     families.retain(|it| !matches!(it.old, NodeContent::Damaged));
-    Ok(context.derive(&families)?.into_iter().map(|it| it.node).collect())
+    Ok(context.derive(&families)?.into_iter().map(|it| it.change.node).collect())
 }

@@ -2,16 +2,16 @@
 
 use std::sync::{Arc, Mutex};
 
-use glam::{IVec2, IVec3, Vec3Swizzles};
+use glam::{IVec3, USizeVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::{Reach, footprint::order};
 use crate::{
-    lod::{Around, Child, Downsample, HALF, RING, Rect, Sources},
+    lod::{Around, Child, Downsample, HALF, Rect, Sources, margin},
     model::{
-        Error, Fraction, NODE_SIZE, NodePos, Place, Record, lock,
+        Cache, Error, Fraction, NODE_SIZE, NodePos, Place, Record, lock,
         voxels::{
-            Canvas, SIZE,
+            Canvas, SIZE, Voxels,
             planes::{ALL, NONE},
         },
     },
@@ -42,6 +42,27 @@ impl NodeContent {
     }
 }
 
+/// What has changed in a node, as far as the next level is concerned.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub node: NodePos,
+    pub columns: Rect,
+    /// How many coarse columns to each side of them are affected.
+    pub margin: usize,
+}
+
+impl Change {
+    /// Unless the node was edited and `stays_edited`, all of its border looks different to its neighbours.
+    pub fn new(node: NodePos, columns: Rect, margin: usize, stays_edited: bool) -> Self {
+        Self { node, columns: if stays_edited { columns } else { Rect::NODE }, margin }
+    }
+
+    /// Anything in `node`.
+    pub fn whole(node: NodePos) -> Self {
+        Self { node, columns: Rect::NODE, margin: HALF }
+    }
+}
+
 /// The part of a coarse node that has to be derived again.
 #[derive(Clone, Copy)]
 pub(super) struct Stale {
@@ -56,12 +77,12 @@ impl Stale {
         Self { node, columns: Rect::NODE, halves: [true; 2] }
     }
 
-    /// What depends on the `changes`, which are nodes and their changed columns. It is in order.
-    pub fn above(changes: impl IntoIterator<Item = (NodePos, Rect)>) -> Vec<Self> {
+    /// What depends on the `changes`, in order.
+    pub fn above(changes: impl IntoIterator<Item = Change>) -> Vec<Self> {
         let mut all = FxHashMap::<NodePos, Self>::default();
-        for (child, changed) in changes {
+        for Change { node: child, columns: changed, margin } in changes {
             let half = child.coords() & 1;
-            let columns = changed.coarser(1).moved(half.xz() * HALF as i32).grown(RING);
+            let columns = changed.coarser(1).moved(half.xz() * HALF as i32).grown(margin);
             for cell in columns.coarser(SIZE.ilog2() as i32).cells() {
                 let columns = columns.moved(-cell * NODE_SIZE).within(Rect::NODE);
                 // The octants below and above depend on the child too, and one is another parent's.
@@ -86,6 +107,22 @@ struct Member {
     is_damaged: bool,
 }
 
+/// The members of the last small edits, with what has been worked out about them.
+pub(super) struct RecentMembers(Cache<NodePos, Arc<Member>>);
+
+impl RecentMembers {
+    /// More stale nodes than this on a level would only flush it.
+    pub const MOST_STALE: usize = 8;
+    /// About what a member with a surface takes.
+    const BYTES_EACH: usize = 32 << 10;
+}
+
+impl Default for RecentMembers {
+    fn default() -> Self {
+        Self(Cache::new(16 << 20))
+    }
+}
+
 /// By x, z and y: a node's eight children, from index 1, and the nodes around them.
 type Members = [[[Option<Arc<Member>>; 4]; 4]; 4];
 
@@ -101,12 +138,11 @@ pub(super) struct Family {
 
 /// A node's new state, which differs from what is stored.
 pub(super) struct NodeUpdate {
-    pub node: NodePos,
+    pub change: Change,
     /// `None` if it is as generated.
     pub record: Option<Arc<Record>>,
     /// Empty if only fractions changed.
     pub reach: Reach,
-    pub columns: Rect,
 }
 
 /// What becomes of an octant that depends on a damaged node besides its own child.
@@ -120,6 +156,7 @@ pub(super) enum BesideDamage {
 pub(super) fn gather(
     stale: &[Stale],
     beside_damage: BesideDamage,
+    mut recent: Option<&mut RecentMembers>,
     mut read: impl FnMut(NodePos) -> Result<NodeContent, Error>,
 ) -> Result<Vec<Family>, Error> {
     let (mut known, mut families) = (FxHashMap::<NodePos, Arc<Member>>::default(), Vec::new());
@@ -131,9 +168,23 @@ pub(super) fn gather(
                 return Ok(member.clone());
             }
             let content = read(node)?;
-            let child = Child::new(node, content.edited().cloned());
-            let member =
-                Arc::new(Member { child, is_damaged: matches!(content, NodeContent::Damaged) });
+            let is_damaged = matches!(content, NodeContent::Damaged);
+            let is_current = |member: &&Arc<Member>| {
+                member.is_damaged == is_damaged
+                    && member.child.record().map(Arc::as_ptr) == content.edited().map(Arc::as_ptr)
+            };
+            let found =
+                recent.as_mut().and_then(|recent| recent.0.get(node).filter(is_current).cloned());
+            let member = found.unwrap_or_else(|| {
+                let member = Arc::new(Member {
+                    child: Child::new(node, content.edited().cloned()),
+                    is_damaged,
+                });
+                recent
+                    .iter_mut()
+                    .for_each(|it| it.0.insert(node, member.clone(), RecentMembers::BYTES_EACH));
+                member
+            });
             known.insert(node, member.clone());
             Ok(member)
         };
@@ -142,10 +193,13 @@ pub(super) fn gather(
     Ok(families)
 }
 
-/// The three members around height `y` of the octants, in the stack at `cell`.
-fn stack(members: &Members, cell: IVec2, y: i32) -> Option<[&Member; 3]> {
-    let stack = &members[cell.x as usize][cell.y as usize][y as usize..];
-    Some([stack[0].as_ref()?, stack[1].as_ref()?, stack[2].as_ref()?])
+/// The child under `octant` and those around it.
+fn around(members: &Members, octant: IVec3) -> Around<'_> {
+    let member = |by: [usize; 3]| {
+        let [x, y, z] = (octant.as_usizevec3() + USizeVec3::from(by)).to_array();
+        &members[x][z][y].as_ref().expect("an octant's members are read with it").child
+    };
+    Around([0, 1, 2].map(|x| [0, 1, 2].map(|z| [0, 1, 2].map(|y| member([x, y, z])))))
 }
 
 impl Family {
@@ -157,96 +211,99 @@ impl Family {
     ) -> Result<Option<Self>, Error> {
         let (mut members, mut octants) = (Box::<Members>::default(), Vec::new());
         let first = node.children()[0].offset(IVec3::NEG_ONE);
-        // Reads a stack, and says which of its members are edited and which are damaged.
-        let mut read = |cell: IVec2, y: i32| {
-            let mut found = [(false, false); 3];
-            for (y, found) in (y..).zip(&mut found) {
-                let member = match &mut members[cell.x as usize][cell.y as usize][y as usize] {
-                    Some(member) => member,
-                    slot => slot.insert(member(first.offset(IVec3::new(cell.x, y, cell.y)))?),
-                };
-                *found = (member.child.is_edited(), member.is_damaged);
-            }
-            Ok::<_, Error>(found)
-        };
         for cell in columns.coarser(HALF.ilog2() as i32).cells() {
             let columns = columns.moved(-cell * HALF as i32).within(Rect::square(HALF));
-            for y in (0..2).filter(|&y| halves[y as usize]) {
-                let own = read(cell + 1, y)?;
-                let is_edited = own.iter().any(|found| found.0);
-                let mut is_beside_damage = own[0].1 || own[2].1;
-                for beside in Around::stacks_under(columns).cells().filter(|_| is_edited) {
-                    is_beside_damage |= read(cell + beside, y)?.iter().any(|found| found.1);
+            for octant in
+                (0..2).filter(|&y| halves[y as usize]).map(|y| IVec3::new(cell.x, y, cell.y))
+            {
+                let (mut is_edited, mut is_kept) = (old.edited().is_some(), false);
+                for by in (0..27).map(|n| IVec3::new(n / 9, n % 3, n / 3 % 3)) {
+                    let at = (octant + by).as_usizevec3();
+                    let member = match &mut members[at.x][at.z][at.y] {
+                        Some(member) => member,
+                        slot => slot.insert(member(first.offset(octant + by))?),
+                    };
+                    is_edited |= member.child.is_edited();
+                    is_kept |= member.is_damaged
+                        && (by == IVec3::ONE || beside_damage == BesideDamage::Keep);
                 }
-                let is_kept = own[1].1 || is_beside_damage && beside_damage == BesideDamage::Keep;
-                if !is_kept && (is_edited || old.edited().is_some()) {
-                    octants.push((IVec3::new(cell.x, y, cell.y), columns));
-                }
+                octants.extend((is_edited && !is_kept).then_some((octant, columns)));
             }
         }
         let is_needed = !octants.is_empty() || matches!(old, NodeContent::Damaged);
         Ok(is_needed.then(|| Self { node, old, octants, members: members.into() }))
     }
 
+    /// A measure of the work to derive it: the columns of its stale octants.
+    pub fn columns(&self) -> usize {
+        self.octants.iter().map(|(_, it)| (it.max - it.min).element_product() as usize).sum()
+    }
+
     /// Downsamples the node, once. Returns `None` if the result is what is stored. The part over a
     /// damaged child stays as it is. It panics if the generator does.
     pub fn derive(&self, sources: Sources<'_>) -> Option<NodeUpdate> {
-        let (members, mut new) =
-            (std::mem::take(&mut *lock(&self.members)), Downsample::new(self.node, sources));
+        let (old, generated) = (self.old.edited(), || (sources.generated)(self.node));
+        let (canvas, mut fractions) = old.map(|old| self.start_from(old, &generated())).unzip();
+        let mut new = Downsample::new(self.node, sources, canvas);
+        let members = std::mem::take(&mut *lock(&self.members));
         for &(octant, columns) in &self.octants {
-            let stack = |x, z| stack(&members, octant.xz() + IVec2::new(x, z), octant.y);
-            let stacks =
-                [0, 1, 2].map(|x| [0, 1, 2].map(|z| Some(stack(x, z)?.map(|it| &it.child))));
-            new.add(&Around(stacks), columns);
+            new.add(&around(&members, octant), columns);
         }
-        let old = self.old.edited();
-        if let Some(old) = old {
-            self.keep_the_rest(old, &mut new);
-        }
-        let (canvas, fractions) = new.finish();
-
-        // No two writes overlap, so what they have changed is what differs from the generated node.
-        let is_edited =
-            !fractions.is_empty() || canvas.as_ref().is_some_and(|it| *it.changed() != NONE);
-        let canvas =
-            || canvas.unwrap_or_else(|| Canvas::new((sources.generated)(self.node).view()));
-        if !is_edited && matches!(self.old, NodeContent::Generated) {
-            return None;
-        }
-        let canvas = canvas();
+        let (canvas, fractions) = match (new.finish(), &self.old) {
+            ((None, new), NodeContent::Generated) if new.is_empty() => return None,
+            ((canvas, mut new), _) => {
+                new.append(fractions.get_or_insert_default());
+                new.sort_by_key(|entry| entry.0);
+                (canvas.unwrap_or_else(|| Canvas::new(generated().view()).into()), new)
+            }
+        };
         let changed = match &self.old {
+            // No two writes overlap, so what they have changed is what differs from the generated node.
             NodeContent::Generated => *canvas.changed(),
-            NodeContent::Edited(old) => Canvas::difference(canvas.view(), old.voxels.view()),
+            NodeContent::Edited(old) => canvas.difference_from(old.voxels.view()),
             NodeContent::Damaged => ALL,
         };
+        let is_edited = !fractions.is_empty()
+            || match old {
+                Some(_) => Canvas::difference(canvas.view(), generated().view()) != NONE,
+                None => *canvas.changed() != NONE,
+            };
         let old_fractions = old.map_or(&[][..], |old| &old.fractions);
-        let columns = Rect::around(&changed).union(unlike_columns(old_fractions, &fractions));
+        let changed_columns = Rect::around(&changed);
+        let columns = changed_columns.union(unlike_columns(old_fractions, &fractions));
         // A record that equals the generated node is surplus, though removing it changes nothing.
-        if columns.is_empty() && is_edited {
+        if columns.is_empty() && is_edited == old.is_some() {
             return None;
         }
         let record = is_edited.then(|| {
-            let (voxels, data) = (canvas.pack().into(), Box::default());
-            Arc::new(Record { voxels, fractions: fractions.into(), data })
+            let same = old.filter(|_| changed_columns.is_empty()).map(|old| old.voxels.clone());
+            let voxels = same.unwrap_or_else(|| canvas.pack().into());
+            Arc::new(Record { voxels, fractions: fractions.into(), data: Box::default() })
         });
-        Some(NodeUpdate { node: self.node, record, reach: Reach::of(&changed), columns })
+        let margin = margin(&changed, changed_columns, generated().view(), sources.blocks);
+        let change = Change::new(self.node, columns, margin, is_edited && old.is_some());
+        Some(NodeUpdate { change, record, reach: Reach::of(&changed) })
     }
 
-    /// Copies from `old` what was not derived again.
-    fn keep_the_rest(&self, old: &Record, new: &mut Downsample<'_>) {
-        let mut kept = ALL;
+    /// The voxels and the fractions of `old`, with the stale part as `generated`.
+    fn start_from(
+        &self,
+        old: &Record,
+        generated: &Voxels,
+    ) -> (Box<Canvas>, Vec<(Place, Fraction)>) {
+        let (mut stale, mut all) = (NONE, Rect::EMPTY);
         for &(octant, columns) in &self.octants {
-            columns
-                .moved(octant.xz() * HALF as i32)
-                .clear(&mut kept, 0xffff << (octant.y * HALF as i32));
+            let columns = columns.moved(octant.xz() * HALF as i32);
+            columns.mark(&mut stale, 0xffff << (octant.y * HALF as i32));
+            all = all.union(columns);
         }
-        if kept != NONE {
-            new.canvas().copy(old.voxels.view(), &kept, 0..SIZE);
-        }
-        new.fractions.extend(old.fractions.iter().filter(|(place, _)| {
+        let (mut canvas, [xs, _]) = (Box::new(Canvas::new(old.voxels.view())), all.ranges());
+        canvas.copy(generated.view(), &stale, xs);
+        let is_kept = |(place, _): &&(Place, Fraction)| {
             let [x, y, z] = place.coords();
-            kept[x][z] >> y & 1 == 1
-        }));
+            stale[x][z] >> y & 1 == 0
+        };
+        (canvas, old.fractions.iter().filter(is_kept).copied().collect())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Arc, Condvar, Mutex, MutexGuard, PoisonError,
+        Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
 };
@@ -15,10 +15,12 @@ use super::{
     Commit, Op, Receipt,
     batch::{BatchContext, BatchResult},
     catch_panic,
+    climb::RecentMembers,
     generated::GeneratedCache,
     upgrade::Plan,
 };
 use crate::{
+    lod::Workspace,
     model::{Blocks, EditId, Error, lock},
     save::{Archive, Format},
 };
@@ -34,6 +36,9 @@ pub(crate) struct EditQueue {
     pub archive: Archive,
     pub generated_cache: GeneratedCache,
     spawner: Spawner,
+    workspace: Workspace,
+    /// Only the editor's thread uses it.
+    recent: Mutex<RecentMembers>,
     /// Whether commits are queued for a world.
     pub(super) keeps_commits: bool,
     /// Never held while anything slow is done.
@@ -94,6 +99,8 @@ impl EditQueue {
             archive,
             generated_cache,
             spawner,
+            workspace: Workspace::default(),
+            recent: Mutex::default(),
             keeps_commits,
             state,
             has_work,
@@ -114,6 +121,8 @@ impl EditQueue {
             generated_cache: &self.generated_cache,
             blocks,
             spawner: &self.spawner,
+            workspace: &self.workspace,
+            recent: &self.recent,
         }
     }
 
@@ -165,7 +174,12 @@ impl EditQueue {
 
     /// The main loop of the editor's thread.
     pub(super) fn run(&self) {
+        let mut last_blocks = Weak::new();
         while let Some((ops, blocks)) = self.next_batch() {
+            // A block may have been given another kind.
+            if !std::mem::replace(&mut last_blocks, Arc::downgrade(&blocks)).ptr_eq(&last_blocks) {
+                *lock(&self.recent) = RecentMembers::default();
+            }
             match self.upgrade(&blocks, |_| ()) {
                 Ok(_) => self.apply_and_commit(&ops, &blocks),
                 Err(error) => ops.chunks(1).for_each(|op| self.commit(op, Err(error.clone()))),

@@ -2,13 +2,10 @@
 
 use super::{
     batch::{BatchContext, NODES_PER_PASS},
-    climb::{self, BesideDamage, Family, NodeContent, Stale},
+    climb::{self, BesideDamage, Change, Family, NodeContent, Stale},
     footprint::order,
 };
-use crate::{
-    lod::Rect,
-    model::{Error, Level, NodePos},
-};
+use crate::model::{Error, Level, NodePos};
 
 /// A family holds up to 65 records, most of which it shares with the next.
 pub(super) const FAMILIES_PER_PASS: usize = NODES_PER_PASS / 8;
@@ -24,7 +21,7 @@ impl BatchContext<'_> {
         let below = Level::new(level.index() - 1).unwrap_or_default();
         let mut nodes = self.archive.nodes(level)?;
         for children in self.archive.nodes(below)?.chunks(NODES_PER_PASS) {
-            let above = Stale::above(children.iter().map(|&it| (it, Rect::NODE)));
+            let above = Stale::above(children.iter().map(|&it| Change::whole(it)));
             nodes.extend(above.iter().map(|it| it.node));
         }
         nodes.sort_unstable_by_key(|&node| rank(node));
@@ -40,7 +37,7 @@ impl BatchContext<'_> {
         mut damaged: impl FnMut(Error),
     ) -> Result<Vec<Family>, Error> {
         let stale = Vec::from_iter(nodes.iter().map(|&node| Stale::whole(node)));
-        climb::gather(&stale, beside_damage, |node| {
+        climb::gather(&stale, beside_damage, None, |node| {
             let read = self.archive.read(node);
             let content = NodeContent::new(&read)?;
             read.err().into_iter().for_each(&mut damaged);

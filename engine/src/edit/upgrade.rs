@@ -114,9 +114,9 @@ impl EditQueue {
         damage: Option<Error>,
     ) {
         let changed = updates.iter().filter(|it| !it.reach.is_empty());
-        let coarse = changed.map(|it| (it.node, it.reach)).collect();
+        let coarse = changed.map(|it| (it.change.node, it.reach)).collect();
         let format = reached.map_or(Format::Current, |(last, _)| Format::Upgrading { last });
-        let records = updates.into_iter().map(|it| (it.node, it.record));
+        let records = updates.into_iter().map(|it| (it.change.node, it.record));
         self.archive.commit_upgrade(format, records.collect());
 
         let mut state = self.state();

@@ -7,18 +7,39 @@ use std::ops::{BitAnd, BitOr, BitXor, Shr};
 
 pub(super) const EVEN: u64 = 0x5555_5555_5555_5555;
 
+/// `array::from_fn` for four, in a form that is always inlined.
+#[inline(always)]
+pub(super) fn four<T>(each: impl Fn(usize) -> T) -> [T; 4] {
+    [each(0), each(1), each(2), each(3)]
+}
+
 /// The even bits of `word`, side by side.
 #[inline(always)]
 pub(super) fn even_bits(word: u32) -> u32 {
-    let steps = [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0xffff)];
-    steps.into_iter().fold(word & EVEN as u32, |bits, (by, kept)| (bits | bits >> by) & kept)
+    let bits = word & EVEN as u32;
+    let bits = (bits | bits >> 1) & 0x3333_3333;
+    let bits = (bits | bits >> 2) & 0x0f0f_0f0f;
+    let bits = (bits | bits >> 4) & 0x00ff_00ff;
+    (bits | bits >> 8) & 0xffff
 }
 
 /// The inverse of [`even_bits`].
 #[inline(always)]
 pub(super) fn to_even_bits(half: u32) -> u32 {
-    let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, EVEN as u32)];
-    steps.into_iter().fold(half, |bits, (by, kept)| (bits | bits << by) & kept)
+    let bits = (half | half << 8) & 0x00ff_00ff;
+    let bits = (bits | bits << 4) & 0x0f0f_0f0f;
+    let bits = (bits | bits << 2) & 0x3333_3333;
+    (bits | bits << 1) & EVEN as u32
+}
+
+/// Whether any of the `words` is not zero.
+#[inline(always)]
+pub(super) fn any<const N: usize>(words: &[[u32; N]; N]) -> bool {
+    let mut all = 0;
+    for &word in words.as_flattened() {
+        all |= word;
+    }
+    all != 0
 }
 
 /// The positions of the bits that are set in `word`, from the lowest.
@@ -33,12 +54,10 @@ pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
 
 /// Spreads `from` by up to 15 steps into bits that are `open`.
 #[inline(always)]
-pub(super) fn flood<W: Word>(mut from: W, mut open: W, shift: impl Fn(W, u32) -> W) -> W {
-    for by in [1, 2, 4, 8] {
-        from = from | open & shift(from, by);
-        open = open & shift(open, by);
-    }
-    from
+pub(super) fn flood(from: u64, open: u64, shift: impl Fn(u64, u32) -> u64) -> u64 {
+    let step =
+        |(from, open): (u64, u64), by| (from | open & shift(from, by), open & shift(open, by));
+    step(step(step(step((from, open), 1), 2), 4), 8).0
 }
 
 pub(super) trait Word:
@@ -95,8 +114,9 @@ pub(super) fn columns<W: Word>([a, b, c, d]: [W; 4]) -> Columns<W> {
 
 /// The children of the voxel at `bit`: bit 4 × x + 2 × z + y of the result.
 #[inline(always)]
-pub(super) fn eight(columns: &[u64; 4], bit: u32) -> u8 {
-    (0..4).fold(0, |children, c| children | ((columns[c] >> bit & 3) as u8) << (2 * c))
+pub(super) fn eight(columns: [u64; 4], bit: u32) -> u8 {
+    let [a, b, c, d] = four(|c| columns[c] >> bit & 3);
+    (a | b << 2 | c << 4 | d << 6) as u8
 }
 
 #[cfg(test)]
@@ -110,7 +130,7 @@ mod tests {
             let Count { any, two, four, all } = count(words);
             let expected = [1, 2, 4, 8].map(|least| children.count_ones() >= least);
             assert_eq!([any, two, four, all].map(|word| word >> 6 & 1 == 1), expected);
-            assert_eq!(eight(&words, 6), children);
+            assert_eq!(eight(words, 6), children);
             assert_eq!(
                 even_bits(to_even_bits(u32::from(children) * 257)),
                 u32::from(children) * 257

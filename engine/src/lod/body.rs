@@ -3,7 +3,7 @@
 use glam::USizeVec3;
 
 use super::{
-    HALF,
+    HALF, Rect,
     bits::even_bits,
     comparison::{OctantBits, children},
 };
@@ -13,7 +13,7 @@ use crate::model::{
 };
 
 /// Writes to `voxels` of the octant at `corner` the block that two of three of their children share, or
-/// else that of the third. A lone block is thus outvoted.
+/// else that of the third. A lone block is thus outvoted. There must be such voxels.
 #[inline(always)]
 pub(super) fn write(
     child: VoxelsRef<'_>,
@@ -21,8 +21,19 @@ pub(super) fn write(
     corner: USizeVec3,
     parent: &mut Canvas,
 ) {
+    if let Some(block) = child.uniform() {
+        let rows = |x: usize| {
+            let mut row = [0; HALF];
+            for z in 0..HALF {
+                row[z] = even_bits(voxels[x][z]) << corner.y;
+            }
+            row
+        };
+        return parent.paint_square([corner.x, corner.z], rows, block);
+    }
     let mut planes = vec![NONE; child.planes.len()];
-    for x in (0..HALF).filter(|&x| voxels[x] != [0; HALF]) {
+    let [xs, _] = Rect::around(voxels).ranges();
+    for x in xs.clone() {
         let mut unlike = [0; HALF];
         for plane in child.planes {
             one_turn_at_a_time();
@@ -42,14 +53,18 @@ pub(super) fn write(
         }
     }
     let body = VoxelsRef { palette: child.palette, planes: &planes };
-    parent.copy(body, &to_plane(voxels, corner), corner.x..corner.x + HALF);
+    parent.copy(body, &to_plane(voxels, corner), corner.x + xs.start..corner.x + xs.end);
 }
 
 #[inline(always)]
 fn to_plane(bits: &OctantBits, corner: USizeVec3) -> Plane {
     let mut plane = NONE;
     for (row, bits) in plane[corner.x..].iter_mut().zip(bits) {
-        row[corner.z..][..HALF].copy_from_slice(&bits.map(|word| word << corner.y));
+        one_turn_at_a_time();
+        let row = &mut row[corner.z..][..HALF];
+        for z in 0..HALF {
+            row[z] = even_bits(bits[z]) << corner.y;
+        }
     }
     plane
 }

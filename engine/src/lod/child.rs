@@ -5,11 +5,18 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::comparison::Comparison;
+use bytemuck::zeroed_box;
+
+use super::{
+    HALF,
+    bits::{any, ones},
+    comparison::Comparison,
+    workspace::Workspace,
+};
 use crate::model::{
     BlockId, BlockKind, Blocks, Face, Fraction, Level, NodePos, Record, Simd,
     voxels::{
-        Canvas, Plane, SIZE, Table, Voxels, VoxelsRef,
+        Canvas, Mapping, Plane, SIZE, Voxels, VoxelsRef,
         planes::{ALL, NONE},
     },
 };
@@ -19,20 +26,27 @@ use crate::model::{
 pub(crate) struct Sources<'a> {
     pub generated: &'a (dyn Fn(NodePos) -> Arc<Voxels> + Sync),
     pub blocks: &'a Blocks,
+    pub workspace: &'a Workspace,
 }
 
 /// A node and what has been worked out about it. All the octants that read it share one.
 pub(crate) struct Child {
     pub(super) node: NodePos,
-    pub(super) record: Option<Arc<Record>>,
+    record: Option<Arc<Record>>,
     contents: OnceLock<Box<Contents>>,
-    comparison: OnceLock<Box<Comparison>>,
+    as_generated: OnceLock<Box<Contents>>,
+    comparison: OnceLock<Arc<Comparison>>,
 }
 
 impl Child {
     /// With no record, the node is as generated.
     pub fn new(node: NodePos, record: Option<Arc<Record>>) -> Self {
-        Self { node, record, contents: OnceLock::new(), comparison: OnceLock::new() }
+        let (contents, as_generated, comparison) = Default::default();
+        Self { node, record, contents, as_generated, comparison }
+    }
+
+    pub fn record(&self) -> Option<&Arc<Record>> {
+        self.record.as_ref()
     }
 
     pub fn is_edited(&self) -> bool {
@@ -40,11 +54,31 @@ impl Child {
     }
 
     pub(super) fn contents(&self, sources: Sources<'_>) -> &Contents {
-        self.contents.get_or_init(|| Box::new(Contents::new(self, sources)))
+        match &self.record {
+            Some(record) => self
+                .contents
+                .get_or_init(|| Contents::new(self.node, Some(record.clone()), sources)),
+            None => self.as_generated(sources),
+        }
+    }
+
+    pub(super) fn as_generated(&self, sources: Sources<'_>) -> &Contents {
+        self.as_generated.get_or_init(|| Contents::new(self.node, None, sources))
+    }
+
+    /// Whether it has a record, other than for a user's data alone.
+    pub(super) fn has_changes(&self, sources: Sources<'_>) -> bool {
+        let has_changes =
+            |it: &Record| it.data.is_empty() || any(self.contents(sources).changed.plane());
+        self.record.as_deref().is_some_and(has_changes)
+    }
+
+    pub(super) fn is_compared(&self) -> bool {
+        self.comparison.get().is_some()
     }
 
     pub(super) fn comparison(&self, sources: Sources<'_>) -> &Comparison {
-        self.comparison.get_or_init(|| Comparison::new(self, sources))
+        self.comparison.get_or_init(|| Comparison::shared(self, sources))
     }
 }
 
@@ -86,58 +120,64 @@ pub(super) struct Classes {
     pub plant: Set,
     /// Solid blocks that are vegetation.
     pub wood: Set,
-    /// Cut-out blocks.
+    /// Those of them that are cut out.
     pub foliage: Set,
 }
 
+/// A bit for each field of [`Classes`] that a block is in.
+pub(super) fn classes_of(id: BlockId, blocks: &Blocks) -> u32 {
+    let kind = blocks.kind(id);
+    let solid = matches!(kind, BlockKind::Opaque | BlockKind::Cutout | BlockKind::Translucent);
+    let wood = solid && blocks.get(id).is_some_and(|block| block.is_vegetation());
+    let is_in = [
+        solid,
+        kind == BlockKind::Liquid,
+        kind == BlockKind::Plant,
+        wood,
+        wood && kind == BlockKind::Cutout,
+    ];
+    (0..5).fold(0, |classes, class| classes | u32::from(is_in[class]) << class)
+}
+
 impl Classes {
+    /// What people clear land of: wood and liquid.
+    pub fn clearable(&self) -> [&Set; 2] {
+        [&self.wood, &self.liquid]
+    }
+
     /// Only the rows `xs` are read.
     pub fn new(voxels: VoxelsRef<'_>, xs: Range<usize>, blocks: &Blocks) -> Self {
-        let classes = |&id: &BlockId| {
-            let kind = blocks.kind(id);
-            let solid =
-                matches!(kind, BlockKind::Opaque | BlockKind::Cutout | BlockKind::Translucent);
-            let wood = solid && blocks.get(id).is_some_and(|block| block.is_vegetation());
-            [
-                solid,
-                kind == BlockKind::Liquid,
-                kind == BlockKind::Plant,
-                wood,
-                kind == BlockKind::Cutout,
-            ]
-        };
-        let entries: Vec<[bool; 5]> = voxels.palette.iter().map(classes).collect();
-        let mut sets: [Set; 5] = std::array::from_fn(|class| {
-            match entries.iter().filter(|entry| entry[class]).count() {
-                0 => Set::None,
-                count if count == entries.len() => Set::All,
-                _ => Set::Some(Box::new(NONE)),
-            }
-        });
-        let mixed = sets.iter_mut().enumerate().filter_map(|(class, set)| match set {
-            Set::Some(plane) => Some((class, plane)),
-            _ => None,
-        });
-        let mut mixed: Vec<_> = mixed.collect();
-        if !mixed.is_empty() {
-            let value = |entry: &[bool; 5]| {
-                mixed
-                    .iter()
-                    .rev()
-                    .fold(0, |value, (class, _)| value << 1 | u32::from(entry[*class]))
+        let classes = |&id: &BlockId| classes_of(id, blocks);
+        let (any, all) =
+            voxels.palette.iter().map(classes).fold((0, !0), |(any, all), it| (any | it, all & it));
+        let mut sets =
+            [0, 1, 2, 3, 4].map(|class| if all >> class & 1 == 1 { Set::All } else { Set::None });
+        let mixed = u64::from(any & !all);
+        if mixed != 0 {
+            let value = |id| {
+                ones(mixed)
+                    .zip(0..)
+                    .fold(0, |value, (class, n)| value | (classes(id) >> class & 1) << n)
             };
-            let (simd, mut table) = (Simd::detect(), Table::default());
-            table.set(entries.iter().map(value), mixed.len());
-            let planes = &voxels.planes[..crate::model::voxels::planes::depth(entries.len())];
+            let values: Vec<_> = voxels.palette.iter().map(value).collect();
+            let mut planes: Vec<_> = ones(mixed).map(|_| Vec::with_capacity(SIZE)).collect();
+            planes.iter_mut().for_each(|rows| rows.resize(xs.start, [0; SIZE]));
+            let simd = Simd::detect();
             simd.run(
                 #[inline(always)]
                 || {
+                    let mut mapping = Mapping::new(&values, planes.len());
                     for x in xs {
-                        let rows = table.look_up(simd, planes, |plane| plane[x]);
-                        mixed.iter_mut().zip(rows).for_each(|((_, plane), row)| plane[x] = row.0);
+                        let rows = mapping.row(simd, voxels.planes, x);
+                        planes.iter_mut().zip(rows).for_each(|(plane, row)| plane.push(row.0));
                     }
                 },
             );
+            for (class, mut rows) in ones(mixed).zip(planes) {
+                rows.resize(SIZE, [0; SIZE]);
+                sets[class as usize] =
+                    Set::Some(rows.try_into().expect("a plane has that many rows"));
+            }
         }
         let [solid, liquid, plant, wood, foliage] = sets;
         Self { solid, liquid, plant, wood, foliage }
@@ -147,20 +187,31 @@ impl Classes {
 /// What a child holds now.
 pub(super) struct Contents {
     pub voxels: Arc<Voxels>,
+    pub generated: Arc<Voxels>,
     pub classes: Classes,
     /// The voxels that are not as generated.
     pub changed: Set,
-    /// The voxels that have a fraction, and those of them that are rounded up.
+    /// The block of all its solid voxels, if that is one. It is air if there are none.
+    pub only_solid: Option<BlockId>,
+    /// The voxels that have a fraction; those of them that hold something thin; those that are rounded up.
     pub inexact: Set,
+    pub thin: Set,
     pub rounded_up: Set,
     record: Option<Arc<Record>>,
     /// For each column, the index of its first fraction.
     starts: Box<[u16]>,
+    /// For each coarse voxel, what its children's fills lack or add to their plain ones.
+    corrections: Box<[i8]>,
+}
+
+#[inline(always)]
+fn coarse_index([x, y, z]: [usize; 3]) -> usize {
+    (x / 2 * HALF + z / 2) * HALF + y / 2
 }
 
 impl Contents {
-    fn new(child: &Child, sources: Sources<'_>) -> Self {
-        let (generated, record) = ((sources.generated)(child.node), child.record.clone());
+    fn new(node: NodePos, record: Option<Arc<Record>>, sources: Sources<'_>) -> Box<Self> {
+        let generated = (sources.generated)(node);
         let voxels = record.as_ref().map_or(&generated, |record| &record.voxels).clone();
         let mut classes = Classes::new(voxels.view(), 0..SIZE, sources.blocks);
         let changed = match (&record, voxels.uniform().zip(generated.uniform())) {
@@ -172,32 +223,57 @@ impl Contents {
                 || Canvas::difference(voxels.view(), generated.view()),
             ))),
         };
-        if child.node.level() != Level::FULL && !classes.plant.is_none() {
+        if node.level() != Level::FULL && !classes.plant.is_none() {
             // A coarse plant that the generator did not put there is ground with that plant's look.
             let ground = classes.plant.with(changed.plane(), |plant, changed| plant & changed);
             classes.solid = classes.solid.with(ground.plane(), |solid, ground| solid | ground);
             classes.plant = Set::None;
         }
-        let (inexact, rounded_up, starts) = (Set::None, Set::None, Box::default());
-        let mut contents = Self { voxels, classes, changed, inexact, rounded_up, record, starts };
+        let counts = |block: &&BlockId| {
+            !matches!(sources.blocks.kind(**block), BlockKind::Empty | BlockKind::Liquid)
+        };
+        let mut solids = voxels.view().palette.iter().filter(counts);
+        let first = solids.next().copied().unwrap_or_default();
+        let is_only = solids.next().is_none() && sources.blocks.kind(first) != BlockKind::Plant;
+        let only_solid = is_only.then_some(first);
+        let [inexact, thin, rounded_up] = [Set::None, Set::None, Set::None];
+        let (starts, corrections) = Default::default();
+        let mut contents = Self {
+            voxels,
+            generated,
+            classes,
+            changed,
+            only_solid,
+            inexact,
+            thin,
+            rounded_up,
+            record,
+            starts,
+            corrections,
+        };
         contents.index_fractions();
-        contents
+        contents.into()
     }
 
     fn index_fractions(&mut self) {
         let Some(record) = self.record.as_ref().filter(|it| !it.fractions.is_empty()) else {
             return;
         };
-        let (mut inexact, mut rounded_up) = (Box::new(NONE), Box::new(NONE));
-        let mut starts = vec![0; SIZE * SIZE];
+        let [mut inexact, mut thin, mut rounded_up] = [(); 3].map(|()| zeroed_box::<Plane>());
+        let (mut starts, mut corrections) = (vec![0; SIZE * SIZE], vec![0_i8; HALF.pow(3)]);
+        let solid = self.classes.solid.plane();
         for (index, (place, fraction)) in record.fractions.iter().enumerate().rev() {
             let [x, y, z] = place.coords();
             inexact[x][z] |= 1 << y;
+            thin[x][z] |= u32::from(fraction.area > fraction.fill) << y;
             rounded_up[x][z] |= u32::from(fraction.is_rounded_up) << y;
+            let plain = Fraction::plain(solid[x][z] >> y & 1 == 1).fill;
+            let correction = &mut corrections[coarse_index([x, y, z])];
+            *correction = correction.wrapping_add(fraction.fill as i8 - plain as i8);
             starts[x * SIZE + z] = index as u16;
         }
-        (self.inexact, self.rounded_up) = (Set::Some(inexact), Set::Some(rounded_up));
-        self.starts = starts.into();
+        [self.inexact, self.thin, self.rounded_up] = [inexact, thin, rounded_up].map(Set::Some);
+        (self.starts, self.corrections) = (starts.into(), corrections.into());
     }
 
     /// The fraction of the voxel, if it has one.
@@ -209,15 +285,25 @@ impl Contents {
         Some(record.fractions[usize::from(self.starts[x * SIZE + z]) + lower].1)
     }
 
+    /// What the fractions of `child` and its siblings add to their plain fills. The node must have some.
+    #[inline(always)]
+    pub fn correction(&self, child: [usize; 3]) -> i8 {
+        self.corrections[coarse_index(child)]
+    }
+
     /// Whether the four layers of voxels on `face` are wholly solid.
     pub fn is_solid_on(&self, face: Face) -> bool {
         let (solid, inexact) = (self.classes.solid.plane(), self.inexact.plane());
         let layers = if face.is_positive() { SIZE - 4..SIZE } else { 0..4 };
         let along = |axis| if face.axis() == axis { layers.clone() } else { 0..SIZE };
         let bits = if face.axis() == 1 { 0xf << layers.start } else { !0 };
-        self.is_all_solid()
-            || along(0)
-                .all(|x| along(2).fold(bits, |all, z| all & solid[x][z] & !inexact[x][z]) == bits)
+        let mut all = bits;
+        for x in along(0).filter(|_| !self.is_all_solid()) {
+            for z in along(2) {
+                all &= solid[x][z] & !inexact[x][z];
+            }
+        }
+        all == bits
     }
 
     pub fn is_all_solid(&self) -> bool {

@@ -1,31 +1,33 @@
 //! How an octant's children differ from the generated ones, and from the generated voxels over them.
 
-use std::array::from_fn;
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
+use glam::USizeVec3;
 
 use super::{
     HALF,
-    bits::{count, even_bits},
-    child::{Child, Classes, Set, Sources},
+    bits::{EVEN, any, count, four, to_even_bits},
+    child::{Child, Classes, Contents, Set, Sources, classes_of},
 };
 use crate::model::{
-    Simd,
+    BlockKind, Simd,
     simd::one_turn_at_a_time,
-    voxels::{Plane, SIZE},
+    voxels::{Plane, Voxels},
 };
 
-/// Some voxels of an octant: bit `y` of `bits[x][z]`.
+/// Some voxels of an octant: bit 2 × `y` of `bits[x][z]`.
 pub(super) type OctantBits = [[u32; HALF]; HALF];
 
-pub(super) const WHOLE_COLUMN: u32 = 0xffff;
+pub(super) const WHOLE_COLUMN: u32 = EVEN as u32;
 
 /// What can be cleared from an area, and yet be left standing on a coarser level.
 #[derive(Zeroable)]
 pub(super) struct Clearable {
     /// The voxels that the generator made of it.
     pub generated: OctantBits,
-    /// Bit `z` of word `x` is set if that column has lost a child of it.
+    /// The columns that have such a voxel, and those that have lost a child of it: bit `z` of word `x`.
+    pub columns: [u16; HALF],
     pub cut: [u16; HALF],
 }
 
@@ -35,17 +37,16 @@ pub(super) struct Comparison {
     pub touched: OctantBits,
     /// Those of them that have lost a solid or liquid child.
     pub dug: OctantBits,
-    /// The voxels that were generated solid, and whose children all are.
+    /// The voxels that were generated solid but not as wood, and whose children are all solid.
     pub rock: OctantBits,
     /// The voxels that were generated as air or as liquid, and whose children all are that.
     pub clear: OctantBits,
     /// The voxels that were generated solid.
     pub solid: OctantBits,
-    pub wood: Clearable,
-    pub liquid: Clearable,
+    /// For each of [`Classes::clearable`].
+    pub clearable: [Clearable; 2],
     pub is_touched: bool,
-    /// A column has been cut.
-    pub is_cut: bool,
+    pub is_all_touched: bool,
 }
 
 /// The four columns of children under the coarse column `z` of row `x`.
@@ -55,124 +56,176 @@ pub(super) fn children(plane: &Plane, x: usize, z: usize) -> [u32; 4] {
     [near[2 * z], near[2 * z + 1], far[2 * z], far[2 * z + 1]]
 }
 
-/// What `voxels` makes of the columns of children of each coarse column, packed.
+/// The columns that have any of `bits`.
 #[inline(always)]
-fn each(voxels: impl Fn(usize, usize) -> u32, out: &mut OctantBits) {
+fn columns(bits: &OctantBits) -> [u16; HALF] {
+    let mut columns = [0; HALF];
     for x in 0..HALF {
         one_turn_at_a_time();
         for z in 0..HALF {
-            out[x][z] = even_bits(voxels(x, z));
+            columns[x] |= u16::from(bits[x][z] != 0) << z;
         }
     }
+    columns
 }
 
-/// The voxels of which `all` or else any of the children are in `set`.
-#[inline(always)]
-fn over(set: &Set, all: bool) -> OctantBits {
-    let mut out = [[if set.is_none() { 0 } else { WHOLE_COLUMN }; HALF]; HALF];
-    match set {
-        Set::Some(plane) if all => each(|x, z| count(children(plane, x, z)).all, &mut out),
-        Set::Some(plane) => each(|x, z| count(children(plane, x, z)).any, &mut out),
-        Set::None | Set::All => {}
-    }
-    out
-}
+/// A row of a plane, split into its even and its odd columns.
+type Split = [[u32; HALF]; 2];
 
-/// The voxels that had a child in `then` which is not in `now`.
-#[inline(always)]
-fn lost(then: &Set, now: &Set) -> OctantBits {
-    let mut out = OctantBits::default();
-    if !then.is_none() && !matches!(now, Set::All) {
-        let (then, now) = (then.plane(), now.plane());
-        let gone = |x, z| {
-            let ([a, b, c, d], [e, f, g, h]) = (children(then, x, z), children(now, x, z));
-            count([a & !e, b & !f, c & !g, d & !h]).any
-        };
-        each(gone, &mut out);
+/// The children under one row of coarse columns.
+#[derive(Clone, Copy)]
+struct Row([Split; 2]);
+
+impl Row {
+    #[inline(always)]
+    fn of(set: &Set, x: usize) -> Self {
+        let (plane, mut row) = (set.plane(), [[[0; HALF]; 2]; 2]);
+        for (split, words) in row.iter_mut().zip(&plane[2 * x..]) {
+            one_turn_at_a_time();
+            for z in 0..HALF {
+                (split[0][z], split[1][z]) = (words[2 * z], words[2 * z + 1]);
+            }
+        }
+        Self(row)
     }
-    out
+
+    #[inline(always)]
+    fn at(&self, z: usize) -> [u32; 4] {
+        four(|c| self.0[c / 2][c % 2][z])
+    }
+
+    /// The voxels that have a child in this row which is not in `other`.
+    #[inline(always)]
+    fn beyond(&self, other: &Self, z: usize) -> u32 {
+        count(four(|c| self.at(z)[c] & !other.at(z)[c])).any & WHOLE_COLUMN
+    }
 }
 
 impl Comparison {
-    pub fn new(child: &Child, sources: Sources<'_>) -> Box<Self> {
-        let contents = child.contents(sources);
+    /// The voxels that were generated as wood.
+    #[inline(always)]
+    pub fn wood(&self) -> &OctantBits {
+        &self.clearable[0].generated
+    }
+
+    /// The voxels that were generated liquid.
+    #[inline(always)]
+    pub fn liquid(&self) -> &OctantBits {
+        &self.clearable[1].generated
+    }
+
+    pub fn shared(child: &Child, sources: Sources<'_>) -> Arc<Self> {
+        let (contents, parent) =
+            (child.contents(sources), (sources.generated)(child.node.parent()));
         let corner = (child.node.coords() & 1).as_usizevec3() * HALF;
-        let parent = (sources.generated)(child.node.parent());
+        let make = || Self::new(child, &parent, corner, sources);
+        match [&contents.voxels, &contents.generated, &parent].map(|voxels| voxels.uniform()) {
+            [Some(now), Some(then), Some(over)]
+                if contents.inexact.is_none() && sources.blocks.kind(now) != BlockKind::Plant =>
+            {
+                let classes = [now, then, over].map(|block| classes_of(block, sources.blocks));
+                sources.workspace.uniform((now != then, classes), make)
+            }
+            _ => make(),
+        }
+    }
+
+    fn new(child: &Child, parent: &Voxels, corner: USizeVec3, sources: Sources<'_>) -> Arc<Self> {
         let parent = Classes::new(parent.view(), corner.x..corner.x + HALF, sources.blocks);
-        let then = (!contents.changed.is_none())
-            .then(|| Classes::new((sources.generated)(child.node).view(), 0..SIZE, sources.blocks));
-        let mut this: Box<Self> = bytemuck::zeroed_box();
+        let contents = child.contents(sources);
+        let then = (!contents.changed.is_none()).then(|| &child.as_generated(sources).classes);
+        let mut shared: Arc<Self> = Arc::new(Self::zeroed());
+        let this = Arc::get_mut(&mut shared).expect("it is new");
         Simd::detect().run(
             #[inline(always)]
             || {
-                let octant = |set: &Set, out: &mut OctantBits| {
-                    for (out, row) in out.iter_mut().zip(&set.plane()[corner.x..]) {
-                        let row = &row[corner.z..][..HALF];
-                        (0..HALF).for_each(|z| out[z] = row[z] >> corner.y & WHOLE_COLUMN);
+                read_octant(&parent.solid, corner, &mut this.solid);
+                for (set, clearable) in parent.clearable().into_iter().zip(&mut this.clearable) {
+                    if !set.is_none() {
+                        read_octant(set, corner, &mut clearable.generated);
+                        clearable.columns = columns(&clearable.generated);
                     }
-                };
-                octant(&parent.solid, &mut this.solid);
-                octant(&parent.wood, &mut this.wood.generated);
-                octant(&parent.liquid, &mut this.liquid.generated);
+                }
                 let misleading = this.find_agreement(&contents.classes);
-                if let Some(then) = &then {
-                    this.find_changes(&contents.changed, then, &contents.classes, &misleading);
+                if let Some(then) = then {
+                    this.find_changes(contents, then, &misleading);
                 }
             },
         );
-        this
+        shared
     }
 
     /// Returns the voxels whose children are all of one class, which is not the generated voxel's.
     #[inline(always)]
     fn find_agreement(&mut self, now: &Classes) -> OctantBits {
-        let (any_solid, all_solid) = (over(&now.solid, false), over(&now.solid, true));
-        let (any_liquid, all_liquid) = (over(&now.liquid, false), over(&now.liquid, true));
         let mut misleading = OctantBits::default();
         for x in 0..HALF {
             one_turn_at_a_time();
+            let (solids, liquids) = (Row::of(&now.solid, x), Row::of(&now.liquid, x));
             for z in 0..HALF {
-                let (solid, liquid) = (self.solid[x][z], self.liquid.generated[x][z]);
-                let all_air = (any_solid[x][z] | any_liquid[x][z]) ^ WHOLE_COLUMN;
-                self.rock[x][z] = solid & all_solid[x][z];
-                self.clear[x][z] = liquid & all_liquid[x][z] | !(solid | liquid) & all_air;
-                misleading[x][z] = (all_air | all_solid[x][z] | all_liquid[x][z])
-                    & !(self.rock[x][z] | self.clear[x][z]);
+                let (solid, liquid) = (count(solids.at(z)), count(liquids.at(z)));
+                let (was_solid, was_liquid) = (self.solid[x][z], self.liquid()[x][z]);
+                let air = !(solid.any | liquid.any) & WHOLE_COLUMN;
+                let (rock, clear) = (
+                    was_solid & solid.all,
+                    was_liquid & liquid.all | !(was_solid | was_liquid) & air,
+                );
+                (self.rock[x][z], self.clear[x][z]) = (rock & !self.wood()[x][z], clear);
+                misleading[x][z] = (air | solid.all | liquid.all) & !(rock | clear);
             }
         }
         misleading
     }
 
     #[inline(always)]
-    fn find_changes(
-        &mut self,
-        changed: &Set,
-        then: &Classes,
-        now: &Classes,
-        misleading: &OctantBits,
-    ) {
-        let (any, changed) = (over(changed, false), changed.plane());
-        each(|x, z| count(children(changed, x, z)).two, &mut self.touched);
-        let (solid, liquid) = (lost(&then.solid, &now.solid), lost(&then.liquid, &now.liquid));
-        let mut is_touched = 0;
+    fn find_changes(&mut self, contents: &Contents, then: &Classes, misleading: &OctantBits) {
+        let (now, mut all_touched) = (&contents.classes, [WHOLE_COLUMN; HALF]);
         for x in 0..HALF {
             one_turn_at_a_time();
+            let (changed, thin) = (Row::of(&contents.changed, x), Row::of(&contents.thin, x));
             for z in 0..HALF {
-                self.touched[x][z] |= any[x][z] & misleading[x][z];
-                self.dug[x][z] = self.touched[x][z] & (solid[x][z] | liquid[x][z]);
-                is_touched |= self.touched[x][z];
+                // One child alone also counts if it is thin, as on a slanting line.
+                let thin = count(four(|c| changed.at(z)[c] & thin.at(z)[c])).any;
+                let changed = count(changed.at(z));
+                self.touched[x][z] =
+                    (changed.two | thin | changed.any & misleading[x][z]) & WHOLE_COLUMN;
+                all_touched[z] &= self.touched[x][z];
             }
         }
-        let columns = |bits: &OctantBits| -> [u16; HALF] {
-            from_fn(|x| (0..HALF).fold(0, |row, z| row | u16::from(bits[x][z] != 0) << z))
-        };
-        if !then.wood.is_none() {
-            self.wood.cut = columns(&lost(&then.wood, &now.wood));
+        (self.is_touched, self.is_all_touched) =
+            (any(&self.touched), all_touched == [WHOLE_COLUMN; HALF]);
+        let sets =
+            [(&then.wood, &now.wood), (&then.liquid, &now.liquid), (&then.solid, &now.solid)];
+        for (kind, (then, now)) in sets.into_iter().enumerate() {
+            if then.is_none() || matches!(now, Set::All) {
+                continue;
+            }
+            let mut lost = OctantBits::default();
+            for x in 0..HALF {
+                one_turn_at_a_time();
+                let (then, now) = (Row::of(then, x), Row::of(now, x));
+                for z in 0..HALF {
+                    lost[x][z] = then.beyond(&now, z);
+                    // Wood that is gone is also a solid that is gone, unless another has taken its place.
+                    self.dug[x][z] |=
+                        lost[x][z] & self.touched[x][z] & if kind == 0 { 0 } else { !0 };
+                }
+            }
+            if let Some(clearable) = self.clearable.get_mut(kind) {
+                clearable.cut = columns(&lost);
+            }
         }
-        if !then.liquid.is_none() {
-            self.liquid.cut = columns(&liquid);
+    }
+}
+
+/// Reads the octant at `corner` of a parent's `set`.
+#[inline(always)]
+fn read_octant(set: &Set, corner: USizeVec3, out: &mut OctantBits) {
+    for (out, row) in out.iter_mut().zip(&set.plane()[corner.x..]) {
+        one_turn_at_a_time();
+        let row = &row[corner.z..][..HALF];
+        for z in 0..HALF {
+            out[z] = to_even_bits(row[z] >> corner.y & 0xffff);
         }
-        self.is_touched = is_touched != 0;
-        self.is_cut = [self.wood.cut, self.liquid.cut] != [[0; HALF]; 2];
     }
 }

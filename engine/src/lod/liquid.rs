@@ -25,12 +25,16 @@ impl Column {
     #[inline(always)]
     pub fn new(window: &Window<'_>, shape: &Shape, x: usize, z: usize, links: u64) -> Self {
         let thin = shape.thin[x][z] | links;
-        let (solid, mut liquid) = (shape.full[x][z] | thin, window.liquid(x, z));
-        if liquid == [0; 4] {
+        let (solid, liquid) = (shape.full[x][z] | thin, window.liquid(x, z));
+        if liquid[0] | liquid[1] | liquid[2] | liquid[3] == 0 {
             return Self { solid, ..Self::default() };
         }
-        let (children, too_high) =
-            (window.words.solid[x][z], window.read(x, z, |it| &it.rounded_up));
+        let (children, mut liquid) =
+            (window.words.solid.at(x, z), window.with_sunken_plants(x, z, liquid));
+        let too_high = match window.words.inexact[x][z] {
+            0 => [0; 4],
+            _ => window.read(x, z, |node| &node.rounded_up),
+        };
         let (mut surfaces, mut air, mut rounded_up) = ([0; 4], [0; 4], 0);
         for c in 0..4 {
             // The window ends at the highest bit, but a liquid need not.

@@ -4,61 +4,42 @@
 //! that was rounded away passes to the voxel that is left bare. The children that they hit then vote.
 
 use super::{
-    bits::ones,
+    bits::{four, ones},
     shape::Shape,
     window::{Grid, Voxel, Window},
 };
 use crate::model::BlockId;
 
-/// The blocks that some rays hit. Of those with the most votes, the first wins.
-struct Votes<const N: usize> {
-    blocks: [BlockId; N],
-    count: usize,
-}
+/// From this level up, children are about as wide as a crown, and their canopy is dithered.
+const FIRST_DITHERED: u8 = 2;
 
-impl<const N: usize> Votes<N> {
-    #[inline(always)]
-    fn new() -> Self {
-        Self { blocks: [BlockId::AIR; N], count: 0 }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, block: BlockId) {
-        self.blocks[self.count] = block;
-        self.count += 1;
-    }
-
-    #[inline(always)]
-    fn winner(&self) -> Option<BlockId> {
-        let mut best = (0, None);
-        for (n, &block) in self.blocks[..self.count].iter().enumerate() {
-            if 2 * best.0 >= self.count {
-                break;
-            }
-            let votes = self.blocks[n..].iter().filter(|&&other| other == block).count();
-            if votes > best.0 {
-                best = (votes, Some(block));
-            }
-        }
-        best.1
-    }
-}
-
-/// The highest bit of `word` that is set.
+/// The block that most of four rays hit. Of equals it is the first. Air stands for a miss.
 #[inline(always)]
-fn highest(word: u64) -> Option<u32> {
-    word.checked_ilog2()
+fn winner([a, b, c, d]: [BlockId; 4]) -> Option<BlockId> {
+    let is_hit = |block: BlockId| block != BlockId::AIR;
+    let winner = match () {
+        () if is_hit(a) && (a == b || a == c || a == d) => a,
+        () if is_hit(b) && (b == c || b == d) => b,
+        () if is_hit(c) && c == d => c,
+        () if is_hit(a) => a,
+        () if is_hit(b) => b,
+        () if is_hit(c) => c,
+        () => d,
+    };
+    is_hit(winner).then_some(winner)
 }
 
-/// The sides of a voxel: the axis among x and z, and whether it is the upper one.
-const SIDES: [(usize, bool); 4] = [(0, false), (0, true), (1, false), (1, true)];
+#[inline(always)]
+fn any([a, b, c, d]: [u64; 4]) -> bool {
+    a | b | c | d != 0
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Looks<'a, 'b> {
     pub window: &'a Window<'b>,
     pub shape: &'a Shape,
     /// The solid voxels of the wanted columns and of those beside them, links aside.
-    pub firm: &'a Grid<u64>,
+    pub firm: &'a Grid,
 }
 
 impl Looks<'_, '_> {
@@ -70,142 +51,138 @@ impl Looks<'_, '_> {
         solid & !(beside & solid << 2 & solid >> 2)
     }
 
-    /// The columns of children, in the order in which they settle a tie.
-    #[inline(always)]
-    fn order(&self) -> [usize; 4] {
-        [0, 1, 2, 3].map(|column| column ^ self.window.decider)
-    }
-
     /// The block of a voxel in a column with these `solid` ones. `None` if no child near it is solid.
     #[inline(always)]
     pub fn of_solid(&self, voxel: Voxel, solid: u64) -> Option<BlockId> {
-        let above = solid >> voxel.bit >> 2;
-        if above & 1 == 0
-            && let Some(block) =
-                self.seen_from_above(voxel, if above & 4 == 0 { 0x3f } else { 0xf })
-        {
-            return Some(block);
+        let (Voxel { x, z, bit }, mut block) = (voxel, None);
+        let children = self.window.words.solid.at(x, z);
+        if solid >> bit & 4 == 0 {
+            block = self.seen_from_above(voxel, solid);
         }
-        self.seen_from_the_sides(voxel)
-            .or_else(|| {
-                let is_open_below = (solid << 2) >> voxel.bit & 1 == 0;
-                is_open_below.then(|| self.seen_from_below(voxel)).flatten()
-            })
-            .or_else(|| self.within(voxel))
-    }
-
-    /// `heights` has a bit for each child from the voxel's lowest up that a ray may stop at.
-    #[inline(always)]
-    fn seen_from_above(&self, Voxel { x, z, bit }: Voxel, heights: u64) -> Option<BlockId> {
-        let window = self.window;
-        let mut tops = window.words.solid[x][z].map(|solid| solid & !(solid >> 1) & heights << bit);
-        let liquid = window.liquid(x, z);
-        let dry = [0, 1, 2, 3].map(|c| tops[c] & !(liquid[c] >> 1));
-        // A shore looks like its dry part.
-        let is_dry = dry != [0; 4];
-        if is_dry {
-            tops = dry;
+        if block.is_none() {
+            block = self.seen_from_a_side(voxel);
         }
-        let plants = match is_dry && window.has_plants {
-            true => window.read(x, z, |node| &node.classes.plant),
-            false => [0; 4],
+        if block.is_some() {
+            return block;
+        }
+        let bottoms = four(|c| children[c] & !(children[c] << 1) & 0xf << (bit - 2));
+        let hits = if (solid << 2) >> bit & 1 == 0 && any(bottoms) {
+            four(|c| bottoms[c] & bottoms[c].wrapping_neg())
+        } else {
+            // No ray finds it, so it takes after its own children, or else those just under it.
+            four(|c| children[c] & 0x3f << (bit - 4))
         };
-        let mut votes = Votes::<4>::new();
-        for c in self.order() {
-            if let Some(top) = highest(tops[c]) {
-                votes.add(window.block(x, z, c, top + (plants[c] >> top >> 1 & 1) as u32));
-            }
-        }
-        votes.winner()
-    }
-
-    #[inline(always)]
-    fn seen_from_the_sides(&self, voxel: Voxel) -> Option<BlockId> {
-        let Voxel { x, z, bit } = voxel;
-        let beyond = |(axis, is_upper): (usize, bool), steps: usize| {
-            let mut at = [x, z];
-            at[axis] = if is_upper { at[axis] + steps } else { at[axis] - steps };
-            at
-        };
-        let (mut open, mut outdoors) = (0_u64, 0);
-        for (n, side) in SIDES.into_iter().enumerate() {
-            let [x, z] = beyond(side, 1);
-            open |= (!self.firm[x][z] >> bit & 1) << n;
-            outdoors |= u64::from(self.shape.any[x][z] >> bit & 0x5550 == 0) << n;
-        }
-        if open == 0 {
-            return None;
-        }
-        // The outside of a wall is the one with nothing over it.
-        let open = if open & outdoors == 0 { open } else { open & outdoors };
-        let mut votes = Votes::<16>::new();
-        for side @ (axis, is_upper) in ones(open).map(|n| SIDES[n as usize]) {
-            for across in 0..2 {
-                // The columns of children along the ray, from the one before its start.
-                let column = |depth: usize| {
-                    let ([x, z], along) =
-                        (beyond(side, (5 - depth) / 2), (depth + usize::from(is_upper)) % 2);
-                    (x, z, if axis == 0 { 2 * along + across } else { 2 * across + along })
-                };
-                let solid =
-                    |(x, z, c): (usize, usize, usize)| self.window.words.solid[x][z][c] >> bit & 3;
-                let (mut before, mut flying) = (solid(column(1)), 3);
-                for (x, z, c) in (2..6).map(column) {
-                    let here = solid((x, z, c));
-                    let hits = here & !before & flying;
-                    for y in [1, 0].into_iter().filter(|y| hits >> y & 1 == 1) {
-                        votes.add(self.window.block(x, z, c, bit + y));
-                    }
-                    (before, flying) = (here, flying & !hits);
-                }
-            }
-        }
-        votes.winner()
-    }
-
-    #[inline(always)]
-    fn seen_from_below(&self, Voxel { x, z, bit }: Voxel) -> Option<BlockId> {
-        let mut votes = Votes::<4>::new();
-        for c in self.order() {
-            let solid = self.window.words.solid[x][z][c];
-            if let Some(bottom) = ones(solid & !(solid << 1) & 0xf << (bit - 2)).next() {
-                votes.add(self.window.block(x, z, c, bottom));
-            }
-        }
-        votes.winner()
-    }
-
-    /// For a voxel that no ray finds: its own children, or else those just under it.
-    #[inline(always)]
-    fn within(&self, voxel: Voxel) -> Option<BlockId> {
-        self.uppermost(voxel, self.window.words.solid[voxel.x][voxel.z], 0x3f << (voxel.bit - 4))
+        self.vote(voxel, hits)
     }
 
     /// The block of a liquid voxel. Its surface may have come down from the voxel above, and among plants
     /// the nearest liquid may be further up.
     #[inline(always)]
     pub fn of_liquid(&self, voxel: Voxel) -> Option<BlockId> {
-        let liquid = self.window.read(voxel.x, voxel.z, |node| &node.classes.liquid);
-        self.uppermost(voxel, liquid, 7 << voxel.bit)
-            .or_else(|| self.uppermost(voxel, liquid, u64::MAX << voxel.bit))
+        let liquid = self.window.liquid(voxel.x, voxel.z);
+        let near = four(|c| liquid[c] & 7 << voxel.bit);
+        self.vote(voxel, if any(near) { near } else { four(|c| liquid[c] & u64::MAX << voxel.bit) })
+    }
+
+    /// The vote of the highest of the `children` in each column.
+    #[inline(always)]
+    fn vote(&self, Voxel { x, z, bit }: Voxel, children: [u64; 4]) -> Option<BlockId> {
+        let blocks = self.window.blocks(x, z, four(|c| children[c].checked_ilog2().unwrap_or(bit)));
+        let hit = |c: usize| if children[c] == 0 { BlockId::AIR } else { blocks[c] };
+        winner(four(|n| hit(n ^ self.window.decider & 3)))
     }
 
     #[inline(always)]
-    fn uppermost(&self, voxel: Voxel, children: [u64; 4], heights: u64) -> Option<BlockId> {
-        let mut votes = Votes::<4>::new();
-        for c in self.order() {
-            if let Some(top) = highest(children[c] & heights) {
-                votes.add(self.window.block(voxel.x, voxel.z, c, top));
+    fn seen_from_above(&self, voxel: Voxel, solid: u64) -> Option<BlockId> {
+        let (window, Voxel { x, z, bit }) = (self.window, voxel);
+        // The rays start two voxels higher, if those are both open.
+        let heights = (if solid >> bit & 0x10 == 0 { 0x3f } else { 0xf }) << bit;
+        let children = window.words.solid.at(x, z);
+        let all = four(|c| children[c] & !(children[c] >> 1));
+        let (mut tops, foliage) = (four(|c| all[c] & heights), window.foliage(x, z));
+        let is_foliage = |tops: u64, c: usize| tops & foliage[c] > tops & !foliage[c];
+        let is_canopy = any(four(|c| is_foliage(tops[c], c).into()));
+        if is_canopy && (solid << 2) >> bit & 1 == 1 {
+            // Where the canopy has become ground, the ground in its gaps has a say.
+            tops = four(|c| all[c] & (heights | (heights - 1)));
+        }
+        // A shore looks like its dry part.
+        let liquid = window.liquid(x, z);
+        let dry = four(|c| tops[c] & !(liquid[c] >> 1));
+        if any(dry) {
+            tops = dry;
+        }
+        if is_canopy && window.level.index() >= FIRST_DITHERED {
+            // A majority would grow with each level. This keeps the canopy's share of each four columns.
+            let rays = tops.iter().filter(|&&tops| tops != 0).count();
+            let leafy = (0..4).filter(|&c| is_foliage(tops[c], c)).count();
+            let is_leafy = 8 * leafy > [1, 5, 7, 3][x % 2 * 2 + z % 2] * rays;
+            tops = four(|c| if is_foliage(tops[c], c) == is_leafy { tops[c] } else { 0 });
+        }
+        if window.has_plants && !any(four(|c| liquid[c] & heights)) {
+            let plants = window.read(x, z, |node| &node.classes.plant);
+            tops = four(|c| tops[c] | tops[c] << 1 & plants[c]);
+        }
+        if any(tops) { self.vote(voxel, tops) } else { None }
+    }
+
+    /// The first side that any ray hits counts. They are −x, +x, −z and +z.
+    #[inline(always)]
+    fn seen_from_a_side(&self, voxel: Voxel) -> Option<BlockId> {
+        let (mut open, mut outdoors) = (0_u64, 0);
+        for n in 0..4 {
+            let Voxel { x, z, bit } = voxel.beside(n & 2, n % 2);
+            open |= (!self.firm[x][z] >> bit & 1) << n;
+            outdoors |= u64::from(self.shape.any[x][z] >> bit & 0x5550 == 0) << n;
+        }
+        // The outside of a wall is the one with nothing over it.
+        for n in ones(open & outdoors | (open & !outdoors) << 4).map(|n| n as usize % 4) {
+            if let Some(block) = self.seen_from(voxel, n & 2, n % 2) {
+                return Some(block);
             }
         }
-        votes.winner()
+        None
+    }
+
+    /// Four rays go through the neighbour on `side` along `axis`, and then through the voxel.
+    #[inline(always)]
+    fn seen_from(&self, voxel: Voxel, axis: usize, side: usize) -> Option<BlockId> {
+        let (next, solid) = (voxel.beside(axis, side), &self.window.words.solid);
+        let (along, across) = if axis == 0 { (2, 1) } else { (1, 2) };
+        let (near, far) = (side * along, (1 - side) * along);
+        // Two bits for each child on the way, from the first that a ray can hit.
+        let facing = |line: usize| {
+            let pair =
+                |at: Voxel, c: usize| solid.column(at.x, at.z, c + line * across) >> at.bit & 3;
+            let children = pair(next.beside(axis, side), far)
+                | pair(next, near) << 2
+                | pair(next, far) << 4
+                | pair(voxel, near) << 6
+                | pair(voxel, far) << 8;
+            (children & !(children << 2)) >> 2
+        };
+        let facing = [facing(0), facing(1)];
+        let hit = |y: u32, line: usize| match (facing[line] >> y & 0x55).trailing_zeros() {
+            u64::BITS => BlockId::AIR,
+            step => {
+                let (at, c) =
+                    (if step < 4 { next } else { voxel }, if step & 2 == 0 { near } else { far });
+                self.window.block(at.x, at.z, c + line * across, at.bit + y)
+            }
+        };
+        // The upper rays come first, since the lower ones may hit the ground.
+        match [hit(1, 0), hit(1, 1)] {
+            [a, b] if a == b && a != BlockId::AIR => Some(a),
+            [a, b] => winner([a, b, hit(0, 0), hit(0, 1)]),
+        }
     }
 
     /// The highest solid child at or under `voxel` whose block is not `unwanted`.
     #[cold]
     pub fn other_than(&self, Voxel { x, z, bit }: Voxel, unwanted: BlockId) -> Option<BlockId> {
-        let children = (0..bit + 4).rev().flat_map(|bit| self.order().map(|c| (c, bit)));
-        let solid = children.filter(|&(c, bit)| self.window.words.solid[x][z][c] >> bit & 1 == 1);
+        let children = (0..bit + 4).rev().flat_map(|bit| four(|c| (c, bit)));
+        let solid =
+            children.filter(|&(c, bit)| self.window.words.solid.column(x, z, c) >> bit & 1 == 1);
         solid.map(|(c, bit)| self.window.block(x, z, c, bit)).find(|&block| block != unwanted)
     }
 }

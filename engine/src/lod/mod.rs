@@ -13,6 +13,8 @@ mod bits;
 mod body;
 mod child;
 mod comparison;
+mod cover;
+mod leftovers;
 mod liquid;
 mod look;
 mod octant;
@@ -21,13 +23,16 @@ mod rect;
 mod shape;
 mod trust;
 mod window;
+mod workspace;
 
 pub(crate) use child::{Child, Sources};
+pub(crate) use leftovers::margin;
 pub(crate) use octant::{Around, Downsample};
 pub(crate) use plants::overlay_records;
 pub(crate) use rect::Rect;
+pub(crate) use workspace::Workspace;
 
 /// Coarse voxels along the edge of an octant.
 pub(crate) const HALF: usize = 16;
-/// How many columns to each side a coarse voxel depends on.
-pub(crate) const RING: usize = 2;
+/// How many columns to each side the shape and the look of a coarse voxel depend on.
+const RING: usize = 2;

@@ -2,35 +2,51 @@
 
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
 use glam::{IVec2, USizeVec3};
 
 use super::{
     Child, HALF, RING, Rect, Sources,
-    bits::{EVEN, count, even_bits, ones, to_even_bits},
+    bits::{EVEN, any, count, ones},
     body,
     comparison::OctantBits,
     liquid::Column,
     look::Looks,
-    shape::Shape,
+    shape::{Shape, fraction},
     trust::Trust,
-    window::{FLOOR, Grid, Voxel, WIDE, Window},
+    window::{FLOOR, Grid, Stack, Voxel, WIDE, Window, Words},
 };
 use crate::model::{
     BlockId, BlockKind, Face, Fraction, NodePos, Place, Simd,
+    simd::one_turn_at_a_time,
     voxels::{Canvas, Voxels, VoxelsRef},
 };
 
-/// A child and the 26 around it, by x, z and y. Only [those that are needed](Self::stacks_under) are there.
-pub(crate) struct Around<'a>(pub [[Option<[&'a Child; 3]>; 3]; 3]);
+/// A child and the 26 around it, by x, z and y.
+pub(crate) struct Around<'a>(pub [[[&'a Child; 3]; 3]; 3]);
 
 impl<'a> Around<'a> {
-    /// The stacks of three children that these `columns` of the octant depend on.
-    pub fn stacks_under(columns: Rect) -> Rect {
+    /// The stacks of three children in the window of these `columns` of the octant.
+    pub(super) fn stacks_under(columns: Rect) -> Rect {
         columns.grown(RING).coarser(HALF.ilog2() as i32).moved(IVec2::ONE)
     }
 
     pub(super) fn stack(&self, x: usize, z: usize) -> [&'a Child; 3] {
-        self.0[x][z].expect("the caller has read every stack under the columns")
+        self.0[x][z]
+    }
+
+    /// What the octant sees in the stack at `x`, `z`.
+    ///
+    /// Generating an untouched stack would cost more than all the rest. The generated land on that border
+    /// of the octant's own stack stands in for it.
+    pub(super) fn view(&self, x: usize, z: usize, sources: Sources<'_>) -> Stack<'a> {
+        let stack = self.stack(x, z);
+        let is_stand_in = (x, z) != (1, 1) && !stack.iter().any(|child| child.has_changes(sources));
+        let nodes = match is_stand_in {
+            true => self.stack(1, 1).map(|child| child.as_generated(sources)),
+            false => stack.map(|child| child.contents(sources)),
+        };
+        Stack { nodes, is_stand_in }
     }
 }
 
@@ -38,10 +54,17 @@ impl<'a> Around<'a> {
 pub(crate) struct Downsample<'a> {
     node: NodePos,
     sources: Sources<'a>,
-    /// The generated node and what has been written over it, once there is anything to write.
-    voxels: Option<(Arc<Voxels>, Canvas)>,
+    generated: Option<Arc<Voxels>>,
+    canvas: Option<Box<Canvas>>,
     /// In order within each octant.
-    pub fractions: Vec<(Place, Fraction)>,
+    fractions: Vec<(Place, Fraction)>,
+}
+
+#[derive(Zeroable)]
+pub(super) struct Scratch {
+    words: Words,
+    shape: Shape,
+    firm: Grid,
 }
 
 /// The voxels of an octant that are written together.
@@ -49,66 +72,56 @@ pub(crate) struct Downsample<'a> {
 struct Wholesale {
     air: OctantBits,
     bodies: OctantBits,
-}
-
-/// The voxels of an octant's column, in a word of the window.
-#[inline(always)]
-fn widen(bits: u32) -> u64 {
-    u64::from(to_even_bits(bits)) << FLOOR
-}
-
-#[inline(always)]
-fn narrow(word: u64) -> u32 {
-    even_bits((word >> FLOOR) as u32)
+    /// Those of the only solid block that is near.
+    solids: OctantBits,
+    only_solid: BlockId,
 }
 
 impl<'a> Downsample<'a> {
-    pub fn new(node: NodePos, sources: Sources<'a>) -> Self {
-        Self { node, sources, voxels: None, fractions: Vec::new() }
+    /// It writes to `canvas`, in which the octants to come must be as generated. With none, the whole
+    /// node is.
+    pub fn new(node: NodePos, sources: Sources<'a>, canvas: Option<Box<Canvas>>) -> Self {
+        Self { node, sources, generated: None, canvas, fractions: Vec::new() }
     }
 
-    /// The voxels so far, which start as generated.
-    pub fn canvas(&mut self) -> &mut Canvas {
-        &mut self.voxels().1
+    fn generated(&mut self) -> &Voxels {
+        self.generated.get_or_insert_with(|| (self.sources.generated)(self.node))
     }
 
-    fn voxels(&mut self) -> &mut (Arc<Voxels>, Canvas) {
-        self.voxels.get_or_insert_with(|| {
-            let generated = (self.sources.generated)(self.node);
-            let canvas = Canvas::new(generated.view());
-            (generated, canvas)
-        })
+    #[inline(always)]
+    fn canvas(&mut self) -> &mut Canvas {
+        self.canvas
+            .get_or_insert_with(|| Canvas::new((self.sources.generated)(self.node).view()).into())
     }
 
-    /// The voxels, unless none was written, and the fractions.
-    pub fn finish(mut self) -> (Option<Canvas>, Vec<(Place, Fraction)>) {
-        self.fractions.sort_by_key(|entry| entry.0);
-        (self.voxels.map(|voxels| voxels.1), self.fractions)
+    /// The voxels, unless it had none and wrote none, and the fractions in any order.
+    pub fn finish(self) -> (Option<Box<Canvas>>, Vec<(Place, Fraction)>) {
+        (self.canvas, self.fractions)
     }
 
     /// Makes `columns` of the octant over the child in the middle of `around`. It panics if the generator
     /// does.
     pub fn add(&mut self, around: &Around<'_>, columns: Rect) {
         let sources = self.sources;
-        let Some(trust) = Trust::new(around, columns, sources) else { return };
         let child = around.stack(1, 1)[1];
         let corner = (child.node.coords() & 1).as_usizevec3() * HALF;
-        let plain = without_a_surface(around, &trust, sources);
         Simd::detect().run(
             #[inline(always)]
             || {
-                let wholesale = match plain {
-                    Some(wholesale) => wholesale,
-                    None => self.add_surface(
-                        &Window::new(around, trust.columns, sources),
-                        &trust,
-                        corner,
-                    ),
-                };
+                let Some(trust) = &Trust::new(around, columns, sources) else { return };
+                let mut wholesale = Wholesale::default();
+                if !add_without_a_surface(around, trust, sources, &mut wholesale) {
+                    self.add_surface(around, trust, corner, &mut wholesale);
+                }
+                let Wholesale { air, bodies, solids, only_solid } = &wholesale;
                 let own = child.contents(sources).voxels.view();
-                let air = VoxelsRef::filled(&BlockId::AIR);
-                for (from, voxels) in [(air, &wholesale.air), (own, &wholesale.bodies)] {
-                    if *voxels != OctantBits::default() {
+                let parts = [
+                    (VoxelsRef::filled(&BlockId::AIR), air),
+                    (own, bodies),
+                    (VoxelsRef::filled(only_solid), solids),
+                ];
+                for (from, voxels) in parts {
+                    if any(voxels) {
                         body::write(from, voxels, corner, self.canvas());
                     }
                 }
@@ -116,125 +129,143 @@ impl<'a> Downsample<'a> {
         );
     }
 
-    /// Writes the voxels that are seen or partly filled, and gives the rest.
+    /// Writes the voxels that are seen or partly filled, and leaves the rest in `wholesale`.
     #[inline(always)]
     fn add_surface(
         &mut self,
-        window: &Window<'_>,
+        around: &Around<'_>,
         trust: &Trust<'_>,
         corner: USizeVec3,
-    ) -> Wholesale {
-        let (shape, mut firm): (_, Grid<u64>) = (Shape::new(window), [[0; WIDE]; WIDE]);
+        wholesale: &mut Wholesale,
+    ) {
+        let mut scratch = self.sources.workspace.take_scratch();
+        let Scratch { words, shape, firm } = &mut *scratch;
+        let window = &Window::new(around, trust.columns, self.sources, words);
+        shape.find(window);
         let [xs, zs] = window.columns.grown(1).ranges();
         for x in xs {
-            zs.clone().for_each(|z| firm[x][z] = Column::new(window, &shape, x, z, 0).solid);
-        }
-        let (looks, mut wholesale) =
-            (Looks { window, shape: &shape, firm: &firm }, Wholesale::default());
-        let [xs, zs] = trust.columns.ranges();
-        for x in xs {
-            for z in zs.clone().filter(|&z| trust.candidates[x][z] != 0) {
-                [wholesale.air[x][z], wholesale.bodies[x][z]] =
-                    self.add_column(&looks, trust, x, z, corner);
+            one_turn_at_a_time();
+            for z in 0..WIDE {
+                firm[x][z] = shape.full[x][z] | shape.thin[x][z];
+            }
+            for z in zs.clone().filter(|_| window.has_liquid) {
+                firm[x][z] = Column::new(window, shape, x, z, 0).solid;
             }
         }
-        wholesale
+        wholesale.only_solid = window.only_solid.unwrap_or_default();
+        let ([xs, zs], looks) = (trust.columns.ranges(), Looks { window, shape, firm });
+        for x in xs {
+            for z in zs.clone() {
+                if trust.candidates[x][z] != 0 {
+                    self.add_column(looks, trust, [x, z], corner, wholesale);
+                }
+            }
+        }
+        self.sources.workspace.give_back(scratch);
     }
 
-    /// Gives the column's voxels of air, and its bodies.
     #[inline(always)]
     fn add_column(
         &mut self,
-        looks: &Looks<'_, '_>,
+        looks: Looks<'_, '_>,
         trust: &Trust<'_>,
-        own_x: usize,
-        own_z: usize,
+        [own_x, own_z]: [usize; 2],
         corner: USizeVec3,
-    ) -> [u32; 2] {
-        let (Looks { window, shape, .. }, x, z) = (*looks, own_x + RING, own_z + RING);
-        let own = |bits: &OctantBits| widen(bits[own_x][own_z]);
+        wholesale: &mut Wholesale,
+    ) {
+        let (Looks { window, shape, .. }, x, z) = (looks, own_x + RING, own_z + RING);
+        let own = |bits: &OctantBits| u64::from(bits[own_x][own_z]) << FLOOR;
         let column = Column::new(window, shape, x, z, shape.links[x][z]);
-        let exposed = looks.exposed(x, z, column.solid);
-        let wrong =
-            column.solid ^ own(&trust.own.solid) | column.liquid ^ own(&trust.own.liquid.generated);
-        let taken = own(&trust.candidates) & (own(&trust.own.touched) | wrong | exposed);
+        let (exposed, was) = (looks.exposed(x, z, column.solid), trust.own);
+        let wrong = column.solid ^ own(&was.solid) | column.liquid ^ own(was.liquid());
+        let taken =
+            own(&trust.candidates) & (own(&was.touched) | own(was.wood()) | wrong | exposed);
 
-        let inexact = window.words.inexact[x][z];
-        let mut bodies = column.solid & shape.all[x][z] & !exposed & !inexact;
+        let (inexact, any, all) = (window.words.inexact[x][z], shape.any[x][z], shape.all[x][z]);
+        let mut bodies = column.solid & all & !exposed & !inexact;
         if column.liquid != 0 {
-            bodies |= column.liquid & count(window.read(x, z, |node| &node.classes.liquid)).all;
+            bodies |= column.liquid & count(window.liquid(x, z)).all;
         }
-        let at = |bit: u32| corner + USizeVec3::new(own_x, (bit - FLOOR) as usize / 2, own_z);
+        let solids = if window.only_solid.is_some() { column.solid & any & !bodies } else { 0 };
+        let (at_x, at_z) = (corner.x + own_x, corner.z + own_z);
+        let height = |bit: u32| corner.y + (bit - FLOOR) as usize / 2;
         let (mut solid, mut air) = (column.solid, !(column.solid | column.liquid));
-        for bit in ones(taken & !air & !bodies) {
-            let (voxel, at) = (Voxel { x, z, bit }, at(bit));
-            let block = match column.solid >> bit & 1 {
+        for bit in ones(taken & !(air | bodies | solids)) {
+            let voxel = Voxel { x, z, bit };
+            let mut block = match column.solid >> bit & 1 {
                 1 => looks.of_solid(voxel, column.solid),
                 _ => looks.of_liquid(voxel),
             };
-            let blocks = self.sources.blocks;
-            let (generated, canvas) = self.voxels();
             // A plant that equals the generated one would be read as air.
-            let is_hidden = |&block: &BlockId| {
-                blocks.kind(block) == BlockKind::Plant && generated.get(at.x, at.y, at.z) == block
-            };
-            match block.filter(is_hidden).map_or(block, |plant| looks.other_than(voxel, plant)) {
-                Some(block) => _ = canvas.paint_column(at.x, at.z, 1 << at.y, block),
+            if let Some(plant) =
+                block.filter(|&block| self.sources.blocks.kind(block) == BlockKind::Plant)
+                && self.generated().get(at_x, height(bit), at_z) == plant
+            {
+                block = looks.other_than(voxel, plant);
+            }
+            match block {
+                Some(block) => _ = self.canvas().paint_column(at_x, at_z, 1 << height(bit), block),
                 None => (solid, air) = (solid & !(1 << bit), air | 1 << bit),
             }
         }
+        let narrow = |voxels: u64| ((taken & voxels) >> FLOOR) as u32;
+        wholesale.air[own_x][own_z] = narrow(air);
+        wholesale.bodies[own_x][own_z] = narrow(bodies);
+        wholesale.solids[own_x][own_z] = narrow(solids);
 
-        let partial = inexact | shape.any[x][z] ^ shape.all[x][z] | solid ^ shape.all[x][z];
-        for bit in ones((own(&trust.reached) | taken) & (partial | column.rounded_up) & EVEN) {
+        let (partial, bulk) =
+            (inexact | any ^ all | solid ^ all | column.rounded_up, shape.bulk(x, z));
+        for bit in ones((own(&trust.reached) | taken) & partial & EVEN) {
             let has = |word: u64| word >> bit & 1 == 1;
-            let bit_of_contents = if has(column.moved_down) { bit + 2 } else { bit };
+            // A bed that has moved down takes what it holds along.
+            let contents = Voxel { x, z, bit: if has(column.moved_down) { bit + 2 } else { bit } };
             let mut fraction = match has(column.moved_down << 2) {
                 true => Fraction::default(),
-                false => shape.fraction(window, Voxel { x, z, bit: bit_of_contents }),
+                false => fraction(window, contents, bulk >> contents.bit & 1 == 1),
             };
             fraction.is_rounded_up = has(column.rounded_up);
             if fraction != Fraction::plain(has(solid)) {
-                let at = at(bit);
-                self.fractions.push((Place::new(at.x, at.y, at.z), fraction));
+                self.fractions.push((Place::new(at_x, height(bit), at_z), fraction));
             }
         }
-        [narrow(taken & air), narrow(taken & bodies)]
     }
 }
 
-/// What becomes of an octant that is all air, or all solid and buried. These need no window.
-fn without_a_surface(
+/// Decides an octant that is all air, or all solid and buried, and says whether it is. These need no window.
+#[inline(always)]
+fn add_without_a_surface(
     around: &Around<'_>,
     trust: &Trust<'_>,
     sources: Sources<'_>,
-) -> Option<Wholesale> {
+    wholesale: &mut Wholesale,
+) -> bool {
     let [_, own, above] = around.stack(1, 1);
-    let own = own.contents(sources);
+    let (own, needed) = (own.contents(sources), Around::stacks_under(trust.columns));
     let is_empty =
         own.classes.solid.is_none() && own.classes.liquid.is_none() && own.inexact.is_none();
     let is_buried = |face: Face| {
-        let ([x, y, z], needed) =
-            ((face.normal() + 1).to_array(), Around::stacks_under(trust.columns));
-        let [x, y, z] = [x, y, z].map(|n| n as usize);
-        let is_closed = |y: usize, side| around.stack(x, z)[y].contents(sources).is_solid_on(side);
-        // A liquid's surface could come down beside the octant.
-        let is_dry = || around.stack(x, z)[2].contents(sources).classes.liquid.is_none();
-        !needed.contains(x, z)
-            || is_closed(y, face.opposite()) && (is_dry() || is_closed(2, Face::NegY))
+        let USizeVec3 { x, y, z } = (face.normal() + 1).as_usizevec3();
+        !needed.contains(x, z) || {
+            let Stack { nodes, is_stand_in } = around.view(x, z, sources);
+            // A liquid's surface could come down beside the octant.
+            nodes[y].is_solid_on(if is_stand_in { face } else { face.opposite() })
+                && (nodes[2].classes.liquid.is_none() || nodes[2].is_solid_on(Face::NegY))
+        }
     };
-    let taken = |wrong: fn(u32, u32) -> u32| -> OctantBits {
-        std::array::from_fn(|x| {
-            std::array::from_fn(|z| {
-                let wrong = wrong(trust.own.solid[x][z], trust.own.liquid.generated[x][z]);
-                trust.candidates[x][z] & (trust.own.touched[x][z] | wrong)
-            })
-        })
-    };
-    if is_empty && above.contents(sources).classes.liquid.is_none() {
-        Some(Wholesale { air: taken(|solid, liquid| solid | liquid), ..Wholesale::default() })
+    let (taken, solid) = if is_empty && above.contents(sources).classes.liquid.is_none() {
+        (&mut wholesale.air, 0)
     } else if own.is_all_solid() && Face::ALL.into_iter().all(is_buried) {
-        Some(Wholesale { bodies: taken(|solid, _| !solid), ..Wholesale::default() })
+        (&mut wholesale.bodies, !0)
     } else {
-        None
+        return false;
+    };
+    let was = trust.own;
+    for x in 0..HALF {
+        one_turn_at_a_time();
+        for z in 0..HALF {
+            let wrong = was.solid[x][z] ^ solid | was.liquid()[x][z];
+            taken[x][z] = trust.candidates[x][z] & (was.touched[x][z] | was.wood()[x][z] | wrong);
+        }
     }
+    true
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 
 use crate::model::voxels::{Plane, SIZE};
 
@@ -29,16 +29,24 @@ impl Rect {
     /// The smallest that holds every column whose word is not zero.
     #[inline(always)]
     pub fn around<const N: usize>(words: &[[u32; N]; N]) -> Self {
-        let (mut xs, mut any) = (0_u32, [0; N]);
-        for (x, row) in words.iter().enumerate() {
-            xs |= u32::from(*row != [0; N]) << x;
-            (0..N).for_each(|z| any[z] |= row[z]);
+        let (mut xs, mut zs, mut any) = (0_u32, 0_u32, [0; N]);
+        for x in 0..N {
+            let mut row = 0;
+            for z in 0..N {
+                row |= words[x][z];
+                any[z] |= words[x][z];
+            }
+            xs |= u32::from(row != 0) << x;
         }
-        let zs = (0..N).fold(0_u32, |zs, z| zs | u32::from(any[z] != 0) << z);
-        let ends = |end: fn(u32) -> u32| IVec2::new(end(xs) as i32, end(zs) as i32);
+        for z in 0..N {
+            zs |= u32::from(any[z] != 0) << z;
+        }
         match xs {
             0 => Self::EMPTY,
-            _ => Self { min: ends(u32::trailing_zeros), max: 32 - ends(u32::leading_zeros) },
+            _ => Self {
+                min: UVec2::new(xs.trailing_zeros(), zs.trailing_zeros()).as_ivec2(),
+                max: UVec2::new(xs.ilog2(), zs.ilog2()).as_ivec2() + 1,
+            },
         }
     }
 
@@ -74,7 +82,7 @@ impl Rect {
     /// Its columns, which must not be negative.
     #[inline(always)]
     pub fn ranges(self) -> [Range<usize>; 2] {
-        [0, 1].map(|axis| self.min[axis] as usize..self.max[axis] as usize)
+        [self.min.x as usize..self.max.x as usize, self.min.y as usize..self.max.y as usize]
     }
 
     /// Every x and z in it, with z running fastest.
@@ -83,11 +91,11 @@ impl Rect {
         (min.x..max.x).flat_map(move |x| (min.y..max.y).map(move |z| IVec2::new(x, z)))
     }
 
-    /// Clears `bits` in its columns of `plane`.
-    pub fn clear(self, plane: &mut Plane, bits: u32) {
+    /// Sets `bits` in its columns of `plane`.
+    pub fn mark(self, plane: &mut Plane, bits: u32) {
         let [xs, zs] = self.ranges();
         for row in &mut plane[xs] {
-            row[zs.clone()].iter_mut().for_each(|word| *word &= !bits);
+            row[zs.clone()].iter_mut().for_each(|word| *word |= bits);
         }
     }
 }

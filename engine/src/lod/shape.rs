@@ -7,47 +7,49 @@ use bytemuck::Zeroable;
 
 use super::{
     RING,
-    bits::{EVEN, count, eight, ones},
-    window::{FLOOR, Grid, Shares, Voxel, Window},
+    bits::{EVEN, count, ones},
+    cover::{AXES, FACE, half},
+    window::{FLOOR, Grid, Shares, Voxel, WIDE, Window},
 };
-use crate::model::{Fraction, WHOLE};
+use crate::model::{Fraction, WHOLE, simd::one_turn_at_a_time};
 
-/// The voxels that are decided: the octant's, and four more below and above.
-const DECIDED: u64 = EVEN >> FLOOR << (FLOOR / 2);
+/// The voxels that are decided: the octant's, and three more below and above.
+const DECIDED: u64 = EVEN >> (FLOOR + 4) << (FLOOR - 6);
 
-/// A whole face, in the unit of [`cover`].
-const FACE: u8 = 4 * WHOLE;
+/// The [volume](Window::volume) of a full voxel. It is a little under half, so that one block dug out of
+/// level ground changes nothing.
+const HALF_FULL: u8 = 4 * WHOLE - 3;
+
 /// What a thing in the open must hide. Half a voxel that straddles a border leaves a quarter on one side,
 /// less some rounding.
 const IN_THE_OPEN: u8 = FACE / 16 * 3;
-/// What foliage must hide, and a thing beside a full voxel: a closed sheet does so in one of any two voxels.
+/// What a thing beside a full voxel must hide: a closed sheet does so in one of any two voxels.
 const SHEET: u8 = FACE / 2;
 /// What a thing on the ground must hide from the side. The ground's own skin hides up to half.
 const ON_THE_GROUND: u8 = FACE / 16 * 11;
 
-/// For x, y and z: the step between two children in a line, and the children of the lower half.
-const AXES: [(usize, u8); 3] = [(4, 0x0f), (1, 0x55), (2, 0x33)];
-
 #[derive(Zeroable)]
 pub(super) struct Shape {
     /// At least half full.
-    pub full: Grid<u64>,
+    pub full: Grid,
     /// At least a quarter full.
-    heavy: Grid<u64>,
+    heavy: Grid,
     /// The voxels with a solid child, and those with eight.
-    pub any: Grid<u64>,
-    pub all: Grid<u64>,
+    pub any: Grid,
+    pub all: Grid,
+    /// The voxels that may be the skin of a neighbour.
+    leaning: Grid,
     /// Not full, but kept for what they hide. This and `full` are known beside the wanted columns too.
-    pub thin: Grid<u64>,
+    pub thin: Grid,
     /// Kept because they join others.
-    pub links: Grid<u64>,
+    pub links: Grid,
 }
 
 /// Which of a voxel's neighbours are in a set: for x, y and z, the lower one and the upper one.
 type Sides = [[bool; 2]; 3];
 
 #[inline(always)]
-fn sides(grid: &Grid<u64>, Voxel { x, z, bit }: Voxel) -> Sides {
+fn sides(grid: &Grid, Voxel { x, z, bit }: Voxel) -> Sides {
     let (has, own) = (|word: u64| word >> bit & 1 == 1, grid[x][z]);
     [
         [has(grid[x - 1][z]), has(grid[x + 1][z])],
@@ -56,156 +58,205 @@ fn sides(grid: &Grid<u64>, Voxel { x, z, bit }: Voxel) -> Sides {
     ]
 }
 
-/// How much of a face the children hide along `axis`, leaving out the halves that are `ignored`.
+/// The voxels that have one of `grid` beside them.
 #[inline(always)]
-fn cover(shares: &Shares, axis: usize, ignored: [bool; 2]) -> u8 {
-    let (step, lower) = AXES[axis];
-    let share = |shares: &[u8; 8], n: usize, half: usize| {
-        shares[n + half * step] * u8::from(!ignored[half])
-    };
-    let mut sum = 0;
-    for n in (0..8).filter(|n| lower >> n & 1 == 1) {
-        // Sheets lie side by side, and bulk lies one behind the other.
-        let overlap = share(&shares.fills, n, 0).min(share(&shares.fills, n, 1));
-        sum += (share(&shares.areas, n, 0) + share(&shares.areas, n, 1) - overlap).min(WHOLE);
-    }
-    sum
+fn beside(grid: &Grid, x: usize, z: usize) -> u64 {
+    grid[x - 1][z] | grid[x + 1][z] | grid[x][z - 1] | grid[x][z + 1]
 }
 
+/// The children that do not lie against a full neighbour along `axis`, or all if both are full.
 #[inline(always)]
-fn greatest_cover(shares: &Shares) -> u8 {
-    let along = |axis| cover(shares, axis, [false; 2]);
-    along(0).max(along(1)).max(along(2))
+fn clear_of(full: [bool; 2], axis: usize) -> u8 {
+    match full {
+        [true, false] => half(axis, 1),
+        [false, true] => half(axis, 0),
+        _ => u8::MAX,
+    }
+}
+
+/// Whether foliage hides more than half of a face. Crowns would otherwise grow from level to level.
+#[inline(always)]
+fn is_dense(window: &Window<'_>, voxel: Voxel, shares: Shares) -> bool {
+    let wins_a_tie = window.solid_children(voxel) >> (2 * window.decider) & 3 != 0;
+    shares.greatest_cover() > SHEET || wins_a_tie && shares.cover(1, [false; 2]) == SHEET
+}
+
+/// Whether the children of `voxel` do at least half of shutting the way to a neighbour that is not full.
+#[inline(always)]
+fn shuts_a_side(window: &Window<'_>, voxel: Voxel, full: Sides) -> bool {
+    let own = window.solid_children(voxel);
+    for (axis, (step, lower)) in AXES.into_iter().enumerate() {
+        let on = |children: u8, side: usize| children >> (side * step) & lower;
+        for side in 0..2 {
+            if !full[axis][side]
+                && on(own, side).count_ones() >= 2
+                && on(own, side) | on(window.solid_children(voxel.beside(axis, side)), 1 - side)
+                    == lower
+            {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 impl Shape {
     #[inline(always)]
-    pub fn new(window: &Window<'_>) -> Box<Self> {
-        let mut shape: Box<Self> = bytemuck::zeroed_box();
-        let [xs, zs] = window.columns.grown(RING).ranges();
-        for x in xs {
-            zs.clone().for_each(|z| shape.weigh(window, x, z));
-        }
+    pub fn find(&mut self, window: &Window<'_>) {
+        self.weigh(window);
         let [xs, zs] = window.columns.grown(1).ranges();
         for x in xs {
-            for z in zs.clone() {
+            let mut doubtful = [0; WIDE];
+            for z in 1..WIDE - 1 {
+                let (full, heavy, [a, b, c, d]) =
+                    (self.full[x][z], self.heavy[x][z], window.words.solid.at(x, z));
+                self.leaning[x][z] =
+                    beside(&self.full, x, z) | full << 2 | full >> 2 | heavy << 2 & !heavy;
                 // A lone child with no fraction is a block, or else has been rounded to a whole voxel.
-                let is_several = shape.heavy[x][z] | window.words.inexact[x][z];
-                for bit in ones(shape.any[x][z] & is_several & !shape.full[x][z] & DECIDED) {
-                    shape.thin[x][z] |=
-                        u64::from(shape.is_thin(window, Voxel { x, z, bit })) << bit;
+                let is_several = heavy | window.words.inexact[x][z];
+                let is_plain_skin = full << 2 & !((a | b | c | d) >> 1);
+                doubtful[z] = self.any[x][z] & is_several & !full & !is_plain_skin & DECIDED;
+            }
+            for z in zs.clone() {
+                let mut thin = 0;
+                for bit in ones(doubtful[z]) {
+                    thin |= u64::from(self.is_thin(window, Voxel { x, z, bit })) << bit;
                 }
+                self.thin[x][z] = thin;
             }
         }
         let [xs, zs] = window.columns.ranges();
         for x in xs {
-            zs.clone().for_each(|z| shape.link(window, x, z));
+            for z in zs.clone() {
+                let open = self.any[x][z] & self.leaning[x][z] & !self.kept(x, z) & DECIDED;
+                self.links[x][z] = if open == 0 { 0 } else { self.link(window, x, z, open) };
+            }
         }
-        shape
     }
 
     #[inline(always)]
-    fn weigh(&mut self, window: &Window<'_>, x: usize, z: usize) {
-        let (solid, inexact) = (count(window.words.solid[x][z]), window.words.inexact[x][z]);
-        let (mut full, mut heavy) = (solid.four & EVEN & !inexact, solid.two & EVEN & !inexact);
-        for bit in ones(inexact & (DECIDED << 2 | DECIDED >> 2)) {
-            let volume = window.shares(Voxel { x, z, bit }).volume();
-            full |= u64::from(volume >= 4 * WHOLE) << bit;
-            heavy |= u64::from(volume >= 2 * WHOLE) << bit;
+    fn weigh(&mut self, window: &Window<'_>) {
+        let [xs, zs] = window.columns.grown(RING).ranges();
+        for x in xs {
+            one_turn_at_a_time();
+            let inexact = &window.words.inexact[x];
+            for z in 0..WIDE {
+                let (solid, exact) = (count(window.words.solid.at(x, z)), EVEN & !inexact[z]);
+                (self.full[x][z], self.heavy[x][z]) = (solid.four & exact, solid.two & exact);
+                (self.any[x][z], self.all[x][z]) = (solid.any & EVEN, solid.all & EVEN);
+            }
+            for z in zs.clone() {
+                for bit in ones(inexact[z] & (DECIDED << 2 | DECIDED >> 2)) {
+                    let volume = window.volume(Voxel { x, z, bit });
+                    self.full[x][z] |= u64::from(volume >= HALF_FULL) << bit;
+                    self.heavy[x][z] |= u64::from(volume >= 2 * WHOLE) << bit;
+                }
+            }
         }
-        (self.full[x][z], self.heavy[x][z]) = (full, heavy);
-        (self.any[x][z], self.all[x][z]) = (solid.any & EVEN, solid.all & EVEN);
     }
 
-    /// The voxels of a column that may be the skin of a neighbour.
     #[inline(always)]
-    fn leaning(&self, x: usize, z: usize) -> u64 {
-        let (full, heavy) = (&self.full, self.heavy[x][z]);
-        let beside = full[x - 1][z] | full[x + 1][z] | full[x][z - 1] | full[x][z + 1];
-        beside | full[x][z] << 2 | full[x][z] >> 2 | heavy << 2 & !heavy
+    fn kept(&self, x: usize, z: usize) -> u64 {
+        self.full[x][z] | self.thin[x][z]
     }
 
     #[inline(always)]
     fn is_thin(&self, window: &Window<'_>, voxel: Voxel) -> bool {
-        let (Voxel { x, z, bit }, shares) = (voxel, window.shares(voxel));
-        if self.leaning(x, z) >> bit & 1 == 0 {
-            let hidden = greatest_cover(&shares);
-            let is_foliage = || {
-                let foliage = eight(&window.read(x, z, |node| &node.classes.foliage), bit);
-                2 * foliage.count_ones() > window.solid_children(voxel).count_ones()
-            };
-            return hidden >= SHEET || hidden >= IN_THE_OPEN && !is_foliage();
-        }
+        let shares = window.shares(voxel);
+        let is_kept = match voxel.is_in(&self.leaning) {
+            true => self.stands_out(window, voxel, shares),
+            false => shares.greatest_cover() >= IN_THE_OPEN,
+        };
+        is_kept && (!window.is_foliage(voxel) || is_dense(window, voxel, shares))
+    }
+
+    /// Whether a leaning voxel holds more than a skin.
+    #[inline(always)]
+    fn stands_out(&self, window: &Window<'_>, voxel: Voxel, shares: Shares) -> bool {
         // What lies against a full voxel hides nothing that that one does not.
         let full = sides(&self.full, voxel);
         let sideways = if full[1][0] { ON_THE_GROUND } else { SHEET };
-        cover(&shares, 1, full[1]) >= SHEET
-            || cover(&shares, 0, full[0]).max(cover(&shares, 2, full[2])) >= sideways
+        let is_aloft = voxel.is_in(&window.words.inexact) && !voxel.beside(1, 0).is_in(&self.heavy);
+        let clear = || clear_of(full[0], 0) & clear_of(full[1], 1) & clear_of(full[2], 2);
+        shares.cover(1, full[1]) >= SHEET
+            || shares.cover(0, full[0]).max(shares.cover(2, full[2])) >= sideways
+            || shuts_a_side(window, voxel, full)
+            || is_aloft && shares.of_thin_children(clear()).greatest_cover() >= IN_THE_OPEN
     }
 
-    /// Keeps the voxels where a thin thing meets a large one, as at the foot of a mast.
+    /// Those of the `open` voxels where a thin thing meets a large one, as at the foot of a mast.
     #[inline(always)]
-    fn link(&mut self, window: &Window<'_>, x: usize, z: usize) {
-        let (thin, kept) = (&self.thin, |x: usize, z: usize| self.full[x][z] | self.thin[x][z]);
-        let own = kept(x, z);
-        let open = self.any[x][z] & !own & DECIDED;
-        if open == 0 {
-            return;
-        }
-        let open = open & self.leaning(x, z);
-        let beside = thin[x - 1][z] | thin[x + 1][z] | thin[x][z - 1] | thin[x][z + 1];
-        let across = [kept(x - 1, z) & kept(x + 1, z), kept(x, z - 1) & kept(x, z + 1)];
-        let across = across.map(|between| between & !(self.full[x][z] << 2));
-        let mut links = 0;
+    fn link(&self, window: &Window<'_>, x: usize, z: usize, open: u64) -> u64 {
+        let (own, aloft) = (self.kept(x, z), !(self.full[x][z] << 2));
+        let across = [
+            self.kept(x - 1, z) & self.kept(x + 1, z) & aloft,
+            self.kept(x, z - 1) & self.kept(x, z + 1) & aloft,
+        ];
+        let (mut links, mut wanted) = (0, beside(&self.thin, x, z) | across[0] | across[1]);
         // The second round goes on from the links of the first, up and down.
-        for _ in 0..2 {
-            let (stack, between) = (thin[x][z] | links, (own | links) << 2 & (own | links) >> 2);
-            let near = beside | stack << 2 | stack >> 2 | between | across[0] | across[1];
-            for bit in ones(open & near & !links) {
-                let voxel = Voxel { x, z, bit };
-                let mut thin = sides(thin, voxel);
-                thin[1] = [stack << 2, stack >> 2].map(|word| word >> bit & 1 == 1);
-                let between = [across[0], between, across[1]].map(|word| word >> bit & 1 == 1);
-                let joins =
-                    joins(window.solid_children(voxel), sides(&self.full, voxel), thin, between);
-                links |= u64::from(joins) << bit;
+        for round in 0..2 {
+            let (stack, between) =
+                (self.thin[x][z] | links, (own | links) << 2 & (own | links) >> 2);
+            wanted = match round {
+                0 => wanted | stack << 2 | stack >> 2 | between,
+                _ => (links << 2 | links >> 2) & !links,
+            };
+            for bit in ones(open & wanted) {
+                let (voxel, has) = (Voxel { x, z, bit }, |word: u64| word >> bit & 1 == 1);
+                let mut thin = sides(&self.thin, voxel);
+                thin[1] = [has(stack << 2), has(stack >> 2)];
+                let between = [has(across[0]), has(between), has(across[1])];
+                let joins = self.joins(voxel, window.solid_children(voxel), thin, between);
+                links |= u64::from(joins && !window.is_foliage(voxel)) << bit;
             }
         }
-        self.links[x][z] = links;
+        links
     }
 
-    /// What the next level is told of `voxel`.
+    /// Whether the `children` of `voxel` reach out to a `thin` neighbour, or span an axis on which it lies
+    /// `between` two kept voxels.
     #[inline(always)]
-    pub fn fraction(&self, window: &Window<'_>, voxel: Voxel) -> Fraction {
-        let (shares, Voxel { x, z, bit }) = (window.shares(voxel), voxel);
-        let is_bulk = match voxel.is_in(&self.full) {
-            true => !sides(&self.full, voxel).contains(&[false; 2]),
-            false => (self.leaning(x, z) & !self.thin[x][z] & !self.links[x][z]) >> bit & 1 == 1,
-        };
-        // Rounding down keeps the half-way test exact on flat ground.
-        let fill = shares.volume() / 8;
-        let area = if is_bulk { fill } else { ((greatest_cover(&shares) + 1) / 4).max(fill) };
-        Fraction { fill, area, is_rounded_up: false }
+    fn joins(&self, voxel: Voxel, children: u8, thin: Sides, between: [bool; 3]) -> bool {
+        let full = sides(&self.full, voxel);
+        for axis in 0..3 {
+            let on = [children & half(axis, 0), children & half(axis, 1)];
+            if between[axis] && on[0] != 0 && on[1] != 0 {
+                return true;
+            }
+            for side in 0..2 {
+                if thin[axis][side] && on[side] != 0 {
+                    // The skin of something that lies along both voxels joins nothing.
+                    let theirs = sides(&self.full, voxel.beside(axis, side));
+                    let clear = |other: usize| match theirs[other][usize::from(full[other][1])] {
+                        true => clear_of(full[other], other),
+                        false => u8::MAX,
+                    };
+                    if on[side] & clear((axis + 1) % 3) & clear((axis + 2) % 3) != 0 {
+                        return true;
+                    }
+                }
+            }
+        }
+        false
+    }
+
+    /// The voxels of a column that are ground or other bulk, and not something thin.
+    #[inline(always)]
+    pub fn bulk(&self, x: usize, z: usize) -> u64 {
+        let (full, own) = (&self.full, self.full[x][z]);
+        let backed = (full[x - 1][z] | full[x + 1][z])
+            & (full[x][z - 1] | full[x][z + 1])
+            & (own << 2 | own >> 2);
+        own & backed | self.leaning[x][z] & !(own | self.thin[x][z] | self.links[x][z])
     }
 }
 
-/// Whether the `children` reach out to a `thin` neighbour, or span an axis on which they are `between` two
-/// kept ones.
+/// What the next level is told of a voxel that is not plain.
 #[inline(always)]
-fn joins(children: u8, full: Sides, thin: Sides, between: [bool; 3]) -> bool {
-    let halves = |axis: usize| [AXES[axis].1, !AXES[axis].1];
-    let mut standing_out = children;
-    for axis in 0..3 {
-        match full[axis] {
-            [true, false] => standing_out &= halves(axis)[1],
-            [false, true] => standing_out &= halves(axis)[0],
-            _ => {}
-        }
-    }
-    (0..3).any(|axis| {
-        let [lower, upper] = halves(axis);
-        thin[axis][0] && standing_out & lower != 0
-            || thin[axis][1] && standing_out & upper != 0
-            || between[axis] && children & lower != 0 && children & upper != 0
-    })
+pub(super) fn fraction(window: &Window<'_>, voxel: Voxel, is_bulk: bool) -> Fraction {
+    // Rounding a half down keeps the test for half full exact on level ground.
+    let fill = (window.volume(voxel) + 3) / 8;
+    let area =
+        if is_bulk { fill } else { ((window.shares(voxel).greatest_cover() + 1) / 4).max(fill) };
+    Fraction { fill, area, is_rounded_up: false }
 }

@@ -11,7 +11,7 @@ pub(crate) struct Fraction {
     /// The share of its volume that is solid.
     pub fill: u8,
     /// The share of a face that a thin thing in it hides, seen from where that is most. For ground and
-    /// other bulk it equals `fill`.
+    /// other bulk it equals `fill`, and it is never less.
     pub area: u8,
     /// It is the top of a liquid whose true surface lies lower.
     pub is_rounded_up: bool,

@@ -4,11 +4,11 @@
 mod lanes;
 mod octant;
 
-use std::{cell::OnceCell, sync::OnceLock};
+use std::cell::OnceCell;
 
 use glam::IVec3;
 
-use super::{batch::BatchContext, catch_panic, climb::NodeContent, generated::GeneratedCache};
+use super::{batch::BatchContext, climb::NodeContent, generated::GeneratedCache};
 use crate::model::{
     Blocks, Error, NodePos,
     voxels::{Canvas, SIZE, Voxels, planes::NONE},
@@ -21,19 +21,12 @@ pub(super) fn stale_nodes(
     nodes: &[NodePos],
 ) -> Result<Vec<NodePos>, Error> {
     let read = |node| NodeContent::new(&context.archive.read(node));
-    let families = nodes.iter().map(|&node| Ok((Family::gather(node, read)?, OnceLock::new())));
+    let families = nodes.iter().map(|&node| Family::gather(node, read));
     let families: Vec<_> = families.collect::<Result<_, Error>>()?;
-    let is_stale = |(family, answer): &(Family, OnceLock<_>)| {
-        let compare = || Ok(family.is_stale(context.generated_cache, context.blocks));
-        answer.get_or_init(|| catch_panic(compare)).clone()
-    };
-    // What a full or a dropped pool leaves undone is done below.
-    _ = context.spawner.for_each("check_format_1", &families, |_, family| _ = is_stale(family));
-    let mut stale = Vec::new();
-    for family in &families {
-        stale.extend(is_stale(family)?.then_some(family.0.node));
-    }
-    Ok(stale)
+    let if_stale =
+        |it: &Family| Ok(it.is_stale(context.generated_cache, context.blocks).then_some(it.node));
+    let stale = context.run_tasks("check_format_1", &families, 1, if_stale)?;
+    Ok(stale.into_iter().flatten().collect())
 }
 
 /// A node above level 0, with all that is needed to downsample it without reading the disk.

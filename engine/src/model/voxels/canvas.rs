@@ -3,12 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    SIZE, Voxels, VoxelsRef,
-    planes::{
-        ALL, FEW, NONE, Palette, Plane, Row, depth, indices, look_up, matching, spread, union,
-    },
+    AlignedRow, Mapping, SIZE, Voxels, VoxelsRef,
+    planes::{ALL, FEW, NONE, Palette, Plane, Row, depth, indices, matching, spread, union},
 };
-use crate::model::{BlockId, Simd};
+use crate::model::{BlockId, Simd, simd::one_turn_at_a_time};
 
 /// A copy of some [`Voxels`] to write on. Each write says whether it changed anything.
 pub(crate) struct Canvas {
@@ -42,6 +40,28 @@ impl Canvas {
         canvas.changed
     }
 
+    /// The voxels that differ from the `start` that this canvas was made from, and never filled over.
+    pub fn difference_from(&self, start: VoxelsRef<'_>) -> Plane {
+        let mut unlike = NONE;
+        self.simd.run(
+            #[inline(always)]
+            || {
+                for (n, plane) in self.planes.iter().enumerate() {
+                    let words = plane
+                        .as_flattened()
+                        .iter()
+                        .zip(start.planes.get(n).unwrap_or(&NONE).as_flattened());
+                    unlike
+                        .as_flattened_mut()
+                        .iter_mut()
+                        .zip(words)
+                        .for_each(|(out, (a, b))| *out |= a ^ b);
+                }
+            },
+        );
+        unlike
+    }
+
     pub fn view(&self) -> VoxelsRef<'_> {
         VoxelsRef { palette: self.palette.blocks(), planes: &self.planes }
     }
@@ -65,6 +85,30 @@ impl Canvas {
         changed != 0
     }
 
+    /// Writes `block` to a square of columns that starts at `x`, `z`. `rows` gives the bits for each of its rows.
+    #[inline(always)]
+    pub fn paint_square<const N: usize>(
+        &mut self,
+        [x, z]: [usize; 2],
+        rows: impl Fn(usize) -> [u32; N],
+        block: BlockId,
+    ) {
+        let index = self.palette.index(block);
+        self.deepen();
+        for n in 0..N {
+            let (bits, mut changed) = (rows(n), [0; N]);
+            for (bit, plane) in self.planes.iter_mut().enumerate() {
+                one_turn_at_a_time();
+                let words = &mut plane[x + n][z..][..N];
+                for i in 0..N {
+                    let flips = (words[i] ^ spread(index, bit)) & bits[i];
+                    (words[i], changed[i]) = (words[i] ^ flips, changed[i] | flips);
+                }
+            }
+            self.changed[x + n][z..].iter_mut().zip(changed).for_each(|(all, new)| *all |= new);
+        }
+    }
+
     /// Writes `block` to every voxel.
     pub fn fill(&mut self, block: BlockId) -> bool {
         let filled = VoxelsRef::filled(&block);
@@ -81,17 +125,17 @@ impl Canvas {
     /// Writes the voxels of `from` that are in `mask` and in the rows `xs`. Its palette may repeat
     /// a block.
     pub fn copy(&mut self, from: VoxelsRef<'_>, mask: &Plane, xs: Range<usize>) -> bool {
-        let table: Vec<_> = from.palette.iter().map(|&id| self.palette.index(id) as u32).collect();
+        let indices = self.palette.indices(from.palette);
         self.deepen();
-        let mut rows = vec![[0; SIZE]; self.planes.len()];
+        let mut mapping = Mapping::new(&indices, self.planes.len());
         self.simd.run(
             #[inline(always)]
             || {
                 let mut any = 0;
                 for x in xs {
-                    look_up(from.planes, x, &table, &mut rows);
+                    let rows = mapping.row(self.simd, from.planes, x);
                     let mut changed: Row = [0; SIZE];
-                    for (plane, new) in self.planes.iter_mut().zip(&rows) {
+                    for (plane, AlignedRow(new)) in self.planes.iter_mut().zip(rows) {
                         let mut row = plane[x];
                         for z in 0..SIZE {
                             let flips = (row[z] ^ new[z]) & mask[x][z];
@@ -124,10 +168,10 @@ impl Canvas {
                 if palette == self.palette.blocks()[..palette.len()] {
                     return Voxels::new(palette.into(), self.planes[..depth].into());
                 }
-                let (mut planes, mut rows) = (vec![NONE; depth], vec![[0; SIZE]; depth]);
+                let (mut planes, mut mapping) = (vec![NONE; depth], Mapping::new(&table, depth));
                 for x in 0..SIZE {
-                    look_up(&self.planes, x, &table, &mut rows);
-                    planes.iter_mut().zip(&rows).for_each(|(plane, row)| plane[x] = *row);
+                    let rows = mapping.row(self.simd, &self.planes, x);
+                    planes.iter_mut().zip(rows).for_each(|(plane, row)| plane[x] = row.0);
                 }
                 Voxels::new(palette.into(), planes.into())
             },

@@ -3,6 +3,7 @@
 mod canvas;
 #[cfg(target_arch = "x86_64")]
 mod dense;
+mod mapping;
 mod overlay;
 mod packed;
 pub(crate) mod planes;
@@ -10,6 +11,7 @@ mod table;
 mod volume;
 
 pub(crate) use canvas::Canvas;
+pub(crate) use mapping::Mapping;
 pub(crate) use packed::{Voxels, VoxelsRef};
 pub(crate) use planes::Plane;
 pub(crate) use table::{AlignedRow, Table};

@@ -15,7 +15,7 @@ pub(super) fn encode(fractions: &[(Place, Fraction)]) -> Vec<u8> {
     body.extend((fractions.len() as u32).to_le_bytes());
     body.extend(fractions.iter().map(|(_, it)| {
         it.fill
-            | (u8::from(it.area != it.fill) * HAS_AREA)
+            | (u8::from(it.area > it.fill) * HAS_AREA)
             | (u8::from(it.is_rounded_up) * ROUNDED_UP)
     }));
     let mut next = 0;
@@ -25,7 +25,7 @@ pub(super) fn encode(fractions: &[(Place, Fraction)]) -> Vec<u8> {
         body.push((step % long) as u8);
         next = place + 1;
     }
-    body.extend(fractions.iter().filter(|(_, it)| it.area != it.fill).map(|(_, it)| it.area));
+    body.extend(fractions.iter().filter(|(_, it)| it.area > it.fill).map(|(_, it)| it.area));
     body
 }
 

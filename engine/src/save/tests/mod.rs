@@ -133,6 +133,8 @@ fn chunk(x: i32, y: i32, z: i32) -> NodePos {
 }
 
 fn record(rng: &mut Rng) -> Arc<Record> {
+    use crate::model::{Fraction, Place, WHOLE};
+
     let mut volume = Volume::new(NodePos::default());
     volume.fill(BlockId::new(rng.u16(..BLOCKS)));
     for _ in 0..rng.usize(..3) * 20 {
@@ -140,7 +142,15 @@ fn record(rng: &mut Rng) -> Arc<Record> {
         volume.paint_column(rng.usize(..32), rng.usize(..32), rng.u64(..), block);
     }
     let data = (0..rng.usize(..2) * 30).map(|_| rng.u8(..)).collect();
-    Arc::new(Record::chunk(Arc::new(Voxels::pack(&volume)), data))
+    let mut places: Vec<_> = (0..rng.usize(..2) * 200).map(|_| Place(rng.u16(..1 << 15))).collect();
+    places.sort_unstable();
+    places.dedup();
+    let mut fraction = || {
+        let fill = rng.u8(..=WHOLE);
+        Fraction { fill, area: rng.u8(fill..=WHOLE), is_rounded_up: rng.bool() }
+    };
+    let fractions = places.into_iter().map(|place| (place, fraction())).collect();
+    Arc::new(Record { voxels: Arc::new(Voxels::pack(&volume)), fractions, data })
 }
 
 /// Near the origin, on both sides of page borders, or near the world's edge.
