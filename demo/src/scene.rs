@@ -82,6 +82,7 @@ fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBui
         .radius(radius)
         .levels(levels)
         .slices(options.slices)
+        .fade(Duration::from_secs_f64(options.fade))
         .mesh_budget(graphics::settings(options).mesh_budget());
     let what = format!("a world of radius {radius} with {levels} levels");
     memory::require(builder.estimated_bytes()?, memory::total(), &what, "--radius or --levels")?;
@@ -189,7 +190,8 @@ impl Scene {
         })
     }
 
-    /// Updates the world until it is `done`, leaving the cores to the workers in between.
+    /// Updates the world until it is `done`, leaving the cores to the workers in between. Nothing is
+    /// drawn meanwhile, so nothing fades.
     pub fn stream_until(
         &mut self,
         done: fn(&World) -> bool,
@@ -197,9 +199,11 @@ impl Scene {
         mut renderer: Option<&mut Renderer>,
     ) -> Result<()> {
         let bar = progress::bar("streaming", 1);
+        self.world.set_fade_step(Some(Duration::MAX));
         loop {
             let pending = self.update(viewer, renderer.as_deref_mut())?.jobs_pending as u64;
             if done(&self.world) {
+                self.world.set_fade_step(None);
                 return Ok(renderer.map_or(Ok(()), Renderer::flush)?);
             }
             let stats = self.world.stats();

@@ -37,6 +37,7 @@
 //! |---|---|
 //! | make land | [`Generator`] and [`Survey`], which paint a [`Volume`] with [`Blocks`] |
 //! | draw it | [`World::update`], whose [`Changes`] bring each [`Mesh`] of [`Quad`]s |
+//! | blend changes of level | [`WorldBuilder::fade`], [`Fade`] |
 //! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
 //! | draw a far place in full detail | [`World::add_focus`], aimed by [`World::cast_drawn_ray`] |
@@ -65,7 +66,7 @@ mod stages;
 mod streamer;
 mod world;
 
-pub use cut::{Changes, MeshId, Show, Upload};
+pub use cut::{Changes, Fade, MeshId, Show, Upload};
 pub use edit::{Edit, Editor, Patch, Probe, Receipt};
 pub use farvox_jobs as jobs;
 pub use glam;

@@ -121,7 +121,7 @@ void emit(uint node, uint list, uint groups) {
     if (groups == 0u) return;
     uint first = now.pass * (LISTS + 1u);
     atomicAdd(counters[first + LISTS], quads);
-    uint at = frame.list_starts[list] + atomicAdd(counters[first + list], bitCount(groups));
+    uint at = frame.list_starts[list >> 2][list & 3u] + atomicAdd(counters[first + list], bitCount(groups));
     for (; groups != 0u; groups &= groups - 1u) {
         uint group = findLSB(groups);
         commands[at++] = Command(quads_of(node, group) * 6u, 1u, 0u, nodes[node].starts[group] * 4u, node);
@@ -135,9 +135,9 @@ ivec3 unpack_corner(uint bytes) {
 void main() {
     uint node = gl_GlobalInvocationID.x;
     if (node >= frame.node_count) return;
-    uint state = nodes[node].state;
+    uint state = nodes[node].state, shown = state >> 16 & 3u;
     bool drawn_early = has(FLAG_OCCLUSION) && was_visible[node] != 0u;
-    if ((state >> 16 & 1u) == 0u || (now.pass == PASS_EARLY && !drawn_early)) return;
+    if (shown == 0u || (now.pass == PASS_EARLY && !drawn_early)) return;
 
     uint camera = max(now.pass, CAMERA_CULLING), level = state & 255u;
     vec3 low = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].low));
@@ -155,7 +155,9 @@ void main() {
     }
 
     uint opaque = faces | (faces & state >> 8) << GROUP_CAPS;
-    if (now.pass != PASS_LATE || !drawn_early) {
+    if (sun && shown != SHOWN_WHOLE) {
+        emit(node, shown == SHOWN_FADING_IN ? LIST_FADING_IN : LIST_FADING_OUT, opaque | 1u << GROUP_CUTOUT);
+    } else if (now.pass != PASS_LATE || !drawn_early) {
         emit(node, LIST_OPAQUE, opaque);
         emit(node, LIST_CUTOUT, 1u << GROUP_CUTOUT);
     }

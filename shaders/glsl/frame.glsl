@@ -44,7 +44,9 @@ layout(binding = BINDING_FRAME, std140) uniform Frame {
     vec2 size;
     // Of the textures.
     uint last_mipmap;
-    uvec4 list_starts;
+    // How far the fade has got, from 0 to 1.
+    float fade;
+    uvec4 list_starts[2];
     // Each level's start, width and height.
     uvec4 pyramid[MAX_PYRAMID_LEVELS];
 } frame;

@@ -1,6 +1,7 @@
 // Turns a pixel of a surface layer into a lit colour.
 
 layout(binding = BINDING_SHADOW) uniform sampler2DShadow shadow_atlas;
+layout(binding = BINDING_OLD_SHADOW) uniform sampler2DShadow old_shadow_atlas;
 
 struct Surface {
     uint block;
@@ -8,6 +9,8 @@ struct Surface {
     uint level;
     float occlusion;
     bool edge;
+    // It is part of the cut that fades out, and takes that cut's shadows.
+    bool is_old;
     // From the eye.
     vec3 position;
     float range;
@@ -24,13 +27,14 @@ vec3 ray_through(vec2 pixel) {
     return frame.forward + p.x * frame.right + p.y * frame.down;
 }
 
-Surface unpack_surface(uint word, float depth, vec3 ray) {
+Surface unpack_surface(uint word, float depth, ivec2 pixel, vec3 ray) {
     Surface s;
     s.block = word & 0xFFFFu;
     s.face = word >> 16 & 7u;
     s.level = word >> 19 & 31u;
     s.occlusion = float(word >> 24 & 127u) / 127.0;
     s.edge = word >> 31 != 0u;
+    s.is_old = shows_old_cut(pixel);
     s.position = ray * (frame.near / depth);
     s.range = length(s.position);
     s.normal = normal_of(s.face);
@@ -41,12 +45,13 @@ Surface unpack_surface(uint word, float depth, vec3 ray) {
     return s;
 }
 
-float cascade_light(uint cascade, vec3 p) {
+float cascade_light(uint cascade, vec3 p, bool is_old) {
     vec2 uv = (p.xy * 0.5 + 0.5 + vec2(cascade & 1u, cascade >> 1)) * 0.5;
     float light = 0.0;
     for (int i = 0; i < 4; i++) {
         vec2 nudge = (vec2(i & 1, i >> 1) - 0.5) / float(2u * SHADOW_SIZE);
-        light += textureLod(shadow_atlas, vec3(uv + nudge, p.z), 0.0);
+        vec3 at = vec3(uv + nudge, p.z);
+        light += is_old ? textureLod(old_shadow_atlas, at, 0.0) : textureLod(shadow_atlas, at, 0.0);
     }
     return light * 0.25;
 }
@@ -61,7 +66,7 @@ float sunlit(Surface s) {
         vec3 p = (frame.cameras[PASS_SHADOW + i].clip * vec4(lifted, 1)).xyz;
         float share = (1.0 - smoothstep(CASCADE_CORE, 0.99, max(abs(p.x), abs(p.y))))
             * smoothstep(0.0, 0.1, min(p.z, 1.0 - p.z));
-        if (share > 0.0) light += left * share * cascade_light(i, p);
+        if (share > 0.0) light += left * share * cascade_light(i, p, s.is_old);
         left *= 1.0 - share;
     }
     return light + left;

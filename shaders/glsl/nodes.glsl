@@ -2,7 +2,7 @@
 
 struct Node {
     ivec3 origin;
-    // Bits 0-7 the level, 8-13 the caps that are drawn, 16 whether it is shown, 24-28 its depth tag.
+    // Bits 0-7 the level, 8-13 the caps that are drawn, 16-17 one of SHOWN_*, 24-28 its depth tag.
     uint state;
     uvec2 address;
     // The corners of the box to cull by, in voxels, a byte for each axis.

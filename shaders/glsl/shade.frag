@@ -1,6 +1,7 @@
 // Lights each pixel once, from the three layers of surfaces, and maps the result to the display.
 
 #include "frame.glsl"
+#include "fade.glsl"
 #include "layers.glsl"
 
 layout(constant_id = 0) const uint LOOK = LOOK_FULL;
@@ -39,7 +40,7 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
     vec3 ray = normalize(axis_ray), colour;
     float range = frame.range;
     if (depths.x > 0.0) {
-        Surface solid = unpack_surface(texelFetch(solid_words, pixel, 0).r, depths.x, axis_ray);
+        Surface solid = unpack_surface(texelFetch(solid_words, pixel, 0).r, depths.x, pixel, axis_ray);
         colour = lit(on_slope(solid, pixel), albedo(solid).rgb);
         range = solid.range;
     } else {
@@ -49,10 +50,10 @@ vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
     bool glass_first = has_glass && has_liquid && depths.z < depths.y;
     uint medium = frame.submerged;
     Surface glass;
-    if (has_glass) glass = unpack_surface(texelFetch(glass_words, pixel, 0).r, depths.z, axis_ray);
+    if (has_glass) glass = unpack_surface(texelFetch(glass_words, pixel, 0).r, depths.z, pixel, axis_ray);
     if (glass_first) colour = behind_glass(colour, glass, ray);
     if (has_liquid) {
-        Surface liquid = unpack_surface(texelFetch(liquid_words, pixel, 0).r, depths.y, axis_ray);
+        Surface liquid = unpack_surface(texelFetch(liquid_words, pixel, 0).r, depths.y, pixel, axis_ray);
         medium = liquid.from_behind ? liquid.block : frame.submerged;
         colour = liquid.from_behind ? liquid_from_below(liquid, ray, colour)
             : liquid_from_above(liquid, ray, colour, max(range - liquid.range, depths.x > 0.0 ? 0.0 : 1e5));
@@ -89,7 +90,7 @@ void main() {
         // Half a step of noise, in the picture's own scale, hides the bands in the sky.
         colour += (float((pixel.x * 2 + pixel.y * 3) & 3) - 1.5) * sqrt(colour) / 512.0;
     } else if (nearest > 0.0) {
-        colour = diagram(unpack_surface(word, nearest, ray));
+        colour = diagram(unpack_surface(word, nearest, pixel, ray));
     } else {
         colour = frame.mode == MODE_HOLES ? vec3(1, 0, 1) : vec3(0.02, 0.025, 0.04);
     }

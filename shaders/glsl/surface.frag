@@ -2,7 +2,11 @@
 // 24-30 the occlusion, 31 whether it is on its quad's edge.
 
 #include "frame.glsl"
+#include "fade.glsl"
 #include "materials.glsl"
+
+// A shader that may discard is slower, so there is a pipeline without that for frames with no fade.
+layout(constant_id = 0) const uint FADES = 1u;
 
 layout(location = 0) flat in uvec2 facts;
 layout(location = 1) in vec4 place;
@@ -22,6 +26,8 @@ void main() {
         if (is_sheet(face) ? paint_sheet(m, uv, footprint).a < 0.4 : paint(m, place.zw, footprint).a < 0.5) discard;
     }
 #endif
+    uint shown = facts.y >> 8 & 3u;
+    if (FADES != 0u && shown == (shows_old_cut(ivec2(gl_FragCoord.xy)) ? SHOWN_FADING_IN : SHOWN_FADING_OUT)) discard;
     // Bilinear, so that it does not matter along which diagonal the quad is split.
     vec4 corners = vec4(uvec4(facts.y) >> uvec4(0, 2, 4, 6) & 3u);
     vec2 sides = mix(corners.xz, corners.yw, at.x);
@@ -30,5 +36,5 @@ void main() {
     // Nodes are drawn in any order, and their grown quads overlap. Neighbours put different tags in
     // the last bits of the depth, so they never tie.
     uint bits = max(floatBitsToUint(gl_FragCoord.z), 1u << 24);
-    gl_FragDepth = uintBitsToFloat((bits - 32u & ~31u) | facts.y >> 8);
+    gl_FragDepth = uintBitsToFloat((bits - 32u & ~31u) | facts.y >> 16);
 }

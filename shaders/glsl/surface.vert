@@ -2,7 +2,7 @@
 
 #include "quad.glsl"
 
-// x: the pixel's word, but for its occlusion; y: the four corners' occlusion, then the depth tag.
+// x: the pixel's word, but for its occlusion; y: the four corners' occlusion, one of SHOWN_*, and the depth tag.
 layout(location = 0) flat out uvec2 facts;
 // xy: 0 to 1 across the quad; zw: texture coordinates, which only level 0 uses.
 layout(location = 1) out vec4 place;
@@ -38,6 +38,6 @@ void main() {
     facts.x = (c.quad.y & 0xFFFFu) | c.face << 16 | (c.state & 31u) << 19;
     // A plant is darker toward its foot.
     uint occlusion = c.form == FORM_SHEET ? (c.face == 6u ? 0x11u : 0x05u) : c.form == 0u ? c.quad.y >> 16 & 255u : 0u;
-    facts.y = occlusion | (c.state >> 24) << 8;
+    facts.y = occlusion | (c.state >> 16) << 8;
     place = vec4(c.end, texture_coords(c.face, vec3(c.voxel)));
 }

@@ -31,6 +31,8 @@ shared! {
     BINDING_WORDS = 9;
     /// The first of the solid, liquid and glass layers' depths.
     BINDING_DEPTHS = 12;
+    /// The shadow cascades of the cut that fades out.
+    BINDING_OLD_SHADOW = 15;
 
     /// Shadow cascades.
     CASCADES = 4;
@@ -61,8 +63,19 @@ shared! {
     LIST_GLASS = 2;
     /// The commands for liquids.
     LIST_LIQUID = 3;
+    /// The commands for the shadows of what fades in.
+    LIST_FADING_IN = 4;
+    /// The commands for the shadows of what fades out.
+    LIST_FADING_OUT = 5;
     /// Lists of commands.
-    LISTS = 4;
+    LISTS = 6;
+
+    /// A node that is drawn at every pixel. One that is hidden has 0.
+    SHOWN_WHOLE = 1;
+    /// A node that fades in.
+    SHOWN_FADING_IN = 2;
+    /// A node that fades out.
+    SHOWN_FADING_OUT = 3;
 
     /// A mesh's opaque faces that point up, which the renderer stores from the lowest to the highest.
     GROUP_TOPS = 3;
@@ -116,6 +129,8 @@ shared! {
     FLAG_ENCODE_SRGB = 16;
     /// Leave liquids and glass out of the target's depth.
     FLAG_SOLID_DEPTH = 32;
+    /// A fade is under way.
+    FLAG_FADE = 64;
 
     /// The shading pass's specialisation for the views that are not lit.
     LOOK_DIAGRAM = 0;

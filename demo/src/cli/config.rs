@@ -11,8 +11,8 @@ use super::Usage;
 const MOST_BYTES: u64 = 1 << 20;
 /// The options that a file can set. Those that name one run's files or actions are not among them.
 const SETTINGS: &str = "world seed generator radius levels slices threads mesh-memory pos look focus \
-    fov size view time quality textures cull gpu validate min-limits route speed seconds fps renderer \
-    cold every";
+    fade fov size view time quality textures cull gpu validate min-limits route speed seconds fps \
+    renderer cold every";
 
 pub fn is_setting(arg: &Arg) -> bool {
     SETTINGS.split(' ').any(|setting| setting == name(arg))

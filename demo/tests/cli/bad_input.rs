@@ -27,7 +27,7 @@ fn every_number_refuses_nan_zero_and_huge_values() {
         "--fps",
         "--every",
     ];
-    for option in positive.into_iter().chain(["--seed", "--levels", "--time"]) {
+    for option in positive.into_iter().chain(["--seed", "--levels", "--time", "--fade"]) {
         check(option, &["NaN", "inf", "-1", "1e300", "99999999999999999999999", "many"]);
     }
     positive.iter().for_each(|option| check(option, &["0"]));

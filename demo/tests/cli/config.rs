@@ -76,7 +76,7 @@ fn every_setting_is_a_key() {
     let all = "world='w';seed=1;generator='flat';radius=1;levels=1;slices=1;threads=1;mesh-memory=8;\
         pos='0,1,0';look='0,0';fov=9;size='9x9';view='holes';time=1;quality='low';textures='t';cull='none';\
         gpu=0;validate=false;min-limits=true;route='climb';speed=1;seconds=1;fps=1;renderer='none';\
-        cold=true;every=1";
+        cold=true;every=1;fade=0.5";
     fs::write(folder.path("c.toml"), all.replace(';', "\n")).unwrap();
     folder.succeeds("edit --config c.toml set 0,0,0 glass");
     assert!(folder.path("w").exists());

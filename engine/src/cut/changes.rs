@@ -32,7 +32,7 @@ pub struct Upload {
     pub mesh: Mesh,
 }
 
-/// A mesh to draw from now on, or one whose caps have changed.
+/// A mesh to draw from now on, or one whose caps or fade have changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Show {
@@ -40,6 +40,27 @@ pub struct Show {
     pub id: MeshId,
     /// The sides whose [caps](crate::QuadGroup::Cap) are drawn along with the other groups.
     pub caps: FaceSet,
+    /// Whether only some of its pixels are drawn. It is `None` unless the world
+    /// [fades](crate::WorldBuilder::fade).
+    pub fade: Option<Fade>,
+}
+
+/// The part that a mesh has in a [fade](crate::WorldBuilder::fade).
+///
+/// Give each pixel of the screen a fixed threshold from 0 up to 1, such as that of an ordered dither.
+/// A pixel whose threshold is below [`Changes::fade_progress`] shows the meshes that fade in, and any
+/// other those that fade out. Meshes with no fade are drawn at every pixel. Either way the pixel sees
+/// one whole cut with closed seams.
+///
+/// A surface lies close to the one that it replaces, so let a pixel take shadows only from the meshes
+/// that it shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fade {
+    /// It is drawn at more and more pixels.
+    In,
+    /// It is drawn at all the others, and is hidden when the fade ends.
+    Out,
 }
 
 /// The difference between what was drawn before an update and what is drawn after it.
@@ -55,6 +76,7 @@ pub struct Changes {
     pub(crate) eye: DVec3,
     pub(crate) submerged: Option<BlockId>,
     pub(crate) view_distance: u32,
+    pub(crate) fade_progress: Option<f32>,
 }
 
 impl Changes {
@@ -68,7 +90,7 @@ impl Changes {
         &self.hides
     }
 
-    /// Meshes that now are drawn, or are drawn with other caps.
+    /// Meshes that now are drawn, or are drawn with other caps or another fade.
     pub fn shows(&self) -> &[Show] {
         &self.shows
     }
@@ -76,6 +98,12 @@ impl Changes {
     /// Hidden meshes that will not be shown again.
     pub fn frees(&self) -> &[MeshId] {
         &self.frees
+    }
+
+    /// While a [`Fade`] is under way, the share of the pixels that show the meshes which fade in, from
+    /// 0 up to 1. All meshes fade in step, so this is the only thing that changes in mid-fade.
+    pub fn fade_progress(&self) -> Option<f32> {
+        self.fade_progress
     }
 
     /// Where to draw from.

@@ -17,6 +17,21 @@ pub(crate) struct DrawnColumn {
     nodes: SmallVec<[(i32, DrawState); 4]>,
 }
 
+impl DrawnColumn {
+    /// The nodes that are drawn, and those that are opened.
+    pub(super) fn heights(&self) -> (&Heights, &Heights) {
+        (&self.drawn, &self.opened)
+    }
+
+    /// `pos` is one of its drawn nodes.
+    pub(super) fn node(&self, pos: NodePos) -> DrawnNode<'_> {
+        let y = pos.coords().y;
+        let state = self.nodes.iter().find(|node| node.0 == y).map(|(_, state)| state);
+        let is_rock = state.map_or(self.rock.contains(y), |state| state.solid.is_some());
+        DrawnNode { pos, is_rock, state }
+    }
+}
+
 impl Cut {
     /// The columns that have changed since the last call. Those with nothing in the cut are `None`.
     pub fn take_redrawn(&mut self) -> impl Iterator<Item = (ColumnPos, Option<Arc<DrawnColumn>>)> {
@@ -93,15 +108,20 @@ impl DrawnCut {
         self.columns.get(&ColumnPos::of(node)).is_some_and(|it| it.drawn.contains(node.coords().y))
     }
 
+    pub(super) fn is_opened(&self, node: NodePos) -> bool {
+        self.column(ColumnPos::of(node)).is_some_and(|it| it.opened.contains(node.coords().y))
+    }
+
+    pub(super) fn column(&self, pos: ColumnPos) -> Option<&DrawnColumn> {
+        self.columns.get(&pos).map(|column| &**column)
+    }
+
     /// The drawn node that holds `block`.
     pub(super) fn node_at(&self, block: IVec3) -> Option<DrawnNode<'_>> {
         self.root.and_finer().find_map(|level| {
             let pos = NodePos::containing(level, block);
-            let y = pos.coords().y;
-            let column = self.columns.get(&ColumnPos::of(pos)).filter(|it| it.drawn.contains(y))?;
-            let state = column.nodes.iter().find(|node| node.0 == y).map(|(_, state)| state);
-            let is_rock = state.map_or(column.rock.contains(y), |state| state.solid.is_some());
-            Some(DrawnNode { pos, is_rock, state })
+            let column = self.column(ColumnPos::of(pos))?;
+            column.drawn.contains(pos.coords().y).then(|| column.node(pos))
         })
     }
 

@@ -13,14 +13,18 @@ const CLEARANCE: f64 = 0.25;
 /// A lifted eye stands this many blocks above the voxel that it was in.
 const HEIGHT: f64 = 1.5;
 
+/// The blocks that `eye` needs to be open.
+pub(super) fn blocks_around(eye: DVec3) -> impl Iterator<Item = IVec3> {
+    let [min, last] = [eye - CLEARANCE, eye + CLEARANCE].map(|it| it.floor().as_ivec3());
+    Span { min, max: last + 1 }.nodes(Level::FULL).map(|cell| cell.coords())
+}
+
 impl DrawnCut {
     /// Where to draw from: `viewer`, or the open air above the coarse voxels that it is in.
     pub fn eye(&self, viewer: DVec3) -> DVec3 {
         let mut eye = viewer;
         loop {
-            let [min, last] = [eye - CLEARANCE, eye + CLEARANCE].map(|it| it.floor().as_ivec3());
-            let blocks = Span { min, max: last + 1 }.nodes(Level::FULL).map(|cell| cell.coords());
-            let solids = blocks.filter_map(|block| self.solid_at(block));
+            let solids = blocks_around(eye).filter_map(|block| self.solid_at(block));
             // A viewer inside a real block has chosen to be there.
             match solids.filter(|&(_, real)| !real || eye != viewer).map(|(top, _)| top).max() {
                 Some(top) => eye.y = f64::from(top) + HEIGHT,

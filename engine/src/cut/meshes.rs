@@ -159,7 +159,7 @@ impl Meshes {
             let MeshEntry { made, taken, .. } = self.entries[id.index()];
             match made {
                 _ if made == taken => {}
-                Some(caps) => shows.push(Show { id, caps }),
+                Some(caps) => shows.push(Show { id, caps, fade: None }),
                 None => hides.push(id),
             }
         }

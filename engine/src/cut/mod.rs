@@ -14,14 +14,16 @@ mod covered;
 mod drawn;
 mod edited;
 mod eye;
+mod fade;
 mod meshes;
 mod ray;
 mod refresh;
 mod seams;
 
-pub use changes::{Changes, MeshId, Show, Upload};
+pub use changes::{Changes, Fade, MeshId, Show, Upload};
 pub(crate) use covered::Covered;
 pub(crate) use drawn::{DrawnColumn, DrawnCut};
+pub(crate) use fade::{CutDifference, Fades};
 pub(crate) use meshes::{Meshes, Room};
 
 use column::{Columns, CutColumn, DrawState};
@@ -49,11 +51,13 @@ pub(crate) struct Cut {
     stale: FxHashSet<NodePos>,
     /// Nodes whose new content is kept hidden until the rest of their wave has come.
     held: FxHashMap<NodePos, Option<DrawState>>,
+    /// The nodes whose content has been replaced since this was last emptied, if fades are on.
+    pub edited: Option<Vec<NodePos>>,
     pub meshes: Meshes,
 }
 
 impl Cut {
-    pub fn new(root: Level, stand_in_block: Option<BlockId>, meshes: Meshes) -> Self {
+    pub fn new(root: Level, stand_in_block: Option<BlockId>, meshes: Meshes, fades: bool) -> Self {
         Self {
             root,
             columns: Columns::default(),
@@ -64,6 +68,7 @@ impl Cut {
             stand_in_block,
             stale: FxHashSet::default(),
             held: FxHashMap::default(),
+            edited: fades.then(Vec::new),
             meshes,
         }
     }
@@ -180,6 +185,7 @@ impl Cut {
         let (pos, y) = (ColumnPos::of(node), node.coords().y);
         if self.has_content(node) {
             self.clear(pos, &Heights::one(y));
+            self.edited.iter_mut().for_each(|edited| edited.push(node));
         }
         self.missing.remove(&node);
         self.columns.change(pos).put(y, state);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Faults, LoadedChunks, Stats, Target};
 use crate::{
-    cut::{Changes, Covered, DrawnCut},
+    cut::{Changes, Covered, CutDifference, DrawnCut},
     edit::Reach,
     model::{EditId, Event, Level, NodePos, Record, Span},
     stages::Ranges,
@@ -22,6 +22,8 @@ pub(crate) struct Settings {
     pub update_budget: Duration,
     pub upload_budget: usize,
     pub mesh_budget: u64,
+    /// Zero if changes of level are shown at once.
+    pub fade: Duration,
     pub events: bool,
     /// The streamer runs inside each update, and nowhere else.
     pub inline: bool,
@@ -133,13 +135,22 @@ pub(crate) struct Delivery {
     pub events: Vec<Event>,
     pub faults: Faults,
     pub cut: DrawnCut,
+    pub difference: CutDifference,
     pub chunks: LoadedChunks,
     pub status: Status,
 }
 
 impl Delivery {
     pub fn new(settings: Settings) -> Box<Self> {
-        let (changes, events, faults, cut, chunks) = Default::default();
-        Box::new(Self { changes, events, faults, cut, chunks, status: Status::new(settings) })
+        let (changes, events, faults, cut, difference, chunks) = Default::default();
+        Box::new(Self {
+            changes,
+            events,
+            faults,
+            cut,
+            difference,
+            chunks,
+            status: Status::new(settings),
+        })
     }
 }

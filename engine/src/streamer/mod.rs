@@ -131,7 +131,7 @@ impl Streamer {
             commits: Arc::new(commits),
             edits: Edits::default(),
             waves: Waves::default(),
-            cut: Cut::new(top, opaque.map(|(id, _)| id), meshes),
+            cut: Cut::new(top, opaque.map(|(id, _)| id), meshes, !request.settings.fade.is_zero()),
             covered,
             covered_range: None,
             view_radius,

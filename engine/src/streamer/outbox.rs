@@ -14,7 +14,7 @@ use farvox_jobs::{Job, profile};
 
 use super::{ColumnId, Delivery, Faults, Settings, Status, Streamer, chunks::LoadedColumn};
 use crate::{
-    cut::{DrawnColumn, Meshes},
+    cut::{Cut, DrawnColumn, Meshes},
     model::{ColumnPos, Event},
     stages::Stage,
 };
@@ -78,14 +78,22 @@ impl Outbox {
             self.garbage.push(Box::new((replaced, take(&mut changes.uploads))));
         }
         changes.frees.clear();
+        delivery.difference.clear();
         self.spare = Some(delivery);
     }
 
-    fn write(&mut self, delivery: &mut Delivery, meshes: &mut Meshes) {
-        meshes.post(&mut delivery.changes);
+    fn write(&mut self, delivery: &mut Delivery, cut: &mut Cut) {
+        cut.meshes.post(&mut delivery.changes);
         delivery.events.append(&mut self.events);
         delivery.faults.append(&mut self.faults);
-        self.unposted.iter().for_each(|column| _ = column.clone().write_to(delivery));
+        for column in &self.unposted {
+            if let ColumnCopy::Drawn(pos, before) = column.clone().write_to(delivery)
+                && cut.edited.is_some()
+            {
+                delivery.difference.before.entry(pos).or_insert(before);
+            }
+        }
+        delivery.difference.edited.extend(cut.edited.iter_mut().flat_map(|it| it.drain(..)));
         (delivery.status, delivery.cut.root) = (self.status, self.status.ranges.top);
     }
 }
@@ -122,19 +130,18 @@ impl Streamer {
         status.stats.streamer_busy = busy;
         outbox.status = status;
 
-        let meshes = &mut cut.meshes;
         if outbox.spare.is_none() {
-            meshes.prepare();
-            if let Some(returned) = link.outbox.amend(|posted| outbox.write(posted, meshes)) {
-                outbox.recycle(returned, meshes);
+            cut.meshes.prepare();
+            if let Some(returned) = link.outbox.amend(|posted| outbox.write(posted, cut)) {
+                outbox.recycle(returned, &mut cut.meshes);
             }
         }
         if let Some(mut delivery) = outbox.spare.take() {
-            meshes.prepare();
-            outbox.write(&mut delivery, meshes);
+            cut.meshes.prepare();
+            outbox.write(&mut delivery, cut);
             link.outbox.post(delivery);
         }
-        meshes.note_posted();
+        cut.meshes.note_posted();
         outbox.posted.append(&mut outbox.unposted);
     }
 

@@ -26,6 +26,7 @@ pub struct WorldBuilder {
     update_budget: Duration,
     upload_budget: usize,
     mesh_budget: u64,
+    fade: Duration,
 }
 
 impl WorldBuilder {
@@ -42,6 +43,7 @@ impl WorldBuilder {
             update_budget: Duration::from_micros(750),
             upload_budget: 4 << 20,
             mesh_budget: 896 << 20,
+            fade: Duration::ZERO,
         }
     }
 
@@ -110,6 +112,19 @@ impl WorldBuilder {
         Self { mesh_budget: bytes, ..self }
     }
 
+    /// How long a change of level blends. The default is zero, which shows it at once.
+    ///
+    /// Turn it on only for a renderer that draws a [`Fade`](crate::Fade), as the Vulkan one does. One fade
+    /// runs at a time, and what changes meanwhile waits for the next. So what is drawn can be two fades
+    /// behind [`World::cut`]. Edits and new land on the horizon never wait.
+    ///
+    /// A fade is quicker for a fast viewer: it ends within half the radius of full detail. It ends at
+    /// once if an edit or new land touches it, if the eye is inside what fades out, or if the meshes that
+    /// fade out would pass the [mesh budget](Self::mesh_budget).
+    pub fn fade(self, duration: Duration) -> Self {
+        Self { fade: duration, ..self }
+    }
+
     /// Roughly the memory that the settled world takes on ordinary terrain: its shells, its voxels,
     /// and the meshes that a renderer holds for it.
     ///
@@ -148,6 +163,7 @@ impl WorldBuilder {
             radius: radius(self.radius)?,
             top: top(self.levels)?,
             slices: slices(self.slices)?,
+            fade: self.fade,
             events: self.events,
             inline: self.inline,
             update_budget: self.update_budget,
@@ -184,6 +200,17 @@ impl World {
     pub fn set_slices(&mut self, count: u32) -> Result<(), Error> {
         self.settings.slices = slices(count)?;
         Ok(())
+    }
+
+    /// Makes each update move [fades](WorldBuilder::fade) on by `step`, for a game that has its own clock
+    /// or records a film. With `None`, the default, they follow real time.
+    ///
+    /// [`Duration::MAX`] skips fades, as behind a loading screen. Zero holds them, and so keeps the world
+    /// from becoming [idle](Self::is_idle).
+    pub fn set_fade_step(&mut self, step: Option<Duration>) {
+        if let Some(fades) = &mut self.fades {
+            fades.time_step = step;
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::World;
 use crate::{
+    mesh::Quad,
     model::{BlockBox, Blocks, Level, NodePos},
     stages::{Ranges, Stage},
     streamer::{Aim, Fault, Faults, Stats, Status, chunk_at},
@@ -17,7 +18,7 @@ impl World {
     }
 
     /// Whether everything in range is loaded and drawn with every edit, and nothing is left to do
-    /// until a viewer moves. It is false before the first update. Saving may still go on.
+    /// until a viewer moves, not even a [fade](crate::WorldBuilder::fade). It is false before the first update. Saving may still go on.
     /// [`settle`](Self::settle) waits for it.
     pub fn is_idle(&self) -> bool {
         let status = self.status();
@@ -26,6 +27,7 @@ impl World {
             && self.next_post() == self.posted
             && !self.posted.course.is_some_and(|course| course.is_fast())
             && self.followers.have_arrived()
+            && !self.fades.as_ref().is_some_and(|fades| fades.is_under_way())
     }
 
     fn status(&self) -> &Status {
@@ -102,6 +104,10 @@ impl World {
         let (mut stats, viewer) =
             (self.status().stats, chunk_at(self.viewer().unwrap_or(DVec3::ZERO)));
         stats.anchor_lag_chunks = self.anchor().coords().chebyshev_distance(viewer.coords());
+        if let Some(fades) = &self.fades {
+            stats.mesh_bytes += fades.kept_bytes();
+            stats.quads_resident += fades.kept_bytes() / size_of::<Quad>() as u64;
+        }
         stats
     }
 

@@ -21,7 +21,7 @@ use farvox_jobs::{Spawner, plot, profile};
 use glam::DVec3;
 
 use crate::{
-    cut::{Changes, DrawnCut},
+    cut::{Changes, CutDifference, DrawnCut, Fades},
     edit::Editor,
     live::LiveEdits,
     model::{BlockKind, EditId, Event, Generator, clamp_to_world},
@@ -43,6 +43,7 @@ pub struct World {
     /// Whether the last update took a delivery. If not, its changes are `no_changes`.
     is_fresh: bool,
     no_changes: Changes,
+    fades: Option<Box<Fades>>,
     events: Vec<Event>,
     faults: Faults,
     /// Before the editor, which closes the world's file once nothing else holds that.
@@ -81,6 +82,8 @@ impl World {
             posted: Posted::default(),
             is_fresh: false,
             no_changes: Changes::default(),
+            fades: (!settings.fade.is_zero())
+                .then(|| Box::new(Fades::new(settings.fade, settings.mesh_budget))),
             events: Vec::new(),
             faults: Faults::default(),
             streamer: StreamerHandle::start(settings, generator, &editor, spawner),
@@ -155,11 +158,31 @@ impl World {
             self.streamer.discard(spent);
         }
         self.place_eye();
+        self.fade(viewer.unwrap_or_default());
         plot!("jobs pending", self.stats().jobs_pending);
         plot!("jobs rejected", self.jobs_rejected());
         plot!("mesh bytes", self.stats().mesh_bytes);
         plot!("voxel bytes", self.stats().voxel_bytes);
         self.changes()
+    }
+
+    /// Spreads this update's changes of level over time, if fades are on.
+    fn fade(&mut self, viewer: DVec3) {
+        let Some(fades) = &mut self.fades else { return };
+        let step = fades.step(viewer, self.settings.radius);
+        let (delivery, same) = (&mut *self.streamer.delivery, CutDifference::default());
+        let (changes, difference) = if self.is_fresh {
+            (&mut delivery.changes, &delivery.difference)
+        } else {
+            // It still holds what fades did in an earlier update.
+            self.no_changes.hides.clear();
+            self.no_changes.shows.clear();
+            self.no_changes.frees.clear();
+            (&mut self.no_changes, &same)
+        };
+        if let Some(garbage) = fades.rewrite(changes, difference, &delivery.cut, step) {
+            self.streamer.discard(garbage);
+        }
     }
 
     /// Tells the streamer what is new since the last update, if anything is.

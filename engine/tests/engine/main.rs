@@ -5,6 +5,7 @@ mod budgets;
 mod cut;
 mod disk;
 mod editor;
+mod fades;
 mod faults;
 mod fields;
 mod focus;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use farvox::{
-    FaceSet, Level, Mesh, MeshId, NodePos, World, WorldBuilder,
+    FaceSet, Fade, Level, Mesh, MeshId, NodePos, Show, World, WorldBuilder,
     glam::{DVec3, IVec3},
 };
 use farvox_jobs::Pool;
@@ -42,7 +42,7 @@ pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
 pub struct Rig {
     pub world: World,
     meshes: HashMap<MeshId, (NodePos, Mesh)>,
-    shown: HashMap<MeshId, FaceSet>,
+    shown: HashMap<MeshId, Show>,
     pub eye: DVec3,
     /// The sizes of the last update's uploads, and how many changes it made in all.
     pub uploaded: Vec<usize>,
@@ -67,16 +67,14 @@ impl Rig {
         }
         for show in changes.shows() {
             assert!(self.meshes.contains_key(&show.id), "{show:?} is not uploaded");
-            assert_ne!(
-                self.shown.insert(show.id, show.caps),
-                Some(show.caps),
-                "{show:?} is no change"
-            );
+            assert_ne!(self.shown.insert(show.id, *show), Some(*show), "{show:?} is no change");
         }
         for id in changes.frees() {
             assert!(!self.shown.contains_key(id), "{id:?} is freed while it is drawn");
             assert!(self.meshes.remove(id).is_some(), "{id:?} is freed twice");
         }
+        let is_fading = self.shown.values().any(|show| show.fade.is_some());
+        assert!(!is_fading || changes.fade_progress().is_some(), "a fade has no progress");
         self.eye = changes.eye();
         self.uploaded = changes.uploads().iter().map(|upload| upload.mesh.bytes()).collect();
         self.changed = self.uploaded.len()
@@ -101,12 +99,17 @@ impl Rig {
     }
 
     pub fn picture(&self) -> Picture {
-        let drawn = self
-            .shown
-            .iter()
-            .map(|(id, &caps)| (self.meshes[id].0, (self.meshes[id].1.clone(), caps)));
-        let picture: Picture = drawn.collect();
-        assert_eq!(picture.len(), self.shown.len(), "a node is drawn twice");
+        assert!(self.shown.values().all(|show| show.fade.is_none()), "a fade is under way");
+        self.picture_of(None)
+    }
+
+    /// What the pixels on one `side` of a fade show.
+    pub fn picture_of(&self, side: Option<Fade>) -> Picture {
+        let mut picture = Picture::new();
+        for show in self.shown.values().filter(|show| show.fade.is_none() || show.fade == side) {
+            let (node, mesh) = self.meshes[&show.id].clone();
+            assert!(picture.insert(node, (mesh, show.caps)).is_none(), "{node} is drawn twice");
+        }
         picture
     }
 

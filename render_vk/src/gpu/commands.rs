@@ -139,6 +139,35 @@ impl<'a> Commands<'a> {
         }
     }
 
+    /// Copies `area` to the same place in an image of the same size and format.
+    pub(crate) fn copy_image(self, from: &Image, to: &Image, area: vk::Rect2D) {
+        let vk::Rect2D { offset: vk::Offset2D { x, y }, extent } = area;
+        let fits = |start, len, side| u32::try_from(start).is_ok_and(|start| start + len <= side);
+        assert!((from.format, from.extent) == (to.format, to.extent));
+        assert!(fits(x, extent.width, to.extent.width) && fits(y, extent.height, to.extent.height));
+        let layer = vk::ImageSubresourceLayers::default()
+            .aspect_mask(whole(from.format).aspect_mask)
+            .layer_count(1);
+        let offset = vk::Offset3D { x, y, z: 0 };
+        let region = vk::ImageCopy::default()
+            .src_subresource(layer)
+            .src_offset(offset)
+            .dst_subresource(layer)
+            .dst_offset(offset)
+            .extent(extent.into());
+        // SAFETY: recording, and the images and the area were just checked.
+        unsafe {
+            self.device.cmd_copy_image(
+                self.raw,
+                from.raw(),
+                Layout::TRANSFER_SRC_OPTIMAL,
+                to.raw(),
+                Layout::TRANSFER_DST_OPTIMAL,
+                &[region],
+            );
+        }
+    }
+
     /// Copies an image of four-byte pixels.
     pub(crate) fn read_image(self, image: &Image, to: &Buffer, offset: u64) {
         assert!(

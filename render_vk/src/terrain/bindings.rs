@@ -15,7 +15,7 @@ pub(super) const ALL_STAGES: Stages = Stages::from_raw(
     Stages::VERTEX.as_raw() | Stages::FRAGMENT.as_raw() | Stages::COMPUTE.as_raw(),
 );
 
-const BINDINGS: u32 = BINDING_DEPTHS + 3;
+const BINDINGS: u32 = BINDING_OLD_SHADOW + 1;
 
 /// No stage has more than four storage buffers, which is all that a device must allow.
 fn describe(binding: u32) -> (Type, Stages) {
@@ -126,7 +126,7 @@ impl Bindings {
         let images = Vec::from_iter(images.iter().map(|&(binding, image)| {
             let sampler = match binding {
                 BINDING_TEXTURES => *self.tiled,
-                BINDING_SHADOW => *self.compare,
+                BINDING_SHADOW | BINDING_OLD_SHADOW => *self.compare,
                 BINDING_PICTURE => *self.smooth,
                 _ => *self.exact,
             };

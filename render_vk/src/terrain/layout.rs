@@ -40,8 +40,8 @@ pub(super) struct Uniforms {
     pub(super) pyramid_levels: u32,
     pub(super) size: Vec2,
     pub(super) last_mipmap: u32,
-    pub(super) padding: u32,
-    pub(super) list_starts: [u32; LISTS as usize],
+    pub(super) fade: f32,
+    pub(super) list_starts: [u32; LISTS.next_multiple_of(4) as usize],
     pub(super) pyramid: [[u32; 4]; MAX_PYRAMID_LEVELS as usize],
 }
 

@@ -4,9 +4,10 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 
 use ash::vk;
 use bytemuck::Zeroable;
-use farvox::{Changes, Face, FaceSet, Mesh, NODE_SIZE, Quad, QuadGroup, Upload};
+use farvox::{Changes, Face, Fade, Mesh, NODE_SIZE, Quad, QuadGroup, Show, Upload};
 use farvox_shaders::constants::{
-    GROUP_CAPS, GROUP_CUTOUT, GROUP_LIQUID, GROUP_TRANSLUCENT, GROUPS, LISTS,
+    GROUP_CAPS, GROUP_CUTOUT, GROUP_LIQUID, GROUP_TRANSLUCENT, GROUPS, LISTS, SHOWN_FADING_IN,
+    SHOWN_FADING_OUT, SHOWN_WHOLE,
 };
 use glam::UVec3;
 
@@ -41,6 +42,8 @@ pub(super) struct Meshes {
     waiting_bytes: u64,
     /// The most commands that each list can get.
     pub(super) bounds: [u32; LISTS as usize],
+    /// How far the fade has got, if one is under way.
+    pub(super) fade: Option<f32>,
     pub(super) arena: Arena,
     pub(super) table: Buffer,
     pub(super) visible: Buffer,
@@ -57,14 +60,22 @@ impl Node {
         let drawn = |group| u32::from(self.shown != 0 && self.has(group));
         let opaque = (0..6)
             .map(|face| drawn(face) + drawn(GROUP_CAPS + face) * u32::from(self.caps >> face & 1));
-        [opaque.sum(), drawn(GROUP_CUTOUT), drawn(GROUP_TRANSLUCENT), drawn(GROUP_LIQUID)]
+        let (opaque, cutout) = (opaque.sum(), drawn(GROUP_CUTOUT));
+        let [fading_in, fading_out] = [SHOWN_FADING_IN, SHOWN_FADING_OUT]
+            .map(|fade| if u32::from(self.shown) == fade { opaque + cutout } else { 0 });
+        [opaque, cutout, drawn(GROUP_TRANSLUCENT), drawn(GROUP_LIQUID), fading_in, fading_out]
     }
 }
 
 impl Entry {
-    fn show(&mut self, caps: FaceSet) {
+    fn show(&mut self, &Show { caps, fade, .. }: &Show) {
         let node = &mut self.node;
-        (node.shown, node.caps) = (1, caps.bits());
+        let shown = match fade {
+            Some(Fade::In) => SHOWN_FADING_IN,
+            Some(Fade::Out) => SHOWN_FADING_OUT,
+            _ => SHOWN_WHOLE,
+        };
+        (node.shown, node.caps) = (shown as u8, caps.bits());
         let side = UVec3::splat(NODE_SIZE as u32);
         let only_caps = !(0..GROUP_CAPS).chain(GROUP_CUTOUT..GROUPS).any(|group| node.has(group));
         let [mut low, mut high] = if only_caps { [side, UVec3::ZERO] } else { self.extent };
@@ -79,7 +90,9 @@ impl Entry {
         [node.low, node.high] =
             [low, high].map(|corner| corner.extend(0).to_array().map(|x| x as u8));
         // Spares the culling shader the many buried nodes.
-        node.shown = u8::from(node.commands() != [0; 4]);
+        if node.commands() == [0; _] {
+            node.shown = 0;
+        }
     }
 }
 
@@ -108,6 +121,7 @@ impl Meshes {
             dirty: Vec::new(),
             waiting_bytes: 0,
             bounds: [0; _],
+            fade: None,
             arena: Arena::new(settings),
             table: Buffer::storage(device, NODE_BYTES)?,
             visible: Buffer::storage(device, 4)?,
@@ -125,6 +139,7 @@ impl Meshes {
 
     /// `frame` is the number of the next frame to be recorded.
     pub(super) fn apply(&mut self, changes: &Changes, frame: u64) {
+        self.fade = changes.fade_progress();
         for upload in changes.uploads() {
             self.add(upload, frame);
         }
@@ -132,7 +147,7 @@ impl Meshes {
             self.edit(id.index(), |entry| entry.node.shown = 0);
         }
         for show in changes.shows() {
-            self.edit(show.id.index(), |entry| entry.show(show.caps));
+            self.edit(show.id.index(), |entry| entry.show(show));
         }
         for id in changes.frees() {
             self.remove(id.index(), frame);
@@ -142,6 +157,7 @@ impl Meshes {
     pub(super) fn clear(&mut self, frame: u64) {
         (0..self.entries.len()).for_each(|index| self.remove(index, frame));
         self.entries.clear();
+        self.fade = None;
         self.dirty.clear();
     }
 

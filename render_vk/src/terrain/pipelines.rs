@@ -46,7 +46,8 @@ pub(super) type Pipeline = Owned<vk::Pipeline>;
 pub(super) struct Pipelines {
     pub(super) cull: Pipeline,
     pub(super) pyramid: Pipeline,
-    pub(super) surface: Pipeline,
+    /// For frames with no fade, and with one.
+    pub(super) surface: [Pipeline; 2],
     pub(super) cutout: Pipeline,
     pub(super) shadow: Pipeline,
     /// One for each `LOOK_*`.
@@ -73,11 +74,14 @@ impl Pipelines {
                 look,
             )
         };
+        let surface = |fragment, fades: bool| {
+            factory.specialised(Shader::SurfaceVertex, Some(fragment), layer, fades.into())
+        };
         Ok(Self {
             cull: factory.compute(Shader::Cull)?,
             pyramid: factory.compute(Shader::Pyramid)?,
-            surface: factory.graphics(Shader::SurfaceVertex, Some(Shader::Surface), layer)?,
-            cutout: factory.graphics(Shader::SurfaceVertex, Some(Shader::Cutout), layer)?,
+            surface: [surface(Shader::Surface, false)?, surface(Shader::Surface, true)?],
+            cutout: surface(Shader::Cutout, true)?,
             shadow: factory.graphics(Shader::ShadowVertex, None, cascade)?,
             shade: (LOOK_DIAGRAM..=LOOK_FULL).map(shade).collect::<Result<_>>()?,
             compose: Vec::new(),

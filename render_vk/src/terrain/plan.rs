@@ -52,7 +52,11 @@ impl TerrainPass {
         uniforms.node_count = self.meshes.len();
         uniforms.pyramid_levels = targets.pyramid_levels.len() as u32;
         uniforms.pyramid[..targets.pyramid_levels.len()].copy_from_slice(&targets.pyramid_levels);
-        self.targets = Some(targets);
+        let targets = self.targets.insert(targets);
+        if let Some(fade) = self.meshes.fade {
+            (uniforms.flags, uniforms.fade) = (uniforms.flags | FLAG_FADE, fade);
+            targets.allow_fades(&self.device)?;
+        }
         self.lay_out_lists(&mut uniforms)?;
         self.slots[index].uniforms.bytes_mut().copy_from_slice(bytemuck::bytes_of(&uniforms));
 
@@ -110,6 +114,7 @@ impl TerrainPass {
         let mut images = vec![
             (BINDING_TEXTURES, &self.statics.textures),
             (BINDING_SHADOW, &*targets.shadow),
+            (BINDING_OLD_SHADOW, targets.old_shadow.as_ref().unwrap_or(&targets.shadow)),
             (BINDING_PICTURE, &targets.picture),
         ];
         for (i, layer) in (0..).zip(&targets.layers) {

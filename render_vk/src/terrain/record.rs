@@ -14,7 +14,7 @@ use super::{
     stats::GpuPass,
     targets::{Layer, Targets},
 };
-use crate::gpu::{Commands, Use};
+use crate::gpu::{Commands, Image, Use};
 
 pub(super) struct Recorder<'a> {
     pub(super) commands: Commands<'a>,
@@ -119,6 +119,7 @@ impl Recorder<'_> {
 
     fn fill(&self, layer: &Layer, load: Load, pass: u32, lists: &[u32]) {
         let pipelines = &self.pass.pipelines;
+        let surface = &pipelines.surface[usize::from(self.is_fading())];
         // A word is read only where the depth says that there is one.
         let words = (layer.words.view(), if load == Load::CLEAR { Load::DONT_CARE } else { load });
         self.commands.render(
@@ -128,7 +129,7 @@ impl Recorder<'_> {
             || {
                 for &list in lists {
                     self.draw(
-                        if list == LIST_CUTOUT { &pipelines.cutout } else { &pipelines.surface },
+                        if list == LIST_CUTOUT { &pipelines.cutout } else { surface },
                         pass,
                         list,
                     );
@@ -142,12 +143,30 @@ impl Recorder<'_> {
         let [x, y] = [cascade & 1, cascade >> 1].map(|half| (half * SHADOW_SIZE) as i32);
         let extent = vk::Extent2D { width: SHADOW_SIZE, height: SHADOW_SIZE };
         let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent };
-        self.commands.render(area, None, Some((self.targets.shadow.view(), Load::CLEAR)), || {
-            for list in [LIST_OPAQUE, LIST_CUTOUT] {
-                self.draw(&self.pass.pipelines.shadow, PASS_SHADOW + cascade, list);
-            }
-        });
-        self.commands.barrier(&[Use::Attachment], &[Use::Attachment]);
+        let (commands, shadow) = (self.commands, &*self.targets.shadow);
+        let cast = |atlas: &Image, load, lists: &[u32]| {
+            commands.render(area, None, Some((atlas.view(), load)), || {
+                for &list in lists {
+                    self.draw(&self.pass.pipelines.shadow, PASS_SHADOW + cascade, list);
+                }
+            });
+        };
+        cast(shadow, Load::CLEAR, &[LIST_OPAQUE, LIST_CUTOUT]);
+        // Each cut of a fade has its own shadows. What they share is drawn once, and copied.
+        if let Some(old) = self.targets.old_shadow.as_deref().filter(|_| self.is_fading()) {
+            commands.transition([shadow], Use::Attachment, Use::CopyFrom);
+            commands.transition([old], Use::Attachment, Use::CopyTo);
+            commands.copy_image(shadow, old, area);
+            commands.transition([shadow], Use::CopyFrom, Use::Attachment);
+            commands.transition([old], Use::CopyTo, Use::Attachment);
+            cast(shadow, Load::LOAD, &[LIST_FADING_IN]);
+            cast(old, Load::LOAD, &[LIST_FADING_OUT]);
+        }
+        commands.barrier(&[Use::Attachment], &[Use::Attachment]);
+    }
+
+    fn is_fading(&self) -> bool {
+        self.uniforms.flags & FLAG_FADE != 0
     }
 
     /// Whether the device reads the list's length. If not, the list is padded with empty commands.

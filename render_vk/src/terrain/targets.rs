@@ -62,6 +62,8 @@ pub(super) struct Targets {
     /// Solid, liquid and glass.
     pub(super) layers: [Layer; 3],
     pub(super) shadow: Arc<Image>,
+    /// The shadows of the cut that fades out. It is made for the first fade.
+    pub(super) old_shadow: Option<Arc<Image>>,
     pub(super) picture: Image,
     pub(super) pyramid: Buffer,
     /// Each level's start, width and height.
@@ -96,23 +98,43 @@ impl Targets {
             most.into(),
         )?;
 
-        let atlas = if shape.shadows { 2 * SHADOW_SIZE } else { 1 };
-        let shadow = match old.filter(|old| old.shape.shadows == shape.shadows) {
-            Some(old) => old.shadow.clone(),
-            None => image(vk::Extent2D { width: atlas, height: atlas }, DEPTH)?.into(),
+        let (shadow, old_shadow) = match old.filter(|old| old.shape.shadows == shape.shadows) {
+            Some(old) => (old.shadow.clone(), old.old_shadow.clone()),
+            None => (shadow_atlas(device, shape, vk::ImageUsageFlags::TRANSFER_SRC)?, None),
         };
         Ok(Self {
             shape,
             layers: [layer()?, layer()?, layer()?],
             shadow,
+            old_shadow,
             picture: image(samples, PICTURE)?,
             pyramid: Buffer::storage(device, 4 * u64::from(cells))?,
             pyramid_levels,
         })
     }
 
+    /// Makes what a frame needs to draw a fade.
+    pub(super) fn allow_fades(&mut self, device: &Arc<Device>) -> Result<()> {
+        if self.shape.shadows && self.old_shadow.is_none() {
+            self.old_shadow =
+                Some(shadow_atlas(device, self.shape, vk::ImageUsageFlags::TRANSFER_DST)?);
+        }
+        Ok(())
+    }
+
     /// The images that the shading pass reads.
     pub(super) fn inputs(&self) -> impl Iterator<Item = &Image> {
-        self.layers.iter().flat_map(|layer| [&layer.words, &layer.depth]).chain([&*self.shadow])
+        let layers = self.layers.iter().flat_map(|layer| [&layer.words, &layer.depth]);
+        layers.chain([&*self.shadow]).chain(self.old_shadow.as_deref())
     }
+}
+
+fn shadow_atlas(
+    device: &Arc<Device>,
+    shape: Shape,
+    usage: vk::ImageUsageFlags,
+) -> Result<Arc<Image>> {
+    let side = if shape.shadows { 2 * SHADOW_SIZE } else { 1 };
+    let extent = vk::Extent2D { width: side, height: side };
+    Ok(Image::attachment(device, extent, DEPTH, usage | vk::ImageUsageFlags::SAMPLED)?.into())
 }

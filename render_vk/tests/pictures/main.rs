@@ -4,6 +4,7 @@ mod blocks;
 mod coverage;
 mod culling;
 mod effects;
+mod fades;
 mod limits;
 mod look;
 mod rig;
