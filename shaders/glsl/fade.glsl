@@ -1,6 +1,6 @@
 // During a fade each pixel shows either the old cut or the new one.
 
-// An ordered dither of 64 steps. Pixels that are a multiple of 4 apart differ by 3 steps at most.
+// An ordered dither of 64 steps.
 float fade_threshold(ivec2 pixel) {
     int x = pixel.x ^ pixel.y, y = pixel.y;
     int step = (x & 1) << 5 | (y & 1) << 4 | (x & 2) << 2 | (y & 2) << 1 | (x & 4) >> 1 | (y & 4) >> 2;

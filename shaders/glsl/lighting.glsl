@@ -72,6 +72,11 @@ float sunlit(Surface s) {
     return light + left;
 }
 
+// How far `s` is lit as part of a slope, and not as the face of a cube.
+float slope_share(Surface s) {
+    return smoothstep(60.0, 900.0, s.range);
+}
+
 vec4 albedo(Surface s) {
     Material m = material(s.block, s.face);
     vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
@@ -81,6 +86,8 @@ vec4 albedo(Surface s) {
     if (is_sheet(s.face)) {
         block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p));
         colour = paint_sheet(m, uv, s.footprint);
+    } else if (m.style == STYLE_SPRITE || m.style == STYLE_STEM) {
+        // Coarse ground that a plant covers has the plant's mean colour.
     } else if (m.style == STYLE_OVERGROWN) {
         Material top = material(s.block, 3u);
         // From afar a slope shows what grows on it, and a coarse voxel's side stands for a slope.
@@ -92,39 +99,11 @@ vec4 albedo(Surface s) {
         colour = paint(m, uv, s.footprint);
     }
     float grain = (hash(block >> s.level) - 0.5) * clamp(1.5 - s.footprint / float(1u << s.level), 0.0, 1.0);
+    grain *= 1.0 - slope_share(s);
     float patches = noise(s.position.xz, 5).x * clamp(2.0 - s.footprint / 8.0, 0.0, 1.0);
     float tracts = noise(s.position.xz, 9).x;
     colour.rgb *= 1.0 + 0.09 * grain + 0.14 * patches + tracts * vec3(0.2, 0.1, 0.02);
     return colour;
-}
-
-// The way along the ground from `s` to the pixels `reach` either side of it, leaving out one that
-// is on another hill.
-vec3 tangent(Surface s, ivec2 pixel, ivec2 reach) {
-    vec3 sum = vec3(0);
-    for (int side = -1; side <= 1; side += 2) {
-        ivec2 other = clamp(pixel + reach * side, ivec2(0), ivec2(frame.size) - 1);
-        float depth = max(texelFetch(solid_depth, other, 0).r, 1e-12);
-        vec3 way = (ray_through(vec2(other) + 0.5) * (frame.near / depth) - s.position) / s.range;
-        sum += way * float(side) / (1.0 + 60.0 * dot(way, way) * (1.0 + 60.0 * dot(way, way)));
-    }
-    return sum;
-}
-
-// Far steps are too small to be seen as steps, and lit as such they make stripes. This turns the
-// surface toward the slope that the steps stand for, as the depths around it show that.
-Surface on_slope(Surface s, ivec2 pixel) {
-    float voxel = float(1u << s.level), share = 0.72 * smoothstep(60.0, 900.0, s.range);
-    int reach = int(clamp(0.008 / frame.cameras[CAMERA_VIEW].pixel, 1.0, 0.02 * frame.size.y + 1.0) + 0.5);
-    vec3 slope = vec3(0);
-    for (int i = 0; i < 2; i++) {
-        ivec2 across = ivec2(reach, reach * i) * (i + 1);
-        vec3 normal = cross(tangent(s, pixel, ivec2(-across.y, across.x)), tangent(s, pixel, across));
-        slope += normal * inversesqrt(dot(normal, normal) + 1e-30);
-    }
-    s.normal = normalize(mix(s.normal, 0.5 * slope, share) + 1e-4 * s.normal);
-    s.position += s.normal * voxel * share * 0.7;
-    return s;
 }
 
 vec3 lit(Surface s, vec3 colour) {

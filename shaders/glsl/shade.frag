@@ -14,6 +14,7 @@ layout(binding = BINDING_WORDS + 2u) uniform usampler2D glass_words;
 #include "noise.glsl"
 #include "sky.glsl"
 #include "lighting.glsl"
+#include "slope.glsl"
 #include "water.glsl"
 
 layout(location = 0) out vec4 picture;

@@ -54,7 +54,7 @@ vec3 mirrored(Surface s, vec3 ray) {
     }
     ivec2 at = min(ivec2(pixel), ivec2(frame.size) - 1);
     Surface land = unpack_surface(texelFetch(solid_words, at, 0).r, texelFetch(solid_depth, at, 0).r, at, ray_through(pixel));
-    vec3 seen = through_air(lit(land, albedo(land).rgb), land.position / land.range, land.range);
+    vec3 seen = through_air(lit(on_slope(land, at), albedo(land).rgb), land.position / land.range, land.range);
     float below_top = clamp(pixel.y / frame.size.y * 20.0, 0.0, 1.0);
     float passed_behind = smoothstep(0.3, 0.8, distance(land.position, s.position + ray * far) / far);
     return mix(colour, seen, below_top * (1.0 - passed_behind));

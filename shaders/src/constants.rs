@@ -103,12 +103,14 @@ shared! {
     STYLE_PLAIN = 0;
     /// One over whose upper edge the top face's look hangs.
     STYLE_OVERGROWN = 1;
-    /// One whose texture has what is tinted in red, and that together with a stem in green.
-    STYLE_STEM = 2;
+    /// A plant whose texture is tinted.
+    STYLE_SPRITE = 2;
+    /// A plant whose texture has what is tinted in red, and that together with a stem in green.
+    STYLE_STEM = 3;
     /// A liquid whose texture lies on its surface, as thick as its alpha.
-    STYLE_MURKY = 3;
+    STYLE_MURKY = 4;
     /// A liquid that glows, and cannot be seen through.
-    STYLE_MOLTEN = 4;
+    STYLE_MOLTEN = 5;
 
     /// The lit picture.
     MODE_SHADED = 0;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use farvox::{
-    Block, Edit, Fade, Level, Mesh, NodePos, QuadGroup, WorldBuilder,
+    Block, Edit, Face, Fade, Focus, Level, Mesh, NodePos, QuadGroup, WorldBuilder,
     glam::{DVec3, IVec3},
 };
 use farvox_jobs::Pool;
@@ -15,7 +15,7 @@ use fastrand::Rng;
 use crate::{
     rays::{Ray, voxel_at},
     rig::{Picture, Rig, assert_same_picture, level, pool, scatter, small},
-    scenes::Hostile,
+    scenes::{AIR, Hostile, STONE},
 };
 
 const FADE: Duration = Duration::from_secs(1);
@@ -173,7 +173,7 @@ fn meshes_come_and_go_only_by_whole_fades_and_nothing_else_changes_in_between() 
 }
 
 /// Streams a focus in, with the first fade held at its start.
-fn hold_a_fade(rig: &mut Rig, place: DVec3) -> farvox::Focus {
+fn hold_a_fade(rig: &mut Rig, place: DVec3) -> Focus {
     let focus = rig.world.add_focus(place, 1).unwrap();
     let chunk = NodePos::containing(Level::FULL, place.as_ivec3());
     rig.run(HOME, |rig| rig.world.cut().any(|node| node == chunk));
@@ -211,10 +211,10 @@ fn edits_show_on_both_sides_while_time_stands_still_and_end_only_a_fade_that_the
     rig.world.set_fade_step(Some(Duration::MAX));
     rig.settle(HOME).world.set_fade_step(Some(Duration::ZERO));
     drop(focus);
-    let coarse = NodePos::containing(level(3), at.with_y(230));
+    let coarse = NodePos::containing(level(2), at.with_y(90));
     rig.run(HOME, |rig| rig.world.cut().any(|node| node == coarse));
     assert_eq!(progress(&rig), Some(0.0));
-    show(&mut rig, Edit::sphere(at.with_y(230), 20, gold), at.with_y(230), level(3));
+    show(&mut rig, Edit::sphere(at.with_y(90), 20, gold), at.with_y(90), level(2));
 }
 
 #[test]
@@ -224,13 +224,12 @@ fn edit_beside_a_fade_ends_it_since_the_old_seam_may_need_another_cap() {
     let _focus = hold_a_fade(&mut rig, DVec3::new(400.0, 20.0, 400.0));
     let ([old, new], cut) = (sides(&rig), Cut::from_iter(rig.world.cut()));
     let leaving = old.keys().filter(|node| !new.contains_key(node));
-    let beside = leaving.flat_map(|node| farvox::Face::ALL.map(|face| node.neighbour(face)));
-    let node = { beside }.find(|it| old.contains_key(it) && cut.contains(it)).unwrap();
+    let mut beside = leaving.flat_map(|node| Face::ALL.map(|face| node.neighbour(face)));
+    let node = beside.find(|it| old.contains_key(it) && cut.contains(it)).unwrap();
     let size = node.level().node_size();
     let centre = node.min_block() + size / 2;
     let was = old[&node].0.clone();
-    for block in [crate::scenes::AIR, crate::scenes::STONE] {
-        let radius = if block == crate::scenes::AIR { size / 8 } else { size / 16 };
+    for (block, radius) in [(AIR, size / 8), (STONE, size / 16)] {
         rig.world.edit(Edit::sphere(centre, radius as u32, block)).unwrap();
     }
     rig.run(HOME, |rig| sides(rig)[0].get(&node).is_some_and(|(mesh, _)| *mesh != was));

@@ -6,7 +6,7 @@ use std::{
 };
 
 use farvox::{
-    FaceSet, Fade, Level, Mesh, MeshId, NodePos, Show, World, WorldBuilder,
+    Face, FaceSet, Fade, Level, Mesh, MeshId, NodePos, Show, World, WorldBuilder,
     glam::{DVec3, IVec3},
 };
 use farvox_jobs::Pool;
@@ -108,7 +108,17 @@ impl Rig {
         let mut picture = Picture::new();
         for show in self.shown.values().filter(|show| show.fade.is_none() || show.fade == side) {
             let (node, mesh) = self.meshes[&show.id].clone();
-            assert!(picture.insert(node, (mesh, show.caps)).is_none(), "{node} is drawn twice");
+            let mut caps = show.caps;
+            if let Some((other, more)) = picture.get(&node) {
+                // Solid rock gets a new mesh whenever it needs a cap again, and a fade may have the last.
+                assert!(side.is_some() && *other == mesh, "{node} is drawn twice");
+                assert_eq!(mesh.quads().len(), 6);
+                caps = Face::ALL
+                    .into_iter()
+                    .filter(|&it| caps.contains(it) || more.contains(it))
+                    .collect();
+            }
+            picture.insert(node, (mesh, caps));
         }
         picture
     }

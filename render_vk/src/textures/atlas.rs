@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::{Pod, Zeroable};
 use farvox::{Block, BlockId, BlockKind, Blocks, Face};
 use farvox_shaders::constants::{
-    STYLE_MOLTEN, STYLE_MURKY, STYLE_OVERGROWN, STYLE_PLAIN, STYLE_STEM,
+    STYLE_MOLTEN, STYLE_MURKY, STYLE_OVERGROWN, STYLE_PLAIN, STYLE_SPRITE, STYLE_STEM,
 };
 use glam::Vec3;
 
@@ -83,6 +83,7 @@ fn tinted(plain: Material, pattern: Pattern, block: &Block, face: Face) -> Mater
     let has_turf = face.axis() != 1 && block.colour(face) != block.colour(Face::PosY);
     let (style, grey) = match pattern {
         Pattern::Sprite(sprite) if sprite.has_stem() => (STYLE_STEM, Vec3::splat(0.5)),
+        Pattern::Sprite(_) => (STYLE_SPRITE, plain.mean),
         Pattern::Melt => (STYLE_MOLTEN, plain.mean),
         Pattern::Soil if has_turf => (STYLE_OVERGROWN, plain.mean),
         _ => (STYLE_PLAIN, plain.mean),
@@ -109,10 +110,10 @@ impl Atlas {
         {
             materials.push(match custom.get(&(id, face)) {
                 Some(texture) => Material {
-                    style: if block.kind() == BlockKind::Liquid {
-                        STYLE_MURKY
-                    } else {
-                        STYLE_PLAIN
+                    style: match block.kind() {
+                        BlockKind::Liquid => STYLE_MURKY,
+                        BlockKind::Plant => STYLE_SPRITE,
+                        _ => STYLE_PLAIN,
                     },
                     ..*textures.entry(texture).or_insert_with(|| tiles.add(texture))
                 },

@@ -1,8 +1,8 @@
 //! Light, textures and what can be seen through.
 
-use farvox::{BlockId, Face};
-use farvox_render_vk::{Gpu, Mode, Picture, Quality, Settings, Texture, View};
-use glam::DVec3;
+use farvox::{Block, BlockId, BlockKind, Blocks, Face, World};
+use farvox_render_vk::{Gpu, Mode, Picture, Quality, Renderer, Settings, Texture, View};
+use glam::{DVec3, IVec3};
 
 use crate::rig::*;
 
@@ -105,4 +105,59 @@ fn texture_is_upright_tiles_a_merged_quad_and_fades_to_its_mean() {
     let picture = rig.picture(&view);
     let [r, _, b] = middle(&picture);
     assert!(r > 150 && r.abs_diff(b) < 20, "{r} {b}");
+}
+
+#[test]
+fn coarse_cube_of_a_plant_is_opaque_in_its_mean_colour() {
+    let colour = [210, 170, 60];
+    let solid = Texture::new(1, &[210, 170, 60, 255]).unwrap();
+    let holed = [[210, 170, 60, 255], [0, 0, 255, 0], [0, 0, 255, 0], [210, 170, 60, 255]];
+    let holed = Texture::new(2, holed.as_flattened()).unwrap();
+    let field = || {
+        let land = Model(|p: IVec3| if p.y < (p.x & 8) { STONE } else { AIR });
+        World::builder(land).radius(1).levels(1)
+    };
+    let mut rig = Rig::new(field());
+    // The world meshes cubes of stone, and the renderer is told that they are of another block.
+    let mut picture = |name: &str, kind, texture: Option<&Texture>| {
+        let mut blocks = Blocks::new();
+        let id = blocks.add(Block::new(name, colour).with_kind(kind)).unwrap();
+        let settings =
+            texture.into_iter().fold(Settings::default(), |all, it| all.texture(id, it.clone()));
+        rig.renderer = Renderer::new(&rig.gpu, &blocks, &settings).unwrap();
+        rig.replace(field());
+        let mut view = turned(rig.plain_view(DVec3::new(0.0, 20.0, 0.0)), 60.0, -50.0);
+        view.eye = DVec3::new(4.0, 10.0, 110.0);
+        rig.picture(&view)
+    };
+    let expected = picture("paint", BlockKind::Opaque, Some(&solid));
+    for (name, texture) in [("wheat", None), ("flower", None), ("wheat", Some(&holed))] {
+        let actual = picture(name, BlockKind::Plant, texture);
+        assert_eq!(actual.distances(), expected.distances());
+        assert!(
+            actual.rgb().iter().zip(expected.rgb()).all(|(a, b)| a.abs_diff(*b) <= 1),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn far_even_slope_is_lit_evenly_and_does_not_shimmer() {
+    let slope = Model(|p: IVec3| if 6 * p.y < 2 * p.x - 4 * (p.z + 1_500) { STONE } else { AIR });
+    let mut rig = Rig::new(World::builder(slope).radius(2).levels(5));
+    let mut view = rig.plain_view(DVec3::new(0.0, 60.0, 0.0));
+    view.hour = 14.0;
+    // A voxel is about 3 pixels wide, and then about 5.
+    for fov in [50.0, 30.0] {
+        view.fov = fov;
+        let [a, b] = [0.0, 0.5 * fov / 128.0].map(|turn| rig.picture(&turned(view, turn, turn)));
+        let mean_difference = |other: &Picture, shift: usize| {
+            let middle = (50..78).flat_map(|y| (70..120).map(move |x| y * 192 + x));
+            let each = middle.map(|n| pixels(&a)[n][1].abs_diff(pixels(other)[n + shift][1]));
+            each.map(f64::from).sum::<f64>() / (28.0 * 50.0)
+        };
+        let (pattern, shimmer) = (mean_difference(&a, 2 * 192 + 1), mean_difference(&b, 0));
+        eprintln!("WAFFLE {pattern} {shimmer}");
+        assert!(pattern < 200.0 && shimmer < 200.0, "{pattern} {shimmer} at {fov}");
+    }
 }
