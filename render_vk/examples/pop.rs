@@ -12,12 +12,12 @@ use farvox_worldgen::Terrain;
 const SIZE: [u32; 2] = [480, 272];
 /// The side of the squares whose mean colours are compared.
 const TILE: usize = 16;
-const FRAMES: u32 = 60;
+const FRAMES: u32 = 50;
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
 /// In blocks a second.
 const SPEED: f64 = 1.0;
-/// The anchor steps 8 blocks past a chunk's border. At x = 1024 that moves the first six levels.
-const BORDER: DVec3 = DVec3::new(1024.0, 330.0, 1000.0);
+/// The anchor steps 8 blocks past a chunk's border. At this one, that moves the first four levels.
+const BORDER: DVec3 = DVec3::new(-2816.0, 90.0, -960.0);
 
 /// The mean change of a pixel, and the largest change of a tile's mean, in 255ths of each channel.
 fn change(before: &Picture, after: &Picture) -> [f64; 2] {
@@ -46,7 +46,7 @@ fn fly(gpu: &Gpu, pool: &Pool, fade: Duration) -> Result<Vec<Picture>, Box<dyn E
     // Time is counted in frames, so the figures do not depend on the device's speed.
     world.set_fade_step(Some(FRAME_TIME));
     let mut view = View::new(start);
-    (view.yaw, view.pitch) = (90.0, -20.0);
+    (view.yaw, view.pitch) = (70.0, -10.0);
     let mut pictures = Vec::new();
     for frame in 0..FRAMES {
         let changes = world.update(start + DVec3::X * SPEED * (FRAME_TIME * frame).as_secs_f64());

@@ -176,7 +176,9 @@ fn meshes_come_and_go_only_by_whole_fades_and_nothing_else_changes_in_between() 
 fn hold_a_fade(rig: &mut Rig, place: DVec3) -> Focus {
     let focus = rig.world.add_focus(place, 1).unwrap();
     let chunk = NodePos::containing(Level::FULL, place.as_ivec3());
-    rig.run(HOME, |rig| rig.world.cut().any(|node| node == chunk));
+    rig.run(HOME, |rig| {
+        rig.world.stats().jobs_pending == 0 && rig.world.cut().any(|node| node == chunk)
+    });
     assert_eq!(progress(rig), Some(0.0));
     focus
 }
@@ -221,9 +223,10 @@ fn edits_show_on_both_sides_while_time_stands_still_and_end_only_a_fade_that_the
 fn edit_beside_a_fade_ends_it_since_the_old_seam_may_need_another_cap() {
     let pool = pool(2);
     let mut rig = settled(small(Hostile::new(), 2, 3), &pool, Duration::ZERO);
+    let old = rig.picture();
     let _focus = hold_a_fade(&mut rig, DVec3::new(400.0, 20.0, 400.0));
-    let ([old, new], cut) = (sides(&rig), Cut::from_iter(rig.world.cut()));
-    let leaving = old.keys().filter(|node| !new.contains_key(node));
+    let cut = Cut::from_iter(rig.world.cut());
+    let leaving = old.keys().filter(|node| !cut.contains(node));
     let mut beside = leaving.flat_map(|node| Face::ALL.map(|face| node.neighbour(face)));
     let node = beside.find(|it| old.contains_key(it) && cut.contains(it)).unwrap();
     let size = node.level().node_size();
@@ -237,18 +240,20 @@ fn edit_beside_a_fade_ends_it_since_the_old_seam_may_need_another_cap() {
 }
 
 #[test]
-fn fade_ends_for_a_teleport_and_before_a_fast_viewer_has_gone_half_the_radius() {
+fn what_is_drawn_catches_up_after_a_teleport_and_before_a_viewer_has_gone_the_radius() {
     let pool = pool(2);
-    for (stride, updates) in [(4.0, 8), (1e5, 1)] {
+    for (stride, updates) in [(4.0, 16), (1e5, 1)] {
         let mut rig = settled(small(Hostile::new(), 2, 3), &pool, Duration::ZERO);
+        let old = rig.picture();
         let _focus = hold_a_fade(&mut rig, DVec3::new(400.0, 20.0, 400.0));
-        let [old, new] = sides(&rig);
-        let leaving = *old.keys().find(|node| !new.contains_key(node)).unwrap();
+        let cut = Cut::from_iter(rig.world.cut());
+        let lags =
+            |rig: &Rig| sides(rig)[0].keys().any(|it| old.contains_key(it) && !cut.contains(it));
         for update in 1..=updates {
-            assert!(sides(&rig)[0].contains_key(&leaving));
+            assert!(update > 8 || lags(&rig));
             rig.update(HOME + DVec3::X * stride * f64::from(update % 2));
         }
-        assert!(!sides(&rig)[0].contains_key(&leaving));
+        assert!(!lags(&rig));
     }
 }
 

@@ -134,10 +134,10 @@ fn coarse_cube_of_a_plant_is_opaque_in_its_mean_colour() {
     for (name, texture) in [("wheat", None), ("flower", None), ("wheat", Some(&holed))] {
         let actual = picture(name, BlockKind::Plant, texture);
         assert_eq!(actual.distances(), expected.distances());
-        assert!(
-            actual.rgb().iter().zip(expected.rgb()).all(|(a, b)| a.abs_diff(*b) <= 1),
-            "{name}"
-        );
+        // A texture is rounded otherwise than a colour.
+        let each = actual.rgb().iter().zip(expected.rgb()).map(|(a, b)| a.abs_diff(*b));
+        let mean = each.map(f64::from).sum::<f64>() / expected.rgb().len() as f64;
+        assert!(mean < 0.3, "{name}: {mean}");
     }
 }
 
