@@ -7,11 +7,13 @@ use glam::DVec3;
 use crate::run::*;
 
 #[test]
-fn shot_is_valid_runs_every_stage_and_does_not_depend_on_workers_or_slices() {
+fn shot_is_valid_runs_every_stage_and_does_not_depend_on_workers_slices_or_fades() {
     let folder = Folder::new();
     let small = "shot --validate --radius 2 --levels 5 --size 160x90";
-    folder.succeeds(&format!("{small} --out a.png --threads 1 --slices 13 --report r.json"));
-    folder.succeeds(&format!("{small} --out b.png --threads 4 --slices 1 --min-limits"));
+    folder.succeeds(&format!(
+        "{small} --out a.png --threads 1 --slices 13 --fade 60 --report r.json"
+    ));
+    folder.succeeds(&format!("{small} --out b.png --threads 4 --slices 1 --fade 0 --min-limits"));
     assert!(folder.read("a.png") == folder.read("b.png"));
     let (size, pixels) = folder.png("a.png");
     assert!(size == (160, 90) && std::collections::HashSet::<_>::from_iter(pixels).len() > 1000);

@@ -157,7 +157,6 @@ fn far_even_slope_is_lit_evenly_and_does_not_shimmer() {
             each.map(f64::from).sum::<f64>() / (28.0 * 50.0)
         };
         let (pattern, shimmer) = (mean_difference(&a, 2 * 192 + 1), mean_difference(&b, 0));
-        eprintln!("WAFFLE {pattern} {shimmer}");
-        assert!(pattern < 200.0 && shimmer < 200.0, "{pattern} {shimmer} at {fov}");
+        assert!(pattern < 2.5 && shimmer < 1.5, "{pattern} {shimmer} at {fov}");
     }
 }
