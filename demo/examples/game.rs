@@ -1,7 +1,11 @@
 //! A small game: walk over purple hills with W A S D and Space, dig with the left button and build
 //! with the right. Esc quits, and `game.farvox` keeps the changes.
 
-use std::{collections::HashSet, sync::Arc, time::Instant};
+use std::{
+    collections::HashSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use farvox::{Block, BlockId, Blocks, Body, Edit, Identity, Save, World, glam::DVec3, jobs::Pool};
@@ -30,7 +34,8 @@ fn main() -> Result<()> {
     let pool = Pool::builder().build()?;
     let save = Save::open_or_create("game.farvox")?;
     let hills = hills.with_layers(layers).with_identity(Identity::new("heather hills"));
-    let mut world = World::builder(hills).radius(3).levels(5).save(save).build(&pool)?;
+    let builder = World::builder(hills).radius(3).levels(5).fade(Duration::from_millis(300));
+    let mut world = builder.save(save).build(&pool)?;
     let ground = world.editor().probe().ground(0, 0)?.unwrap_or(0);
     let mut player = Body::new(DVec3::new(0.5, ground.into(), 0.5));
     let mut view = View::new(player.eye());

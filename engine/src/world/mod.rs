@@ -98,6 +98,7 @@ impl World {
     /// The streaming itself is done on the pool. This tells it where the viewer is and takes what it
     /// has finished, which costs some tens of microseconds however much that is. It never runs a job
     /// or waits for one. A viewer past [`WORLD_LIMIT`](crate::WORLD_LIMIT) stops there.
+    /// [Fades](WorldBuilder::fade) add a little for each mesh and each column that has changed.
     pub fn update(&mut self, viewer: DVec3) -> &Changes {
         let viewer = if viewer.is_nan() {
             self.faults.push(Fault::ViewerIsNan);
