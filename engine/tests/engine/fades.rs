@@ -15,7 +15,7 @@ use fastrand::Rng;
 use crate::{
     rays::{Ray, voxel_at},
     rig::{Picture, Rig, assert_same_picture, level, pool, scatter, small},
-    scenes::{AIR, Hostile, STONE},
+    scenes::Hostile,
 };
 
 const FADE: Duration = Duration::from_secs(1);
@@ -222,19 +222,17 @@ fn edits_show_on_both_sides_while_time_stands_still_and_end_only_a_fade_that_the
 #[test]
 fn edit_beside_a_fade_ends_it_since_the_old_seam_may_need_another_cap() {
     let pool = pool(2);
-    let mut rig = settled(small(Hostile::new(), 2, 3), &pool, Duration::ZERO);
-    let old = rig.picture();
+    let land = small(Hostile::new(), 2, 3).block(Block::new("gold", [200, 170, 0]));
+    let mut rig = settled(land, &pool, Duration::ZERO);
+    let (old, gold) = (rig.picture(), rig.world.blocks().find("gold").unwrap());
     let _focus = hold_a_fade(&mut rig, DVec3::new(400.0, 20.0, 400.0));
     let cut = Cut::from_iter(rig.world.cut());
     let leaving = old.keys().filter(|node| !cut.contains(node));
     let mut beside = leaving.flat_map(|node| Face::ALL.map(|face| node.neighbour(face)));
-    let node = beside.find(|it| old.contains_key(it) && cut.contains(it)).unwrap();
-    let size = node.level().node_size();
-    let centre = node.min_block() + size / 2;
-    let was = old[&node].0.clone();
-    for (block, radius) in [(AIR, size / 8), (STONE, size / 16)] {
-        rig.world.edit(Edit::sphere(centre, radius as u32, block)).unwrap();
-    }
+    let node =
+        beside.find(|it| it.coords().y == 0 && old.contains_key(it) && cut.contains(it)).unwrap();
+    let (size, was) = (node.level().node_size(), old[&node].0.clone());
+    rig.world.edit(Edit::sphere(node.min_block() + size / 2, size as u32 / 4, gold)).unwrap();
     rig.run(HOME, |rig| sides(rig)[0].get(&node).is_some_and(|(mesh, _)| *mesh != was));
     assert_eq!(progress(&rig), None);
 }
