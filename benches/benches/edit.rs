@@ -2,8 +2,8 @@
 //! every level. The world is kept in memory, and saving it goes on meanwhile but is not waited for.
 //!
 //! `per_block` is what an engine does that edits and downsamples a voxel at a time. It has dense
-//! nodes, the same generator and as many threads, and applies the rule without its part for strays.
-//! It saves nothing.
+//! nodes, the same generator and as many threads, and takes a plain vote of eight children, which is far
+//! less than our rule does. It saves nothing.
 
 use std::{
     ops::RangeInclusive,
@@ -180,7 +180,7 @@ impl Bench {
         (started.elapsed(), world)
     }
 
-    /// Neither case digs, so no stray falls, and the two must agree.
+    /// The two must agree on level 0, and above it inside a filled box.
     fn assert_same(&self, work: &Work) {
         let (mut probe, mut rng) = (self.ours(work, false).1.probe(), Rng::with_seed(1));
         for (index, nodes) in self.per_block(work).1.levels.iter().enumerate() {
@@ -190,6 +190,13 @@ impl Bench {
                 for at in
                     some.filter(|at| rng.u8(..16) == 0 || index > 1 || changed(at) && rng.bool())
                 {
+                    let (first, last) = (at << index as u32, ((at + 1) << index as u32) - 1);
+                    let (min, max) = work[0];
+                    if index > 0
+                        && !(first.cmpgt(min + (1 << index)) & last.cmplt(max - (1 << index))).all()
+                    {
+                        continue;
+                    }
                     let ours = probe.voxel_at_block(level(index), at << index as u32).unwrap();
                     let theirs = BlockId::new(node.current[place(at)].into());
                     assert_eq!(ours, theirs, "{at}, level {index}");

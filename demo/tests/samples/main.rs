@@ -1,5 +1,6 @@
 //! Imports of real files, made by other people, from the folder that `FARVOX_SAMPLES` names.
 
+mod far_colours;
 mod heightmaps;
 mod minecraft;
 #[allow(dead_code)]
