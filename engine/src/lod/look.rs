@@ -3,15 +3,31 @@
 //! Rays from the open voxels beside it stop at the first child that faces them, so the look of a surface
 //! that was rounded away passes to the voxel that is left bare. The children that they hit then vote.
 
+use glam::{Vec3Swizzles, uvec2};
+
 use super::{
+    HALF,
     bits::{four, ones},
     shape::Shape,
     window::{Grid, Voxel, Window},
 };
-use crate::model::BlockId;
+use crate::model::{BlockId, NodePos};
 
 /// From this level up, children are about as wide as a crown, and their canopy is dithered.
 const FIRST_DITHERED: u8 = 2;
+
+/// A number from 0 to 3 for a column of the window over `child`. Each square of four columns has all of them,
+/// in an order of its own, so that no pattern shows.
+#[inline(always)]
+fn dither(child: NodePos, x: usize, z: usize) -> usize {
+    let square = (child.coords().xz() * (HALF as i32 / 2))
+        .as_uvec2()
+        .wrapping_add(uvec2(x as u32, z as u32) / 2);
+    let mixed = square.x.wrapping_mul(0x9e37_79b1) ^ square.y.wrapping_mul(0x85eb_ca6b);
+    let order = ((mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) >> 29) as usize;
+    let place = if order < 4 { x % 2 * 2 + z % 2 } else { z % 2 * 2 + x % 2 };
+    (place + order) % 4
+}
 
 /// The block that most of four rays hit. Of equals it is the first. Air stands for a miss.
 #[inline(always)]
@@ -112,11 +128,11 @@ impl Looks<'_, '_> {
         if any(dry) {
             tops = dry;
         }
-        if is_canopy && window.level.index() >= FIRST_DITHERED {
+        if is_canopy && window.child.level().index() >= FIRST_DITHERED {
             // A majority would grow with each level. This keeps the canopy's share of each four columns.
             let rays = tops.iter().filter(|&&tops| tops != 0).count();
             let leafy = (0..4).filter(|&c| is_foliage(tops[c], c)).count();
-            let is_leafy = 8 * leafy > [1, 5, 7, 3][x % 2 * 2 + z % 2] * rays;
+            let is_leafy = 8 * leafy > (2 * dither(window.child, x, z) + 1) * rays;
             tops = four(|c| if is_foliage(tops[c], c) == is_leafy { tops[c] } else { 0 });
         }
         if window.has_plants && !any(four(|c| liquid[c] & heights)) {

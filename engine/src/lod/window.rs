@@ -9,7 +9,7 @@ use super::{
     comparison::children,
     octant::Around,
 };
-use crate::model::{BlockId, Level, WHOLE, simd::one_turn_at_a_time, voxels::SIZE};
+use crate::model::{BlockId, NodePos, WHOLE, simd::one_turn_at_a_time, voxels::SIZE};
 
 /// Coarse columns along a side of the window. The octant's own start at [`RING`].
 pub(super) const WIDE: usize = HALF + 2 * RING;
@@ -138,8 +138,8 @@ pub(super) struct Window<'a> {
     /// The columns that are to be made, in the window's coordinates.
     pub columns: Rect,
     pub words: &'a Words,
-    /// Of the children.
-    pub level: Level,
+    /// The child under the octant.
+    pub child: NodePos,
     pub has_liquid: bool,
     has_foliage: bool,
     pub has_plants: bool,
@@ -217,14 +217,13 @@ impl<'a> Window<'a> {
         if has_liquid {
             words.liquid.read(&stacks, near, |node| &node.classes.liquid);
         }
-        let (level, only_solid) =
-            (own.node.level(), only_solid.filter(|&block| block != BlockId::AIR));
-        let decider = 3 * usize::from(level.index() % 2);
+        let (child, only_solid) = (own.node, only_solid.filter(|&block| block != BlockId::AIR));
+        let decider = 3 * usize::from(child.level().index() % 2);
         Self {
             stacks,
             columns,
             words,
-            level,
+            child,
             has_liquid,
             has_foliage,
             has_plants,

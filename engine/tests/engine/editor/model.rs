@@ -123,7 +123,7 @@ impl Model {
         fresh.edit(self.0.iter().map(|(&at, &block)| Edit::set(at, block)).collect()).unwrap();
         let (mut probe, mut fresh, mut changed) = (editor.probe(), fresh.probe(), 0);
         let mut watched: FxHashSet<_> = self.0.keys().map(|&at| at >> 3_i32).collect();
-        for index in 0..=16 {
+        for index in 0..=16_u8 {
             if index > 0 {
                 let around = |at: &IVec3| [-2, -1, 0, 1, 2].map(|y| (*at >> 1) + IVec3::Y * y);
                 watched = watched.iter().flat_map(around).collect();
@@ -131,7 +131,8 @@ impl Model {
             let mut cubes: Vec<_> = watched.iter().copied().collect();
             cubes.sort_by_key(|&cube| (cube >> 2_i32).to_array());
             let voxels = cubes.into_iter().flat_map(|cube| cells(cube * 8, cube * 8 + 7));
-            for at in voxels.filter(|&at| (at << index).abs().max_element() <= farvox::WORLD_LIMIT)
+            for at in voxels
+                .filter(|&at: &IVec3| (at << index).abs().max_element() <= farvox::WORLD_LIMIT)
             {
                 let (block, generated) = (at << index, hostile_voxel(level(index), at));
                 let expected = match index {
