@@ -42,7 +42,8 @@ pub enum BlockKind {
     /// Water and the like.
     Liquid,
     /// Two upright sheets with holes, crossed on the voxel's diagonals: grass, flowers, crops. It
-    /// hides and shades nothing, and counts as air above level 0.
+    /// hides and shades nothing. Above level 0 it is air, but edited ground that it covers takes its id
+    /// and is drawn opaque.
     Plant,
 }
 
