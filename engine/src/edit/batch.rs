@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::{
     ChunkChange, Op, Reach, catch_panic,
-    climb::{self, BesideDamage, Change, Family, NodeContent, NodeUpdate, RecentMembers, Stale},
+    climb::{self, BesideDamage, Family, NodeContent, NodeUpdate, RecentMembers},
     footprint::order,
     generated::GeneratedCache,
     piece::Draft,
+    stale::{Change, Stale},
     undo::ChunkUndo,
 };
 use crate::{

@@ -22,6 +22,7 @@ mod reach;
 mod receipt;
 mod rederive;
 mod request;
+mod stale;
 #[cfg(test)]
 mod tests;
 mod undo;

@@ -2,8 +2,9 @@
 
 use super::{
     batch::{BatchContext, NODES_PER_PASS},
-    climb::{self, BesideDamage, Change, Family, NodeContent, Stale},
+    climb::{self, BesideDamage, Family, NodeContent},
     footprint::order,
+    stale::{Change, Stale},
 };
 use crate::model::{Error, Level, NodePos};
 

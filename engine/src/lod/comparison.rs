@@ -8,7 +8,8 @@ use glam::USizeVec3;
 use super::{
     HALF,
     bits::{EVEN, any, count, four, to_even_bits},
-    child::{Child, Classes, Contents, Set, Sources, classes_of},
+    child::{Child, Contents, Sources},
+    classes::{Classes, Set, classes_of},
 };
 use crate::model::{
     BlockKind, Simd,

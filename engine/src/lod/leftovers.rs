@@ -6,7 +6,8 @@
 use super::{
     HALF, RING, Rect,
     bits::{flood, ones},
-    child::{Classes, Sources},
+    child::Sources,
+    classes::Classes,
     comparison::{OctantBits, children},
     octant::Around,
 };

@@ -12,6 +12,7 @@
 mod bits;
 mod body;
 mod child;
+mod classes;
 mod comparison;
 mod cover;
 mod leftovers;

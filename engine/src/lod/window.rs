@@ -5,7 +5,8 @@ use bytemuck::Zeroable;
 use super::{
     HALF, RING, Rect,
     bits::{EVEN, count, eight, flood, four, ones},
-    child::{Contents, Set, Sources},
+    child::{Contents, Sources},
+    classes::Set,
     comparison::children,
     octant::Around,
 };

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{BlockIdMap, decode_entry};
 use crate::{
-    model::{Error, Record, SaveError, lock},
+    model::{Error, Fraction, Level, Place, Record, SaveError, lock},
     save::{
         Result,
         format::{self, Checksum, IndexPos},
@@ -42,7 +42,10 @@ impl StoredRecord {
         ids: Arc<BlockIdMap>,
         value: Vec<u8>,
     ) -> Self {
-        let decoded = Record::OVERHEAD + format::max_body_length(&value);
+        let body = format::max_body_length(&value);
+        // Only a coarse node has fractions, and each takes at least two bytes of the body.
+        let fractions = if pos.level() == Level::FULL { 0 } else { Place::COUNT.min(body / 2) };
+        let decoded = Record::OVERHEAD + body + fractions * (size_of::<(Place, Fraction)>() - 2);
         let bytes = size_of::<Fetched>() + value.capacity().max(decoded);
         let (value, result) = (Mutex::new(value), OnceLock::new());
         Self(Form::Fetched(Arc::new(Fetched { pos, checksum, ids, value, bytes, result })))

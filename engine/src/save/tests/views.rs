@@ -55,7 +55,11 @@ fn a_fetched_record_is_charged_to_the_cache_for_its_decoded_size() {
     let archive = storage.open();
     for (&node, record) in &model {
         let charged = stored(&archive, node).bytes();
-        assert!((record.bytes()..record.bytes() + 256).contains(&charged), "{charged}");
+        let (least, most) = match node.level().index() {
+            0 => (record.bytes() - size_of_val(&*record.fractions), record.bytes() + 256),
+            _ => (record.bytes(), 3 * record.bytes() + 256),
+        };
+        assert!((least..most).contains(&charged), "{charged}");
     }
 }
 
