@@ -49,8 +49,9 @@ impl Column {
             rounded_up |= up | (open & !EVEN & too_high[c]) >> 1;
         }
         let (wet, air, within) = (columns(surfaces), count(air), count(liquid));
+        // A wall or a mast that stands in the liquid does not give way.
         let surface = wet.three | wet.two & surfaces[window.decider];
-        let flooded = wet.all | surface & !thin;
+        let flooded = wet.all | surface & !thin & !(solid & solid >> 2);
         let decider = liquid[window.decider];
         let body = within.two & !air.four | within.four & decider & decider >> 1;
         let mut liquid = (flooded | body & !solid) & EVEN;

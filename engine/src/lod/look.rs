@@ -85,8 +85,9 @@ impl Looks<'_, '_> {
         let hits = if (solid << 2) >> bit & 1 == 0 && any(bottoms) {
             four(|c| bottoms[c] & bottoms[c].wrapping_neg())
         } else {
-            // No ray finds it, so it takes after its own children, or else those just under it.
-            four(|c| children[c] & 0x3f << (bit - 4))
+            // No ray finds it, so it takes after its upper children, or else the highest under those.
+            let upper = four(|c| children[c] & 2 << bit);
+            if any(upper) { upper } else { four(|c| children[c] & 0x1f << (bit - 4)) }
         };
         self.vote(voxel, hits)
     }

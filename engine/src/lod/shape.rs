@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use super::{
     RING,
-    bits::{EVEN, count, ones},
+    bits::{EVEN, count, four, ones},
     cover::{AXES, FACE, half},
     window::{FLOOR, Grid, Shares, Voxel, WIDE, Window},
 };
@@ -110,11 +110,15 @@ impl Shape {
             for z in 1..WIDE - 1 {
                 let (full, heavy, [a, b, c, d]) =
                     (self.full[x][z], self.heavy[x][z], window.words.solid.at(x, z));
+                // What hangs over a full voxel, as a low bridge does, is not its skin.
+                let hanging =
+                    count(four(|n| [a, b, c, d][n] & !([a, b, c, d][n] << 1))).two & heavy << 2;
                 self.leaning[x][z] =
-                    beside(&self.full, x, z) | full << 2 | full >> 2 | heavy << 2 & !heavy;
+                    (beside(&self.full, x, z) | full << 2 | full >> 2 | heavy << 2 & !heavy)
+                        & !hanging;
                 // A lone child with no fraction is a block, or else has been rounded to a whole voxel.
                 let is_several = heavy | window.words.inexact[x][z];
-                let is_plain_skin = full << 2 & !((a | b | c | d) >> 1);
+                let is_plain_skin = full << 2 & !((a | b | c | d) >> 1) & !hanging;
                 doubtful[z] = self.any[x][z] & is_several & !full & !is_plain_skin & DECIDED;
             }
             for z in zs.clone() {
@@ -128,7 +132,9 @@ impl Shape {
         let [xs, zs] = window.columns.ranges();
         for x in xs {
             for z in zs.clone() {
-                let open = self.any[x][z] & self.leaning[x][z] & !self.kept(x, z) & DECIDED;
+                let foliage = count(window.foliage(x, z)).any;
+                let open =
+                    self.any[x][z] & (self.leaning[x][z] | foliage) & !self.kept(x, z) & DECIDED;
                 self.links[x][z] = if open == 0 { 0 } else { self.link(window, x, z, open) };
             }
         }
@@ -205,9 +211,17 @@ impl Shape {
                 let (voxel, has) = (Voxel { x, z, bit }, |word: u64| word >> bit & 1 == 1);
                 let mut thin = sides(&self.thin, voxel);
                 thin[1] = [has(stack << 2), has(stack >> 2)];
-                let between = [has(across[0]), has(between), has(across[1])];
-                let joins = self.joins(voxel, window.solid_children(voxel), thin, between);
-                links |= u64::from(joins && !window.is_foliage(voxel)) << bit;
+                let mut between = [has(across[0]), has(between), has(across[1])];
+                if window.is_foliage(voxel) {
+                    // It may hide a mast or a bridge, but crowns must not grow into each other.
+                    (between[0], between[2]) = (false, false);
+                    for (axis, side) in (0..6).map(|n| (n / 2, n % 2)) {
+                        thin[axis][side] =
+                            thin[axis][side] && !window.is_foliage(voxel.beside(axis, side));
+                    }
+                }
+                links |= u64::from(self.joins(voxel, window.solid_children(voxel), thin, between))
+                    << bit;
             }
         }
         links

@@ -244,11 +244,12 @@ impl<'a> Window<'a> {
         if self.has_foliage { self.read(x, z, |node| &node.classes.foliage) } else { [0; 4] }
     }
 
-    /// Whether most of the solid children of `voxel` are foliage.
+    /// Whether most of the solid children of `voxel` are foliage, and the rest are wood but for one at most.
     #[inline(always)]
     pub fn is_foliage(&self, voxel: Voxel) -> bool {
-        let foliage = eight(self.foliage(voxel.x, voxel.z), voxel.bit);
-        2 * foliage.count_ones() > self.solid_children(voxel).count_ones()
+        let (Voxel { x, z, bit }, solid) = (voxel, self.solid_children(voxel));
+        2 * eight(self.foliage(x, z), bit).count_ones() > solid.count_ones()
+            && (solid & !eight(self.read(x, z, |node| &node.classes.wood), bit)).count_ones() < 2
     }
 
     #[inline(always)]

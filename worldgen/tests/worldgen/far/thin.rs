@@ -106,3 +106,27 @@ fn a_pole_far_thinner_than_a_voxel_is_left_out() {
         assert!(cells(foot >> index, (head >> index) + 1).all(|voxel| far.get(voxel) == AIR));
     });
 }
+
+#[test]
+fn a_mast_goes_through_foliage_unbroken() {
+    let [bricks, leaves] = ids(["bricks", "oak_leaves"]);
+    on_each_level(48, |rng, index, pool| {
+        let (size, mut far) = (1 << index, Far::on(Flat, index, pool));
+        let (foot, salt) = (anywhere(rng, size).with_y(0), rng.u64(..));
+        let head = foot + ivec3(size / 2 - 1, 7 * size, 0);
+        let leafy = move |at: IVec3, _| {
+            let seed = salt ^ at.as_i64vec3().dot([1, 1 << 20, 1 << 40].into()) as u64;
+            if fastrand::Rng::with_seed(seed).u8(..10) < 3 { leaves } else { AIR }
+        };
+        let crown =
+            Edit::map((foot - size).with_y(3 * size), (foot + size).with_y(4 * size), leafy);
+        far.editor.edit(crown.then(Edit::fill(foot, head, bricks))).unwrap();
+        let bounds = [(foot >> index).with_y(-1), head >> index];
+        let mast = joined(&mut far, bounds[0], bounds, &Face::ALL.map(Face::normal));
+        assert!(
+            mast.iter().any(|voxel| voxel.y >= 6),
+            "it is broken:\n{}",
+            far.slices(bounds[0].with_y(3))
+        );
+    });
+}
