@@ -82,7 +82,7 @@ fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBui
         .radius(radius)
         .levels(levels)
         .slices(options.slices)
-        .fade(Duration::from_secs_f64(options.fade))
+        .fade(Duration::from_secs_f64(options.fade.unwrap_or(0.3)))
         .mesh_budget(graphics::settings(options).mesh_budget());
     let what = format!("a world of radius {radius} with {levels} levels");
     memory::require(builder.estimated_bytes()?, memory::total(), &what, "--radius or --levels")?;

@@ -190,9 +190,9 @@ pub struct Options {
     /// A second place that is drawn in full detail, for at least 48 blocks around
     #[arg(long, value_name = "X,Y,Z")]
     pub focus: Option<Position>,
-    /// How long a change of level blends; 0 turns it off
-    #[arg(long, value_name = "SECONDS", default_value = "0.3", value_parser = number(0.0..=60.0))]
-    pub fade: f64,
+    /// How long a change of level blends; 0 turns it off [default: 0.3, or 0 if nothing is drawn]
+    #[arg(long, value_name = "SECONDS", value_parser = number(0.0..=60.0))]
+    pub fade: Option<f64>,
     /// The vertical field of view
     #[arg(long, value_name = "DEG", default_value = "70", value_parser = number(1.0..=170.0))]
     pub fov: f64,

@@ -35,6 +35,9 @@ pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<(
     let source = Source::open(options, Access::Read)?;
     let gpu = draws.then(|| gpu.build()).transpose()?;
     gpu.iter().for_each(|gpu| graphics::fit_mesh_memory(options, gpu));
+    if !draws {
+        options.fade.get_or_insert(0.0);
+    }
     let mut scene = Scene::new(options, source, Pace::RealTime)?;
     let view = scene.view(options)?;
     let blocks = scene.world.blocks();

@@ -12,9 +12,11 @@ use crate::{
 
 /// The options of each row, and whether the release is measured too. The fastest flights end where
 /// the land does.
-const FLIGHTS: [(&str, bool); 10] = [
+const FLIGHTS: [(&str, bool); 12] = [
     ("--speed 120", true),
     ("--speed 1200", true),
+    ("--speed 120 --fade 0.3", false),
+    ("--speed 1200 --fade 0.3", false),
     ("--speed 2400 --seconds 6.6", false),
     ("--speed 4800 --seconds 3.3", false),
     ("--speed 1200 --route circle", false),
