@@ -52,9 +52,14 @@ impl Rules for LodMesh {
         let mesh = if task.inputs.records.is_empty() {
             mesher.mesh(volume, task.blocks)
         } else {
-            let decoded = task.inputs.records.iter().map(|(node, stored)| Ok((*node, stored.decode()?)));
+            let decoded =
+                task.inputs.records.iter().map(|(node, stored)| Ok((*node, stored.decode()?)));
             let records = decoded.collect::<Result<Vec<_>, Error>>()?;
-            overlay_records(volume, records.iter().map(|(node, it)| (*node, &*it.voxels)), task.blocks);
+            overlay_records(
+                volume,
+                records.iter().map(|(node, it)| (*node, &*it.voxels)),
+                task.blocks,
+            );
             mesher.mesh_as(volume, task.blocks, Reading::Edited)
         };
         Ok(Product::Content(Content::meshed(&mesher, mesh)))
