@@ -21,8 +21,8 @@ thread_local! {
 pub(crate) fn has_room(bytes: usize) -> bool {
     // Loom's threads have small stacks of their own.
     cfg!(test) || {
-        let marker = 0u8;
-        let (here, (lowest, highest)) = ((&raw const marker).addr(), BOUNDS.get());
+        // Not the address of a local, which the address sanitizer moves to the heap.
+        let (here, (lowest, highest)) = (psm::stack_pointer().addr(), BOUNDS.get());
         match (lowest..highest).contains(&here) {
             true => here - lowest >= bytes,
             false => stacker::remaining_stack().is_some_and(|left| left >= bytes),
