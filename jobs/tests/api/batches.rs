@@ -167,8 +167,8 @@ fn tiny_members_with_few_edges_and_panics_run_once_and_in_order_or_are_skipped()
             (member.checked_sub(reach).filter(|_| random.u8(..4) == 0), random.u32(..500) == 0)
         };
         // A member holds plain references, so that it stays tiny.
-        let nodes = &*Vec::from_iter((0..MEMBERS).map(node)).leak();
-        let calls = &*Vec::from_iter((0..MEMBERS).map(|_| AtomicU8::new(0))).leak();
+        let nodes = for_ever((0..MEMBERS).map(node));
+        let calls = for_ever((0..MEMBERS).map(|_| AtomicU8::new(0)));
         let work = move |_: &Context<'_>, member: usize| {
             let (before, panics) = nodes[member];
             assert!(before.is_none_or(|before| calls[before as usize].load(Relaxed) == 1));

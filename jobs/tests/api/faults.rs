@@ -89,14 +89,13 @@ fn a_batched_chain_of_a_million_is_run_and_cancelled_without_recursion() {
     }
 }
 
-/// Panics when dropped, with another of its kind until the fuse runs out.
-struct Bomb(u32);
+/// Panics when dropped, with another of its kind. The pool has to forget that one, which leaks
+/// nothing, as it has no size.
+struct Bomb;
 
 impl Drop for Bomb {
     fn drop(&mut self) {
-        if let Some(fuse) = self.0.checked_sub(1) {
-            resume_unwind(Box::new(Bomb(fuse)));
-        }
+        resume_unwind(Box::new(Bomb));
     }
 }
 
@@ -106,12 +105,12 @@ fn no_panic_kills_a_worker() {
     let (gate, group) = (occupy(&pool), pool.group());
     let formatted =
         pool.job("formatted").spawn(|_| resume_unwind(Box::new(format!("{}", 7)))).unwrap();
-    let payload = pool.job("payload").spawn(|_| resume_unwind(Box::new(Bomb(9)))).unwrap();
-    drop(pool.job("unwanted result").spawn(|_| Bomb(9)));
-    let bomb = Bomb(9);
+    let payload = pool.job("payload").spawn(|_| resume_unwind(Box::new(Bomb))).unwrap();
+    drop(pool.job("unwanted result").spawn(|_| Bomb));
+    let bomb = Bomb;
     pool.job("cancelled closure").spawn(move |_| drop(bomb)).unwrap().cancel();
-    let (mut batch, bomb) = (group.batch("batch"), Bomb(9));
-    let member = batch.job("payload").spawn(|_| resume_unwind(Box::new(Bomb(9)))).unwrap();
+    let (mut batch, bomb) = (group.batch("batch"), Bomb);
+    let member = batch.job("payload").spawn(|_| resume_unwind(Box::new(Bomb))).unwrap();
     batch.job("skipped closure").after(member).spawn(move |_| drop(bomb)).unwrap();
     batch.submit().unwrap();
     let survivor = pool.job("survivor").priority(Priority::Lowest).spawn(|_| ()).unwrap();
@@ -127,7 +126,7 @@ fn no_panic_leaves_a_scope_while_a_job_borrows() {
     for culprit in ["body", "job", "member", "all"] {
         let finished = AtomicUsize::new(0);
         let explode =
-            |who| _ = [who, "all"].contains(&culprit).then(|| resume_unwind(Box::new(Bomb(9))));
+            |who| _ = [who, "all"].contains(&culprit).then(|| resume_unwind(Box::new(Bomb)));
         let panic = catch_unwind(AssertUnwindSafe(|| {
             pool.scope(|scope| {
                 for _ in 0..4 {
@@ -145,11 +144,7 @@ fn no_panic_leaves_a_scope_while_a_job_borrows() {
             });
         }));
         assert_eq!(finished.load(SeqCst), 4, "{culprit}");
-        panic
-            .unwrap_err()
-            .downcast::<Bomb>()
-            .map(|mut bomb| bomb.0 = 0)
-            .expect("the original payload");
+        panic.unwrap_err().downcast::<Bomb>().map(std::mem::forget).expect("the original payload");
     }
 }
 

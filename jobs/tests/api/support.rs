@@ -20,6 +20,14 @@ pub fn small_pool(workers: usize, capacity: usize) -> Pool {
     Pool::builder().workers(workers).capacity(capacity).build().unwrap()
 }
 
+/// Keeps the items until the process ends, within reach, so that the sanitizer sees no leak.
+pub fn for_ever<T: Sync>(items: impl Iterator<Item = T>) -> &'static [T] {
+    static KEPT: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
+    let items = &*Vec::from_iter(items).leak();
+    KEPT.lock().unwrap().push(Box::new(items));
+    items
+}
+
 /// Waits until all the records of a [`small_pool`] are free.
 pub fn expect_free_records(spawner: &Spawner, capacity: usize) {
     eventually(|| {
