@@ -21,7 +21,7 @@ pub fn run(options: &Options, repair: bool) -> Result<()> {
         warn(&editor);
     }
     let faults = editor.check()?;
-    faults.iter().for_each(|fault| eprintln!("{fault}"));
+    faults.iter().for_each(|fault| log!("{fault}"));
     match (faults.len(), repair) {
         (0, _) => files::print(&format!("{name} is sound")),
         (count, false) => {

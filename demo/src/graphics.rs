@@ -20,10 +20,7 @@ pub fn fit_mesh_memory(options: &mut Options, gpu: &Gpu) {
     let (info, wanted) = (gpu.info(), u64::from(options.mesh_memory));
     let half = (info.memory_bytes >> 21).max(4);
     if info.kind != DeviceKind::Software && wanted > half {
-        eprintln!(
-            "note: --mesh-memory is lowered to {half}, which is half the memory of {}",
-            info.name
-        );
+        log!("note: --mesh-memory is lowered to {half}, which is half the memory of {}", info.name);
         options.mesh_memory = half as u32;
     }
 }

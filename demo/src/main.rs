@@ -1,5 +1,12 @@
 //! The `farvox` command: a window, a picture or a flight through a streamed world.
 
+// These macros panic if the stream is closed or full.
+#![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
+
+// First, so that every module has `log!`.
+#[macro_use]
+mod log;
+
 mod check;
 mod cli;
 mod edit;
@@ -45,7 +52,7 @@ fn run() -> Result<()> {
     };
     // Read last, once the device has closed, so that leaks are among them.
     let messages = log.messages();
-    messages.iter().for_each(|message| eprintln!("validation: {message}"));
+    messages.iter().for_each(|message| log!("validation: {message}"));
     result?;
     ensure!(messages.is_empty(), "the validation layer reported {} problems", messages.len());
     Ok(())
@@ -62,6 +69,6 @@ fn main() -> ExitCode {
         ) => ". `farvox fly --renderer none` runs without Vulkan",
         _ => "",
     };
-    eprintln!("error: {error:#}{remedy}");
+    log!("error: {error:#}{remedy}");
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

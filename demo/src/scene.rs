@@ -160,7 +160,7 @@ impl Scene {
         for fault in self.world.take_faults() {
             match (&fault, &mut self.troubles) {
                 (Fault::Panicked { .. } | Fault::Stalled { .. }, _) => {
-                    eprintln!("warning: {fault}")
+                    log!("warning: {fault}")
                 }
                 (_, Some(troubles)) => troubles.push(fault),
                 _ => bail!("the world could not be streamed: {fault}"),
@@ -175,7 +175,7 @@ impl Scene {
         }
         if stats.over_mesh_budget && !std::mem::replace(&mut self.milestones.over_mesh_budget, true)
         {
-            eprintln!(
+            log!(
                 "warning: the meshes have reached --mesh-memory, so the view is coarser; raise it, or lower --radius"
             );
         }

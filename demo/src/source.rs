@@ -120,5 +120,5 @@ pub fn discard(options: &Options) {
 /// Prints what the editor has met on its way, such as damage that it mended, and says whether there
 /// was any.
 pub fn warn(editor: &farvox::Editor) -> bool {
-    editor.take_errors().iter().inspect(|error| eprintln!("warning: {error}")).count() > 0
+    editor.take_errors().iter().inspect(|error| log!("warning: {error}")).count() > 0
 }

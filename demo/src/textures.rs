@@ -48,7 +48,7 @@ pub fn load(folder: &Path, blocks: &Blocks, mut settings: Settings) -> Result<Se
         names.join(", ")
     );
     if used < paths.len() {
-        eprintln!("note: {} of the PNGs in {} name no block", paths.len() - used, folder.display());
+        log!("note: {} of the PNGs in {} name no block", paths.len() - used, folder.display());
     }
     Ok(settings)
 }

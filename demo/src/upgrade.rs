@@ -21,13 +21,13 @@ pub fn with_edit(editor: &mut Editor, edit: Edit) -> Result<Receipt> {
 }
 
 fn run(editor: &Editor) -> Result<()> {
-    eprintln!("note: upgrading the world's format; an older Farvox will no longer open it");
+    log!("note: upgrading the world's format; an older Farvox will no longer open it");
     let bar = progress::bar("upgrading", 100);
     Ok(editor.upgrade(|share| {
         let percent = (share * 100.0) as u64;
         // A log has no bar, so it gets a line for each tenth.
         if bar.is_hidden() && percent / 10 > bar.position() / 10 {
-            eprintln!("upgrading: {percent}%");
+            log!("upgrading: {percent}%");
         }
         bar.set_position(percent);
     })?)

@@ -51,6 +51,8 @@
 //! The feature `sqlite`, which is on by default, saves worlds in files. Without it, [`Save`] takes a
 //! [`Storage`] of your own.
 #![deny(unsafe_code)]
+// These macros panic if the stream is closed or full.
+#![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
 // The kernels index several arrays of one fixed length, which is the form that vectorises best.
 #![allow(clippy::needless_range_loop)]
 

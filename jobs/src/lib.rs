@@ -40,6 +40,8 @@
 //!
 //! The feature `tracy` makes each job a zone in Tracy. It needs a C++ compiler.
 
+// These macros panic if the stream is closed or full.
+#![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
 #![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod batch;

@@ -7,6 +7,8 @@
 //! to reload shaders while it runs: [`Sources::read`], then `Sources::compile` with the feature
 //! `shaderc`.
 #![forbid(unsafe_code)]
+// These macros panic if the stream is closed or full.
+#![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
 
 #[cfg(feature = "shaderc")]
 mod compile;

@@ -20,6 +20,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
+// These macros panic if the stream is closed or full.
+#![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
 // The kernels index several arrays of one fixed length, which is the form that vectorises best.
 #![allow(clippy::needless_range_loop)]
 

@@ -49,7 +49,7 @@ pub fn run(options: &Options, heightmap: &Heightmap) -> Result<()> {
 
     let ([columns, rows], spacing, heights) = (land.size(), land.spacing(), land.heights());
     if report.guessed_spacing {
-        eprintln!("note: the file does not give its scale in full; set it with --spacing");
+        log!("note: the file does not give its scale in full; set it with --spacing");
     }
     files::print(&format!(
         "samples: {columns} × {rows}, of which {} were void and are filled\n\

@@ -25,7 +25,7 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     let (bar, mut named) = (progress::bar("importing", source.chunk_count()), 0);
     let mut name_the_new = |damage: &[_]| {
         for damage in &damage[std::mem::replace(&mut named, damage.len())..] {
-            bar.suspend(|| eprintln!("skipped {damage}"));
+            bar.suspend(|| log!("skipped {damage}"));
         }
     };
     let report = source.import(&mut editor, &pool, |report| {
@@ -33,7 +33,7 @@ pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
         // A log has no bar, so it gets a line for each tenth.
         let tenth = |read: u64| read * 10 / source.chunk_count();
         if bar.is_hidden() && tenth(report.chunks_read()) > tenth(bar.position()) {
-            eprintln!("importing: {} of {} chunks", report.chunks_read(), source.chunk_count());
+            log!("importing: {} of {} chunks", report.chunks_read(), source.chunk_count());
         }
         bar.set_position(report.chunks_read());
         ControlFlow::Continue(())

@@ -38,10 +38,10 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
     let far = corner + size.as_ivec3() - 1;
     let middle = middle.floor().as_ivec3();
     if editor.probe().top(middle.x, middle.z)?.is_some_and(|top| top > far.y) {
-        eprintln!("note: the model lies under other blocks; --at X,~0,Z stands it on top of them");
+        log!("note: the model lies under other blocks; --at X,~0,Z stands it on top of them");
     }
     if let count @ 1.. = scene.models_left_out() {
-        eprintln!("note: models left out as hidden, empty or later frames: {count}");
+        log!("note: models left out as hidden, empty or later frames: {count}");
     }
     let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
     files::print(&format!("voxels: {} imported, from {from} to {to}", scene.voxel_count()))

@@ -137,7 +137,7 @@ impl ApplicationHandler for App {
             let saved = game.save().context("the last changes could not be saved");
             match (&self.result, saved) {
                 (Ok(()), saved) => self.result = saved.and(files::print(&game.whereabouts())),
-                (Err(_), Err(error)) => eprintln!("error: {error:#}"),
+                (Err(_), Err(error)) => log!("error: {error:#}"),
                 (Err(_), Ok(())) => {}
             }
         }

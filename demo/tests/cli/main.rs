@@ -11,6 +11,7 @@ mod import;
 mod nothing_lost;
 mod run;
 mod shot;
+mod streams;
 mod upgrade;
 #[cfg(target_os = "linux")]
 mod window;

@@ -69,7 +69,7 @@ fn lower_defaults(options: &mut Options, device: &str) {
         lowered.push("--quality low");
     }
     if !lowered.is_empty() {
-        eprintln!(
+        log!(
             "note: {device} is a software device, so the defaults are lowered to {}",
             lowered.join(" ")
         );

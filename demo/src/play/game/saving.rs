@@ -30,7 +30,7 @@ impl Game {
 
     fn complain(&mut self, text: String) {
         if self.overlay.trouble.as_ref() != Some(&text) {
-            eprintln!("error: {text}");
+            log!("error: {text}");
         }
         self.overlay.trouble = Some(text);
         // That view has no overlay to show it in.

@@ -115,7 +115,7 @@ impl Overlay {
 
     /// Shows `text` for a few seconds, and prints it.
     pub fn tell(&mut self, text: String) {
-        eprintln!("{text}");
+        log!("{text}");
         self.message = (text, Instant::now());
     }
 
@@ -124,7 +124,7 @@ impl Overlay {
     pub fn shaders_reloaded(&mut self, outcome: Result<(), String>) {
         self.shader_error = outcome.err();
         match &self.shader_error {
-            Some(error) => eprintln!("the old shaders stay: {error}"),
+            Some(error) => log!("the old shaders stay: {error}"),
             None => self.tell("the shaders are reloaded".into()),
         }
     }
