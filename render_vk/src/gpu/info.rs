@@ -25,6 +25,8 @@ pub enum DeviceKind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Capabilities {
     pub(crate) indirect_count: bool,
+    /// Vulkan is layered over another interface, as by MoltenVK, or is to behave as if it were.
+    pub(crate) is_layered: bool,
     pub(crate) max_draws: u32,
     pub(crate) max_storage_bytes: u32,
     pub(crate) max_image_side: u32,
@@ -197,6 +199,7 @@ pub(super) fn describe(
         missing,
         capabilities: Capabilities {
             indirect_count: v12.draw_indirect_count != 0 && !min_limits,
+            is_layered: portability_subset || min_limits,
             max_draws: clamp(limits.max_draw_indirect_count, 65_535),
             max_storage_bytes: clamp(limits.max_storage_buffer_range, 128 << 20),
             max_image_side: (limits.max_image_dimension2_d)

@@ -30,9 +30,7 @@ pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool
 
 impl Instance {
     pub(super) fn new(log: Option<&ValidationLog>, needed: &[*const c_char]) -> Result<Arc<Self>> {
-        // SAFETY: the library is the system's Vulkan loader, and `entry` outlives all that it makes.
-        let entry =
-            unsafe { ash::Entry::load() }.map_err(|e| Error::NoLoader { cause: e.to_string() })?;
+        let entry = super::loader::load()?;
         let application =
             vk::ApplicationInfo::default().engine_name(c"Farvox").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);

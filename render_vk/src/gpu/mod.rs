@@ -5,6 +5,7 @@ mod commands;
 mod features;
 mod info;
 mod instance;
+mod loader;
 mod memory;
 mod owned;
 mod select;

@@ -139,7 +139,9 @@ impl Window {
     fn rebuild(&mut self, size: [u32; 2]) -> Result<()> {
         let (device, surface) = (&self.device, &self.surface);
         device.wait_idle()?;
-        let old = self.swapchain.take();
+        // MoltenVK shrinks the window's drawable to one pixel when an old swapchain that has a present
+        // pending goes after the new one has come, so there it goes first.
+        let old = self.swapchain.take().filter(|_| !device.capabilities().is_layered);
         // SAFETY: the device was chosen for this surface.
         let limits = unsafe {
             surface.api.get_physical_device_surface_capabilities(device.info.physical, surface.raw)

@@ -57,8 +57,14 @@ impl Node {
 
     /// The commands that the node adds to each list when nothing is culled.
     fn commands(&self) -> [u32; LISTS as usize] {
+        self.commands_facing(0b11_1111)
+    }
+
+    /// The same, if only the opaque faces in these directions, as bits, are drawn.
+    pub(super) fn commands_facing(&self, faces: u8) -> [u32; LISTS as usize] {
         let drawn = |group| u32::from(self.shown != 0 && self.has(group));
         let opaque = (0..6)
+            .filter(|face| faces >> face & 1 != 0)
             .map(|face| drawn(face) + drawn(GROUP_CAPS + face) * u32::from(self.caps >> face & 1));
         let (opaque, cutout) = (opaque.sum(), drawn(GROUP_CUTOUT));
         let [fading_in, fading_out] = [SHOWN_FADING_IN, SHOWN_FADING_OUT]
@@ -131,6 +137,10 @@ impl Meshes {
 
     pub(super) fn len(&self) -> u32 {
         self.entries.len() as u32
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.entries.iter().map(|entry| &entry.node)
     }
 
     pub(super) fn waiting_bytes(&self) -> u64 {

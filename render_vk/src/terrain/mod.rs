@@ -5,6 +5,7 @@ mod bindings;
 mod cameras;
 mod daylight;
 mod layout;
+mod limits;
 mod meshes;
 mod pipelines;
 mod plan;

@@ -8,6 +8,7 @@ use farvox_shaders::constants::*;
 use super::{
     Shape, TargetFormat, TerrainPass, cameras,
     layout::{COMMAND_BYTES, COUNTER_BYTES, Uniforms},
+    limits::{self, DrawLimits},
     record::Recorder,
     slot::Slot,
     targets::Targets,
@@ -60,6 +61,8 @@ impl TerrainPass {
         self.lay_out_lists(&mut uniforms)?;
         self.slots[index].uniforms.bytes_mut().copy_from_slice(bytemuck::bytes_of(&uniforms));
 
+        self.slots[index].limits = self.draw_limits(&uniforms, shape);
+
         let (slot, targets) =
             (&self.slots[index], self.targets.as_ref().expect("they were just set"));
         self.bind(slot, targets);
@@ -69,9 +72,9 @@ impl TerrainPass {
             slot,
             targets,
             uniforms: &uniforms,
-            draw_calls: 0.into(),
+            recorded: Default::default(),
         };
-        self.slots[index].draw_calls = Some(recorder.frame(new_pyramid));
+        self.slots[index].recorded = Some(recorder.frame(new_pyramid));
         self.to_compose = Some(compose);
         Ok(())
     }
@@ -86,6 +89,14 @@ impl TerrainPass {
         uniforms.flags |= if view.culling == Culling::None { 0 } else { FLAG_FRUSTUM };
         uniforms.flags |= if by_depth && has_pyramid { FLAG_OCCLUSION } else { 0 };
         frozen.is_none()
+    }
+
+    fn draw_limits(&self, uniforms: &Uniforms, shape: Shape) -> DrawLimits {
+        if self.device.capabilities().is_layered && uniforms.flags & FLAG_FRUSTUM != 0 {
+            limits::cull(self.meshes.nodes(), uniforms, shape.shadows)
+        } else {
+            [self.meshes.bounds; _]
+        }
     }
 
     fn lay_out_lists(&mut self, uniforms: &mut Uniforms) -> Result<()> {

@@ -10,7 +10,7 @@ use super::{
     bindings::ALL_STAGES,
     layout::{COMMAND_BYTES, COUNTER_BYTES, Uniforms},
     pipelines::Pipeline,
-    slot::Slot,
+    slot::{Recorded, Slot},
     stats::GpuPass,
     targets::{Layer, Targets},
 };
@@ -22,12 +22,12 @@ pub(super) struct Recorder<'a> {
     pub(super) slot: &'a Slot,
     pub(super) targets: &'a Targets,
     pub(super) uniforms: &'a Uniforms,
-    pub(super) draw_calls: Cell<u32>,
+    pub(super) recorded: Cell<Recorded>,
 }
 
 impl Recorder<'_> {
-    /// Records all that comes between the uploads and the composing; returns the draw calls.
-    pub(super) fn frame(self, new_pyramid: bool) -> u32 {
+    /// Records all that comes between the uploads and the composing.
+    pub(super) fn frame(self, new_pyramid: bool) -> Recorded {
         let Self { commands, pass, slot, targets, .. } = self;
         let [solid, liquid, glass] = &targets.layers;
         let end = |part| slot.timer.end(commands, part);
@@ -97,15 +97,15 @@ impl Recorder<'_> {
         );
         commands.barrier(&[Use::CopyTo], &[Use::Host]);
         end(GpuPass::Shade);
-        self.draw_calls.get()
+        self.recorded.get()
     }
 
     fn cull(&self, pass: u32) {
         let Self { commands, pass: terrain, .. } = self;
         // Every pass writes its commands over those of the one before.
         commands.barrier(&[Use::Indirect, Use::Compute], &[Use::CopyTo, Use::Compute]);
-        for list in (0..LISTS).filter(|&list| !self.is_counted(list)) {
-            let bytes = u64::from(terrain.meshes.bounds[list as usize]) * COMMAND_BYTES;
+        for list in (0..LISTS).filter(|&list| !self.is_counted(pass, list)) {
+            let bytes = u64::from(self.limit(pass, list)) * COMMAND_BYTES;
             commands.zero(&terrain.draws, self.list_offset(list), bytes);
         }
         commands.barrier(&[Use::CopyTo], &[Use::Compute, Use::Indirect]);
@@ -169,11 +169,15 @@ impl Recorder<'_> {
         self.uniforms.flags & FLAG_FADE != 0
     }
 
+    /// The most commands that the pass writes to the list.
+    fn limit(&self, pass: u32, list: u32) -> u32 {
+        self.slot.limits[pass as usize][list as usize]
+    }
+
     /// Whether the device reads the list's length. If not, the list is padded with empty commands.
-    fn is_counted(&self, list: u32) -> bool {
+    fn is_counted(&self, pass: u32, list: u32) -> bool {
         let capabilities = self.commands.device.capabilities();
-        capabilities.indirect_count
-            && self.pass.meshes.bounds[list as usize] <= capabilities.max_draws
+        capabilities.indirect_count && self.limit(pass, list) <= capabilities.max_draws
     }
 
     fn list_offset(&self, list: u32) -> u64 {
@@ -183,15 +187,14 @@ impl Recorder<'_> {
     fn draw(&self, pipeline: &Pipeline, pass: u32, list: u32) {
         let Commands { device, raw } = self.commands;
         let (draws, stride) = (self.pass.draws.raw(), COMMAND_BYTES as u32);
-        let (bound, batch) =
-            (self.pass.meshes.bounds[list as usize], device.capabilities().max_draws);
+        let (bound, batch) = (self.limit(pass, list), device.capabilities().max_draws);
         self.bind(Point::GRAPHICS, pipeline, [pass, list]);
         for first in (0..bound).step_by(batch as usize) {
             let offset = self.list_offset(list) + u64::from(first) * COMMAND_BYTES;
             // SAFETY: in a rendering scope with everything bound. The buffer has room for `bound`
-            // commands of this list, and the culling shader writes no more than that.
+            // commands of this list, and each that is read has been written or zeroed for this pass.
             unsafe {
-                if self.is_counted(list) {
+                if self.is_counted(pass, list) {
                     let counter = 4 * u64::from(pass * (LISTS + 1) + list);
                     device.cmd_draw_indexed_indirect_count(
                         raw, draws, offset, draws, counter, bound, stride,
@@ -206,7 +209,10 @@ impl Recorder<'_> {
                     );
                 }
             }
-            self.draw_calls.update(|calls| calls + 1);
+            self.recorded.update(|Recorded { calls, commands }| Recorded {
+                calls: calls + 1,
+                commands: commands + u64::from(batch.min(bound - first)),
+            });
         }
     }
 

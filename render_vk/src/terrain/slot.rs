@@ -8,6 +8,7 @@ use farvox_shaders::constants::PASS_SHADOW;
 use super::{
     bindings::Bindings,
     layout::{COUNTER_BYTES, Counters, Uniforms},
+    limits::DrawLimits,
     stats::{FrameStats, Timer},
 };
 use crate::{
@@ -15,13 +16,21 @@ use crate::{
     gpu::{Buffer, Device, Place},
 };
 
+/// The draw calls of a frame, and the indirect commands that they have room for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Recorded {
+    pub(super) calls: u32,
+    pub(super) commands: u64,
+}
+
 pub(super) struct Slot {
     pub(super) uniforms: Buffer,
     pub(super) counters: Buffer,
     pub(super) set: vk::DescriptorSet,
     pub(super) timer: Timer,
-    /// The draw calls of the frame that was recorded here, until its statistics are read.
-    pub(super) draw_calls: Option<u32>,
+    pub(super) limits: DrawLimits,
+    /// Of the frame that was recorded here, until its statistics are read.
+    pub(super) recorded: Option<Recorded>,
     staging: Buffer,
     kept: Vec<Box<dyn Any + Send>>,
 }
@@ -34,7 +43,8 @@ impl Slot {
             counters: Buffer::transfer(device, COUNTER_BYTES, Place::GpuToCpu)?,
             set: bindings.allocate(device)?,
             timer: Timer::new(device)?,
-            draw_calls: None,
+            limits: DrawLimits::default(),
+            recorded: None,
             staging: Buffer::transfer(device, 0, Place::CpuToGpu)?,
             kept: Vec::new(),
         })
@@ -57,15 +67,22 @@ impl Slot {
     /// Call once the slot's frame has finished.
     pub(super) fn finish(&mut self, device: &Device) -> Option<FrameStats> {
         self.kept.clear();
-        let draw_calls = self.draw_calls.take()?;
+        let recorded = self.recorded.take()?;
         let counters: Counters = bytemuck::pod_read_unaligned(self.counters.bytes_mut());
+        debug_assert!(
+            (counters.iter().zip(&self.limits))
+                .all(|(written, limits)| written.iter().zip(limits).all(|(n, limit)| n <= limit)),
+            "the device wrote {counters:?} commands, and only {:?} were drawn",
+            self.limits
+        );
         let (camera, sun) = counters.split_at(PASS_SHADOW as usize);
         let [quads_drawn, shadow_quads_drawn] =
             [camera, sun].map(|passes| passes.iter().map(|&[.., quads]| u64::from(quads)).sum());
         Some(FrameStats {
             quads_drawn,
             shadow_quads_drawn,
-            draw_calls,
+            draw_calls: recorded.calls,
+            draw_slots: recorded.commands,
             ends: self.timer.read(device),
         })
     }

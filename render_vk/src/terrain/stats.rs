@@ -64,6 +64,8 @@ pub struct FrameStats {
     pub shadow_quads_drawn: u64,
     /// The terrain draw commands that were recorded, the shadows' among them.
     pub draw_calls: u32,
+    /// The indirect draws that those have room for. MoltenVK spends CPU time on each, used or not.
+    pub draw_slots: u64,
     /// The device's clock at the start, and at the end of each pass.
     pub(super) ends: Option<[Duration; PASSES + 1]>,
 }

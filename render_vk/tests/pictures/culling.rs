@@ -67,6 +67,30 @@ fn picture_is_the_same_for_any_workers_and_slices_and_on_the_weakest_device() {
     }
 }
 
+/// The renderer itself asserts, in a debug build, that the device never writes more than is drawn.
+#[test]
+fn weakest_device_makes_room_for_a_small_share_of_the_draws_and_loses_none() {
+    let terrain = Terrain::new(1);
+    let spawn = terrain.spawn().position();
+    let world = World::builder(terrain).radius(3).levels(5);
+    let mut rig = Rig::with(world, 2, Gpu::builder().min_limits(true), &Settings::default());
+    let mut view = rig.settle(spawn, Mode::Shaded);
+    let mut rng = fastrand::Rng::with_seed(2);
+    for turn in 0..8 {
+        view = turned(view, rng.f64() * 360.0, rng.f64() * 120.0 - 90.0);
+        view.eye = spawn + DVec3::new(rng.f64(), rng.f64() * 0.2, rng.f64()) * 200.0;
+        (view.hour, view.fov) = (rng.f64() * 24.0, [70.0, 2.0, 70.0, 140.0][turn % 4]);
+        view.culling = Culling::Occlusion;
+        let (culled, few) = rig.frame(&view);
+        if turn % 4 == 0 {
+            view.culling = Culling::None;
+            let (whole, all) = rig.frame(&view);
+            assert_eq!(differing(&culled, &whole), 0, "turn {turn}");
+            assert!(few.draw_slots * 3 < all.draw_slots, "{few:?} {all:?}");
+        }
+    }
+}
+
 #[test]
 fn nodes_that_meet_in_one_plane_do_not_depend_on_which_is_drawn_first() {
     // Seen square on, the grown edges of neighbours have exactly the same depth, and at this
