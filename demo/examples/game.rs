@@ -12,6 +12,7 @@ use farvox::{Block, BlockId, Blocks, Body, Edit, Identity, Save, World, glam::DV
 use farvox_render_vk::{Gpu, Renderer, Settings, View};
 use farvox_worldgen::{HeightField, Layers};
 use winit::{
+    dpi::PhysicalPosition,
     event::{DeviceEvent, Event, MouseButton, WindowEvent},
     event_loop::EventLoop,
     keyboard::{KeyCode, PhysicalKey},
@@ -59,6 +60,12 @@ fn main() -> Result<()> {
                 WindowEvent::CloseRequested => _ = keys.insert(PhysicalKey::Code(KeyCode::Escape)),
                 WindowEvent::Focused(focused) => {
                     let grab = |mode| window.set_cursor_grab(mode).is_ok();
+                    if focused {
+                        // A locked cursor stays where it is, which may be over another program.
+                        let size = window.inner_size();
+                        let middle = PhysicalPosition::new(size.width / 2, size.height / 2);
+                        _ = window.set_cursor_position(middle);
+                    }
                     // Each platform has only one of the two.
                     let held = focused && (grab(Grab::Locked) || grab(Grab::Confined));
                     window.set_cursor_visible(!held);

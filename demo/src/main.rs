@@ -7,6 +7,7 @@
 #[macro_use]
 mod log;
 
+mod bench;
 mod check;
 mod cli;
 mod edit;
@@ -43,6 +44,7 @@ fn run() -> Result<()> {
         Command::Play => play::run(options, gpu),
         Command::Shot(shot) => shot::run(&mut options, &shot, &gpu),
         Command::Fly(flight) => fly::run(&mut options, &flight, &gpu),
+        Command::Bench(bench) => bench::run(options, &bench, &gpu),
         Command::Import(source) => import::run(&options, &source),
         Command::Info => info::run(&gpu),
         Command::Edit { words } => edit::run(&options, &words),
@@ -66,7 +68,7 @@ fn main() -> ExitCode {
         Some(farvox_render_vk::Error::OutOfMemory) => " (--mesh-memory, --quality, --size)",
         Some(
             farvox_render_vk::Error::NoLoader { .. } | farvox_render_vk::Error::NoDevice { .. },
-        ) => ". `farvox fly --renderer none` runs without Vulkan",
+        ) => ". `farvox fly --renderer none` and `farvox bench --renderer none` run without Vulkan",
         _ => "",
     };
     log!("error: {error:#}{remedy}");

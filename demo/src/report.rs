@@ -32,16 +32,16 @@ pub fn ms(time: Duration) -> f64 {
 }
 
 #[derive(Serialize, Debug, PartialEq)]
-struct Spread {
+pub struct Spread {
     min: f64,
-    p01: f64,
-    p50: f64,
-    p99: f64,
+    pub p01: f64,
+    pub p50: f64,
+    pub p99: f64,
     max: f64,
 }
 
 /// Percentiles by nearest rank, so each is a value that occurred.
-fn spread(values: impl Iterator<Item = f64>) -> Option<Spread> {
+pub fn spread(values: impl Iterator<Item = f64>) -> Option<Spread> {
     let mut sorted = Vec::from_iter(values);
     sorted.sort_by(f64::total_cmp);
     let at =

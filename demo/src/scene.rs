@@ -141,7 +141,7 @@ impl Scene {
         };
         let (mut view, look) = (View::new(pos), options.look.unwrap_or(look));
         (view.yaw, view.pitch, view.fov, view.hour) =
-            (look.yaw, look.pitch, options.fov, options.time);
+            (look.yaw, look.pitch, options.fov, options.time.unwrap_or(10.0));
         (view.mode, view.culling, view.quality) =
             (options.view, options.cull, options.quality.unwrap_or_default());
         Ok(view)

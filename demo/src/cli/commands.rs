@@ -69,6 +69,37 @@ pub struct Flight {
     pub every: u32,
 }
 
+impl Flight {
+    /// Along +X at 60 frames a second, with nothing drawn or written.
+    pub fn undrawn_line(speed: f64, seconds: f64) -> Self {
+        Self {
+            route: Route::Line,
+            speed,
+            seconds,
+            fps: 60,
+            renderer: Backend::None,
+            cold: false,
+            report: None,
+            plot: None,
+            frames: None,
+            every: 1,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// The same figures as JSON
+    #[arg(long, value_name = "F.json")]
+    pub report: Option<PathBuf>,
+    /// `none` needs no Vulkan, and leaves out the views
+    #[arg(long, value_enum, default_value = "vulkan")]
+    pub renderer: Backend,
+    /// About how long it may take; a slow machine gets fewer frames and flights
+    #[arg(long, value_name = "S", default_value = "150", value_parser = number(1.0..=86_400.0))]
+    pub time_limit: f64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Route {
     /// Along +X

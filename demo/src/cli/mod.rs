@@ -9,7 +9,7 @@ use std::{env, ffi::OsString, fmt, path::PathBuf};
 
 use anyhow::Result;
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-pub use commands::{Backend, Flight, Query, Route, Shot};
+pub use commands::{Backend, Bench, Flight, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
@@ -112,6 +112,8 @@ pub enum Command {
     Shot(Shot),
     /// Fly a scripted route offscreen, in real time, and report on it
     Fly(Flight),
+    /// Time fixed views on this device and flights on these cores, as a table for a bug report
+    Bench(Bench),
     /// Bring another program's world, model or elevation data into --world
     #[command(subcommand)]
     Import(Import),
@@ -202,9 +204,9 @@ pub struct Options {
     /// What the picture shows
     #[arg(long, default_value = "shaded", value_parser = named(MODES))]
     pub view: Mode,
-    /// The hour of the day
-    #[arg(long, value_name = "HOUR", default_value = "10", value_parser = number(0.0..=24.0))]
-    pub time: f64,
+    /// The hour of the day [default: 10, or for `play` the hour at which it left the world]
+    #[arg(long, value_name = "HOUR", value_parser = number(0.0..=24.0))]
+    pub time: Option<f64>,
     /// Shadows and reflections from medium; four samples a pixel at high [default: medium]
     #[arg(long, value_parser = named(QUALITIES))]
     pub quality: Option<Quality>,

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use farvox::World;
 use farvox_render_vk::{GpuBuilder, Renderer, View};
 
-use self::path::Path;
+pub use self::path::Path;
 use crate::{
     cli::{Backend, Flight, Options, Usage},
     files, graphics, progress,
@@ -53,7 +53,7 @@ pub fn run(options: &mut Options, flight: &Flight, gpu: &GpuBuilder) -> Result<(
         renderer.take_stats().for_each(drop);
     }
 
-    let record = fly(options, flight, view, path, &mut scene, renderer.as_mut())?;
+    let record = fly(options, flight, view, path, &mut scene, renderer.as_mut(), |_| true)?;
     let report = Report::new(&scene, &record, gpu.as_ref().zip(renderer.as_ref()));
     if let Some(path) = &flight.report {
         report.save(path)?;
@@ -70,19 +70,21 @@ fn frame_name(frame: usize) -> String {
 }
 
 /// The camera keeps to the clock: after a slow frame it has gone further, and fewer frames are drawn.
-fn fly(
+/// The flight ends early after a frame for which `goes_on` is false.
+pub fn fly(
     options: &Options,
     flight: &Flight,
     mut view: View,
     mut path: Path,
     scene: &mut Scene,
     mut renderer: Option<&mut Renderer>,
+    mut goes_on: impl FnMut(&Sample) -> bool,
 ) -> Result<Record> {
     let (mut record, fps) = (Record::default(), f64::from(flight.fps));
     let bar = progress::bar("flying", (flight.seconds * 1e3) as u64);
     let busy_before = scene::busy(&scene.world.stats());
     let (start, mut tick, mut at) = (Instant::now(), 0.0, 0.0);
-    while at < flight.seconds {
+    while at < flight.seconds && record.samples.last().is_none_or(&mut goes_on) {
         renderer.as_deref().map_or(Ok(()), Renderer::wait)?;
         tick = f64::max(tick + 1.0, (start.elapsed().as_secs_f64() * fps).floor());
         at = flight.seconds.min(tick / fps);

@@ -58,6 +58,11 @@ impl Hands {
         RADII[self.size]
     }
 
+    /// Takes the brush that is nearest to `radius`.
+    pub fn set_radius(&mut self, radius: i32) {
+        self.size = (0..RADII.len()).min_by_key(|&n| RADII[n].abs_diff(radius)).unwrap_or(0);
+    }
+
     pub fn resize(&mut self, by: isize) {
         self.size = self.size.saturating_add_signed(by).min(RADII.len() - 1);
     }

@@ -2,16 +2,17 @@
 
 mod game;
 mod hands;
+mod landing;
 mod overlay;
+mod pacing;
 mod pilot;
+mod player;
 #[cfg(feature = "shaderc")]
 mod reload;
+mod signals;
 mod spyglass;
 
-use std::{
-    panic,
-    time::{Duration, Instant},
-};
+use std::{panic, process, time::Instant};
 
 use anyhow::{Context, Result, anyhow};
 use farvox_render_vk::GpuBuilder;
@@ -22,15 +23,16 @@ use winit::{
     window::WindowId,
 };
 
-use self::game::Game;
+use self::{
+    game::Game,
+    pacing::{Due, Pacing},
+    signals::{Signal, Signals},
+};
 use crate::{
     cli::Options,
     files,
     source::{Access, Source},
 };
-
-/// How often the world is updated while the window shows nothing.
-const HIDDEN_INTERVAL: Duration = Duration::from_millis(50);
 
 struct App {
     options: Options,
@@ -38,8 +40,10 @@ struct App {
     source: Option<Source>,
     gpu: GpuBuilder,
     game: Option<Game>,
-    /// When to try again, after a frame that could not be shown.
-    retry: Option<Instant>,
+    pacing: Pacing,
+    signals: Signals,
+    /// Whether the program ended the event loop, rather than the system.
+    has_quit: bool,
     result: Result<()>,
 }
 
@@ -47,7 +51,13 @@ fn event_loop() -> Result<EventLoop<()>> {
     // winit panics when the keyboard library of X11 is missing.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
-    let opened = panic::catch_unwind(EventLoop::new);
+    let opened = panic::catch_unwind(|| {
+        let mut builder = EventLoop::builder();
+        // That menu's Cmd-Q would end the process with no chance to stay open after a failed save.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    });
     panic::set_hook(hook);
     let offscreen = "`farvox shot` and `farvox fly` need none";
     match opened {
@@ -68,25 +78,30 @@ fn event_loop() -> Result<EventLoop<()>> {
 
 pub fn run(options: Options, gpu: GpuBuilder) -> Result<()> {
     let source = Some(Source::open(&options, Access::Create)?);
-    let mut app = App { options, source, gpu, game: None, retry: None, result: Ok(()) };
+    let (pacing, signals) = (Pacing::new(Instant::now()), Signals::catch()?);
+    let mut app =
+        App { options, source, gpu, game: None, pacing, signals, has_quit: false, result: Ok(()) };
     let ran = event_loop()?.run_app(&mut app);
     app.result?;
     Ok(ran?)
 }
 
 impl App {
+    fn quit(&mut self, event_loop: &ActiveEventLoop) {
+        self.has_quit = true;
+        event_loop.exit();
+    }
+
     fn fail_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
         if result.is_err() {
             self.result = result;
-            event_loop.exit();
+            self.quit(event_loop);
         }
     }
 
-    fn frame(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(game) = &mut self.game else { return };
-        let result = game
-            .frame()
-            .map(|shown| self.retry = (!shown).then(|| Instant::now() + HIDDEN_INTERVAL));
+    fn frame(&mut self, draw: bool, event_loop: &ActiveEventLoop) {
+        let Some(game) = self.game.as_mut().filter(|_| !self.has_quit) else { return };
+        let result = game.frame(draw).map(|shown| self.pacing.note(draw, shown, Instant::now()));
         self.fail_on(result, event_loop);
     }
 }
@@ -94,7 +109,8 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(source) = self.source.take() {
-            let started = Game::new(event_loop, self.options.clone(), source, &self.gpu);
+            let started =
+                Game::new(event_loop, self.options.clone(), source, &self.gpu, &self.signals);
             let result = started.map(|game| self.game = Some(game));
             self.fail_on(result, event_loop);
         }
@@ -102,12 +118,12 @@ impl ApplicationHandler for App {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.game) {
-            (WindowEvent::Destroyed, _) => event_loop.exit(),
-            (WindowEvent::RedrawRequested, _) if !event_loop.exiting() => self.frame(event_loop),
+            (WindowEvent::Destroyed, _) => self.quit(event_loop),
+            (WindowEvent::RedrawRequested, _) => self.frame(true, event_loop),
             (event, Some(game)) => {
                 game.event(&event);
                 if game.wants_to_quit() {
-                    event_loop.exit();
+                    self.quit(event_loop);
                 }
             }
             (_, None) => {}
@@ -121,12 +137,20 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        // A hidden window may never be asked to redraw, so its frames run on a timer.
-        if self.retry.is_some_and(|time| time <= Instant::now()) && !event_loop.exiting() {
-            self.frame(event_loop);
+        let Some(game) = self.game.as_mut().filter(|_| !self.has_quit) else { return };
+        let signal = self.signals.take();
+        if signal == Some(Signal::Interrupt) {
+            game.ask_to_quit();
         }
-        event_loop.set_control_flow(self.retry.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        if let (None, Some(game)) = (self.retry, &self.game) {
+        // Nobody may be there to make room after a failed save, so `Terminate` does not wait for it.
+        if game.wants_to_quit() || signal == Some(Signal::Terminate) {
+            return self.quit(event_loop);
+        }
+        if let Some(due) = self.pacing.due(Instant::now()) {
+            self.frame(due == Due::Frame, event_loop);
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(self.pacing.deadline()));
+        if let Some(game) = self.game.as_ref().filter(|_| self.pacing.wants_redraw()) {
             game.request_frame();
         }
     }
@@ -140,6 +164,11 @@ impl ApplicationHandler for App {
                 (Err(_), Err(error)) => log!("error: {error:#}"),
                 (Err(_), Ok(())) => {}
             }
+        }
+        // After Quit in the Dock, or at logging out, macOS exits with 0 as soon as this returns.
+        if let (Err(error), false) = (&self.result, self.has_quit) {
+            log!("error: {error:#}");
+            process::exit(1);
         }
     }
 }

@@ -7,7 +7,7 @@ use farvox_render_vk::View;
 use glam::DVec3;
 use winit::keyboard::KeyCode;
 
-use super::spyglass::Spyglass;
+use super::{landing, spyglass::Spyglass};
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=100_000.0;
 const DEGREES_PER_COUNT: f64 = 0.12;
@@ -23,6 +23,8 @@ pub struct Pilot {
     pub speed: f64,
     /// What carries the eye when it is not flying.
     pub body: Option<Body>,
+    /// The body has yet to come down from flight.
+    pub is_landing: bool,
     pub sun_moves: bool,
     pub spyglass: Spyglass,
     held: HashSet<KeyCode>,
@@ -36,6 +38,7 @@ impl Pilot {
             view,
             speed: 60.0,
             body: None,
+            is_landing: false,
             sun_moves: true,
             spyglass: Spyglass::default(),
             held: HashSet::new(),
@@ -78,6 +81,7 @@ impl Pilot {
     pub fn walk_or_fly(&mut self) {
         let feet = self.view.eye - Body::new(DVec3::ZERO).eye();
         self.body = self.body.is_none().then(|| Body::new(feet));
+        self.is_landing = self.body.is_some();
     }
 
     pub fn step(&mut self, world: &World, seconds: f64) {
@@ -93,6 +97,9 @@ impl Pilot {
                 let speed = if is_down(&ShiftLeft) { RUN } else { WALK };
                 // Where the ground has yet to load, the body waits for it.
                 let _ = body.advance(world, direction * speed, is_down(&Space), seconds);
+                if self.is_landing && (body.is_on_ground() || body.is_swimming()) {
+                    self.is_landing = landing::leave_tree(body, world).is_err();
+                }
                 body.eye()
             }
             None => {

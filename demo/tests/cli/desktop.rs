@@ -136,11 +136,28 @@ impl Desktop {
         self.folder.png(&name)
     }
 
-    /// How many pixels of the whole screen pass `test`. Xvfb keeps them in a file of the XWD format.
-    pub fn count_on_screen(&self, test: impl Fn([u8; 3]) -> bool) -> usize {
+    /// Xvfb keeps its pixels in a file of the XWD format.
+    fn screen(&self) -> Vec<[u8; 3]> {
         let file = self.folder.read("Xvfb_screen0");
         let pixels = file[file.len() - 704 * 480 * 4..].as_chunks().0;
-        pixels.iter().filter(|&&[blue, green, red, _]| test([red, green, blue])).count()
+        pixels.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect()
+    }
+
+    /// How many pixels of the whole screen pass `test`.
+    pub fn count_on_screen(&self, test: impl Fn([u8; 3]) -> bool) -> usize {
+        self.screen().into_iter().filter(|&pixel| test(pixel)).count()
+    }
+
+    /// The rows of the screen that a window of this size covers. It moves the pointer.
+    pub fn window_pixels(&self, width: usize, height: usize) -> Vec<Vec<[u8; 3]>> {
+        let place = self.xdotool("mousemove --window WINDOW 0 100 getmouselocation");
+        let mut numbers = place.split([' ', ':']).filter_map(|word| word.parse::<usize>().ok());
+        let (x, y) = (numbers.next().unwrap(), numbers.next().unwrap() - 100);
+        self.screen().chunks(704).skip(y).take(height).map(|row| row[x..][..width].into()).collect()
+    }
+
+    pub fn signal(&self, signal: libc::c_int) {
+        self.game.signal(signal);
     }
 
     pub fn ends_with(&mut self, status: i32, keys: &str) {

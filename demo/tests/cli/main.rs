@@ -1,6 +1,7 @@
 //! The `farvox` binary, run as a user runs it.
 
 mod bad_input;
+mod bench;
 mod config;
 #[cfg(target_os = "linux")]
 mod desktop;
@@ -13,5 +14,7 @@ mod run;
 mod shot;
 mod streams;
 mod upgrade;
+#[cfg(target_os = "linux")]
+mod wayland;
 #[cfg(target_os = "linux")]
 mod window;

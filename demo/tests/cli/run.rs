@@ -13,6 +13,14 @@ use tempfile::TempDir;
 /// A process that is killed when this is dropped.
 pub struct Running(pub Child);
 
+#[cfg(unix)]
+impl Running {
+    pub fn signal(&self, signal: libc::c_int) {
+        // SAFETY: the call touches no memory, and the process is this one's own child.
+        assert_eq!(unsafe { libc::kill(self.0.id() as libc::pid_t, signal) }, 0);
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill();

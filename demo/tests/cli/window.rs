@@ -43,7 +43,7 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
 
 #[test]
 fn the_screen_shows_what_a_screenshot_has_and_then_the_overlay() {
-    let camera = "--size 640x400 --pos 0,20,0 --look 0,-20";
+    let camera = "--size 640x360 --pos 0,20,0 --look 0,-20";
     let desktop = Desktop::open(Folder::new(), &format!("--generator flat --view holes {camera}"));
     desktop.until("the first key to arrive", |d| {
         d.xdotool("key F2 sleep 0.5");
@@ -69,12 +69,20 @@ fn the_screen_shows_what_a_screenshot_has_and_then_the_overlay() {
     let before = dark(&desktop);
     desktop.xdotool("key 1 key F3");
     desktop.until("the overlay's dark panels", |d| dark(d) > before + 20_000);
+    // A pane that is too tall reaches the window's top or bottom row.
+    for keys in ["sleep 0", "key F3 key F1"] {
+        desktop.xdotool(keys);
+        desktop.goes_on();
+        let rows = desktop.window_pixels(640, 360);
+        let is_dark = |row: &[[u8; 3]]| row.iter().any(|pixel| pixel.iter().all(|&it| it < 45));
+        assert_eq!([1, 180, 358].map(|y| is_dark(&rows[y])), [false, true, false], "{keys}");
+    }
     desktop.close("key F10");
 }
 
 #[test]
 fn window_is_resized_minimised_restored_and_closed_while_the_world_streams() {
-    let desktop = Desktop::open(Folder::new(), "--size 200x150 --pos 0,~30,0 --look 90,0 ");
+    let desktop = Desktop::open(Folder::new(), "--size 200x150 --pos 0,~30,0 --look 90,0");
     desktop.xdotool("keydown w");
     for (number, (width, height)) in (1..).zip([(333, 211), (1, 1), (160, 240)]) {
         desktop.xdotool(&format!("windowsize --sync WINDOW {width} {height}"));
@@ -137,6 +145,54 @@ fn player_falls_breaks_places_undoes_and_walks_and_the_file_keeps_it() {
 }
 
 #[test]
+fn signal_quits_and_the_world_remembers_the_gait_the_block_the_brush_and_the_hour() {
+    let folder = Folder::new();
+    folder.succeeds("edit --world w --generator flat fill -9,0,-9 9,9,-12 sand");
+    let camera = "--pos 0.5,1.7,0.5 --look 0,0 --time 17";
+    let desktop = Desktop::open(folder, &format!("--world w --size 64x48 {camera}"));
+    desktop.until("sand in hand", |d| {
+        d.xdotool("click 2 sleep 0.2 click 3 sleep 0.2");
+        d.folder.words("query block --world w 0,1,-8") == "sand"
+    });
+    desktop.xdotool("key equal key b key f");
+    desktop.until("the fall", |d| d.title()[2] == 1.6);
+    desktop.signal(libc::SIGTERM);
+    let folder = desktop.close("sleep 0");
+    folder.succeeds("edit --world w fill -9,0,-1 9,9,-8 air");
+    folder.succeeds("edit --world w fill -1,-1,-1 1,-1,1 air");
+
+    let desktop = Desktop::open(folder, "--world w --size 64x48 --min-limits");
+    desktop.until("a fall into the new pit", |d| d.title()[2] == 0.6);
+    assert!((17.0..18.0).contains(&desktop.title()[6]));
+    // The weakest device also rebuilds its swapchain in another way.
+    desktop.xdotool("windowsize --sync WINDOW 80 60");
+    desktop.goes_on();
+    // A ball would lack the corner.
+    desktop.xdotool("click 3");
+    let corners = "query block --world w 1,1,-8 2,1,-8";
+    desktop.until("a cube of sand", |d| d.folder.words(corners) == "sand air");
+    desktop.signal(libc::SIGINT);
+    desktop.close("sleep 0");
+}
+
+#[test]
+fn default_window_grows_with_the_display_and_takes_the_pointer_to_its_middle() {
+    let folder = Folder::new();
+    let mut game = folder.command("play --generator void --radius 1 --levels 0");
+    game.env("WINIT_X11_SCALE_FACTOR", "0.5");
+    let desktop = Desktop::run(folder, game, "Farvox.*pos");
+    desktop.until("half the pixels", |d| d.xdotool("getwindowgeometry WINDOW").contains("384x216"));
+    let pointer = |d: &Desktop| d.xdotool("getmouselocation");
+    desktop.xdotool("mousemove --window WINDOW 192 108");
+    let middle = pointer(&desktop);
+    desktop.until("a click to centre the pointer", |d| {
+        d.xdotool("key Escape sleep 0.2 mousemove --window WINDOW 9 9 click 1 sleep 0.2");
+        pointer(d) == middle
+    });
+    desktop.close("key super+q");
+}
+
+#[test]
 fn spyglass_zooms_in_on_a_far_wall_and_sharpens_it_to_single_blocks() {
     let folder = Folder::new();
     folder.succeeds("edit --world w --generator void fill -64,-64,-448 63,63,-385 snow");
@@ -172,7 +228,7 @@ fn failed_save_is_shown_and_retried_and_quitting_unsaved_warns_and_then_fails() 
     desktop.until("the retry", |d| column(d) == "air stone" && d.count_on_screen(is_red) <= 50);
 
     desktop.limit_files(2048);
-    desktop.xdotool("click 1 key F10");
+    desktop.xdotool("click 1 key super+q");
     desktop.until("the warning", |d| d.log().contains("Quit again"));
     desktop.goes_on();
     desktop.ends_with(1, "key F10");

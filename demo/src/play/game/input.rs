@@ -3,8 +3,9 @@
 use anyhow::Result;
 use farvox_render_vk::Mode;
 use winit::{
+    dpi::PhysicalPosition,
     event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
-    keyboard::{KeyCode, PhysicalKey},
+    keyboard::{Key, KeyCode, PhysicalKey},
     window::{CursorGrabMode, Fullscreen},
 };
 
@@ -17,6 +18,13 @@ impl Game {
         self.overlay.search.take_if(|_| on);
         self.looking = on;
         self.window.set_cursor_visible(!on);
+        if on {
+            // A locked cursor stays where it is, which may be over another program. Wayland refuses
+            // this, and locks only a cursor that is over the window.
+            let size = self.window.inner_size();
+            let middle = PhysicalPosition::new(size.width / 2, size.height / 2);
+            let _ = self.window.set_cursor_position(middle);
+        }
         // X11 can only confine and macOS only lock. Where neither works, the mouse still turns.
         let modes = if on {
             &[CursorGrabMode::Locked, CursorGrabMode::Confined][..]
@@ -40,6 +48,14 @@ impl Game {
                 self.look(focused && !self.overlay.shows_panels && self.overlay.search.is_none());
                 self.pilot.release_keys();
             }
+            WindowEvent::ModifiersChanged(held) => self.holds_super = held.state().super_key(),
+            // By its letter, wherever the layout puts that.
+            WindowEvent::KeyboardInput {
+                event:
+                    KeyEvent { logical_key: Key::Character(ref letter), state, repeat: false, .. },
+                is_synthetic: false,
+                ..
+            } if self.holds_super && letter == "q" && state.is_pressed() => self.ask_to_quit(),
             WindowEvent::Occluded(covered) => self.covered = covered,
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },

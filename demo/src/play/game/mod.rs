@@ -11,12 +11,18 @@ use std::{
 
 use anyhow::{Context, Result};
 use farvox_render_vk::{DeviceKind, GpuBuilder, Quality, Renderer};
-use winit::{dpi::PhysicalSize, event_loop::ActiveEventLoop, window::Window};
+use winit::{
+    dpi::{LogicalSize, PhysicalSize, Size},
+    event_loop::ActiveEventLoop,
+    window::Window,
+};
 
 use super::{
     hands::Hands,
     overlay::{Overlay, Subject},
     pilot::Pilot,
+    player::Player,
+    signals::Signals,
 };
 use crate::{
     cli::Options,
@@ -41,6 +47,8 @@ pub struct Game {
     options: Options,
     /// Whether the mouse turns the camera.
     looking: bool,
+    /// Whether the Command or the Windows key is down.
+    holds_super: bool,
     covered: bool,
     quit: bool,
     /// Saving has failed, and has yet to catch up.
@@ -82,10 +90,16 @@ impl Game {
         mut options: Options,
         source: Source,
         gpu: &GpuBuilder,
+        signals: &Signals,
     ) -> Result<Self> {
-        let size = PhysicalSize::<u32>::from(options.size());
-        let window = event_loop
-            .create_window(Window::default_attributes().with_title("Farvox").with_inner_size(size));
+        // `--size` is in pixels. A default grows with the display's scale, as the overlay does.
+        let is_in_pixels = options.size.is_some();
+        let size = |options: &Options| match is_in_pixels {
+            true => Size::from(PhysicalSize::<u32>::from(options.size())),
+            false => Size::from(LogicalSize::<u32>::from(options.size())),
+        };
+        let window = Window::default_attributes().with_title("Farvox");
+        let window = event_loop.create_window(window.with_inner_size(size(&options)));
         let window = Arc::new(window.context("cannot open a window; `farvox shot` needs none")?);
         let gpu = gpu.build_for_window(window.clone())?;
         let pace =
@@ -93,12 +107,12 @@ impl Game {
         if pace == Pace::Eager {
             lower_defaults(&mut options, &gpu.info().name);
             // The size that the window manager grants is read at each frame.
-            let _ = window.request_inner_size(PhysicalSize::<u32>::from(options.size()));
+            let _ = window.request_inner_size(size(&options));
         }
         graphics::fit_mesh_memory(&mut options, &gpu);
         #[cfg(feature = "shaderc")]
         let watcher = super::reload::Watcher::new(options.shaders.clone())?;
-        let is_new = source.is_new();
+        let (is_new, player) = (source.is_new(), Player::load(source.save.as_ref()));
         let mut scene = Scene::new(&options, source, pace)?;
         let mut prepare = || {
             let renderer = graphics::renderer(&options, &gpu, scene.world.blocks())?;
@@ -112,11 +126,16 @@ impl Game {
             }
             prepared => prepared?,
         };
-        upgrade::if_needed(scene.world.editor())?;
+        // An upgrade can be long, and resumes after it is killed.
+        signals.killing_during(|| upgrade::if_needed(scene.world.editor()))?;
         scene.troubles = Some(Vec::new());
+        let (mut pilot, mut hands) = (Pilot::new(view), Hands::new(&scene.world));
+        if let Some(player) = player {
+            player.restore(&mut pilot, &mut hands, scene.world.blocks(), &options);
+        }
         let mut game = Self {
-            pilot: Pilot::new(view),
-            hands: Hands::new(&scene.world),
+            pilot,
+            hands,
             renderer,
             overlay: Overlay::new(&gpu, &window, gpu.window_format().expect("it has a window"))?,
             scene,
@@ -125,6 +144,7 @@ impl Game {
             window,
             options,
             looking: false,
+            holds_super: false,
             covered: false,
             quit: false,
             behind: false,
@@ -170,8 +190,8 @@ impl Game {
         Ok(path)
     }
 
-    /// Moves, streams and draws. Returns whether the window showed the frame.
-    pub fn frame(&mut self) -> Result<bool> {
+    /// Moves and streams, and draws if that is wanted. Returns whether the window showed the frame.
+    pub fn frame(&mut self, draw: bool) -> Result<bool> {
         let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         self.pilot.step(&self.scene.world, interval.min(LONGEST_STEP).as_secs_f64());
         let outcome = self.hands.step(&mut self.scene.world, &self.pilot);
@@ -196,7 +216,8 @@ impl Game {
             ));
         }
         let size: [u32; 2] = self.window.inner_size().into();
-        if self.covered || size.contains(&0) || self.window.is_minimized() == Some(true) {
+        let is_hidden = self.covered || self.window.is_minimized() == Some(true);
+        if !draw || is_hidden || size.contains(&0) {
             return Ok(false);
         }
 

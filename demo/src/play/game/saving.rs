@@ -4,21 +4,23 @@ use anyhow::Result;
 use farvox_render_vk::Mode;
 
 use super::Game;
-use crate::{cli::Look, start::Start};
+use crate::{cli::Look, play::player::Player, start::Start};
 
 impl Game {
-    /// Makes every edit durable, and with them where the player is.
+    /// Makes every edit durable, and with them where the player is and what they hold.
     pub fn save(&self) -> Result<()> {
         let (world, view) = (&self.scene.world, &self.pilot.view);
         let start = Start { pos: view.eye, look: Look { yaw: view.yaw, pitch: view.pitch } };
         world.editor().set_attachment(Start::NAME, start.to_bytes())?;
+        let player = Player::of(&self.pilot, &self.hands, world.blocks());
+        world.editor().set_attachment(Player::NAME, serde_json::to_vec(&player)?)?;
         // An edit that failed has been shown already, and is no reason to stay. Only the first
         // flush tells of it.
         Ok(world.flush().or_else(|_| world.flush())?)
     }
 
     /// The first time that saving fails, the game stays open so that the player can make room.
-    pub(super) fn ask_to_quit(&mut self) {
+    pub fn ask_to_quit(&mut self) {
         match self.save() {
             Err(error) if !self.warned => {
                 self.warned = true;

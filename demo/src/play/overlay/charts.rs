@@ -89,7 +89,8 @@ pub fn timeline(ui: &mut Ui, history: &History, scene: &Scene) {
 
 /// Each level's range from above, around the viewer, with −Z at the top.
 pub fn levels(ui: &mut Ui, scene: &Scene, view: &View) {
-    let (painter, area) = canvas(ui, 140.0);
+    let room = ui.ctx().content_rect().bottom() - super::MARGIN - ui.cursor().top();
+    let (painter, area) = canvas(ui, room.clamp(48.0, 140.0));
     // Each level is twice as wide as the last, so distances are drawn by their logarithm.
     let squeeze = |blocks: f64| (blocks / 48.0).asinh();
     let scale =

@@ -10,7 +10,7 @@ mod toolbox;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use egui::{Align2, ClippedPrimitive, Color32, Context, LayerId, ViewportId, Visuals};
+use egui::{Align2, ClippedPrimitive, Color32, Context, LayerId, Vec2, ViewportId, Visuals};
 use farvox_render_vk::{Gpu, Mode, ash::vk};
 use winit::{event::WindowEvent, window::Window};
 
@@ -19,6 +19,13 @@ use super::{hands::Hands, pilot::Pilot};
 use crate::{cli::Options, scene::Scene};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
+/// The points that the panels and the help need. In a smaller window the overlay shrinks, as long as
+/// it can be read.
+const ROOM: Vec2 = Vec2::new(560.0, 450.0);
+const LEAST_ZOOM: f32 = 0.7;
+/// From the window's edge to a pane, and to what is in it.
+const INSET: f32 = 8.0;
+const MARGIN: f32 = 16.0;
 
 /// What the overlay shows and controls.
 pub struct Subject<'a> {
@@ -48,6 +55,13 @@ pub struct Overlay {
     message: (String, Instant),
     shader_error: Option<String>,
     shapes: Vec<ClippedPrimitive>,
+}
+
+/// Text on as few lines as the window allows.
+fn wrapped(ui: &mut egui::Ui, text: &str, colour: Color32) {
+    let width = ui.ctx().content_rect().width() - 2.0 * MARGIN;
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    ui.label(ui.painter().layout(text.into(), font, colour, width.max(1.0)));
 }
 
 impl Overlay {
@@ -132,6 +146,10 @@ impl Overlay {
     /// Lays out this frame's overlay. Returns the world's settings if they have been changed.
     pub fn lay_out(&mut self, window: &Window, mut subject: Subject) -> Result<Option<Options>> {
         let context = self.input.egui_ctx().clone();
+        let size = window.inner_size().to_logical(window.scale_factor());
+        let fit = (Vec2::new(size.width, size.height) / ROOM).min_elem();
+        // In steps, because each new size draws the font again.
+        context.set_zoom_factor(((fit * 20.0 + 0.01).floor() / 20.0).clamp(LEAST_ZOOM, 1.0));
         let mut draft = self.draft.take().unwrap_or_else(|| subject.options.clone());
         let mut held = false;
         let mut output = context.run_ui(self.input.take_egui_input(window), |ui| {
@@ -153,7 +171,7 @@ impl Overlay {
 
     fn windows(&mut self, context: &Context, subject: &mut Subject, draft: &mut Options) -> bool {
         let pane = |name: &'static str, corner: Align2| {
-            let inset = corner.to_sign() * -8.0;
+            let inset = corner.to_sign() * -INSET;
             egui::Window::new(name)
                 .title_bar(false)
                 .resizable(false)
@@ -189,17 +207,18 @@ impl Overlay {
         }
         if let Some(error) = self.trouble.as_ref().or(self.shader_error.as_ref()) {
             pane("error", Align2::CENTER_TOP)
-                .show(context, |ui| ui.colored_label(Color32::LIGHT_RED, error));
+                .show(context, |ui| wrapped(ui, error, Color32::LIGHT_RED));
         }
-        if self.message.1.elapsed() < MESSAGE_TIME {
+        if self.message.1.elapsed() < MESSAGE_TIME && !self.shows_help {
             pane("message", Align2::CENTER_BOTTOM)
                 .anchor(Align2::CENTER_BOTTOM, [0.0, -48.0])
-                .show(context, |ui| ui.add(egui::Label::new(&self.message.0).extend()));
+                .show(context, |ui| wrapped(ui, &self.message.0, ui.visuals().text_color()));
         }
         held
     }
 
     pub fn paint(&mut self, commands: vk::CommandBuffer, extent: vk::Extent2D) -> Result<()> {
-        self.painter.paint(commands, extent, self.input.egui_ctx().pixels_per_point(), &self.shapes)
+        let scale = painter::scale(extent, self.input.egui_ctx().viewport_rect().size());
+        self.painter.paint(commands, extent, scale, &self.shapes)
     }
 }

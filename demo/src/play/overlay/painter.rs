@@ -82,6 +82,12 @@ impl Painter {
     }
 }
 
+/// The pixels of the swapchain to each point of a layout of this size. It differs from the window's
+/// scale on macOS, whose layer keeps the scale of the display that it opened on.
+pub fn scale(extent: vk::Extent2D, points: egui::Vec2) -> f32 {
+    extent.width as f32 / points.x.max(1.0)
+}
+
 fn patch(image: &mut Arc<ColorImage>, change: &ImageDelta) {
     let ImageData::Color(part) = &change.image;
     let Some([x, y]) = change.pos else { return *image = part.clone() };
@@ -105,6 +111,13 @@ mod tests {
     use egui::Color32;
 
     use super::*;
+
+    #[test]
+    fn layout_spans_the_swapchain_whatever_scale_the_window_reports() {
+        let scale =
+            |width| scale(vk::Extent2D { width, height: width / 2 }, egui::vec2(800., 400.));
+        assert_eq!([800, 1200, 1600].map(scale), [1.0, 1.5, 2.0]);
+    }
 
     #[test]
     fn a_patch_changes_its_rectangle_and_keeps_the_rest() {

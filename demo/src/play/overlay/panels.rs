@@ -33,7 +33,7 @@ const KEYS: [(&str, &str); 20] = [
     ("F1, H", "this help"),
     ("F2, P", "screenshot"),
     ("F3, O", "the engine at work, and its controls"),
-    ("F10", "quit"),
+    ("F10, Cmd-Q", "quit"),
     ("F11", "full screen"),
 ];
 
