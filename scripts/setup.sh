@@ -97,6 +97,19 @@ find_vulkan_tools() {
     fi
 }
 
+# Prints the manifest of SwiftShader, a software driver. Debian has it only as a part of Chromium, so
+# that package is unpacked and not installed. FARVOX_SWIFTSHADER names another copy's manifest.
+swiftshader() {
+    local folder=$target/tools/swiftshader
+    local manifest=${FARVOX_SWIFTSHADER:-$folder/usr/lib/chromium/vk_swiftshader_icd.json}
+    if [[ ! -e $manifest ]]; then
+        mkdir -p "$folder"
+        (cd "$folder" && apt-get download -qq chromium-common && dpkg -x ./*.deb . && rm ./*.deb) >&2 ||
+            fail "apt has no chromium-common; set FARVOX_SWIFTSHADER to the vk_swiftshader_icd.json of a Chrome"
+    fi
+    printf '%s\n' "$manifest"
+}
+
 # build_demo CARGO_FLAGS...
 build_demo() {
     need_compilers

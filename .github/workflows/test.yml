@@ -28,3 +28,19 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
       - run: scripts/package
+
+  # These have no Vulkan driver, so they test what needs none.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo build --locked --workspace --exclude farvox-benches --all-targets
+      - run: cargo test --locked -p farvox-jobs -p farvox -p farvox-worldgen --no-fail-fast
+      - run: cargo run --locked -p farvox-demo -- fly --renderer none --seconds 2
