@@ -13,7 +13,7 @@ use tempfile::TempDir;
 /// A process that is killed when this is dropped.
 pub struct Running(pub Child);
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 impl Running {
     pub fn signal(&self, signal: libc::c_int) {
         // SAFETY: the call touches no memory, and the process is this one's own child.
