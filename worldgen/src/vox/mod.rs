@@ -11,7 +11,7 @@ use std::{
 
 use dot_vox::{DotVoxData, Voxel};
 use farvox::{
-    Block, BlockKind, Edit, Editor, NODE_SIZE, Patch, WORLD_LIMIT,
+    Block, BlockId, BlockKind, Edit, Editor, NODE_SIZE, Patch, WORLD_LIMIT,
     glam::{I64Vec3, IVec3, U8Vec3, UVec3},
 };
 use graph::Placement;
@@ -132,8 +132,9 @@ impl VoxScene {
     /// durable on every level. Where the scene is empty the world is left alone.
     ///
     /// # Errors
-    /// The [kind](ImportErrorKind) is `TooLarge` if the scene does not [fit](Self::fits), and then
-    /// nothing has changed. It is `World` if the table of blocks is full or saving fails.
+    /// The [kind](ImportErrorKind) is `TooLarge` if the scene does not [fit](Self::fits), and
+    /// `World` if the table of blocks has no room for its colours; then nothing has changed. It is
+    /// also `World` if saving fails.
     pub fn import(&self, editor: &mut Editor, corner: IVec3) -> Result<(), ImportError> {
         self.write(editor, corner).map_err(|refusal| refusal.of(&self.path))
     }
@@ -142,18 +143,11 @@ impl VoxScene {
         if !self.fits(corner) {
             return Err(too_large("it would reach past the edge of the world, at 2^30"));
         }
-        // Entry 0 leaves the world alone. A colour's entry is filled when it is first used.
-        let mut palette = [None; 256];
+        let palette = self.palette(editor)?;
         for Placement { model, transform } in &self.placements {
             let mut chunks = BTreeMap::<_, Vec<(U8Vec3, u8)>>::new();
             for voxel in &self.data.models[*model].voxels {
                 let entry = voxel.i + 1;
-                if palette[usize::from(entry)].is_none() {
-                    let block = self.block(entry);
-                    let known = editor.blocks().find(block.name());
-                    palette[usize::from(entry)] =
-                        Some(known.map_or_else(|| editor.add_block(block), Ok)?);
-                }
                 let at = corner + (transform.voxel(position(voxel)) - self.min).as_ivec3();
                 let (chunk, local) = (at & -NODE_SIZE, at & (NODE_SIZE - 1));
                 chunks.entry(chunk.to_array()).or_default().push((local.as_u8vec3(), entry));
@@ -174,6 +168,29 @@ impl VoxScene {
             editor.edit(edit)?;
         }
         Ok(editor.flush()?)
+    }
+
+    /// The block of each colour that is used. It adds to the editor's table all that it lacks, or none.
+    fn palette(&self, editor: &mut Editor) -> Result<[Option<BlockId>; 256], farvox::Error> {
+        let (mut is_used, mut seen, mut blocks) = ([false; 256], BTreeSet::new(), Vec::new());
+        for placement in self.placements.iter().filter(|placement| seen.insert(placement.model)) {
+            for entry in self.data.models[placement.model].voxels.iter().map(|voxel| voxel.i + 1) {
+                if !std::mem::replace(&mut is_used[usize::from(entry)], true) {
+                    blocks.push((entry, self.block(entry)));
+                }
+            }
+        }
+        let mut trial = editor.blocks().clone();
+        for (_, block) in &blocks {
+            trial.find(block.name()).map_or_else(|| trial.add(block.clone()), Ok)?;
+        }
+        // Entry 0 leaves the world alone.
+        let mut palette = [None; 256];
+        for (entry, block) in blocks {
+            let known = editor.blocks().find(block.name());
+            palette[usize::from(entry)] = Some(known.map_or_else(|| editor.add_block(block), Ok)?);
+        }
+        Ok(palette)
     }
 
     /// The block for a colour as the file numbers them, from 1. The palette starts at that one.

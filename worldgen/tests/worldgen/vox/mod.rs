@@ -193,3 +193,24 @@ fn refusal_of_the_world_is_the_errors_source() {
     let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref());
     assert!(matches!(source, Some(farvox::Error::Save(_))), "{error:?}");
 }
+
+#[test]
+fn scene_whose_colours_do_not_all_fit_the_table_changes_nothing() {
+    let mut target = Target::new(Void);
+    let known = target.editor.blocks().iter().len();
+    for n in known..65_535 {
+        target.editor.add_block(farvox::Block::new(format!("a:{n}"), [0; 3])).unwrap();
+    }
+    let scene = file(&[
+        dot(),
+        model([1; 3], &[[0, 0, 0, 2]]),
+        transform(0, 1, -1, &[], &[]),
+        group(1, &[2, 3]),
+        shape(2, 0),
+        shape(3, 1),
+        palette(),
+    ]);
+    let error = open(&scene).unwrap().import(&mut target.editor, IVec3::ZERO).unwrap_err();
+    assert_eq!((error.kind(), target.name(0, 0, 0)), (World, "air".into()));
+    assert_eq!(target.editor.blocks().find("vox:000001"), None);
+}
