@@ -18,7 +18,10 @@ pub(super) enum Sprite {
 const WORDS: [(Sprite, &str); 5] = [
     (Sprite::Mat, "rail carpet plate button wire pad petals repeater comparator"),
     (Sprite::Bush, "sapling bush shrub coral propagule"),
-    (Sprite::Post, "fence torch lantern rod chain bamboo dripstone candle sign banner lever post"),
+    (
+        Sprite::Post,
+        "fence torch lantern rod chain bamboo dripstone spike candle sign banner lever post",
+    ),
     (Sprite::Mushroom, "mushroom fungus"),
     (
         Sprite::Flower,

@@ -10,6 +10,7 @@ const MATERIALS: &str = "
     stone 7c7a74, cobblestone 727068, mossy_cobblestone mossy_stone 667258, smooth_stone 9a9994,
     stone_brick stone_bricks 76756f, granite 96705c, diorite b8b6b0, andesite 868682, tuff 6a6b62,
     deepslate 4c4c50, bedrock 444446, calcite dcdcd6, dripstone 8a6e5a, basalt 4e4e54,
+    sulfur d2c24e, potent_sulfur e4d244, cinnabar 9c4038,
     blackstone 302c32, obsidian 1c1628, crying_obsidian 34185c, gravel 868072, clay 9ca2ac,
     grass_block 5e7438 5a8238 765638, podzol 6a4e30 5c4220 765638, mycelium 705a4c 70626c 765638,
     dirt_path grass_path 7e603c 98804a 765638, farmland 6e5034 543820 765638, dirt 765638,
@@ -28,7 +29,8 @@ const MATERIALS: &str = "
     emerald 34c060, lapis 264c98, redstone b01c10, quartz e8e2da, netherite 443e40, copper c06e50,
     raw_copper 9c6c50, exposed 9e7e66, weathered 6c9870, oxidized 54a286, bone e0dcc8,
     glass c4e0e8, tinted_glass 3c3444, slime 74c060, honey honeycomb eca830, iron_bars 8a8c8c,
-    hay b89428, dried_kelp 34402a, melon 6e9428, pumpkin jack_o_lantern c87a1c, cactus 52803e,
+    hay straw b89428, dried_ghast 8c8480, shelf_mushroom b08850,
+    dried_kelp 34402a, melon 6e9428, pumpkin jack_o_lantern c87a1c, cactus 52803e,
     brown_mushroom 987054, red_mushroom c43430, mushroom_stem d0c8bc, froglight f0e4bc,
     bee_nest beehive c49c50, tnt c44030, cake e8d8c8, target e0b4a8, cobweb tripwire e4e8ea,
     bookshelf 7c5e3c a4844e a4844e, chest barrel 94692e, ender_chest 2a3c3e, ladder 94743e,
@@ -42,10 +44,12 @@ const MATERIALS: &str = "
     rail 8a7c64, lever hook 746854, repeater comparator a09490, rod candle e4d8b8,
     lightning_rod c06e50, torch lantern f4b848, fire campfire f08c24,
     soul_torch soul_wall_torch soul_lantern soul_fire soul_campfire 58d0d8,
+    copper_torch copper_wall_torch 78d070, test_block test_instance 8c8c94,
     light_weighted f0cc44, heavy_weighted d6d2cc, barrier light e04040, creaking_heart 544844,
     tube_coral 3458d0, brain_coral d05c9c, bubble_coral a428a4, fire_coral b02c34,
     horn_coral d4c440, pickle 647030, kelp 4a7c2c,
-    grass fern bush 5e8a3a, dry_grass b8a060, dead_bush leaf_litter 886236, sapling propagule 4e7c30,
+    grass fern bush shrub 5e8a3a, red_shrub 9c3424,
+    dry_grass b8a060, dead_bush leaf_litter 886236, sapling propagule 4e7c30,
     vine vines lily_pad 3e6c2a, dripleaf 6c9434, lichen 74887a, sugar_cane 8cb85c, wheat c4a444,
     carrots potatoes beetroots crop pumpkin_stem melon_stem 58922e, cocoa 985c28,
     sweet_berry_bush 445c34, azalea 5c7c30, flowering_azalea 76784c, hanging_roots a0745a,
@@ -60,7 +64,11 @@ const WOODS: &str = "
     oak 5e452c a4844e 3a6428, spruce 483424 72542f 294c2e, birch d8d4c6 c4b27c 4e742c,
     jungle 58461e a07452 34741e, acacia 686056 a85c34 5a6c2c, dark_oak 3c2e1c 462e16 2e5620,
     mangrove 544230 763832 44702a, cherry 3a222c e0b2ac dca4bc, pale_oak 5a504c e2d8d4 78806e,
-    bamboo 74902c c2ae52 5c8c24, crimson 5e1e24 683048 781414, warped 3a3c50 2e6a66 187a78";
+    bamboo 74902c c2ae52 5c8c24, crimson 5e1e24 683048 781414, warped 3a3c50 2e6a66 187a78,
+    poplar 54483c a89a88 64802c";
+
+/// Leaves whose name has a colour.
+const AUTUMN: &str = "red a43420, orange cc6c1c, yellow d8a428, pink dca4bc, white e0dcd4";
 
 /// What is taken for oak when no wood is named.
 const WOODEN: &str = "log wood leaves planks fence fence_gate door trapdoor sign";
@@ -115,7 +123,12 @@ pub(super) fn of(path: &str, form: Form) -> Option<[Rgb; 3]> {
     if form == Form::Water {
         return Some([WATER; 3]);
     }
-    if let Some([dye, ..]) = look_up(DYES, path).filter(|_| ends_with_any(path, DYED)) {
+    if let Some(leaves) = look_up(AUTUMN, path).filter(|_| ends_with_any(path, "leaves")) {
+        return Some(leaves);
+    }
+    let uncut = ["_slab", "_stairs", "_wall"].iter().find_map(|shape| path.strip_suffix(shape));
+    let is_dyed = ends_with_any(uncut.unwrap_or(path), DYED);
+    if let Some([dye, ..]) = look_up(DYES, path).filter(|_| is_dyed) {
         let colour = match path.ends_with("terracotta") && !path.contains("glazed") {
             true => {
                 dye.mixed(plain("terracotta")?, if path.starts_with("white") { 35 } else { 50 })

@@ -51,14 +51,14 @@ const ENDINGS: [(Form, &str); 7] = [
          daisy cornflower lily_of_the_valley rose sunflower lilac peony torchflower eyeblossom
          wildflowers blossom petals leaf_litter lily_pad mushroom fungus roots sprouts wart vine
          vines plant lichen hanging_moss moss_carpet dripleaf stem crop wheat carrots potatoes
-         beetroots cocoa sugar_cane bamboo coral fan pickle",
+         beetroots cocoa sugar_cane bamboo coral fan pickle shrub",
     ),
     (
         Form::Fitting,
         "torch lantern candle rod rail carpet pressure_plate button lever wire hook repeater
          comparator sign banner ladder scaffolding fence_gate fire campfire cobweb flower_pot skull
          head bud cluster pointed_dripstone vein clump frogspawn turtle_egg brewing_stand bell
-         conduit",
+         conduit spike golem_statue",
     ),
 ];
 

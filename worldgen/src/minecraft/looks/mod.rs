@@ -16,6 +16,7 @@ pub(super) fn is_air(name: &str) -> bool {
 
 pub(super) fn block(name: &str) -> Block {
     let (namespace, path) = name.split_once(':').unwrap_or(("minecraft", name));
+    let path = &words(path);
     let form = forms::of(path);
     let known = colours::of(path, form).map(|[side, top, bottom]| {
         // A mod's many stones and woods should not all look like the game's one.
@@ -27,6 +28,19 @@ pub(super) fn block(name: &str) -> Block {
         .with_face_colour(Face::PosY, top.0)
         .with_face_colour(Face::NegY, bottom.0);
     form.apply(block)
+}
+
+/// An old mod's `tile.mapleLeaves2` as the game would write it: `tile_maple_leaves`.
+fn words(path: &str) -> String {
+    let (mut words, mut after_lower) = (String::new(), false);
+    for letter in path.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').chars() {
+        if after_lower && letter.is_ascii_uppercase() {
+            words.push('_');
+        }
+        words.push(if letter == '.' { '_' } else { letter.to_ascii_lowercase() });
+        after_lower = letter.is_ascii_lowercase();
+    }
+    words
 }
 
 /// Whether `word` is one of those that white space divides `list` into.

@@ -32,9 +32,11 @@ fn kinds_fit_the_names() {
         (
             (Plant, false, true),
             "grass short_grass large_fern poppy red_tulip oak_sapling wheat sugar_cane vine \
-             brown_mushroom lily_of_the_valley melon_stem kelp_plant tube_coral_fan mod:lavender_flower",
+             brown_mushroom lily_of_the_valley melon_stem kelp_plant tube_coral_fan mod:lavender_flower \
+             red_shrub shelf_mushroom firefly_bush",
         ),
         ((Plant, false, false), "torch wall_torch rail red_carpet oak_wall_sign potted_cactus"),
+        ((Plant, false, false), "sulfur_spike copper_torch waxed_copper_golem_statue"),
         ((Plant, true, false), "oak_fence"),
         ((Empty, false, false), "barrier light"),
     ] {
@@ -78,4 +80,29 @@ fn block_that_the_world_already_has_keeps_its_look() {
     target.editor.add_block(own.clone()).unwrap();
     import_into(&mut target, &Folder::new().write("r.0.0.mca", region([(0, slab_of("stone"))])));
     assert_eq!(target.block(&target.name(0, 0, 0)), own);
+}
+
+#[test]
+fn blocks_of_26_3_and_leaves_named_for_a_colour_have_it() {
+    type Hue = fn([f32; 3]) -> bool;
+    let hues: [(Hue, &str); 3] = [
+        (
+            |[r, g, b]| r >= g && g > 0.7 * r && b < 0.5 * g,
+            "sulfur potent_sulfur sulfur_brick_wall sulfur_spike yellow_poplar_leaves straw_bed \
+             golden_dandelion yellow_wool_slab mod:yellow_maple_leaves",
+        ),
+        (
+            |[r, g, b]| g < 0.45 * r && b < 0.45 * r,
+            "cinnabar polished_cinnabar_stairs red_poplar_leaves red_shrub red_concrete_stairs",
+        ),
+        (|[r, g, b]| (0.45..0.7).contains(&(g / r)) && b < 0.5 * g, "orange_poplar_leaves"),
+    ];
+    for (fits, names) in hues {
+        for block in blocks(names) {
+            assert!(fits(block.colour(Face::PosY).map(f32::from)), "{block:?}");
+        }
+    }
+    let wood = blocks("poplar_planks poplar_shelf poplar_fence stripped_poplar_log oak_planks");
+    let like_planks = wood.iter().map(|it| it.colour(Face::PosX) == wood[0].colour(Face::PosX));
+    assert_eq!(Vec::from_iter(like_planks), [true, true, true, true, false]);
 }
