@@ -51,7 +51,7 @@ pub use fields::{HeightField, Layers, Spot, VoxelField};
 #[cfg(any(feature = "elevation", feature = "minecraft", feature = "vox"))]
 pub use import_error::{ImportError, ImportErrorKind};
 #[cfg(feature = "minecraft")]
-pub use minecraft::{MinecraftDamage, MinecraftReport, MinecraftWorld};
+pub use minecraft::{MinecraftDamage, MinecraftReport, MinecraftUnfinished, MinecraftWorld};
 pub use noise::{Grid, Noise};
 pub use plain::{Flat, Void};
 pub use terrain::{Spawn, Terrain};

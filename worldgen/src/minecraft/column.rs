@@ -2,10 +2,11 @@
 //!
 //! | Versions | Sections | Their blocks |
 //! |---|---|---|
-//! | to 1.12 | `Level.Sections` | `Blocks`, `Add`, `Data` |
+//! | to 1.12 | `Level.Sections` | `Blocks`, `Add`, `Data`, and [what mods add](numeric) |
 //! | 1.13 to 1.17 | `Level.Sections` | `Palette`, `BlockStates` |
 //! | from 1.18 | `sections` | `block_states.palette`, `block_states.data` |
 //!
+//! An entry of a palette is `{Name, Properties}`; from 26.3 it is a bare name or `{id, properties}`.
 //! The names never clash, so one reader takes them all and `DataVersion` is not needed.
 
 use std::{borrow::Cow, ops::Range};
@@ -15,7 +16,7 @@ use farvox::glam::IVec2;
 use super::{
     flaw::Flaw,
     nbt::{self, Value},
-    numeric::{self, Numeric},
+    numeric::{self, ModNames, Numeric},
     packing,
 };
 
@@ -38,6 +39,8 @@ struct Stored<'a> {
     palette: Option<Vec<&'a [u8]>>,
     states: &'a [[u8; 8]],
     numeric: Numeric<'a>,
+    /// The name of a field that is not known, and may hold blocks.
+    unknown: Option<&'a [u8]>,
 }
 
 #[derive(Default)]
@@ -50,6 +53,8 @@ pub(super) struct Column<'a> {
     /// The status that a chunk had before 1.18 reset it to deepen it.
     earlier_status: Option<&'a [u8]>,
     sections: Option<Vec<Stored<'a>>>,
+    /// The name of a field that is not known, and may hold sections.
+    unknown: Option<&'a [u8]>,
 }
 
 /// A section whose indices all lie in its palette.
@@ -77,7 +82,7 @@ impl<'a> Column<'a> {
         Ok(column)
     }
 
-    fn field(&mut self, name: &[u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
+    fn field(&mut self, name: &'a [u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
         match name {
             b"Level" | b"below_zero_retrogen" => value.fields(|n, value| self.field(n, value))?,
             b"xPos" => self.x = Some(value.int()?),
@@ -98,7 +103,10 @@ impl<'a> Column<'a> {
                     Ok(())
                 })?;
             }
-            _ => value.skip()?,
+            _ => {
+                value.skip()?;
+                self.unknown = self.unknown.or(mentions(name, "section").then_some(name));
+            }
         }
         Ok(())
     }
@@ -118,7 +126,7 @@ impl<'a> Column<'a> {
     }
 
     /// `None` if the chunk is not finished.
-    pub fn decode(self) -> Result<Option<Decoded<'a>>, Flaw> {
+    pub fn decode(self, mod_names: &'a ModNames) -> Result<Option<Decoded<'a>>, Flaw> {
         if !self.is_finished() {
             return Ok(None);
         }
@@ -128,8 +136,14 @@ impl<'a> Column<'a> {
             -4 => -4..20,
             floor => floor..floor + 16,
         };
-        let mut stored = self.sections.unwrap_or_default();
-        stored.retain(|section| !section.is_only_light());
+        let mut stored = match (self.sections, self.unknown) {
+            (None, Some(name)) => return Err(unknown_layout(name)),
+            (sections, _) => sections.unwrap_or_default(),
+        };
+        if let Some(name) = stored.iter().find_map(Stored::unread_blocks) {
+            return Err(unknown_layout(name));
+        }
+        stored.retain(Stored::has_blocks);
         stored.sort_by_key(|section| section.y);
         let mut sections = Vec::<Section>::with_capacity(stored.len());
         let mut below = None;
@@ -146,7 +160,7 @@ impl<'a> Column<'a> {
                 }
                 None => {
                     let under = below.filter(|&(under, _)| under == y - 1);
-                    numeric::decode(section.numeric, under.map(|(_, numeric)| numeric))?
+                    numeric::decode(section.numeric, under.map(|(_, numeric)| numeric), mod_names)?
                 }
             };
             below = Some((y, section.numeric));
@@ -157,36 +171,59 @@ impl<'a> Column<'a> {
 }
 
 impl<'a> Stored<'a> {
-    fn field(&mut self, name: &[u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
+    fn field(&mut self, name: &'a [u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
         match name {
             b"Y" => self.y = Some(value.int()?),
             b"block_states" => value.fields(|name, value| self.field(name, value))?,
+            b"Palette" if value.is_ints() => self.numeric.palette = value.ints()?,
             b"Palette" | b"palette" => self.palette = Some(palette(value)?),
             b"BlockStates" | b"data" => self.states = value.longs()?,
-            b"Blocks" => self.numeric.blocks = value.bytes()?,
-            b"Add" => self.numeric.add = value.bytes()?,
-            b"Data" => self.numeric.data = value.bytes()?,
-            _ => value.skip()?,
+            b"biomes" | b"BlockLight" | b"SkyLight" => value.skip()?,
+            _ => match self.numeric.array(name) {
+                Some(array) => *array = value.bytes()?,
+                None => {
+                    let is_large = value.size()? >= CELLS / 2;
+                    let may_hold = is_large || mentions(name, "block") || mentions(name, "palette");
+                    if may_hold && !mentions(name, "light") {
+                        self.unknown = self.unknown.filter(|&it| extends_ids(it)).or(Some(name));
+                    }
+                }
+            },
         }
         Ok(())
     }
 
-    fn is_only_light(&self) -> bool {
-        self.palette.as_ref().is_none_or(Vec::is_empty)
-            && self.states.is_empty()
-            && self.numeric.blocks.is_empty()
+    /// The sections just above and below a chunk's blocks have only light.
+    fn has_blocks(&self) -> bool {
+        self.palette.as_ref().is_some_and(|palette| !palette.is_empty())
+            || !self.states.is_empty()
+            || !self.numeric.is_empty()
     }
+
+    /// The unknown field, if ignoring it would turn blocks into air or into other blocks.
+    fn unread_blocks(&self) -> Option<&'a [u8]> {
+        self.unknown
+            .filter(|&name| !self.has_blocks() || self.palette.is_none() && extends_ids(name))
+    }
+}
+
+/// Whether `name` is like those that mods give to the high bits of numeric ids.
+fn extends_ids(name: &[u8]) -> bool {
+    name.starts_with(b"Blocks") || name.starts_with(b"Add")
+}
+
+fn mentions(name: &[u8], word: &str) -> bool {
+    name.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+fn unknown_layout(name: &[u8]) -> Flaw {
+    Flaw::UnknownLayout(name[..name.len().min(60)].escape_ascii().to_string())
 }
 
 fn palette<'a>(list: Value<'_, 'a>) -> Result<Vec<&'a [u8]>, Flaw> {
     let mut names = Vec::with_capacity(16);
     list.items(|entry| {
-        let mut found = None;
-        entry.fields(|field, value| match field {
-            b"Name" => value.string().map(|name| found = Some(name)),
-            _ => value.skip(),
-        })?;
-        match found {
+        match entry_name(entry)? {
             Some(name) if names.len() < 2 * CELLS => names.push(name),
             Some(_) => return Err(Flaw::Malformed("a palette has more than 8,192 entries")),
             None => return Err(Flaw::Malformed("an entry of a palette has no name")),
@@ -194,6 +231,22 @@ fn palette<'a>(list: Value<'_, 'a>) -> Result<Vec<&'a [u8]>, Flaw> {
         Ok(())
     })?;
     Ok(names)
+}
+
+fn entry_name<'a>(entry: Value<'_, 'a>) -> Result<Option<&'a [u8]>, Flaw> {
+    if entry.is_string() {
+        // Commands and other tools write a state after the name, in brackets.
+        return Ok(entry.string()?.split(|&byte| byte == b'[').next());
+    }
+    let (mut old, mut new) = (None, None);
+    entry.fields(|field, value| match field {
+        b"Name" => value.string().map(|name| old = Some(name)),
+        b"id" if value.is_string() => value.string().map(|name| new = Some(name)),
+        // A list has one type, so among compounds the game wraps a bare name in one.
+        b"" => entry_name(value).map(|name| new = name),
+        _ => value.skip(),
+    })?;
+    Ok(old.or(new))
 }
 
 /// The game reads a name with no namespace as one of its own.

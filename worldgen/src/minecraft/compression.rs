@@ -23,6 +23,11 @@ impl Default for Inflater {
     }
 }
 
+/// Whether a stream of this scheme has an end mark and a checksum, so that its length is not needed.
+pub(super) fn checks_itself(scheme: u8) -> bool {
+    matches!(scheme, 1 | 2)
+}
+
 impl Inflater {
     pub fn inflate<'a>(&'a mut self, scheme: u8, packed: &'a [u8]) -> Result<&'a [u8], Flaw> {
         let length = match scheme {
@@ -79,8 +84,8 @@ impl Inflater {
         const CHECKED_BITS: u32 = 0x0fff_ffff;
 
         let mut used = 0;
-        // An empty block ends the stream, but not every tool writes one.
-        while !packed.is_empty() {
+        // An empty block ends the stream, but not every tool writes one. A byte may be to spare.
+        while packed.len() > 1 {
             let block = packed.strip_prefix(b"LZ4Block").and_then(<[u8]>::split_first_chunk::<13>);
             let ([method, numbers @ ..], rest) = block.ok_or(Flaw::Corrupt)?;
             let [length, size, sum] = bytemuck::cast::<_, [u32; 3]>(*numbers).map(u32::from_le);

@@ -7,7 +7,7 @@ use std::{
 
 use farvox::glam::IVec2;
 
-use super::{compression::LARGEST, nbt::DEEPEST};
+use super::{compression::LARGEST, nbt::DEEPEST, tree::LARGEST_MEMBER};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Flaw {
@@ -31,6 +31,14 @@ pub(super) enum Flaw {
     NoTerrain,
     #[error("it lies more than 2^30 blocks from the origin")]
     TooFar,
+    #[error("it keeps its blocks in a form that is not known, under `{0}`")]
+    UnknownLayout(String),
+    #[error("the archive's copy is corrupt: {0}")]
+    BadMember(String),
+    #[error("it unpacks to over {} MiB; unpack the archive first", LARGEST_MEMBER >> 20)]
+    LargeMember,
+    #[error("it {0}; unpack the archive first")]
+    Sealed(&'static str),
     #[error("{0}")]
     Malformed(&'static str),
 }

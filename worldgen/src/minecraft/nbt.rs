@@ -11,6 +11,8 @@ pub(super) const DEEPEST: u32 = 512;
 const END: u8 = 0;
 const BYTE: u8 = 1;
 const INT: u8 = 3;
+const FLOAT: u8 = 5;
+const DOUBLE: u8 = 6;
 const BYTES: u8 = 7;
 const STRING: u8 = 8;
 const LIST: u8 = 9;
@@ -55,6 +57,15 @@ impl<'a> Value<'_, 'a> {
         })
     }
 
+    /// A float, a double, or what [`int`](Self::int) takes.
+    pub fn float(mut self) -> Result<f32, Flaw> {
+        Ok(match self.tag {
+            FLOAT => f32::from_be_bytes(self.array()?),
+            DOUBLE => f64::from_be_bytes(self.array()?) as f32,
+            _ => self.int()? as f32,
+        })
+    }
+
     /// A string, in Java's modified UTF-8.
     pub fn string(mut self) -> Result<&'a [u8], Flaw> {
         self.expect(self.tag == STRING)?;
@@ -66,6 +77,12 @@ impl<'a> Value<'_, 'a> {
         self.counted(1)
     }
 
+    /// An array of big-endian ints.
+    pub fn ints(mut self) -> Result<&'a [[u8; 4]], Flaw> {
+        self.expect(self.tag == INTS)?;
+        Ok(self.counted(4)?.as_chunks().0)
+    }
+
     /// An array of big-endian longs.
     pub fn longs(mut self) -> Result<&'a [[u8; 8]], Flaw> {
         self.expect(self.tag == LONGS)?;
@@ -74,6 +91,25 @@ impl<'a> Value<'_, 'a> {
 
     pub fn is_list(&self) -> bool {
         self.tag == LIST
+    }
+
+    pub fn is_compound(&self) -> bool {
+        self.tag == COMPOUND
+    }
+
+    pub fn is_string(&self) -> bool {
+        self.tag == STRING
+    }
+
+    pub fn is_ints(&self) -> bool {
+        self.tag == INTS
+    }
+
+    /// Skips the value, and gives the number of bytes that it took.
+    pub fn size(self) -> Result<usize, Flaw> {
+        let before = self.rest.len();
+        Value { rest: &mut *self.rest, ..self }.skip()?;
+        Ok(before - self.rest.len())
     }
 
     /// Visits the named values of a compound.

@@ -1,8 +1,7 @@
 //! A region file: a table of 32×32 chunks, and the sectors that hold them.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek, SeekFrom},
+    io::{Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
@@ -11,8 +10,9 @@ use farvox::{WORLD_LIMIT, glam::IVec2};
 
 use super::{
     column::Column,
-    compression::{Inflater, LARGEST},
+    compression::{Inflater, LARGEST, checks_itself},
     flaw::{Flaw, MinecraftDamage},
+    tree::{Input, Tree, name_of},
 };
 
 /// Chunks along the side of a region.
@@ -26,6 +26,7 @@ const OUTSIDE: u8 = 0x80;
 /// A region file that has not been opened.
 #[derive(Clone, Debug)]
 pub(super) struct RegionFile {
+    pub tree: Tree,
     pub path: PathBuf,
     /// In regions. As in the game, it outranks the position that a chunk states.
     pub position: IVec2,
@@ -40,29 +41,37 @@ pub(super) struct Buffers {
 
 pub(super) struct Region<'a> {
     source: &'a RegionFile,
-    file: Mutex<File>,
+    file: Mutex<Box<dyn Input>>,
     length: u64,
     /// For each chunk, its first sector in 24 bits and its number of sectors in 8.
     places: Vec<u32>,
 }
 
-/// Opens `path` unless it is something, such as a pipe, that might never answer.
-fn open_plain(path: &Path) -> io::Result<(File, u64)> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    Ok((File::open(path)?, metadata.len()))
+/// The X and Z of `r.X.Z.mca`.
+pub(super) fn named_position(path: &Path) -> Option<IVec2> {
+    let name = name_of(path);
+    let (x, z) = name.strip_prefix("r.")?.strip_suffix(".mca")?.split_once('.')?;
+    Some(IVec2::new(x.parse().ok()?, z.parse().ok()?))
 }
 
 impl RegionFile {
+    fn is_in_reach(&self) -> bool {
+        let reach = WORLD_LIMIT / (16 * SIDE);
+        self.position.to_array().iter().all(|along| (-reach..reach).contains(along))
+    }
+
+    /// The header's table of places, if it can be read. An archive unpacks no more than that.
+    pub fn places(&self) -> Option<Vec<u8>> {
+        let table = self.tree.read(&self.path, SECTOR as usize).ok()?;
+        (self.is_in_reach() && table.len() == SECTOR as usize).then_some(table)
+    }
+
     pub fn open(&self) -> Result<Region<'_>, MinecraftDamage> {
         let read = || {
-            let reach = WORLD_LIMIT / (16 * SIDE);
-            if !self.position.to_array().iter().all(|along| (-reach..reach).contains(along)) {
+            if !self.is_in_reach() {
                 return Err(Flaw::TooFar);
             }
-            let (mut file, length) = open_plain(&self.path)?;
+            let (mut file, length) = self.tree.open(&self.path)?;
             let mut table = [0; SECTOR as usize];
             // The game leaves files of no length.
             if length != 0 {
@@ -128,32 +137,36 @@ impl Region<'_> {
         let [length @ .., scheme] = head;
         let length = u32::from_be_bytes(length);
         // Spigot lets a chunk of 255 sectors run on, in place of writing a `.mcc` file.
-        let room = if room == 255 * SECTOR { LARGEST as u64 } else { room };
-        if !(1..=room).contains(&length.into()) {
+        let longest = if room == 255 * SECTOR { LARGEST as u64 } else { room };
+        if u64::from(length) > longest || length == 0 && scheme & OUTSIDE == 0 {
             return Err(Flaw::Length(length));
         }
         if scheme & OUTSIDE != 0 {
             drop(file);
-            self.read_outside(chunk, packed)?;
-        } else {
-            packed.resize(length as usize - 1, 0);
-            file.read_exact(packed)?;
+            *packed = self.read_outside(chunk)?;
+            return Ok(scheme & !OUTSIDE);
         }
-        Ok(scheme & !OUTSIDE)
+        // The length should count the compression byte, but not every writer's does. So a byte more
+        // is read, and where the stream can tell its own end, the rest of the chunk's sectors.
+        let (stated, in_file) = (u64::from(length), self.length.saturating_sub(start + 5));
+        if in_file < stated - 1 {
+            return Err(Flaw::Truncated);
+        }
+        let wanted =
+            if checks_itself(scheme) { stated.max(room.saturating_sub(5)) } else { stated };
+        packed.resize(wanted.min(in_file) as usize, 0);
+        file.read_exact(packed)?;
+        Ok(scheme)
     }
 
-    fn read_outside(&self, chunk: IVec2, packed: &mut Vec<u8>) -> Result<(), Flaw> {
+    fn read_outside(&self, chunk: IVec2) -> Result<Vec<u8>, Flaw> {
+        let RegionFile { tree, path, .. } = self.source;
         let name = |c, mcc| format!("{c}.{}.{}.{mcc}", chunk.x, chunk.y);
-        let open = |c, mcc| open_plain(&self.source.path.with_file_name(name(c, mcc)));
-        let failed = |error| Flaw::Io(format!("cannot read {}: {error}", name("c", "mcc")));
-        let found = open("c", "mcc").or_else(|error| {
-            open("c", "MCC").or_else(|_| open("C", "MCC")).map_err(|_| failed(error))
-        });
-        let (mut file, length) = found?;
-        if length > LARGEST as u64 {
-            return Err(Flaw::TooLarge);
-        }
-        packed.resize(length as usize, 0);
-        file.read_exact(packed).map_err(failed)
+        let read = |c, mcc| tree.read(&path.with_file_name(name(c, mcc)), LARGEST + 1);
+        let failed = |flaw| Flaw::Io(format!("cannot read {}: {flaw}", name("c", "mcc")));
+        let packed = read("c", "mcc").or_else(|flaw| {
+            read("c", "MCC").or_else(|_| read("C", "MCC")).map_err(|_| failed(flaw))
+        })?;
+        if packed.len() > LARGEST { Err(Flaw::TooLarge) } else { Ok(packed) }
     }
 }

@@ -11,13 +11,14 @@ use super::{
 /// What [`MinecraftWorld::import`](super::MinecraftWorld::import) has done so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MinecraftReport {
-    read: u64,
-    imported: u64,
-    unfinished: u64,
+    pub(super) read: u64,
+    pub(super) imported: u64,
+    pub(super) unfinished: u64,
+    pub(super) resumed: u64,
     pub(super) empty_regions: u64,
     pub(super) damage: Vec<MinecraftDamage>,
     /// With the number of sections in its tile that hold more than air.
-    focus: Option<(u32, IVec3)>,
+    pub(super) focus: Option<(u32, IVec3)>,
 }
 
 impl MinecraftReport {
@@ -34,6 +35,11 @@ impl MinecraftReport {
     /// Chunks that were skipped because the game had not finished generating them.
     pub fn unfinished(&self) -> u64 {
         self.unfinished
+    }
+
+    /// Chunks that an earlier, interrupted import had read. The other counts include them.
+    pub fn resumed(&self) -> u64 {
+        self.resumed
     }
 
     /// Region files that list no chunk.
@@ -53,13 +59,15 @@ impl MinecraftReport {
     }
 
     /// Adds the chunks of one tile.
-    pub(super) fn count(&mut self, file: &RegionFile, outcomes: Outcomes) {
+    pub(super) fn count(&mut self, file: &RegionFile, outcomes: &Outcomes) {
         let (mut filled, mut weight, mut ceiling) = (Vec::new(), 0, i32::MIN);
-        for (chunk, outcome) in outcomes {
+        for &(chunk, ref outcome) in outcomes {
             self.read += 1;
-            match outcome {
+            match *outcome {
                 Outcome::Unfinished => self.unfinished += 1,
-                Outcome::Damaged(flaw) => self.damage.push(file.damage(Some(chunk), flaw)),
+                Outcome::Damaged(ref flaw) => {
+                    self.damage.push(file.damage(Some(chunk), flaw.clone()))
+                }
                 Outcome::Imported { sections, top } => {
                     self.imported += 1;
                     filled.extend((sections > 0).then_some(chunk.as_i64vec2()));

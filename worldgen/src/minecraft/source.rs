@@ -1,84 +1,172 @@
-//! Finds the region files of a source, and refuses a source with nothing to import.
+//! Chooses the region files of a source, and refuses a source with nothing to import.
 
 use std::{
-    fs,
+    collections::HashSet,
     path::{Path, PathBuf},
 };
 
 use farvox::glam::IVec2;
 
 use super::{
+    dimension::Dimension,
     flaw::{Flaw, MinecraftDamage},
-    region::{Buffers, RegionFile, SIDE},
+    level::Level,
+    numeric::ModNames,
+    region::{Buffers, RegionFile, SIDE, named_position},
+    search::{self, Folder, Layout, World},
+    tree::{Tree, has_extension, name_of},
 };
 use crate::{ImportErrorKind, import_error::Refusal};
 
-/// Where a folder may keep its regions; the first that has any counts. A server keeps the Nether
-/// and the End in world folders of their own.
-const FOLDERS: [&str; 5] =
-    ["region", "dimensions/minecraft/overworld/region", "", "DIM-1/region", "DIM1/region"];
-
 /// Chunks that may decompress past the limit before a sound one is found. Each takes a while.
 const PATIENCE: u32 = 8;
+/// The `DataVersion` from which every dimension lies under `dimensions`: the sixth snapshot of 26.1.
+const NEW_LAYOUT: i32 = 4774;
+/// The most worlds or dimensions that a message names.
+const MOST_NAMED: usize = 12;
 
-const BEDROCK: &str = "it is a Bedrock Edition world; convert it to Java Edition first";
-const MC_REGION: &str =
-    "its .mcr files are from before Minecraft 1.2; open it in a later version first";
-const NO_REGIONS: &str = "it is not a Minecraft Java world; give the folder that holds `region`, a folder of r.X.Z.mca files, or one .mca file";
 const NO_POSITION: &str = "its chunks do not say where they are; name the file r.X.Z.mca";
 
-fn wrong(why: &str) -> Refusal {
-    Refusal::new(ImportErrorKind::WrongFormat, why)
+/// One dimension of one world.
+#[derive(Clone, Debug)]
+pub(super) struct Source {
+    /// The folder of the region files, or the one file.
+    pub path: PathBuf,
+    pub dimension: Dimension,
+    pub level: Level,
+    /// In an order that keeps neighbours together.
+    pub files: Vec<RegionFile>,
+    /// What was passed over.
+    pub notes: Vec<String>,
 }
 
 fn unreadable(damage: MinecraftDamage) -> Refusal {
     let kind = match damage.flaw {
         Flaw::NoTerrain => ImportErrorKind::WrongFormat,
         Flaw::Io(_) => return Refusal::new(ImportErrorKind::Io, damage),
+        Flaw::Sealed(_) => return Refusal::new(ImportErrorKind::WrongFormat, damage),
+        Flaw::LargeMember => return Refusal::new(ImportErrorKind::TooLarge, damage),
         _ => ImportErrorKind::Damaged,
     };
     Refusal::new(kind, format!("it is damaged, or is not terrain: {damage}"))
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// The X and Z of `r.X.Z.mca`.
-fn named_position(path: &Path) -> Option<IVec2> {
-    let name = path.file_name()?.to_str()?.to_ascii_lowercase();
-    let (x, z) = name.strip_prefix("r.")?.strip_suffix(".mca")?.split_once('.')?;
-    Some(IVec2::new(x.parse().ok()?, z.parse().ok()?))
-}
-
-/// The region files, in an order that keeps neighbours together.
-pub(super) fn find(path: &Path) -> Result<Vec<RegionFile>, Refusal> {
-    if !fs::metadata(path)?.is_dir() {
-        return single(path).map(|file| vec![file]);
+fn listing(all: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut all = Vec::from_iter(all.into_iter().map(|one| one.to_string()));
+    if let Some(more @ 1..) = all.len().checked_sub(MOST_NAMED) {
+        all.splice(MOST_NAMED.., [format!("and {more} more")]);
     }
-    let mut others = Vec::new();
-    for folder in FOLDERS.map(|folder| path.join(folder)).iter().filter(|folder| folder.is_dir()) {
-        let mut files = Vec::new();
-        for entry in fs::read_dir(folder)? {
-            let path = entry?.path();
-            match named_position(&path) {
-                Some(position) => files.push(RegionFile { path, position }),
-                None => others.push(path),
+    all.join(", ")
+}
+
+impl Source {
+    pub fn find(path: &Path, wanted: Option<Dimension>) -> Result<Self, Refusal> {
+        if has_extension(path, &["mcworld", "mctemplate"]) && path.is_file() {
+            return Err(search::no_regions(search::other_format(path)));
+        }
+        let (tree, path) = Tree::holding(path)?;
+        let single = (!tree.is_folder(&path)).then(|| single(&tree, &path)).transpose()?;
+        let worlds = match path.parent().filter(|_| single.is_some()) {
+            Some(parent) => {
+                let folders = vec![Folder::at(&tree, &Path::new(".").join(parent))];
+                vec![World { path: path.clone(), folders }]
             }
+            None => search::worlds(&tree, &path)?,
+        };
+        let mut notes = Vec::new();
+        let mut folders = choose(worlds, wanted, &mut notes)?;
+        let level = Level::read(&tree, &folders[0].world, &mut notes);
+
+        // Only a version that has the new layout makes it, so with no word on the version it counts.
+        let is_new = level.as_ref().is_none_or(|level| level.version >= Some(NEW_LAYOUT));
+        let in_use = if is_new { Layout::New } else { Layout::Old };
+        folders.sort_by_key(|folder| (folder.layout != in_use, folder.layout == Layout::Loose));
+        let folder = folders.remove(0);
+        notes.extend(folders.iter().map(|stale| {
+            let [stale, used] = [stale, &folder].map(|folder| folder.path.display());
+            format!("{stale} is left over, and is not read: the game uses {used}")
+        }));
+        let (path, files) = match single {
+            Some(file) => (path, vec![file]),
+            None => (folder.path.clone(), region_files(&tree, &folder.path, &mut notes)?),
+        };
+        Ok(Self {
+            path,
+            dimension: folder.dimension,
+            level: level.unwrap_or_default(),
+            files,
+            notes,
+        })
+    }
+}
+
+/// The folders of one dimension of one world: at least one.
+fn choose(
+    mut worlds: Vec<World>,
+    wanted: Option<Dimension>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Folder>, Refusal> {
+    let folders = worlds.iter().flat_map(|world| &world.folders);
+    let mut all = Vec::from_iter(folders.map(|folder| folder.dimension.clone()));
+    all.sort();
+    all.dedup();
+    let is_asked = wanted.is_some();
+    let dimension = match (wanted, &all[..]) {
+        (Some(wanted), _) if all.contains(&wanted) => wanted,
+        (Some(wanted), _) => {
+            let why = format!("it has no dimension `{wanted}`, only {}", listing(&all));
+            return Err(Refusal::new(ImportErrorKind::BadSetting, why));
         }
-        if !files.is_empty() {
-            files.sort_by_cached_key(|file| (z_order(file.position), file.path.clone()));
-            return Ok(files);
+        (None, [Dimension::Other(_), _, ..]) => {
+            let why = format!("it has no overworld; choose a dimension from {}", listing(&all));
+            return Err(Refusal::new(ImportErrorKind::BadSetting, why));
+        }
+        (None, _) => all[0].clone(),
+    };
+    // A server may keep each dimension in a world's folder of its own.
+    worlds.iter_mut().for_each(|world| world.folders.retain(|it| it.dimension == dimension));
+    worlds.retain(|world| !world.folders.is_empty());
+    if worlds.len() > 1 {
+        let paths = listing(worlds.iter().map(|world| world.path.display()));
+        let why = format!("it holds {} worlds; give one of {paths}", worlds.len());
+        return Err(Refusal::new(ImportErrorKind::Ambiguous, why));
+    }
+    if !is_asked && all.len() > 1 {
+        notes.push(format!("other dimensions are not read: {}", listing(&all[1..])));
+    }
+    Ok(worlds.remove(0).folders)
+}
+
+fn region_files(
+    tree: &Tree,
+    folder: &Path,
+    notes: &mut Vec<String>,
+) -> Result<Vec<RegionFile>, Refusal> {
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    for path in tree.list(folder)?.into_iter().map(|entry| entry.path) {
+        match named_position(&path) {
+            Some(position) => files.push(RegionFile { tree: tree.clone(), path, position }),
+            None => others.push(path),
         }
     }
-    let any = |wanted: &dyn Fn(&PathBuf) -> bool| others.iter().any(wanted);
-    Err(if path.join("db").is_dir() || any(&|other| has_extension(other, "ldb")) {
-        wrong(BEDROCK)
-    } else if any(&|other| has_extension(other, "mcr")) {
-        wrong(MC_REGION)
-    } else {
-        wrong(NO_REGIONS)
-    })
+    files.sort_by_cached_key(|file| (z_order(file.position), file.path.clone()));
+
+    // The game keeps each .mcr file that it has converted, and macOS adds a `._` file for each file.
+    let positions = HashSet::<IVec2>::from_iter(files.iter().map(|file| file.position));
+    let is_converted = |path: &Path| {
+        let twin = named_position(&path.with_extension("mca"));
+        has_extension(path, &["mcr"]) && twin.is_some_and(|twin| positions.contains(&twin))
+    };
+    others.retain(|path| has_extension(path, &["mca", "mcr", "linear"]));
+    others.retain(|path| !is_converted(path) && !name_of(path).starts_with("._"));
+    if !others.is_empty() {
+        let names = listing(others.iter().filter_map(|path| Some(path.file_name()?.display())));
+        notes.push(format!("only files named r.X.Z.mca are read, and not {names}"));
+    }
+    if tree.is_folder(&folder.with_file_name("region3d")) {
+        notes.push("the blocks that the mod Cubic Chunks keeps in region3d are not read".into());
+    }
+    Ok(files)
 }
 
 /// Interleaves the bits of x and z, so that the regions under one coarse node come one after another.
@@ -88,19 +176,18 @@ fn z_order(position: IVec2) -> u64 {
     spread(position.x) | spread(position.y) << 1
 }
 
-fn single(path: &Path) -> Result<RegionFile, Refusal> {
-    if ["mcworld", "mctemplate", "ldb"].iter().any(|bedrock| has_extension(path, bedrock)) {
-        return Err(wrong(BEDROCK));
-    } else if has_extension(path, "mcr") {
-        return Err(wrong(MC_REGION));
-    } else if !has_extension(path, "mca") {
-        return Err(wrong(NO_REGIONS));
+fn single(tree: &Tree, path: &Path) -> Result<RegionFile, Refusal> {
+    if !has_extension(path, &["mca"]) {
+        return Err(search::no_regions(search::other_format(path)));
     }
     let named = named_position(path);
-    let mut file = RegionFile { path: path.into(), position: named.unwrap_or_default() };
+    let mut file =
+        RegionFile { tree: tree.clone(), path: path.into(), position: named.unwrap_or_default() };
     if named.is_none() {
         let stated = first_finished(std::slice::from_ref(&file))?;
-        file.position = stated.ok_or_else(|| wrong(NO_POSITION))?.div_euclid(IVec2::splat(SIDE));
+        let stated =
+            stated.ok_or_else(|| Refusal::new(ImportErrorKind::WrongFormat, NO_POSITION))?;
+        file.position = stated.div_euclid(IVec2::splat(SIDE));
     }
     Ok(file)
 }
@@ -120,7 +207,7 @@ pub(super) fn first_finished(files: &[RegionFile]) -> Result<Option<IVec2>, Refu
         for chunk in region.chunks() {
             let found = region.column(chunk, &mut buffers).and_then(|column| {
                 let position = column.position();
-                Ok(column.decode()?.map(|_| position))
+                Ok(column.decode(&ModNames::default())?.map(|_| position))
             });
             match found {
                 Ok(Some(position)) => return Ok(position),

@@ -5,13 +5,14 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use farvox::{BlockId, Edit, Editor, Error, glam::IVec2};
+use farvox::{Block, BlockId, Edit, Editor, Error, glam::IVec2};
 use farvox_jobs::Spawner;
 
 use super::{
-    column::{Column, Decoded, Section},
+    column::{Decoded, Section},
     flaw::Flaw,
     looks,
+    numeric::ModNames,
     region::{Buffers, Region},
     stack::{self, Blocks, Quarter},
 };
@@ -19,6 +20,8 @@ use crate::{ImportErrorKind, import_error::Refusal};
 
 /// Chunks along the side of a tile.
 const SIDE: i32 = 16;
+/// Tiles in a region.
+pub(super) const TILES: usize = 4;
 
 /// Chunks, and what became of each.
 pub(super) type Outcomes = Vec<(IVec2, Outcome)>;
@@ -33,14 +36,13 @@ pub(super) enum Outcome {
     Damaged(Flaw),
 }
 
-/// The chunks of each tile of `region` that has any, with those of a stack together.
+/// The chunks of each tile of `region`, with those of a stack together.
 pub(super) fn tiles(region: &Region) -> Vec<Vec<IVec2>> {
-    let mut tiles = vec![Vec::new(); 4];
+    let mut tiles = vec![Vec::new(); TILES];
     for chunk in region.chunks() {
         let tile = chunk.div_euclid(IVec2::splat(SIDE)) & 1;
         tiles[(tile.x + 2 * tile.y) as usize].push(chunk);
     }
-    tiles.retain(|chunks| !chunks.is_empty());
     tiles.iter_mut().for_each(|chunks| chunks.sort_by_key(|&chunk| stack_of(chunk).to_array()));
     tiles
 }
@@ -55,13 +57,49 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 pub(super) struct Decoder<'a> {
     pool: &'a Spawner,
+    mod_names: &'a ModNames,
     /// Not the workers' scratch, which would keep a huge chunk's memory after the import.
     spare: Mutex<Vec<Buffers>>,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(pool: &'a Spawner) -> Self {
-        Self { pool, spare: Mutex::default() }
+    pub fn new(pool: &'a Spawner, mod_names: &'a ModNames) -> Self {
+        Self { pool, mod_names, spare: Mutex::default() }
+    }
+
+    /// Calls `work` for each item on the pool, with memory for reading chunks.
+    fn for_each<T: Send>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        work: impl Fn(T, &mut Buffers) + Sync,
+    ) -> Result<(), Refusal> {
+        let ran = self.pool.for_each("minecraft_chunks", items, |_, item| {
+            let mut buffers = lock(&self.spare).pop().unwrap_or_default();
+            work(item, &mut buffers);
+            lock(&self.spare).push(buffers);
+        });
+        ran.map_err(|error| Refusal::new(ImportErrorKind::World, error))
+    }
+
+    /// Adds the names that `chunks` have to `table`, with no look.
+    pub fn add_names(
+        &self,
+        region: &Region,
+        chunks: &[IVec2],
+        table: &mut farvox::Blocks,
+    ) -> Result<(), Refusal> {
+        let shared = Mutex::new((table, Ok(())));
+        self.for_each(chunks, |&chunk, buffers| {
+            let decoded = region.column(chunk, buffers).and_then(|it| it.decode(self.mod_names));
+            let Ok(Some(Decoded { sections, .. })) = decoded else { return };
+            let (table, result) = &mut *lock(&shared);
+            for name in sections.iter().flat_map(|section| &section.palette) {
+                if result.is_ok() && table.find(name).is_none() && !looks::is_air(name) {
+                    *result = table.add(Block::new(&**name, [0; 3])).map(drop);
+                }
+            }
+        })?;
+        Ok(lock(&shared).1.clone()?)
     }
 
     /// The edit that writes `chunks`, and what became of each.
@@ -74,12 +112,9 @@ impl<'a> Decoder<'a> {
         let editor = Mutex::new(editor);
         let stacks = chunks.chunk_by(|&a, &b| stack_of(a) == stack_of(b));
         let mut results = Vec::from_iter(stacks.map(|chunks| (chunks, None)));
-        let ran = self.pool.for_each("minecraft_chunks", &mut results, |_, (chunks, result)| {
-            let mut buffers = lock(&self.spare).pop().unwrap_or_default();
-            *result = Some(decode_stack(region, chunks, &mut buffers, &editor));
-            lock(&self.spare).push(buffers);
-        });
-        ran.map_err(|error| Refusal::new(ImportErrorKind::World, error))?;
+        self.for_each(&mut results, |(chunks, result), buffers| {
+            *result = Some(decode_stack(region, chunks, self.mod_names, buffers, &editor));
+        })?;
         let ended = results.into_iter().filter_map(|(_, result)| result);
         let (edit, outcomes): (_, Vec<_>) = ended.collect::<Result<_, _>>()?;
         Ok((edit, outcomes.into_iter().flatten().collect()))
@@ -89,12 +124,13 @@ impl<'a> Decoder<'a> {
 fn decode_stack(
     region: &Region,
     chunks: &[IVec2],
+    mod_names: &ModNames,
     buffers: &mut Buffers,
     editor: &Mutex<&mut Editor>,
 ) -> Result<(Edit, Outcomes), Error> {
     let (mut quarters, mut outcomes) = (<[Quarter; 4]>::default(), Vec::new());
     for &chunk in chunks {
-        let outcome = match region.column(chunk, buffers).and_then(Column::decode) {
+        let outcome = match region.column(chunk, buffers).and_then(|it| it.decode(mod_names)) {
             Ok(Some(decoded)) => {
                 let quarter = &mut quarters[((chunk.x & 1) + 2 * (chunk.y & 1)) as usize];
                 *quarter = identify(decoded, &mut lock(editor))?;

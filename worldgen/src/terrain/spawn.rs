@@ -40,7 +40,7 @@ impl Spawn {
         Self { position, yaw, pitch }
     }
 
-    /// The eye, in blocks. It is in the open air, above any tree.
+    /// The eye, in blocks. It is in the open air; on generated land, above any tree.
     pub fn position(self) -> DVec3 {
         self.position
     }

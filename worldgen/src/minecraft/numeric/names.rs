@@ -1,6 +1,8 @@
 //! Today's names for numeric ids.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
+
+use super::State;
 
 /// The name of each id, from 0. With alternatives, the data picks one: first it is masked by the
 /// number before `=`, and then any value past the end picks the first. `?` is an id that is not
@@ -93,9 +95,35 @@ fn expand(entry: &str) -> [String; 16] {
     })
 }
 
-/// The name of id × 16 + data. A mod's ids are its own affair, so they stay numbers.
-pub(super) fn name(state: u16) -> Cow<'static, str> {
-    match (state >> 4, state & 15) {
+/// The names that one world gives to the ids of its mods.
+#[derive(Clone, Debug, Default)]
+pub(in crate::minecraft) struct ModNames(BTreeMap<u32, String>);
+
+impl ModNames {
+    /// Old mods' names can have spaces, which a block's cannot.
+    pub fn insert(&mut self, id: u32, name: &str) {
+        let mut name = name.replace(|c: char| c.is_whitespace() || c.is_control(), "_");
+        if !name.contains(':') {
+            name.insert_str(0, "minecraft:");
+        }
+        // The table has today's names for the game's own blocks.
+        let is_in_table = NAMES.get(id as usize).is_some_and(Option::is_some);
+        if id != 0 && name.len() <= 250 && !(is_in_table && name.starts_with("minecraft:")) {
+            self.0.insert(id, name);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.0.iter().map(|(&id, name)| (id, name.as_str()))
+    }
+}
+
+/// An id that neither the world nor the table names stays a number.
+pub(super) fn name(state: State, mod_names: &ModNames) -> Cow<'_, str> {
+    if let Some(name) = mod_names.0.get(&state.id()) {
+        return name.into();
+    }
+    match (state.id(), state.data()) {
         (43, 8) => "minecraft:smooth_stone".into(),
         (43, 9) => "minecraft:smooth_sandstone".into(),
         (43, 15) => "minecraft:smooth_quartz".into(),
@@ -103,8 +131,8 @@ pub(super) fn name(state: u16) -> Cow<'static, str> {
         (50, 1..=4) => "minecraft:wall_torch".into(),
         (75 | 76, 1..=4) => "minecraft:redstone_wall_torch".into(),
         (99 | 100, 10 | 15) => "minecraft:mushroom_stem".into(),
-        (id, data) => match NAMES.get(usize::from(id)) {
-            Some(Some(names)) => names[usize::from(data)].as_str().into(),
+        (id, data) => match NAMES.get(id as usize) {
+            Some(Some(names)) => names[usize::from(data & 15)].as_str().into(),
             _ => format!("numeric:{id}_{data}").into(),
         },
     }

@@ -125,12 +125,16 @@ fn mutated_chunks_and_headers_never_panic() {
         chunk("full", vec![section(0, &["a:b", "a:c"])]),
         nbt!({"Level": {"Status": "full", "Sections": [older]}}),
         nbt!({"Level": {"Sections": [numeric_section(0, &[(0, 175, 8), (9, 300, 1)])]}}),
+        nbt!({"sections": [{"Y": 0, "block_states": {"palette": ["a:b[c=d]"]}, "Cells": 1}]}),
+        nbt!({"sections": [{"Y": 0, "block_states": {"palette": [{"": {"id": "a:b"}}]}}]}),
+        nbt!({"Sections": [{"Y": 0, "Palette": [I; 16], "Blocks": ByteArray::new(vec![0; 4096])}]}),
+        nbt!({"Sections": [{"Y": 0, "Blocks16": ByteArray::new(vec![1; 8192])}]}),
     ];
     let seeds = seeds.map(|seed| fastnbt::to_bytes(&seed).unwrap());
     let (folder, mut imported, mut damaged) = (Folder::new(), 0, 0);
     for seed in 0..fuzz_rounds(4) {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let chunks = (1..1024).map(|n| match (&seeds[n % 4], rng.u8(1..12)) {
+        let chunks = (1..1024).map(|n| match (&seeds[n % seeds.len()], rng.u8(1..12)) {
             (bytes, scheme @ 1..=4) => (n, (scheme, mutate(&compress(scheme, bytes).1, &mut rng))),
             (bytes, _) => (n, (3, mutate(bytes, &mut rng))),
         });

@@ -1,12 +1,13 @@
 //! Writes region files, with other people's NBT and compression.
 
-use std::io::Write;
+use std::io::{Cursor, Write};
 
 use fastnbt::{ByteArray, LongArray, Value, nbt};
 use flate2::{
     Compression,
     write::{GzEncoder, ZlibEncoder},
 };
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 /// A compression scheme and what it made.
 pub type Stored = (u8, Vec<u8>);
@@ -97,4 +98,23 @@ pub fn numeric_section(y: i8, cells: &[(usize, u16, u8)]) -> Value {
     }
     let [blocks, add, data] = [blocks, add, data].map(ByteArray::new);
     nbt!({"Y": y, "Blocks": blocks, "Add": add, "Data": data})
+}
+
+/// A region with one chunk, which has `name` from y = 0 to 15.
+pub fn region_of(name: &str) -> Vec<u8> {
+    region([(0, slab_of(name))])
+}
+
+/// A `level.dat`.
+pub fn level(root: &Value) -> Vec<u8> {
+    compress(1, &fastnbt::to_bytes(root).unwrap()).1
+}
+
+pub fn zip(method: CompressionMethod, files: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, SimpleFileOptions::default().compression_method(method)).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

@@ -169,3 +169,40 @@ fn interrupted_import_is_completed_by_running_it_again() {
     import_into(&mut target, &path);
     assert_eq!(target.names(positions), ["a:0", "a:20", "a:600", "a:1023"]);
 }
+
+#[test]
+fn palettes_of_26_3_have_bare_names_wrapped_names_and_ids() {
+    let slab = nbt!({"id": "minecraft:oak_slab", "properties": {"type": "top"}});
+    let palettes = [
+        nbt!(["minecraft:air", "stone", "minecraft:oak_slab[type=top]"]),
+        nbt!([{"": "minecraft:air"}, {"": "minecraft:stone"}, slab]),
+        nbt!([{"id": "air"}, {"Name": "minecraft:stone", "id": 1}, {"": slab}]),
+    ];
+    let data = pack(&Vec::from_iter((0..4096).map(|cell| cell % 3)), 3, false);
+    let (target, _) = import_row(palettes.map(|palette| {
+        let section = nbt!({"Y": 0_i8, "block_states": {"palette": palette, "data": data}});
+        stored(&chunk("minecraft:full", vec![section]))
+    }));
+    for start in [0, 16, 32] {
+        let found = target.names((start..start + 3).map(|x| ivec3(x, 0, 0)));
+        assert_eq!(found, ["air", "minecraft:stone", "minecraft:oak_slab"], "at x = {start}");
+    }
+}
+
+#[test]
+fn length_that_is_a_little_wrong_loses_nothing() {
+    let bytes = fastnbt::to_bytes(&chunk("full", vec![section(0, &["a:b", "a:c"])])).unwrap();
+    let folder = Folder::new();
+    folder.write("c.0.0.mcc", compress(2, &bytes).1);
+    let short = (1..=4).map(|scheme| (compress(scheme, &bytes), -1));
+    let others = [(1, -5), (2, -5), (2, 4), (3, 4)].map(|(it, by)| (compress(it, &bytes), by));
+    for (stored, error) in short.chain(others).chain([((130, Vec::new()), -1)]) {
+        let (scheme, length) = (stored.0, stored.1.len());
+        let mut file = region([(0, stored)]);
+        file[8192..][..4].copy_from_slice(&(length as i32 + 1 + error).to_be_bytes());
+        // The last sector need not be padded.
+        file.truncate(8192 + 5 + length + error.max(0) as usize);
+        let (target, _) = import(&folder.write("r.0.0.mca", file));
+        assert_eq!(target.name(15, 15, 15), "a:c", "scheme {scheme}, off by {error}");
+    }
+}

@@ -1,7 +1,12 @@
+mod archives;
 mod bad_input;
 mod files;
+mod folders;
 mod formats;
 mod looks;
+mod mods;
+mod resuming;
+mod spawn;
 
 use std::{ops::ControlFlow, path::Path};
 
@@ -10,7 +15,10 @@ use farvox_worldgen::{MinecraftReport, MinecraftWorld, Void};
 use crate::target::{Folder, Target};
 
 fn import_into(target: &mut Target, path: &Path) -> MinecraftReport {
-    let source = MinecraftWorld::open(path).unwrap();
+    import_source(target, &MinecraftWorld::open(path).unwrap())
+}
+
+fn import_source(target: &mut Target, source: &MinecraftWorld) -> MinecraftReport {
     let report = source.import(&mut target.editor, &target.pool, |_| ControlFlow::Continue(()));
     let report = report.unwrap();
     assert_eq!(report.chunks_read(), source.chunk_count());
