@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use farvox::{Generator, Identity, Save};
-use farvox_worldgen::{Elevation, Flat, Terrain, Void};
+use farvox_worldgen::{Elevation, Flat, MinecraftUnfinished, Terrain, Void};
 
 use crate::{
     cli::{GeneratorName, Options},
@@ -31,10 +31,13 @@ pub struct Source {
 impl Source {
     /// Opens `--world`, if it is given. A world that has been saved decides its own generator.
     pub fn open(options: &Options, access: Access) -> Result<Self> {
-        Self::open_or(options, access, GeneratorName::Terrain)
+        let source = Self::open_or(options, access, GeneratorName::Terrain)?;
+        source.unfinished_imports().iter().for_each(warn_unfinished);
+        Ok(source)
     }
 
-    /// The same, with another generator for a new world if `--generator` names none.
+    /// The same, with another generator for a new world if `--generator` names none, and no warning
+    /// of unfinished imports.
     pub fn open_or(options: &Options, access: Access, usual: GeneratorName) -> Result<Self> {
         let open = |path: &PathBuf| match access {
             Access::Read => Save::open_read_only(path),
@@ -64,12 +67,23 @@ impl Source {
         self.save.as_ref().is_some_and(|save| save.identity().is_none())
     }
 
+    /// Damage to their list is for `check` to report, and must not keep the world shut.
+    pub fn unfinished_imports(&self) -> Vec<MinecraftUnfinished> {
+        self.save.iter().flat_map(MinecraftUnfinished::list).flatten().collect()
+    }
+
     /// Where the camera starts without `--pos`, if the file says.
     pub fn start(&self) -> Result<Option<Start>> {
         let Some(save) = &self.save else { return Ok(None) };
         let bytes = save.attachment(Start::NAME)?;
         bytes.map(|bytes| Start::from_bytes(&bytes)).transpose()
     }
+}
+
+pub fn warn_unfinished(import: &MinecraftUnfinished) {
+    log!(
+        "warning: {import}, so the world is incomplete; if it was interrupted, run the same `farvox import minecraft` again to resume it"
+    );
 }
 
 fn built_in(name: GeneratorName, seed: u64) -> Arc<dyn Generator> {

@@ -11,7 +11,7 @@ use super::values::{Position, named, number};
 pub enum Import {
     /// Elevation data, as the land of a new world
     Heightmap(Heightmap),
-    /// A world of Minecraft: Java Edition, from 1.8 to 1.21
+    /// A world of Minecraft: Java Edition, from 1.8 to 26.3
     Minecraft(Minecraft),
     /// A MagicaVoxel model or scene
     Vox(Vox),
@@ -56,9 +56,12 @@ fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
 
 #[derive(Args)]
 pub struct Minecraft {
-    /// A world's folder, a folder of region files, or one .mca file; it is only read
+    /// A world's folder or .zip, a folder of region files, or one .mca file; it is only read
     #[arg(value_name = "DIR")]
     pub source: PathBuf,
+    /// overworld, nether, end, or a mod's, such as aether:the_aether or DIM7 [default: overworld]
+    #[arg(long, value_name = "NAME")]
+    pub dimension: Option<String>,
 }
 
 #[derive(Args)]

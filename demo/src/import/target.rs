@@ -1,10 +1,41 @@
 //! The world that blocks are imported into.
 
+use std::error::Error as _;
+
 use anyhow::Result;
-use farvox::Editor;
+use farvox::{EditId, Editor, Error};
+use farvox_jobs::Pool;
+use farvox_worldgen::ImportError;
 use glam::DVec3;
 
-use crate::{cli::Look, start::Start};
+use crate::{
+    cli::{Look, Options},
+    source::{self, Source},
+    start::Start,
+};
+
+/// Runs `import` on `target`. If that fails, a world that was made for it is deleted, unless it is
+/// only the disk that has failed and a part is saved.
+pub fn write<T>(
+    options: &Options,
+    target: Source,
+    import: impl FnOnce(&mut Editor, &Pool) -> Result<T>,
+) -> Result<T> {
+    let (is_new, pool) = (target.is_new(), options.pool()?);
+    let mut editor = Editor::open(target.generator, target.save, &pool)?;
+    let result = import(&mut editor, &pool);
+    let has_a_part = editor.saved() != EditId::NONE;
+    drop(editor);
+    if is_new && result.as_ref().is_err_and(|error| !(has_a_part && is_of_the_disk(error))) {
+        source::discard(options);
+    }
+    result
+}
+
+fn is_of_the_disk(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref::<ImportError>().and_then(|it| it.source()?.downcast_ref());
+    matches!(cause.or_else(|| error.downcast_ref()), Some(Error::Save { .. }))
+}
 
 /// Makes the world start with the camera `distance` from `subject`, facing it.
 pub fn start_facing(editor: &Editor, subject: DVec3, distance: f64) -> Result<()> {
@@ -20,9 +51,12 @@ pub fn start_facing(editor: &Editor, subject: DVec3, distance: f64) -> Result<()
     let pos = farvox::clamp_to_world(pos);
     let ahead = (subject - pos).normalize_or(DVec3::NEG_Z);
     let [yaw, pitch] = [ahead.x.atan2(-ahead.z), ahead.y.asin()].map(|a| a.to_degrees().round());
-    let start = Start { pos, look: Look { yaw, pitch } };
+    set_start(editor, Start { pos, look: Look { yaw, pitch } })
+}
+
+pub fn set_start(editor: &Editor, start: Start) -> Result<()> {
     editor.set_attachment(Start::NAME, start.to_bytes())?;
     editor.flush()?;
-    crate::source::warn(editor);
+    source::warn(editor);
     Ok(())
 }

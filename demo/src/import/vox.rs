@@ -1,7 +1,7 @@
 //! `farvox import vox`.
 
 use anyhow::{Result, ensure};
-use farvox::{Editor, Probe, WORLD_LIMIT};
+use farvox::{Probe, WORLD_LIMIT};
 use farvox_worldgen::VoxScene;
 
 use super::target;
@@ -27,19 +27,20 @@ pub fn run(options: &Options, vox: &Vox) -> Result<()> {
         // Before the editor makes the file.
         corner(&mut Probe::new(target.generator.clone()))?;
     }
-    let pool = options.pool()?;
-    let mut editor = Editor::open(target.generator, target.save, &pool)?;
-    let corner = corner(&mut editor.probe())?;
-    upgrade::if_needed(&editor)?;
-    scene.import(&mut editor, corner)?;
+    let (corner, far) = target::write(options, target, |editor, _| {
+        let corner = corner(&mut editor.probe())?;
+        upgrade::if_needed(editor)?;
+        scene.import(editor, corner)?;
 
-    let middle = corner.as_dvec3() + size.as_dvec3() / 2.0;
-    target::start_facing(&editor, middle, size.as_dvec3().length().max(10.0) * 0.8)?;
-    let far = corner + size.as_ivec3() - 1;
-    let middle = middle.floor().as_ivec3();
-    if editor.probe().top(middle.x, middle.z)?.is_some_and(|top| top > far.y) {
-        log!("note: the model lies under other blocks; --at X,~0,Z stands it on top of them");
-    }
+        let middle = corner.as_dvec3() + size.as_dvec3() / 2.0;
+        target::start_facing(editor, middle, size.as_dvec3().length().max(10.0) * 0.8)?;
+        let far = corner + size.as_ivec3() - 1;
+        let middle = middle.floor().as_ivec3();
+        if editor.probe().top(middle.x, middle.z)?.is_some_and(|top| top > far.y) {
+            log!("note: the model lies under other blocks; --at X,~0,Z stands it on top of them");
+        }
+        Ok((corner, far))
+    })?;
     if let count @ 1.. = scene.models_left_out() {
         log!("note: models left out as hidden, empty or later frames: {count}");
     }

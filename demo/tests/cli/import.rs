@@ -2,15 +2,19 @@
 
 use std::{fs, thread, time::Duration};
 
-use fastnbt::nbt;
+use fastnbt::{LongArray, Value, nbt};
 
 use crate::run::{Folder, Running, ends_with, fails};
 
 /// A region whose first `chunks` all share one sector, with `block` from y = 64 to 79.
 pub fn region(chunks: usize, block: &str) -> Vec<u8> {
     let section = nbt!({"Y": 4_i8, "block_states": {"palette": [{"Name": block}]}});
-    let chunk = fastnbt::to_bytes(&nbt!({"Status": "full", "sections": [section]})).unwrap();
-    let mut file = [0, 0, 2, 1].repeat(chunks);
+    region_of(chunks, &[section])
+}
+
+fn region_of(chunks: usize, sections: &[Value]) -> Vec<u8> {
+    let chunk = fastnbt::to_bytes(&nbt!({"Status": "full", "sections": sections})).unwrap();
+    let mut file = [0, 0, 2, (chunk.len() + 5).div_ceil(4096).min(255) as u8].repeat(chunks);
     file.resize(8192, 0);
     [&file[..], &(chunk.len() as u32 + 1).to_be_bytes(), &[3], &chunk].concat()
 }
@@ -27,7 +31,10 @@ pub fn pillar() -> Vec<u8> {
 
 fn with(files: &[(&str, Vec<u8>)]) -> Folder {
     let folder = Folder::new();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path(name), bytes).unwrap());
+    for (name, bytes) in files {
+        fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+        fs::write(folder.path(name), bytes).unwrap();
+    }
     folder
 }
 
@@ -104,13 +111,72 @@ fn killed_import_is_completed_by_running_it_again() {
         }
         thread::sleep(Duration::from_millis(wait));
         drop(import);
-        folder.succeeds("check --world w");
+        let (_, warnings) = ends_with(0, &mut folder.command("check --world w"));
         interrupted = folder.words("query --world w block 0,79,0 1023,79,511") != "a:b a:c";
+        assert!(!interrupted || warnings.contains("is unfinished"), "{warnings}");
     }
     assert!(interrupted, "every import ended before it was killed");
     folder.succeeds("import minecraft . --world w");
-    folder.succeeds("check --world w");
+    assert_eq!(ends_with(0, &mut folder.command("check --world w")).1, "");
     let corners = (0..8).map(|tile| format!(" {},79,{}", tile / 2 * 256, tile % 2 * 511));
     let found = folder.words(&format!("query --world w block{}", String::from_iter(corners)));
     assert_eq!(found, "a:b a:b a:b a:b a:c a:c a:c a:c");
+}
+
+#[cfg(unix)]
+#[test]
+fn import_that_fills_the_disk_keeps_its_part_and_resumes() {
+    let names = Vec::from_iter((0..6).map(|x| format!("r.{x}.0.mca")));
+    let folder = with(&Vec::from_iter(names.iter().map(|name| (&**name, region(1024, "a:b")))));
+    let summary = folder.succeeds("import minecraft . --world whole");
+    // In units of 512 bytes.
+    let limit = folder.read("whole").len() / 512 * 3 / 4;
+    let script = format!("ulimit -f {limit}; exec \"$0\" import minecraft . --world w");
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", &script, env!("CARGO_BIN_EXE_farvox")]).current_dir(folder.path(""));
+    ends_with(1, &mut limited);
+    let (_, warnings) = ends_with(0, &mut folder.command("query --world w block 0,0,0"));
+    assert!(warnings.contains("is unfinished") && warnings.contains("of 6144"), "{warnings}");
+
+    let (resumed, log) = ends_with(0, &mut folder.command("import minecraft . --world w"));
+    assert!(resumed == summary && log.contains("resuming after"), "{resumed}{log}");
+    let corners = (0..24).map(|tile| format!(" {},79,{}", tile / 2 * 256, tile % 2 * 511));
+    let query = format!("query --world w block{}", String::from_iter(corners));
+    assert_eq!(ends_with(0, &mut folder.command(&query)), ("a:b\n".repeat(24), "".into()));
+}
+
+#[test]
+fn too_many_kinds_of_block_neither_make_nor_change_the_world() {
+    let sections = Vec::from_iter((0..16).map(|y| {
+        let palette = Vec::from_iter((0..4096).map(|n| format!("a:{y}x{n}")));
+        nbt!({"Y": y, "block_states": {"palette": palette, "data": LongArray::new(vec![0; 820])}})
+    }));
+    // The first region is imported before the second is read.
+    let folder = with(&[("r.0.0.mca", region(1, "a:b")), ("r.1.0.mca", region_of(1, &sections))]);
+    folder.succeeds("edit --world old --generator flat set 0,64,0 stone");
+    let (bytes, listing) = (folder.read("old"), folder.listing());
+    for world in ["old", "new"] {
+        fails(1, &mut folder.command(&format!("import minecraft . --world {world}")), &["65,535"]);
+        assert!(folder.read("old") == bytes && folder.listing() == listing, "{world}");
+    }
+}
+
+#[test]
+fn dimension_is_chosen_and_what_is_read_is_said() {
+    let level = fastnbt::to_bytes(&nbt!({"Data": {"SpawnX": 3, "SpawnY": 70, "SpawnZ": 9}}));
+    let folder = with(&[
+        ("saves/W/level.dat", level.unwrap()),
+        ("saves/W/region/r.0.0.mca", region(1, "a:b")),
+        ("saves/W/DIM1/region/r.0.0.mca", region(1, "a:c")),
+    ]);
+    let (_, log) = ends_with(0, &mut folder.command("import minecraft saves --world w"));
+    assert!(log.contains("reading ") && log.contains("dimensions are not read: end"), "{log}");
+    let start = farvox::Save::open(folder.path("w")).unwrap().attachment("farvox:start");
+    assert_eq!(start.unwrap().unwrap(), b"3.5,81.62,9.5 180,-10");
+
+    folder.succeeds("import minecraft saves --world w --dimension end");
+    assert_eq!(folder.words("query --world w block 0,64,0"), "a:c");
+    let mut missing = folder.command("import minecraft saves --world new --dimension nether");
+    fails(2, &mut missing, &["overworld, end", "--dimension"]);
+    assert!(!folder.path("new").exists());
 }
