@@ -79,7 +79,7 @@ pub use model::{
     Volume, WORLD_LIMIT, clamp_to_world,
 };
 pub use query::{Body, Hit};
-pub use save::{Save, Storage};
+pub use save::{AttachmentReader, Save, Storage};
 pub use stages::Stage;
 pub use streamer::{Fault, StageStats, Stats};
 pub use world::{Chunk, Focus, NotLoaded, Viewer, World, WorldBuilder};

@@ -35,7 +35,7 @@ use crate::model::{Error, Identity, SaveError, SaveErrorKind, lock};
 /// # Ok::<(), farvox::Error>(())
 /// ```
 pub struct Save {
-    pub(super) disk: Mutex<Disk>,
+    pub(super) disk: Arc<Mutex<Disk>>,
     identity: Option<Identity>,
     pub(super) read_only: bool,
     pub(super) replaced: ReplacementNotice,
@@ -103,7 +103,7 @@ impl Save {
     fn new(disk: Disk) -> Self {
         let identity = disk.identity().cloned();
         Self {
-            disk: Mutex::new(disk),
+            disk: Arc::new(Mutex::new(disk)),
             identity,
             read_only: false,
             replaced: ReplacementNotice::default(),

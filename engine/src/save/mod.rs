@@ -8,6 +8,7 @@
 //! turns records and index pages into checksummed entries and back. A [`Storage`] keeps the entries.
 
 mod archive;
+mod attachments;
 mod disk;
 mod format;
 mod handle;
@@ -20,6 +21,7 @@ mod tests;
 use crate::model::SaveError;
 
 pub(crate) use archive::{Archive, ArchiveView, Peek};
+pub use attachments::AttachmentReader;
 pub(crate) use disk::StoredRecord;
 pub(crate) use format::Format;
 pub use handle::Save;

@@ -6,8 +6,8 @@ use std::io;
 /// A map from keys to values that a world is saved in, for [`Save::with_storage`](crate::Save::with_storage).
 ///
 /// A storage only keeps bytes: the engine compresses, checksums and indexes them. Its methods may
-/// block, and neither [`World::update`](crate::World::update) nor a worker calls them. Keys have at
-/// most 300 bytes.
+/// block, and neither [`World::update`](crate::World::update) nor a worker calls them, unless the
+/// generator has an [`AttachmentReader`](crate::AttachmentReader). Keys have at most 300 bytes.
 ///
 /// An error of kind [`InvalidData`](io::ErrorKind::InvalidData) says that the entry is damaged for
 /// good. Any other is taken to be temporary.

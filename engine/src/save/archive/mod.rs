@@ -33,7 +33,7 @@ pub(crate) use view::{ArchiveView, Peek};
 type Listener = Box<dyn Fn() + Send + Sync>;
 
 struct Shared {
-    disk: Mutex<Disk>,
+    disk: Arc<Mutex<Disk>>,
     state: Mutex<ArchiveState>,
     /// Wakes the I/O thread.
     work: Condvar,
@@ -248,14 +248,17 @@ impl Archive {
         blocks: &mut Blocks,
     ) -> Result<Self, Error> {
         let save = save.map_or_else(|| Save::with_storage(MemoryStorage::default()), Ok)?;
-        let mut disk = save.disk.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut disk = lock(&save.disk);
         let described = disk.bind(identity, blocks)?;
         let blocks = Arc::new(blocks.clone());
         let mut progress = Progress::new(Arc::clone(&blocks));
         if disk.identity().is_none() {
             let mut update = disk.begin();
             update.set_blocks(&blocks);
-            save.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
+            // Each is freed once it is sealed, since together they can be large.
+            for (name, bytes) in save.attachments {
+                update.set_attachment(&name, &bytes);
+            }
             disk.write(&update.finish()?)?;
         } else if !described && !save.read_only && disk.head().format != Format::One {
             // In a world of format 1 this waits for another write, so that reading changes nothing.
@@ -264,7 +267,7 @@ impl Archive {
         let shared = Arc::new(Shared {
             state: Mutex::new(ArchiveState::new(progress, disk.head())),
             attachment_names: Mutex::new(disk.attachment_names().cloned().collect()),
-            disk: Mutex::new(disk),
+            disk: Arc::clone(&save.disk),
             work: Condvar::new(),
             written: Condvar::new(),
             saved: AtomicU64::new(0),
