@@ -5,7 +5,7 @@
 //! | ready-made land | [`Terrain`], [`Flat`], [`Void`] | |
 //! | land from a function of your own | [`HeightField`], [`VoxelField`], with [`Layers`] | |
 //! | fast noise for a generator of your own | [`Noise`] | |
-//! | real places: SRTM, GeoTIFF, PNG | `ElevationReader`, `Elevation` | `elevation` |
+//! | real places: SRTM, GeoTIFF, ESRI, PNG, raw | `ElevationReader`, `Elevation` | `elevation` |
 //! | worlds of Minecraft: Java Edition | `MinecraftWorld` | `minecraft` |
 //! | MagicaVoxel's models | `VoxScene` | `vox` |
 //!

@@ -25,16 +25,17 @@ const ENCODINGS: &[(&str, ElevationEncoding)] = &[
 
 #[derive(Args)]
 pub struct Heightmap {
-    /// An SRTM .hgt, a GeoTIFF or a PNG
-    #[arg(value_name = "FILE")]
-    pub source: PathBuf,
+    /// An SRTM .hgt, a GeoTIFF, an ESRI .asc, a PNG, or a .r16, .r32 or .raw; plain, zipped or
+    /// gzipped. Several tiles, or a folder of them, make one world
+    #[arg(value_name = "FILE", required = true)]
+    pub sources: Vec<PathBuf>,
     /// Blocks between samples, along both axes [default: the file's; else 1, or 30 for colours]
     #[arg(long, value_name = "B", value_parser = number(0.001..=1e7), allow_negative_numbers = true)]
     pub spacing: Option<f64>,
     /// How a picture holds heights; a colour picture needs this
     #[arg(long, value_parser = named(ENCODINGS))]
     pub encoding: Option<ElevationEncoding>,
-    /// The metres of black and of white [default: a grey level is a metre]
+    /// The metres of black and of white, or of the floats 0 and 1 [default: a grey level is a metre]
     #[arg(long, value_name = "LOW,HIGH", value_parser = range)]
     pub range: Option<RangeInclusive<f64>>,
     /// Metres from which snow lies; woods end a sixth lower [default: by latitude and summit]
@@ -43,6 +44,15 @@ pub struct Heightmap {
     /// Metres for samples with no data, such as -20 for a sea [default: from the land around]
     #[arg(long, value_name = "M", value_parser = metres, allow_negative_numbers = true)]
     pub void_height: Option<f64>,
+    /// Samples in a row of a .r16, .r32 or .raw [default: it is a square]
+    #[arg(long, value_name = "N", value_parser = super::values::whole(1..=1_usize << 27))]
+    pub columns: Option<usize>,
+    /// A .r16, .r32 or .raw has its high bytes first, in "Mac" order
+    #[arg(long)]
+    pub big_endian: bool,
+    /// Reverse the rows, for a file that starts in the south and does not say so
+    #[arg(long)]
+    pub flip_rows: bool,
 }
 
 fn metres(text: &str) -> Result<f64, String> {

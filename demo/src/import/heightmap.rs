@@ -12,7 +12,10 @@ use crate::{
 
 impl Heightmap {
     fn reader(&self) -> ElevationReader {
-        let reader = ElevationReader::new();
+        let reader = ElevationReader::new()
+            .with_big_endian(self.big_endian)
+            .with_flipped_rows(self.flip_rows);
+        let reader = self.columns.into_iter().fold(reader, ElevationReader::with_columns);
         let reader = self.spacing.into_iter().fold(reader, ElevationReader::with_spacing);
         let reader = self.encoding.into_iter().fold(reader, ElevationReader::with_encoding);
         let reader = self.range.clone().into_iter().fold(reader, ElevationReader::with_range);
@@ -33,7 +36,7 @@ pub fn run(options: &Options, heightmap: &Heightmap) -> Result<()> {
         "{} already exists, and a heightmap is the land of a new world; choose another --world",
         world.display()
     );
-    let read = heightmap.reader().read_with_report(&heightmap.source);
+    let read = heightmap.reader().read_tiles(&heightmap.sources);
     let (land, report) = read.map_err(|error| match error.kind() {
         ImportErrorKind::Ambiguous => {
             Usage(format!("{error}; give --encoding terrain-rgb, terrarium or grey")).into()
@@ -50,6 +53,16 @@ pub fn run(options: &Options, heightmap: &Heightmap) -> Result<()> {
     let ([columns, rows], spacing, heights) = (land.size(), land.spacing(), land.heights());
     if report.guessed_spacing {
         log!("note: the file does not give its scale in full; set it with --spacing");
+    }
+    if heightmap.range.is_none() && *heights.start() >= 0.0 && *heights.end() <= 1.0 {
+        log!("note: all heights are from 0 to 1; if they are not metres, give --range LOW,HIGH");
+    }
+    if report.tiles > 1 || report.other_files > 0 {
+        let sea = 100.0 * report.uncovered as f64 / (columns * rows) as f64;
+        files::print(&format!(
+            "tiles: {}; {sea:.1}% of the area has none and is sea; other files passed over: {}",
+            report.tiles, report.other_files
+        ))?;
     }
     files::print(&format!(
         "samples: {columns} × {rows}, of which {} were void and are filled\n\

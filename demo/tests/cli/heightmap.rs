@@ -61,3 +61,37 @@ fn refused_import_makes_no_world_and_leaves_an_existing_one_as_it_was() {
     fails(1, &mut folder.command("import heightmap map.PNG --world w"), &["already exists"]);
     assert!(folder.read("w") == before);
 }
+
+#[test]
+fn tiles_make_one_world_with_sea_where_one_is_missing() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("more")).unwrap();
+    for (name, [x, y], heights) in [
+        ("a.asc", [0, 100], "10 20 30 40"),
+        ("more/b.asc", [100, 100], "50 60 70 80"),
+        ("more/c.asc", [100, 0], "90 91 92 93"),
+        ("more/notes.txt", [0, 0], "1 1 1 1"),
+    ] {
+        let header = format!("ncols 2\nnrows 2\nxllcorner {x}\nyllcorner {y}\ncellsize 50");
+        fs::write(folder.path(name), format!("{header}\n{heights}\n")).unwrap();
+    }
+    let summary = folder.succeeds("import heightmap more a.asc --world w");
+    let parts = ["tiles: 3; 25.0%", "passed over: 1", "4 × 4"];
+    assert!(parts.iter().all(|part| summary.contains(part)), "{summary}");
+    fs::remove_dir_all(folder.path("more")).unwrap();
+    folder.succeeds("edit --world w set 150,93,150 stone");
+    assert_eq!(folder.words("query --world w ground 0,0 50,0 100,0 150,150"), "10 20 50 94");
+    assert_eq!(folder.words("query --world w block 0,-1,150"), "solid_water");
+    folder.succeeds("check --world w");
+    folder.succeeds("fly --world w --renderer none --seconds 0.1 --radius 2 --levels 2");
+    assert_eq!(folder.listing().len(), 2, "{:?}", folder.listing());
+}
+
+#[test]
+fn raw_file_is_read_as_the_options_say() {
+    let folder = Folder::new();
+    fs::write(folder.path("a.raw"), [0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 1, 6]).unwrap();
+    fails(2, &mut folder.command("import heightmap a.raw --world w"), &["square", "columns"]);
+    folder.succeeds("import heightmap a.raw --world w --columns 3 --big-endian --flip-rows");
+    assert_eq!(folder.words("query --world w ground 0,0 2,0 0,1"), "4 262 1");
+}

@@ -4,8 +4,8 @@
 
 use farvox::{Area, Simd};
 
-use super::Land;
 use super::relief::Points;
+use super::{Error, Land};
 use crate::Grid;
 use crate::math::{ease, lerp, max, pick, ramp, round};
 use crate::nature::site::{Patterns, SNOW_LINE, Site};
@@ -32,7 +32,7 @@ pub(super) struct Cover {
 }
 
 impl Cover {
-    pub fn new(land: &Land, area: Area) -> Self {
+    pub fn new(land: &Land, area: Area) -> Result<Self, Error> {
         let simd = Simd::detect();
         simd.run(
             #[inline(always)]
@@ -41,7 +41,7 @@ impl Cover {
     }
 
     #[inline(always)]
-    fn with_simd(land: &Land, area: Area, simd: Simd) -> Self {
+    fn with_simd(land: &Land, area: Area, simd: Simd) -> Result<Self, Error> {
         let (relief, size, len) = (&land.relief, area.size(), area.size().pow(2));
         let points: Points = area.min().to_array().map(|first| {
             (0..size as i32).map(|n| sampled_block(area.level(), first + n)).collect()
@@ -55,9 +55,10 @@ impl Cover {
         });
 
         let places = relief.locate(&points);
-        let mut heights = relief.heights(&places);
-        let [mut slopes, mut exposures] = relief.slopes(relief.layer(SLOPE_RUN), &points);
-        let surroundings = relief.means(relief.layer(SURROUNDINGS), &points, [0.0; 2]);
+        let surface = relief.surface(&places)?;
+        let mut heights = surface.heights();
+        let [mut slopes, mut exposures] = relief.slopes(relief.layer(SLOPE_RUN), &points)?;
+        let surroundings = relief.means(relief.layer(SURROUNDINGS), &points, [0.0; 2])?;
         let beyond = [0, 1].map(|axis| -> Vec<f32> {
             let end = relief.end(axis);
             points[axis].iter().map(|&block| block.abs_diff(block.clamp(0, end)) as f32).collect()
@@ -65,11 +66,12 @@ impl Cover {
         let coast = 300.0 + 4.0 * relief.rim;
         let (mut ground, mut snow_lines) = (vec![0; len], vec![0.0; len]);
         let data = relief.data();
-        for (n, x) in places[0].iter().enumerate() {
+        for (n, x) in surface.places[0].iter().enumerate() {
             for (m, z) in places[1].iter().enumerate() {
                 let i = n * size + m;
                 let is_surface = heights[i].abs() < 0.5 && {
-                    let rows = [z.before, z.after].map(|row| data.heights.row(row));
+                    let z = surface.places[1][m];
+                    let rows = [z.before, z.after].map(|row| surface.raster.row(row));
                     let corners = rows.map(|row| [row[x.before], row[x.after]]);
                     corners.as_flattened().iter().filter(|&&height| height == 0.0).count() > 1
                 };
@@ -111,6 +113,6 @@ impl Cover {
             density[i] = round(site.density() * 255.0) as u8;
             species[i] = site.species() as u8;
         }
-        Self { points, ground, bed, block, density, species }
+        Ok(Self { points, ground, bed, block, density, species })
     }
 }

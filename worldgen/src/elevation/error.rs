@@ -7,8 +7,24 @@ use crate::import_error::{ImportError, ImportErrorKind, Refusal};
 pub(super) enum Error {
     #[error(transparent)]
     Io(std::io::Error),
-    #[error("it is not a PNG, a TIFF or an SRTM tile named .hgt; unpack it if it is an archive")]
+    #[error(transparent)]
+    World(#[from] farvox::Error),
+    #[error(
+        "it is not a PNG, a TIFF, an ESRI grid, or named .hgt, .r16, .r32 or .raw; unpack it if it is an archive other than zip or gzip"
+    )]
     UnknownFormat,
+    #[error("it holds no file named .hgt, .tif, .asc, .png, .r16, .r32 or .raw")]
+    NoFiles,
+    #[error(
+        "{} does not say where it lies, so it cannot be one of several tiles; those are named like N44W072.hgt, or are ESRI grids or GeoTIFFs that are not rotated",
+        .0.display()
+    )]
+    NoPlace(std::path::PathBuf),
+    /// Two tiles cannot be in one world.
+    #[error("{0}")]
+    Misfit(String),
+    #[error("{0}")]
+    PastLimit(String),
     #[error("it is truncated or damaged: {0}")]
     Damaged(String),
     #[error("this is not supported: {0}")]
@@ -35,9 +51,16 @@ impl Error {
     pub fn of(self, path: impl AsRef<std::path::Path>) -> ImportError {
         let kind = match self {
             Self::Io(_) => ImportErrorKind::Io,
-            Self::UnknownFormat | Self::Unsupported(_) => ImportErrorKind::WrongFormat,
+            Self::World(error) => return Refusal::from(error).of(path.as_ref()),
+            Self::UnknownFormat
+            | Self::NoFiles
+            | Self::NoPlace(_)
+            | Self::Misfit(_)
+            | Self::Unsupported(_) => ImportErrorKind::WrongFormat,
             Self::Damaged(_) => ImportErrorKind::Damaged,
-            Self::TooLarge { .. } | Self::HeightOutOfRange { .. } => ImportErrorKind::TooLarge,
+            Self::TooLarge { .. } | Self::PastLimit(_) | Self::HeightOutOfRange { .. } => {
+                ImportErrorKind::TooLarge
+            }
             Self::Ambiguous => ImportErrorKind::Ambiguous,
             Self::BadSetting(_) => ImportErrorKind::BadSetting,
             Self::AllVoid => ImportErrorKind::Empty,
@@ -50,6 +73,11 @@ impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::UnexpectedEof => Self::Damaged("the data ends early".into()),
+            std::io::ErrorKind::OutOfMemory => Self::Io(error),
+            // That is an archive with a password, or with a rare compression.
+            std::io::ErrorKind::Unsupported if error.raw_os_error().is_none() => {
+                Self::Unsupported(format!("{error}; unpack it first"))
+            }
             // Only the system's errors have a code. The others come from a decompressor.
             _ if error.raw_os_error().is_none() => Self::Damaged(error.to_string()),
             _ => Self::Io(error),

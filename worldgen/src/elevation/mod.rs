@@ -1,8 +1,10 @@
-//! Real places, from SRTM tiles, GeoTIFFs and PNG heightmaps. `docs/importing.md` describes it.
+//! Real places, from elevation data and heightmaps. `docs/importing.md` describes it.
 
 mod cover;
 mod data;
 mod error;
+mod page;
+mod paged;
 mod raster;
 mod read;
 mod relief;
@@ -21,7 +23,7 @@ use crate::blocks::{WATER, id};
 use crate::import_error::Refusal;
 use crate::nature::{plots::Plots, site::Patterns};
 use crate::{ImportError, ImportErrorKind, Spawn};
-use data::Data;
+use data::{Data, Heights};
 use error::Error;
 pub use read::{ElevationEncoding, ElevationReader, ElevationReport};
 use relief::Relief;
@@ -59,8 +61,7 @@ impl Elevation {
     /// The name in its [`Identity`].
     pub const NAME: &str = "elevation";
 
-    /// The same samples give the same voxels for ever, since saved worlds lie on them.
-    const VERSION: u32 = 1;
+    const VERSIONS: RangeInclusive<u32> = 1..=2;
     const ATTACHMENT: &str = "farvox:elevation";
 
     /// `checksum` is that of the stored form of `data`.
@@ -75,18 +76,23 @@ impl Elevation {
 
     /// Reads the land that was [stored](Self::store) in `save`.
     ///
+    /// Land that was joined from several tiles reads its samples from the file as they are needed.
+    /// So the file stays open, and a writer's stays locked, until the last clone is dropped. If a
+    /// read fails then, the world reports a fault of its generator.
+    ///
     /// # Errors
     /// By [`ImportErrorKind`]: `World` if the world cannot be read, `WrongFormat` if it has another
-    /// generator or another version of this one, `Damaged` if the samples are missing or malformed.
+    /// generator or a newer version of this one, `Damaged` if the samples are missing or malformed.
     pub fn load(save: &Save) -> Result<Self, ImportError> {
         let load = || {
-            let ours =
-                |saved: &&Identity| (saved.name(), saved.version()) == (Self::NAME, Self::VERSION);
+            let ours = |saved: &&Identity| {
+                saved.name() == Self::NAME && Self::VERSIONS.contains(&saved.version())
+            };
             if let Some(other) = save.identity().filter(|saved| !ours(saved)) {
                 let reason = format!(
-                    "the world has the land of {other}, not of version {} of {:?}",
-                    Self::VERSION,
-                    Self::NAME
+                    "the world has the land of {other}, not of {:?} up to version {}",
+                    Self::NAME,
+                    Self::VERSIONS.end()
                 );
                 return Err(Refusal::new(ImportErrorKind::WrongFormat, reason));
             }
@@ -95,7 +101,7 @@ impl Elevation {
             save.attachment(Self::ATTACHMENT)?.ok_or_else(missing)
         };
         let bytes = load().map_err(|refusal| refusal.of("".as_ref()))?;
-        let data = Data::from_bytes(&bytes).map_err(|error| error.of(""))?;
+        let data = Data::from_bytes(&bytes, save).map_err(|error| error.of(""))?;
         Ok(Self::new(data, crc32fast::hash(&bytes)))
     }
 
@@ -106,17 +112,18 @@ impl Elevation {
     /// [`ImportErrorKind::World`]: the world cannot be written, or was made with other land. It is
     /// left as it was.
     pub fn store(&self, save: &mut Save) -> Result<(), ImportError> {
-        let stored = match save.identity() {
-            Some(other) if *other != self.identity() => {
-                let reason =
-                    format!("the world already has the land of {other}; choose a new file");
-                Err(Refusal::new(ImportErrorKind::World, reason))
+        if let Some(other) = save.identity().filter(|&other| *other != self.identity()) {
+            let reason = format!("the world already has the land of {other}; choose a new file");
+            return Err(Refusal::new(ImportErrorKind::World, reason).of("".as_ref()));
+        }
+        let data = self.0.relief.data();
+        let mut store = || {
+            if let Heights::Paged(paged) = &data.heights {
+                paged.store_pages(save)?;
             }
-            _ => save
-                .set_attachment(Self::ATTACHMENT, self.0.relief.data().to_bytes())
-                .map_err(Refusal::from),
+            Ok(save.set_attachment(Self::ATTACHMENT, data.to_bytes())?)
         };
-        stored.map_err(|refusal| refusal.of("".as_ref()))
+        store().map_err(|error: Error| error.of(""))
     }
 
     /// The number of columns and of rows.
@@ -129,18 +136,25 @@ impl Elevation {
         self.0.relief.data().spacing.into()
     }
 
-    /// The lowest and the highest sample, in metres. This reads them all.
+    /// The lowest and the highest sample, in metres. For the land of one file, this reads them all.
     pub fn heights(&self) -> RangeInclusive<f32> {
         self.0.relief.data().heights.range()
     }
 
     /// The y just above the generated ground at `x`, `z`, under any tree or sea.
+    ///
+    /// # Panics
+    /// The land was [loaded](Self::load), and its file can no longer be read there. A
+    /// [`Probe`](farvox::Probe) gives an error instead.
     pub fn ground(&self, x: i32, z: i32) -> i32 {
         let area = Area::new(farvox::Level::FULL, IVec2::new(x, z), 1);
-        cover::Cover::new(&self.0, area).ground[0]
+        cover::Cover::new(&self.0, area).unwrap_or_else(|error| panic!("{error}")).ground[0]
     }
 
     /// A place within the data that looks at its highest point.
+    ///
+    /// # Panics
+    /// As [`ground`](Self::ground) does.
     pub fn spawn(&self) -> Spawn {
         spawn::find(self)
     }
@@ -152,12 +166,17 @@ impl Generator for Elevation {
     }
 
     fn survey(&self, area: Area) -> Box<dyn Survey> {
-        Box::new(survey::ElevationSurvey::new(Arc::clone(&self.0), area))
+        match survey::ElevationSurvey::new(Arc::clone(&self.0), area) {
+            Ok(survey) => Box::new(survey),
+            // Unwinding is how a generator fails. The world reports it, so no panic is printed.
+            Err(error) => std::panic::resume_unwind(Box::new(error.to_string())),
+        }
     }
 
     /// The seed is a checksum of the samples and their settings.
     fn identity(&self) -> Identity {
-        Identity::new(Self::NAME).with_version(Self::VERSION).with_seed(self.0.checksum.into())
+        let version = self.0.relief.data().version();
+        Identity::new(Self::NAME).with_version(version).with_seed(self.0.checksum.into())
     }
 }
 

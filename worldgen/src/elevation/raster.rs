@@ -2,15 +2,24 @@
 
 use std::ops::RangeInclusive;
 
-use crate::math::{lerp, pick};
+use super::data::HEIGHTS;
+use super::page::Window;
+use crate::math::{lerp, max, pick, round};
 
 /// Rounds of smoothing over the voids of each layer of the pyramid.
 const SWEEPS: usize = 6;
 
 /// Heights row after row. There is at least one, and NaN marks a void.
+#[derive(Clone)]
 pub(super) struct Raster {
     pub columns: usize,
     pub values: Vec<f32>,
+}
+
+/// Whether `value` stands for a void, whatever its file says.
+#[inline(always)]
+pub(super) fn is_void(value: f32) -> bool {
+    value.is_nan() | (value <= -32_767.0) | (value >= 1e30)
 }
 
 /// A place between two neighbours along one axis.
@@ -44,6 +53,45 @@ impl Raster {
         &self.values[row * self.columns..][..self.columns]
     }
 
+    pub fn crop(&self, [columns, rows]: &Window) -> Self {
+        let lines: Vec<&[f32]> = rows.clone().map(|row| &self.row(row)[columns.clone()]).collect();
+        Self { columns: columns.len(), values: lines.concat() }
+    }
+
+    /// The part of each row that is in `window`.
+    pub fn lines_mut(&mut self, window: &Window) -> impl Iterator<Item = &mut [f32]> {
+        let [columns, rows] = window.clone();
+        let lines = self.values.chunks_exact_mut(self.columns).take(rows.end).skip(rows.start);
+        lines.map(move |line| &mut line[columns.clone()])
+    }
+
+    /// Reverses the order of the columns, of the rows, or of both.
+    pub fn flip(&mut self, [columns, rows]: [bool; 2]) {
+        if rows {
+            self.values.reverse();
+        }
+        if columns != rows {
+            self.values.chunks_exact_mut(self.columns).for_each(<[f32]>::reverse);
+        }
+    }
+
+    /// The column and the row of the first sample at `height`.
+    pub fn position(&self, height: f32) -> [usize; 2] {
+        let i = self.values.iter().position(|&value| value == height).unwrap_or_default();
+        [i % self.columns, i / self.columns]
+    }
+
+    /// The most that the land stands above or below the sea along those edges that are true: the
+    /// western and the eastern, then the northern and the southern.
+    pub fn rim(&self, edges: [[bool; 2]; 2]) -> f32 {
+        let [xs, zs] = [0, 1].map(|axis| {
+            let ends = [0, self.size()[axis] - 1].into_iter().zip(edges[axis]);
+            ends.filter_map(|(line, counts)| counts.then_some(line))
+        });
+        let sides = xs.flat_map(|x| self.values[x..].iter().step_by(self.columns));
+        sides.chain(zs.flat_map(|z| self.row(z))).fold(0.0, |rim, height| max(rim, height.abs()))
+    }
+
     /// The lowest and the highest height; empty if all are void.
     pub fn range(&self) -> RangeInclusive<f32> {
         const LANES: usize = 16;
@@ -62,8 +110,7 @@ impl Raster {
 
     /// Whether every height that is not void fits an `i16`.
     pub fn is_whole(&self) -> bool {
-        let whole =
-            |value: f32| (crate::math::round(value) as i16 as f32 == value) | value.is_nan();
+        let whole = |value: f32| (round(value) as i16 as f32 == value) | value.is_nan();
         self.values.chunks(4096).all(|run| run.iter().fold(true, |all, &value| all & whole(value)))
     }
 
@@ -91,17 +138,50 @@ impl Raster {
         Self { columns, values }
     }
 
+    /// Gives every void `height`, and counts them.
+    pub fn level_voids(&mut self, height: f32) -> usize {
+        // Adding 0 makes −0 into 0, which is how it comes back from a saved world.
+        let voids = self.values.iter_mut().filter(|value| value.is_nan());
+        voids.fold(0, |count, void| {
+            *void = height + 0.0;
+            count + 1
+        })
+    }
+
+    /// Keeps heights that were worked out within the limits, and rounds them if they came from
+    /// `whole` metres, which take less room in the saved world.
+    pub fn tidy(&mut self, whole: bool) {
+        let (low, high) = HEIGHTS.into_inner();
+        for height in &mut self.values {
+            let tidy = pick(whole & !height.is_nan(), round(*height) as f32, *height);
+            *height = tidy.clamp(low, high);
+        }
+    }
+
     /// Stretches a smooth sheet over the voids, and counts them. Some sample must have a height.
     ///
     /// The sheet is found on ever coarser copies first, so a void of any size takes linear time.
     pub fn fill_voids(&mut self) -> usize {
+        self.fill_voids_with(|coarse| _ = coarse.fill_voids())
+    }
+
+    /// The same, given the `sheet` on the copy that is halved this many times.
+    pub fn fill_voids_from(&mut self, sheet: &Self, halvings: usize) {
+        match halvings {
+            0 => self.clone_from(sheet),
+            _ => _ = self.fill_voids_with(|coarse| coarse.fill_voids_from(sheet, halvings - 1)),
+        }
+    }
+
+    /// `fill_halved` fills the voids of a halved copy.
+    fn fill_voids_with(&mut self, fill_halved: impl FnOnce(&mut Self)) -> usize {
         let void = |(i, value): (usize, &f32)| value.is_nan().then_some(i as u32);
         let voids: Vec<u32> = self.values.iter().enumerate().filter_map(void).collect();
         if voids.is_empty() {
             return 0;
         }
         let mut coarse = self.halved();
-        coarse.fill_voids();
+        fill_halved(&mut coarse);
         let ([columns, rows], coarse_rows) = (self.size(), coarse.rows());
         let places = || {
             voids.iter().map(|&i| [i, i % columns as u32, i / columns as u32].map(|n| n as usize))

@@ -1,6 +1,10 @@
 //! The shape of the land at any blocks: a curve through the samples, and a pyramid of their means.
 
-use super::data::Data;
+use std::borrow::Cow;
+
+use super::Error;
+use super::data::{Data, Heights};
+use super::paged::OVERVIEW_LAYER;
 use super::raster::{Between, Raster};
 use crate::math::{clamp, max, min, pick};
 
@@ -9,7 +13,8 @@ pub(super) type Points = [Vec<i32>; 2];
 
 pub(super) struct Relief {
     data: Data,
-    /// Each has half the columns and rows of the one before, down to one sample.
+    /// Each has half the columns and rows of the one before, down to one sample. The first
+    /// is half of the samples, or of the overview if they are paged.
     pyramid: Vec<Raster>,
     /// The most that the land stands above or below the sea along its edge.
     pub rim: f32,
@@ -19,17 +24,23 @@ pub(super) struct Relief {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Layer(usize);
 
+/// Places among samples, with the samples that are needed there.
+pub(super) struct Patch<'a> {
+    pub raster: Cow<'a, Raster>,
+    pub places: [Vec<Between>; 2],
+}
+
 impl Relief {
     pub fn new(data: Data) -> Self {
+        let finest = match &data.heights {
+            Heights::Held(raster) => raster,
+            Heights::Paged(paged) => &paged.overview,
+        };
         let mut pyramid: Vec<Raster> = Vec::new();
-        while pyramid.last().unwrap_or(&data.heights).values.len() > 1 {
-            pyramid.push(pyramid.last().unwrap_or(&data.heights).halved());
+        while pyramid.last().unwrap_or(finest).values.len() > 1 {
+            pyramid.push(pyramid.last().unwrap_or(finest).halved());
         }
-        let (heights, [columns, rows]) = (&data.heights, data.heights.size());
-        let sides = (0..rows).flat_map(|row| [0, columns - 1].map(|x| &heights.row(row)[x]));
-        let edge = sides.chain(heights.row(0)).chain(heights.row(rows - 1));
-        let rim = edge.fold(0.0, |rim, height| max(rim, height.abs()));
-        Self { data, pyramid, rim }
+        Self { rim: data.heights.rim(), data, pyramid }
     }
 
     pub fn data(&self) -> &Data {
@@ -66,10 +77,98 @@ impl Relief {
         })
     }
 
+    /// The samples that the smooth surface at `places` depends on.
+    pub fn surface(&self, places: &[Vec<Between>; 2]) -> Result<Patch<'_>, Error> {
+        self.patch(Layer(0), places.clone(), neighbours)
+    }
+
+    /// `places` in `layer`, with the samples that `needs` lists for each, given their number.
+    fn patch<const N: usize>(
+        &self,
+        Layer(n): Layer,
+        mut places: [Vec<Between>; 2],
+        needs: impl Fn(Between, usize) -> [usize; N],
+    ) -> Result<Patch<'_>, Error> {
+        let (finest, above) = match &self.data.heights {
+            Heights::Held(raster) => (raster, n),
+            Heights::Paged(paged) if n >= OVERVIEW_LAYER => (&paged.overview, n - OVERVIEW_LAYER),
+            Heights::Paged(paged) => {
+                // Leaving out the lines between keeps each needed sample beside its neighbours.
+                let lines = [0, 1].map(|axis| {
+                    let len = paged.paging.0[axis].div_ceil(1 << n);
+                    let mut lines =
+                        Vec::from_iter(places[axis].iter().flat_map(|&at| needs(at, len)));
+                    lines.sort_unstable();
+                    lines.dedup();
+                    for at in &mut places[axis] {
+                        let before = lines.partition_point(|&line| line < at.before);
+                        (at.before, at.after) = (before, before + at.after - at.before);
+                    }
+                    lines
+                });
+                return Ok(Patch { raster: Cow::Owned(paged.gather(n, &lines)?), places });
+            }
+        };
+        let raster = above.checked_sub(1).map_or(finest, |n| &self.pyramid[n]);
+        Ok(Patch { raster: Cow::Borrowed(raster), places })
+    }
+
+    /// The finest layer whose samples are at least `blocks` apart, or else the last.
+    pub fn layer(&self, blocks: f64) -> Layer {
+        let spacing = self.data.spacing[0].max(self.data.spacing[1]);
+        let [columns, rows] = self.data.heights.size();
+        let layers = columns.max(rows).next_power_of_two().ilog2() as usize;
+        Layer((0..layers).find(|&n| spacing * f64::from(1 << n) >= blocks).unwrap_or(layers))
+    }
+
+    /// The heights of `layer` at `points`, moved by `shift` of its samples.
+    #[inline(always)]
+    pub fn means(
+        &self,
+        Layer(n): Layer,
+        points: &Points,
+        shift: [f64; 2],
+    ) -> Result<Vec<f32>, Error> {
+        let places = [0, 1].map(|axis| -> Vec<Between> {
+            let (len, end) = (self.data.heights.size()[axis].div_ceil(1 << n), self.end(axis));
+            let locate = |&block: &i32| {
+                let sample = f64::from(block.clamp(0, end)) / self.data.spacing[axis];
+                Between::new((sample + 0.5) / f64::from(1 << n) - 0.5 + shift[axis], len)
+            };
+            points[axis].iter().map(locate).collect()
+        });
+        let Patch { raster, places: [xs, zs] } =
+            self.patch(Layer(n), places, |at, _| [at.before, at.after])?;
+        let raster = &*raster;
+        let mut means = Vec::with_capacity(xs.len() * zs.len());
+        for &x in &xs {
+            means.extend(zs.iter().map(|&z| raster.bilinear(x, z)));
+        }
+        Ok(means)
+    }
+
+    /// The rise over run of `layer` at `points`, and its height there.
+    #[inline(always)]
+    pub fn slopes(&self, layer: Layer, points: &Points) -> Result<[Vec<f32>; 2], Error> {
+        let [west, east, north, south] = [[-0.5, 0.0], [0.5, 0.0], [0.0, -0.5], [0.0, 0.5]]
+            .map(|shift| self.means(layer, points, shift));
+        let [mut slopes, mut heights, north, south] = [west?, east?, north?, south?];
+        let runs = self.data.spacing.map(|spacing| (spacing * f64::from(1 << layer.0)) as f32);
+        for i in 0..slopes.len() {
+            let (west, east) = (slopes[i], heights[i]);
+            let (x, z) = ((east - west) / runs[0], (south[i] - north[i]) / runs[1]);
+            slopes[i] = (x * x + z * z).sqrt();
+            heights[i] = (west + east + north[i] + south[i]) / 4.0;
+        }
+        Ok([slopes, heights])
+    }
+}
+
+impl Patch<'_> {
     /// The heights of a smooth surface through the samples.
     #[inline(always)]
-    pub fn heights(&self, [xs, zs]: &[Vec<Between>; 2]) -> Vec<f32> {
-        let (raster, rows) = (&self.data.heights, self.data.heights.rows());
+    pub fn heights(&self) -> Vec<f32> {
+        let (raster, rows, [xs, zs]) = (&*self.raster, self.raster.rows(), &self.places);
         let mut heights = vec![0.0; xs.len() * zs.len()];
         // The four rows around a point differ in their lowest two bits.
         let mut lines: [(Option<usize>, Vec<f32>); 4] = Default::default();
@@ -93,48 +192,6 @@ impl Relief {
             heights[n..].iter_mut().step_by(zs.len()).zip(&blended).for_each(|(to, &h)| *to = h);
         }
         heights
-    }
-
-    /// The finest layer whose samples are at least `blocks` apart, or else the last.
-    pub fn layer(&self, blocks: f64) -> Layer {
-        let spacing = self.data.spacing[0].max(self.data.spacing[1]);
-        let layers = self.pyramid.len();
-        Layer((0..layers).find(|&n| spacing * f64::from(1 << n) >= blocks).unwrap_or(layers))
-    }
-
-    /// The heights of `layer` at `points`, moved by `shift` of its samples.
-    #[inline(always)]
-    pub fn means(&self, Layer(n): Layer, points: &Points, shift: [f64; 2]) -> Vec<f32> {
-        let raster = n.checked_sub(1).map_or(&self.data.heights, |n| &self.pyramid[n]);
-        let [xs, zs] = [0, 1].map(|axis| -> Vec<Between> {
-            let (len, end) = (raster.size()[axis], self.end(axis));
-            let locate = |&block: &i32| {
-                let sample = f64::from(block.clamp(0, end)) / self.data.spacing[axis];
-                Between::new((sample + 0.5) / f64::from(1 << n) - 0.5 + shift[axis], len)
-            };
-            points[axis].iter().map(locate).collect()
-        });
-        let mut means = Vec::with_capacity(xs.len() * zs.len());
-        for &x in &xs {
-            means.extend(zs.iter().map(|&z| raster.bilinear(x, z)));
-        }
-        means
-    }
-
-    /// The rise over run of `layer` at `points`, and its height there.
-    #[inline(always)]
-    pub fn slopes(&self, layer: Layer, points: &Points) -> [Vec<f32>; 2] {
-        let [mut slopes, mut heights, north, south] =
-            [[-0.5, 0.0], [0.5, 0.0], [0.0, -0.5], [0.0, 0.5]]
-                .map(|shift| self.means(layer, points, shift));
-        let runs = self.data.spacing.map(|spacing| (spacing * f64::from(1 << layer.0)) as f32);
-        for i in 0..slopes.len() {
-            let (west, east) = (slopes[i], heights[i]);
-            let (x, z) = ((east - west) / runs[0], (south[i] - north[i]) / runs[1]);
-            slopes[i] = (x * x + z * z).sqrt();
-            heights[i] = (west + east + north[i] + south[i]) / 4.0;
-        }
-        [slopes, heights]
     }
 }
 

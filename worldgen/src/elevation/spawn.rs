@@ -15,15 +15,14 @@ const CLEARANCE: f64 = 40.0;
 
 pub(super) fn find(land: &Elevation) -> Spawn {
     let relief = &land.0.relief;
-    let (raster, heights) = (&relief.data().heights, land.heights());
+    let heights = land.heights();
     let end = IVec2::new(relief.end(0), relief.end(1)).as_dvec2();
     let surface = |at: DVec2| f64::from(land.ground(at.x as i32, at.y as i32).max(0));
-    let summit = match raster.values.iter().position(|height| height == heights.end()) {
-        Some(i) if heights.start() < heights.end() => {
-            let (column, row) = (i % raster.columns, i / raster.columns);
-            IVec2::new(relief.place(0, column), relief.place(1, row)).as_dvec2()
-        }
-        _ => end / 2.0,
+    let summit = if heights.start() < heights.end() {
+        let [column, row] = relief.data().heights.summit();
+        IVec2::new(relief.place(0, column), relief.place(1, row)).as_dvec2()
+    } else {
+        end / 2.0
     };
     let top = surface(summit);
     let rise = top - f64::from(heights.start().max(0.0));

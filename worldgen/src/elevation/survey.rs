@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use farvox::{Area, BlockId, Bounds, Level, Survey, Volume};
 
-use super::Land;
 use super::cover::Cover;
 use super::trees::{self, Tree};
+use super::{Error, Land};
 use crate::area::{columns, widened};
 use crate::blocks::{DIRT, LOOSE, STONE, TURF, WATER, id, within};
 use crate::ground::{Ground, paint_layer};
@@ -25,11 +25,11 @@ pub(super) struct ElevationSurvey {
 }
 
 impl ElevationSurvey {
-    pub fn new(land: Arc<Land>, area: Area) -> Self {
+    pub fn new(land: Arc<Land>, area: Area) -> Result<Self, Error> {
         let level = area.level();
         let wide = widened(area, trees::margin(level).max(1));
-        let cover = Cover::new(&land, wide);
-        let (mut tops, mut blocks) = (filtered(&land, &cover, level), cover.block.clone());
+        let cover = Cover::new(&land, wide)?;
+        let (mut tops, mut blocks) = (filtered(&land, &cover, level)?, cover.block.clone());
         columns(wide, wide).for_each(|(x, z, i)| {
             let (rise, leaves) = trees::canopy(&land.plots, &cover, level, [x, z]);
             (tops[i], blocks[i]) = (ground_top(level, tops[i] + rise), leaves.unwrap_or(blocks[i]));
@@ -38,25 +38,25 @@ impl ElevationSurvey {
             true => Box::default(),
             false => columns(area, wide).map(|(.., i)| cover.ground[i] != cover.bed[i]).collect(),
         };
-        Self {
+        Ok(Self {
             ground: Ground::new(area, wide, id(STONE), &tops, |i| id(blocks[i])),
             trees: trees::shaped(&land.plots, &cover, level),
             solid_water,
             area,
             land,
-        }
+        })
     }
 }
 
 /// The height of each column, in blocks. One sample is a poor guide to a voxel that spans many, so
 /// it moves toward their mean: by an eighth of the voxel at most, and never across the shore, which
 /// keeps the column in agreement with its child.
-fn filtered(land: &Land, cover: &Cover, level: Level) -> Vec<i32> {
+fn filtered(land: &Land, cover: &Cover, level: Level) -> Result<Vec<i32>, Error> {
     let (relief, mut heights) = (&land.relief, cover.bed.clone());
     let layer = relief.layer(f64::from(level.voxel_size() / 2));
     if level.index() >= FIRST_FILTERED_LEVEL && layer != relief.layer(0.0) {
         let (means, leeway) =
-            (relief.means(layer, &cover.points, [0.0; 2]), level.voxel_size() / 8);
+            (relief.means(layer, &cover.points, [0.0; 2])?, level.voxel_size() / 8);
         let [xs, zs] = [0, 1].map(|axis| {
             let data = 0..=relief.end(axis);
             cover.points[axis].iter().map(move |block| data.contains(block))
@@ -67,7 +67,7 @@ fn filtered(land: &Land, cover: &Cover, level: Level) -> Vec<i32> {
             *height = if *height < 0 { moved.min(-1) } else { moved.max(0) };
         }
     }
-    heights
+    Ok(heights)
 }
 
 fn soil(surface: BlockId) -> BlockId {

@@ -11,12 +11,12 @@ use crate::elevation::Error;
 use crate::elevation::data::MOST_SAMPLES;
 
 /// The most bytes in a chunk, packed or not.
-const LARGEST_CHUNK: usize = 4 * MOST_SAMPLES;
+pub(super) const LARGEST_CHUNK: usize = 4 * MOST_SAMPLES;
 /// A tile may be this wide, however narrow the picture is.
-const WIDEST_PADDING: usize = 1 << 16;
+pub(super) const WIDEST_PADDING: usize = 1 << 16;
 // Compressions.
-const NONE: u64 = 1;
-const LZW: u64 = 5;
+pub(super) const NONE: u64 = 1;
+pub(super) const LZW: u64 = 5;
 
 /// How the samples lie in the chunks.
 pub(super) struct Layout {

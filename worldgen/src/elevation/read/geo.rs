@@ -15,6 +15,8 @@ const TEMPERATE: f64 = 45.0;
 // GeoTIFF's keys, and some of their values.
 const MODEL_TYPE: u16 = 1024;
 const GEOGRAPHIC: u16 = 2;
+const RASTER_TYPE: u16 = 1025;
+const PIXEL_IS_POINT: u16 = 2;
 const GEOGRAPHIC_SYSTEM: u16 = 2048;
 const PROJECTED_SYSTEM: u16 = 3072;
 const WEB_MERCATOR: [u16; 2] = [3857, 3785];
@@ -22,7 +24,32 @@ const LINEAR_UNIT: u16 = 3076;
 const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
-#[derive(Clone, Copy, Default)]
+/// What a file's coordinates count.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Units {
+    Degrees,
+    WebMercator,
+    /// Units of this many metres, in any other projection.
+    Metres(f64),
+}
+
+impl Units {
+    pub const SURVEY_FEET: Self = Self::Metres(SURVEY_FOOT);
+}
+
+/// The coordinates of samples whose rows run east, and follow each other southward.
+#[derive(Clone)]
+pub(super) struct Grid {
+    pub units: Units,
+    /// The projection's code or name, if it is known.
+    pub projection: Option<String>,
+    /// The x and y of the north-western sample.
+    pub first: [f64; 2],
+    /// From one column and one row to the next. Both are positive.
+    pub steps: [f64; 2],
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Place {
     /// Metres between columns and between rows.
     pub spacing: Option<[f64; 2]>,
@@ -30,9 +57,35 @@ pub(super) struct Place {
     pub is_measured: bool,
     /// Those of the first and the last row.
     pub latitudes: Option<[f64; 2]>,
+    /// What it takes to lay the samples beside others.
+    pub grid: Option<Grid>,
 }
 
 impl Place {
+    /// `rows` rows of `grid`.
+    pub fn of(grid: Grid, rows: usize) -> Self {
+        let ys = [grid.first[1], grid.first[1] - (rows - 1) as f64 * grid.steps[1]];
+        let place = Self::new(grid.units, grid.steps, ys);
+        Self { grid: Some(grid), ..place }
+    }
+
+    /// `ys` are those of the first and the last row.
+    fn new(units: Units, steps: [f64; 2], ys: [f64; 2]) -> Self {
+        match units {
+            Units::Degrees if could_be_latitudes(ys) => Self::in_degrees(steps, ys),
+            Units::Degrees => {
+                Self { spacing: Self::in_degrees(steps, [0.0; 2]).spacing, ..Self::default() }
+            }
+            Units::WebMercator => {
+                // Its metres are true only at the equator.
+                let stretch = ((ys[0] + ys[1]) / 2.0 / RADIUS).cosh().max(1.0);
+                let latitudes = ys.map(|y| (y / RADIUS).sinh().atan().to_degrees());
+                Self::in_metres(steps.map(|step| step / stretch), Some(latitudes))
+            }
+            Units::Metres(unit) => Self::in_metres(steps.map(|step| step * unit), None),
+        }
+    }
+
     /// Samples that are `steps` of longitude and latitude apart.
     pub fn in_degrees(steps: [f64; 2], latitudes: [f64; 2]) -> Self {
         let (sin, cos) = ((latitudes[0] + latitudes[1]) / 2.0).to_radians().sin_cos();
@@ -46,7 +99,7 @@ impl Place {
     fn in_metres(spacing: [f64; 2], latitudes: Option<[f64; 2]>) -> Self {
         let spacing = Some(spacing.map(|metres| (metres * 1000.0).round() / 1000.0));
         let latitudes = latitudes.filter(|both| both.iter().all(|degrees| degrees.is_finite()));
-        Self { spacing, is_measured: true, latitudes }
+        Self { spacing, is_measured: true, latitudes, grid: None }
     }
 
     /// The snow line of `row`, in land whose top is at `highest`. Summits that fall short of the
@@ -59,6 +112,10 @@ impl Place {
         let lasting = from + (to - from) * zone.fract();
         (0.87 * f64::from(highest)).clamp(lasting / 2.0, lasting).round() as f32
     }
+}
+
+fn could_be_latitudes(ys: [f64; 2]) -> bool {
+    ys.iter().all(|y| y.abs() <= 91.0)
 }
 
 /// The tags that make a TIFF a GeoTIFF. Each is empty if the file lacks it.
@@ -127,35 +184,53 @@ impl GeoTags {
         [number("scale", scale) * unit, number("offset", offset) * unit]
     }
 
-    pub fn place(&self, [columns, rows]: [usize; 2]) -> Place {
-        // The model's x and y of one step along a row and down a column, and its y at the corner.
-        let (across, down, top) =
+    /// The place of the samples, and whether their columns and their rows must first be reversed
+    /// to run from the north-west. `None` if the tags give neither.
+    pub fn place(&self, [columns, rows]: [usize; 2]) -> Option<(Place, [bool; 2])> {
+        // The model's x and y of one step along a row and down a column, and at the corner.
+        let (across, down, corner) =
             match (&*self.pixel_scale, &*self.tie_point, &*self.transformation) {
-                (&[x, y, ..], &[_, row, _, _, at, ..], _) => ([x, 0.0], [0.0, -y], at + row * y),
-                (.., &[a, b, _, _, e, f, _, at, ..]) => ([a, e], [b, f], at),
-                (&[x, y, ..], ..) => ([x, 0.0], [0.0, -y], f64::NAN),
-                _ => return Place::default(),
+                (&[x, y, ..], &[column, row, _, left, top, ..], _) => {
+                    ([x, 0.0], [0.0, -y], [left - column * x, top + row * y])
+                }
+                (.., &[a, b, _, left, e, f, _, top, ..]) => ([a, e], [b, f], [left, top]),
+                (&[x, y, ..], ..) => ([x, 0.0], [0.0, -y], [f64::NAN; 2]),
+                _ => return None,
             };
+        let runs_west = across[0] < -across[1].abs();
+        let is_mirrored = across[0] * down[1] > across[1] * down[0];
+        let flips = [runs_west, is_mirrored != runs_west];
+
         let steps = [across, down].map(|[x, y]| x.hypot(y));
-        let ys = [0.5, rows as f64 - 0.5]
-            .map(|row| top + row * down[1] + columns as f64 / 2.0 * across[1]);
-        let could_be_degrees = ys.iter().all(|y| y.abs() <= 91.0);
+        let mut ys = [0.5, rows as f64 - 0.5]
+            .map(|row| corner[1] + row * down[1] + columns as f64 / 2.0 * across[1]);
+        if flips[1] {
+            ys.reverse();
+        }
+        let code = self.key(PROJECTED_SYSTEM);
         let in_degrees = match self.key(MODEL_TYPE) {
             Some(model) => model == GEOGRAPHIC,
-            None if self.key(PROJECTED_SYSTEM).is_some() => false,
-            None => self.key(GEOGRAPHIC_SYSTEM).is_some() || could_be_degrees && steps[1] < 0.01,
+            None if code.is_some() => false,
+            None => {
+                self.key(GEOGRAPHIC_SYSTEM).is_some() || could_be_latitudes(ys) && steps[1] < 0.01
+            }
         };
-        if in_degrees && could_be_degrees {
-            Place::in_degrees(steps, ys)
-        } else if in_degrees {
-            Place { spacing: Place::in_degrees(steps, [0.0; 2]).spacing, ..Place::default() }
-        } else if self.key(PROJECTED_SYSTEM).is_some_and(|code| WEB_MERCATOR.contains(&code)) {
-            // Its metres are true only at the equator.
-            let stretch = ((ys[0] + ys[1]) / 2.0 / RADIUS).cosh().max(1.0);
-            let latitudes = ys.map(|y| (y / RADIUS).sinh().atan().to_degrees());
-            Place::in_metres(steps.map(|step| step / stretch), Some(latitudes))
-        } else {
-            Place::in_metres(steps.map(|step| step * self.unit(LINEAR_UNIT).unwrap_or(1.0)), None)
-        }
+        let units = match code {
+            _ if in_degrees => Units::Degrees,
+            Some(code) if WEB_MERCATOR.contains(&code) => Units::WebMercator,
+            _ => Units::Metres(self.unit(LINEAR_UNIT).unwrap_or(1.0)),
+        };
+
+        let inset = if self.key(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
+        let first = [0, 1].map(|axis| {
+            let line = if flips[axis] { [columns, rows][axis] - 1 } else { 0 };
+            corner[axis] + (line as f64 + inset) * [across, down][axis][axis]
+        });
+        let is_upright = across[1] == 0.0 && down[0] == 0.0;
+        let is_finite =
+            first.iter().all(|it| it.is_finite()) && steps.iter().all(|it| it.is_normal());
+        let projection = code.filter(|_| !in_degrees).map(|code| code.to_string());
+        let grid = (is_upright && is_finite).then_some(Grid { units, projection, first, steps });
+        Some((Place { grid, ..Place::new(units, steps, ys) }, flips))
     }
 }

@@ -24,20 +24,10 @@ pub(super) struct Lzw {
 
 impl Lzw {
     /// Writes the first `kept` columns, rows and bands to `out`, in this machine's byte order.
-    pub fn unpack(self, mut packed: &[u8], kept: [usize; 3], out: &mut [u8]) -> Result<(), Error> {
+    pub fn unpack(self, packed: &[u8], kept: [usize; 3], out: &mut [u8]) -> Result<(), Error> {
         let ([columns, rows, bands], len) = (kept, self.columns * self.bands);
         let mut bytes = vec![0; rows * len * self.width];
-        let settings = Configuration::with_tiff_size_switch(BitOrder::Msb, 8);
-        // Like libtiff, stop at the last sample: many files end badly after it.
-        let (mut decoder, mut filled) = (settings.with_yield_on_full_buffer(true).build(), 0);
-        while filled < bytes.len() {
-            let step = decoder.decode_bytes(packed, &mut bytes[filled..]);
-            (packed, filled) = (&packed[step.consumed_in..], filled + step.consumed_out);
-            let is_stuck = step.status.is_err() || step.consumed_in + step.consumed_out == 0;
-            if is_stuck && filled < bytes.len() {
-                return Err(Error::Damaged("its LZW data is invalid or ends early".into()));
-            }
-        }
+        decompress(packed, &mut bytes)?;
 
         let (mut samples, mut out) = (vec![0; len], out.chunks_exact_mut(self.width));
         let unused = if cfg!(target_endian = "big") { 8 - self.width } else { 0 };
@@ -69,4 +59,20 @@ impl Lzw {
             }
         }
     }
+}
+
+/// Fills `bytes`.
+pub(super) fn decompress(mut packed: &[u8], bytes: &mut [u8]) -> Result<(), Error> {
+    let settings = Configuration::with_tiff_size_switch(BitOrder::Msb, 8);
+    // Like libtiff, stop at the last sample: many files end badly after it.
+    let (mut decoder, mut filled) = (settings.with_yield_on_full_buffer(true).build(), 0);
+    while filled < bytes.len() {
+        let step = decoder.decode_bytes(packed, &mut bytes[filled..]);
+        (packed, filled) = (&packed[step.consumed_in..], filled + step.consumed_out);
+        let is_stuck = step.status.is_err() || step.consumed_in + step.consumed_out == 0;
+        if is_stuck && filled < bytes.len() {
+            return Err(Error::Damaged("its LZW data is invalid or ends early".into()));
+        }
+    }
+    Ok(())
 }

@@ -1,25 +1,35 @@
-//! Turns a file into [`Data`]. None of this is part of the world format: its result is stored.
+//! Turns files into [`Data`]. None of this is part of the world format: its result is stored.
 
+mod asc;
 mod chunks;
 mod geo;
 mod hgt;
 mod lzw;
+mod mask;
+mod mosaic;
 mod pixels;
 mod png;
+mod raw;
+mod sources;
 mod tiff;
+mod tile;
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::data::{Data, HEIGHTS, check_spacing, count_samples};
-use super::raster::Raster;
+use super::data::{Data, HEIGHTS, Heights, check_spacing, count_samples};
+use super::raster::{Raster, is_void};
 use super::{Elevation, Error};
 use crate::ImportError;
 use geo::Place;
 pub use pixels::ElevationEncoding;
+use sources::{Search, Source};
+use tile::{Layout, Tile};
 
+/// The most tiles of one world, and the most samples that they hold, overlaps included.
+const MOST_TILES: usize = 4096;
+const MOST_TILE_SAMPLES: u64 = 1 << 31;
 /// The spacing of map tiles, which do not state theirs: that of the data behind most of them.
 const TILE_SPACING: f64 = 30.0;
 
@@ -29,10 +39,13 @@ const TILE_SPACING: f64 = 30.0;
 /// |---|---|
 /// | SRTM, named `.hgt` | 1201², 3601², 1801 × 3601 or 7201² samples; the name gives the latitude |
 /// | TIFF, GeoTIFF, BigTIFF | the first band of the first image, or its colours by the [`ElevationEncoding`] |
+/// | ESRI ASCII grid, `.asc` | metres; a `.prj` file beside it gives the units of its cells |
 /// | PNG | grey levels, or colours by the [`ElevationEncoding`] |
+/// | named `.r16` or `.raw`; `.r32` | a square of unsigned 16-bit grey levels; of floats |
+/// | zip, gzip, a folder | the files of these kinds in it, as [tiles](Self::read_tiles) |
 ///
-/// Voids are filled from the land around them. They are the file's no-data value, transparent
-/// pixels, NaN, heights of −32,767 or below, and those of 10³⁰ or above.
+/// Voids are filled from the land around them. They are the file's no-data value, masked and
+/// transparent pixels, NaN, heights of −32,767 or below, and those of 10³⁰ or above.
 ///
 /// ```no_run
 /// use farvox::{Save, World};
@@ -53,6 +66,9 @@ pub struct ElevationReader {
     range: Option<RangeInclusive<f64>>,
     snow_line: Option<f64>,
     void_height: Option<f64>,
+    columns: Option<usize>,
+    is_big_endian: bool,
+    flips_rows: bool,
 }
 
 /// What an [`ElevationReader`] had to make up.
@@ -63,6 +79,12 @@ pub struct ElevationReport {
     pub voids: usize,
     /// Whether neither the file nor the settings gave the spacing in full.
     pub guessed_spacing: bool,
+    /// The files whose heights were used. Copies of one count once.
+    pub tiles: usize,
+    /// The samples that no tile covers, which are sea.
+    pub uncovered: usize,
+    /// The other files in the folders and archives, hidden ones apart.
+    pub other_files: usize,
 }
 
 impl ElevationReader {
@@ -84,8 +106,8 @@ impl ElevationReader {
         Self { encoding: Some(encoding), ..self }
     }
 
-    /// Sets the heights of black and of white, for grey pictures of unsigned integers. By default
-    /// a grey level is a height in metres.
+    /// Sets the heights of black and of white, for grey pictures of unsigned integers or of floats
+    /// from 0 to 1. By default a grey level is a height in metres.
     pub fn with_range(self, metres: RangeInclusive<f64>) -> Self {
         Self { range: Some(metres), ..self }
     }
@@ -102,12 +124,30 @@ impl ElevationReader {
         Self { void_height: Some(metres), ..self }
     }
 
-    /// Reads the file at `path`.
+    /// Sets the samples in a row of a `.r16`, `.r32` or `.raw` file. By default it is a square.
+    pub fn with_columns(self, columns: usize) -> Self {
+        Self { columns: Some(columns), ..self }
+    }
+
+    /// Sets whether a `.r16`, `.r32` or `.raw` file has its high bytes first, which some programs
+    /// call Mac order. By default they are last.
+    pub fn with_big_endian(self, is_big_endian: bool) -> Self {
+        Self { is_big_endian, ..self }
+    }
+
+    /// Sets whether to reverse the rows of each file, for one that starts in the south and does not
+    /// say so. A TIFF that says so is put right without this.
+    pub fn with_flipped_rows(self, flips_rows: bool) -> Self {
+        Self { flips_rows, ..self }
+    }
+
+    /// Reads the file, the archive or the folder at `path`.
     ///
     /// # Errors
     /// By [`ImportErrorKind`](crate::ImportErrorKind):
     /// - `Io`, `WrongFormat`, `Damaged`: the file cannot be read.
-    /// - `TooLarge`: it has over 2²⁷ samples, or one outside −20,000 to 100,000 m.
+    /// - `TooLarge`: it has over 2²⁷ samples, or one outside −20,000 to 100,000 m, or an archive
+    ///   unpacks to a file of over 1 GiB. Several tiles have [limits](Self::read_tiles) too.
     /// - `Empty`: every sample is void.
     /// - `Ambiguous`: it is in colour, and no encoding is set.
     /// - `BadSetting`: a setting is out of range, or does not apply to the file.
@@ -115,7 +155,7 @@ impl ElevationReader {
         Ok(self.read_with_report(path)?.0)
     }
 
-    /// Reads the file at `path`, and says what had to be made up.
+    /// Reads what is at `path`, and says what had to be made up.
     ///
     /// # Errors
     /// Those of [`read`](Self::read).
@@ -123,29 +163,103 @@ impl ElevationReader {
         &self,
         path: impl AsRef<Path>,
     ) -> Result<(Elevation, ElevationReport), ImportError> {
-        self.read_file(path.as_ref()).map_err(|error| error.of(path))
+        self.read_tiles([path])
     }
 
-    fn read_file(&self, path: &Path) -> Result<(Elevation, ElevationReport), Error> {
-        // Asked before opening, which would wait for ever on a pipe.
-        let about = fs::metadata(path)?;
-        if !about.is_file() {
-            return Err(Error::Unsupported("a folder or a device; name one file".into()));
-        }
-        let (mut file, len) = (BufReader::new(File::open(path)?), about.len());
-        let is_hgt = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("hgt"));
-        let (raster, place) = match file.fill_buf()? {
-            [0x89, b'P', b'N', b'G', ..] => (png::read(file, len, self)?, Place::default()),
-            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => {
-                tiff::read(file, len, self)?
+    /// Joins the files at `paths`, and those in any folders and archives there, into one land.
+    ///
+    /// Each tile lies where its name or its header says, and the north-western sample of them all is
+    /// at 0, 0. Coarser tiles are resampled to the finest. Where there is no tile there is sea.
+    ///
+    /// ```no_run
+    /// let reader = farvox_worldgen::ElevationReader::new();
+    /// let (land, report) = reader.read_tiles(["N44W072.hgt.zip", "N44W071.hgt.gz", "more"])?;
+    /// println!("{} tiles make {:?} samples", report.tiles, land.size());
+    /// # Ok::<(), farvox_worldgen::ImportError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`read`](Self::read) for each file, and:
+    /// - `WrongFormat`: a path holds no heights, a tile does not say where it lies, or two are in
+    ///   different projections or give different heights for just the same area.
+    /// - `TooLarge`: there are over 4,096 tiles, or they span more samples than 32,768².
+    /// - `Empty`: there are no paths.
+    pub fn read_tiles(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<(Elevation, ElevationReport), ImportError> {
+        self.read_paths(&Vec::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned())))
+    }
+
+    fn read_paths(&self, paths: &[PathBuf]) -> Result<(Elevation, ElevationReport), ImportError> {
+        // A file is packed as a tile only once a second one has come.
+        let (mut lone, mut tiles) = (None::<(PathBuf, Raster, Place)>, Vec::new());
+        let (files, mut samples, mut highest) = (std::cell::Cell::new(0), 0, f32::NEG_INFINITY);
+        let mut found = |source: Source| {
+            if let Some((label, raster, place)) = lone.take() {
+                tiles.push(Tile::new(label, &raster, place)?);
             }
-            _ if is_hgt => hgt::read(file, len, path, self)?,
+            let label = source.label.clone();
+            let (mut raster, place) = self.decode(source)?;
+            highest = highest.max(mark_voids(&mut raster)?);
+            files.set(files.get() + 1);
+            samples += raster.values.len() as u64;
+            if files.get() > MOST_TILES || samples > MOST_TILE_SAMPLES {
+                return Err(Error::PastLimit(format!(
+                    "there are over {MOST_TILES} tiles, or over {MOST_TILE_SAMPLES} samples in them"
+                )));
+            }
+            match files.get() {
+                1 => lone = Some((label, raster, place)),
+                _ => tiles.push(Tile::new(label, &raster, place)?),
+            }
+            Ok(())
+        };
+        let mut search = Search::new(&mut found);
+        for path in paths {
+            let before = files.get();
+            search.path(path)?;
+            if files.get() == before {
+                return Err(Error::NoFiles.of(path));
+            }
+        }
+        let other_files = search.passed_over;
+        let (land, report) = match lone {
+            Some((label, raster, place)) => {
+                self.finish(raster, &place, highest).map_err(|error| error.of(label))?
+            }
+            None if tiles.is_empty() => return Err(Error::AllVoid.of("")),
+            None => self.join(&Layout::new(tiles)?, highest).map_err(|error| error.of(""))?,
+        };
+        Ok((land, ElevationReport { other_files, ..report }))
+    }
+
+    fn decode(&self, mut source: Source) -> Result<(Raster, Place), Error> {
+        let [is_hgt, is_asc] = ["hgt", "asc"].map(|ending| source.ends_in(ending));
+        let raw_width = raw::sample_bytes(&source);
+        let start = source.bytes.fill_buf()?;
+        let (mut raster, place) = match (raw_width, start) {
+            (None, _) if self.columns.is_some() || self.is_big_endian => {
+                let reason = "the columns and the byte order apply only to .r16, .r32 and .raw";
+                return Err(Error::BadSetting(reason.into()));
+            }
+            (_, [0x89, b'P', b'N', b'G', ..]) => {
+                (png::read(source.bytes, source.len, self)?, Place::default())
+            }
+            (_, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]) => {
+                tiff::read(source, self)?
+            }
+            (Some(width), _) => (raw::read(source, width, self)?, Place::default()),
+            _ if is_hgt => hgt::read(source, self)?,
+            _ if is_asc || asc::begins(start) => asc::read(source, self)?,
             _ => return Err(Error::UnknownFormat),
         };
-        self.finish(raster, place)
+        raster.flip([false, self.flips_rows]);
+        Ok((raster, place))
     }
 
-    /// Takes heights in metres from memory, row after row. The encoding and the range play no part.
+    /// Takes heights in metres from memory, row after row. The settings that describe a file play
+    /// no part: the encoding, the range, and the order of bytes and rows.
     ///
     /// # Errors
     /// As for [`read`](Self::read). Heights that do not make whole rows are a `BadSetting`.
@@ -160,52 +274,78 @@ impl ElevationReader {
                 Error::BadSetting(format!("{len} heights do not make rows of {columns}")).of("")
             );
         }
-        let raster = Raster { columns, values: heights };
-        let made = count_samples(columns, len / columns)
-            .and_then(|_| Self { encoding: None, ..self.clone() }.finish(raster, Place::default()));
+        let mut raster = Raster { columns, values: heights };
+        let made = count_samples(columns, len / columns).and_then(|_| {
+            let highest = mark_voids(&mut raster)?;
+            Self { encoding: None, ..self.clone() }.finish(raster, &Place::default(), highest)
+        });
         Ok(made.map_err(|error| error.of(""))?.0)
     }
 
+    /// The land of one raster, whose voids are marked.
     fn finish(
         &self,
-        mut heights: Raster,
-        place: Place,
+        mut raster: Raster,
+        place: &Place,
+        highest: f32,
     ) -> Result<(Elevation, ElevationReport), Error> {
-        let is_tile = matches!(
+        let (spacing, snow_lines) = self.spacing_and_snow(raster.size(), place, highest)?;
+        let level_voids = self.void_height()?.map_or(0, |height| raster.level_voids(height));
+        let was_whole = raster.is_whole();
+        let voids = raster.fill_voids();
+        if voids > 0 {
+            raster.tidy(was_whole);
+        }
+        let report = ElevationReport { voids: voids + level_voids, ..self.report(place) };
+        Ok((land(Data { heights: Heights::Held(raster), spacing, snow_lines }), report))
+    }
+
+    fn join(&self, layout: &Layout, highest: f32) -> Result<(Elevation, ElevationReport), Error> {
+        let (spacing, snow_lines) =
+            self.spacing_and_snow(layout.paging.0, &layout.place, highest)?;
+        let mosaic::Mosaic { heights, voids, uncovered } =
+            mosaic::join(layout, self.void_height()?)?;
+        let tiles = layout.tiles.len();
+        let report = ElevationReport { voids, tiles, uncovered, ..self.report(&layout.place) };
+        Ok((land(Data { heights: Heights::Paged(heights), spacing, snow_lines }), report))
+    }
+
+    /// The spacing and the snow lines of `size` samples, whose top is at `highest`.
+    fn spacing_and_snow(
+        &self,
+        size: [usize; 2],
+        place: &Place,
+        highest: f32,
+    ) -> Result<([f64; 2], Vec<f32>), Error> {
+        let is_map_tile = matches!(
             self.encoding,
             Some(ElevationEncoding::TerrainRgb | ElevationEncoding::Terrarium)
         );
-        let usual = [if is_tile { TILE_SPACING } else { 1.0 }; 2];
+        let usual = [if is_map_tile { TILE_SPACING } else { 1.0 }; 2];
         let spacing = self.spacing.map(|blocks| [blocks; 2]).or(place.spacing).unwrap_or(usual);
-        check_spacing(spacing, heights.size()).map_err(Error::BadSetting)?;
+        check_spacing(spacing, size).map_err(Error::BadSetting)?;
         let snow_line = checked_height("snow line", self.snow_line)?;
-        let void_height = checked_height("height of voids", self.void_height)?;
-
-        let highest = mark_voids(&mut heights)?;
-        let mut level_voids = 0;
-        if let Some(height) = void_height {
-            for void in heights.values.iter_mut().filter(|value| value.is_nan()) {
-                (*void, level_voids) = (height + 0.0, level_voids + 1);
-            }
+        if !highest.is_finite() {
+            return Err(Error::AllVoid);
         }
-        let was_whole = heights.is_whole();
-        let voids = heights.fill_voids();
-        if voids > 0 {
-            let (low, high) = HEIGHTS.into_inner();
-            // Whole metres take half the room in the saved world.
-            let tidy = |h: f32| if was_whole { crate::math::round(h) as f32 } else { h };
-            heights.values.iter_mut().for_each(|h| *h = tidy(*h).clamp(low, high));
-        }
-        let rows = heights.rows();
-        let snow = |row: usize| snow_line.unwrap_or_else(|| place.snow_line(row, rows, highest));
-        let data = Data { heights, spacing, snow_lines: (0..rows).map(snow).collect() };
-        let checksum = crc32fast::hash(&data.to_bytes());
-        let guessed_spacing = self.spacing.is_none() && !place.is_measured;
-        Ok((
-            Elevation::new(data, checksum),
-            ElevationReport { voids: voids + level_voids, guessed_spacing },
-        ))
+        let snow = |row| snow_line.unwrap_or_else(|| place.snow_line(row, size[1], highest));
+        Ok((spacing, (0..size[1]).map(snow).collect()))
     }
+
+    fn void_height(&self) -> Result<Option<f32>, Error> {
+        checked_height("height of voids", self.void_height)
+    }
+
+    /// The report on one file with no voids.
+    fn report(&self, place: &Place) -> ElevationReport {
+        let guessed_spacing = self.spacing.is_none() && !place.is_measured;
+        ElevationReport { voids: 0, guessed_spacing, tiles: 1, uncovered: 0, other_files: 0 }
+    }
+}
+
+fn land(data: Data) -> Elevation {
+    let checksum = crc32fast::hash(&data.to_bytes());
+    Elevation::new(data, checksum)
 }
 
 fn checked_height(setting: &str, metres: Option<f64>) -> Result<Option<f32>, Error> {
@@ -218,19 +358,19 @@ fn checked_height(setting: &str, metres: Option<f64>) -> Result<Option<f32>, Err
     }
 }
 
-/// Makes NaN of the values that stand for a void without saying so. Returns the highest other one.
+/// Makes NaN of the values that stand for a void without saying so. Returns the highest other one,
+/// or −∞ if there is none.
 fn mark_voids(heights: &mut Raster) -> Result<f32, Error> {
     for height in &mut heights.values {
         // Adding 0 makes −0 into 0, which is how it comes back from a saved world.
-        *height = if *height <= -32_767.0 || *height >= 1e30 { f32::NAN } else { *height + 0.0 };
+        *height = if is_void(*height) { f32::NAN } else { *height + 0.0 };
     }
     let range = heights.range();
     if range.is_empty() {
-        return Err(Error::AllVoid);
+        return Ok(f32::NEG_INFINITY);
     }
     if let Some(&height) = [range.start(), range.end()].into_iter().find(|h| !HEIGHTS.contains(h)) {
-        let i = heights.values.iter().position(|&value| value == height).unwrap_or_default();
-        let (column, row) = (i % heights.columns, i / heights.columns);
+        let [column, row] = heights.position(height);
         return Err(Error::HeightOutOfRange { column, row, height });
     }
     Ok(*range.end())

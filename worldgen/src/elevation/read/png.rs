@@ -39,8 +39,7 @@ pub(super) fn read(
     };
     let (kind, depth) = png.output_color_type();
     let (width, white) = if depth == BitDepth::Sixteen { (2, 65_535.0) } else { (1, 255.0) };
-    let formula =
-        Formula::new(reader, Channels { is_colour, white: Some(white), scale: [1.0, 0.0] })?;
+    let formula = Formula::new(reader, Channels { is_colour, ..Channels::grey(Some(white)) })?;
 
     let mut pixels = vec![0; png.output_buffer_size().ok_or(Error::TooLarge { columns, rows })?];
     let frame = png.next_frame(&mut pixels).map_err(failure)?;

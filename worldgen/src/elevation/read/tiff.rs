@@ -10,7 +10,8 @@ use tiff::{ColorType, TiffError};
 use super::chunks::{Layout, failure, limits, numbers, sample};
 use super::geo::{GeoTags, Place};
 use super::pixels::{Channels, Formula};
-use super::{ElevationReader, reserve};
+use super::sources::Source;
+use super::{ElevationReader, mask, reserve};
 use crate::elevation::Error;
 use crate::elevation::data::count_samples;
 use crate::elevation::raster::Raster;
@@ -18,31 +19,25 @@ use crate::elevation::raster::Raster;
 /// GDAL's XML, which holds a band's scale, offset and unit.
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
-pub(super) fn read(
-    file: impl Read + Seek,
-    len: u64,
-    reader: &ElevationReader,
-) -> Result<(Raster, Place), Error> {
+pub(super) fn read(source: Source, reader: &ElevationReader) -> Result<(Raster, Place), Error> {
     // Where overflow is checked, the decoder panics at some absurd sizes before they can be seen.
-    catch_unwind(AssertUnwindSafe(|| decode(file, len, reader)))
+    catch_unwind(AssertUnwindSafe(|| decode(source, reader)))
         .unwrap_or_else(|_| Err(Error::Damaged("its sizes contradict each other".into())))
 }
 
-fn decode(
-    file: impl Read + Seek,
-    len: u64,
-    reader: &ElevationReader,
-) -> Result<(Raster, Place), Error> {
-    let mut tiff = Decoder::new(file).map_err(failure)?.with_limits(limits());
+fn decode(mut source: Source, reader: &ElevationReader) -> Result<(Raster, Place), Error> {
+    let (mask, notes) = (source.sidecar("msk")?, source.sidecar("aux.xml")?);
+    let mut tiff = Decoder::new(source.bytes).map_err(failure)?.with_limits(limits());
     let (columns, rows) = tiff.dimensions().map_err(failure)?;
     let (columns, rows) = (columns as usize, rows as usize);
     count_samples(columns, rows)?;
 
     let geo = geo_tags(&mut tiff).map_err(failure)?;
-    let no_data =
-        text(&mut tiff, Tag::GdalNodata).trim().parse().ok().map(|value: f64| value as f32);
+    let no_data = notes.as_deref().and_then(noted_no_data);
+    let no_data = no_data.or(text(&mut tiff, Tag::GdalNodata).trim().parse().ok());
+    let no_data = no_data.map(|value| value as f32);
     let formula = Formula::new(reader, channels(&mut tiff, &geo)?)?;
-    let layout = Layout::new(&mut tiff, len, [columns, rows])?;
+    let layout = Layout::new(&mut tiff, source.len, [columns, rows])?;
     let mut raster = reserve(columns, rows)?;
 
     let (width, height) = tiff.chunk_dimensions();
@@ -69,7 +64,29 @@ fn decode(
             }
         }
     }
-    Ok((raster, geo.place([columns, rows])))
+    if !mask::apply_own(&mut tiff, &mut raster)?
+        && let Some(bytes) = mask
+    {
+        mask::apply_file(&bytes, &mut raster)?;
+    }
+    formula.stretch(&mut raster)?;
+    let (place, flips) =
+        geo.place([columns, rows]).unwrap_or_else(|| (Place::default(), orientation(&mut tiff)));
+    raster.flip(flips);
+    Ok((raster, place))
+}
+
+/// The first band's no-data value in the `.aux.xml` file that GDAL writes beside one it cannot change.
+fn noted_no_data(xml: &[u8]) -> Option<f64> {
+    let xml = String::from_utf8_lossy(xml);
+    let band = xml.split("<PAMRasterBand band=\"1\"").nth(1)?.split("</PAMRasterBand>").next()?;
+    band.split("<NoDataValue").nth(1)?.split(['>', '<']).nth(1)?.trim().parse().ok()
+}
+
+/// Whether a plain TIFF says that its columns and its rows are stored in reverse.
+fn orientation(tiff: &mut Decoder<impl Read + Seek>) -> [bool; 2] {
+    let corner = tiff.find_tag_unsigned::<u16>(Tag::Orientation).unwrap_or_default();
+    [matches!(corner, Some(2 | 3)), matches!(corner, Some(3 | 4))]
 }
 
 fn channels(tiff: &mut Decoder<impl Read + Seek>, geo: &GeoTags) -> Result<Channels, Error> {
@@ -88,7 +105,7 @@ fn channels(tiff: &mut Decoder<impl Read + Seek>, geo: &GeoTags) -> Result<Chann
         return Err(Error::Unsupported("floats of 8 bits".into()));
     }
     let white = (format == 1).then(|| (u64::MAX >> (64 - colour.bit_depth())) as f64);
-    Ok(Channels { is_colour, white, scale: geo.scale() })
+    Ok(Channels { is_colour, white, is_float: format == 3, scale: geo.scale() })
 }
 
 fn geo_tags(tiff: &mut Decoder<impl Read + Seek>) -> Result<GeoTags, TiffError> {

@@ -1,6 +1,10 @@
 //! Writes small files of each format.
 
-use farvox_worldgen::{Elevation, ElevationReader, ImportError};
+use std::io::{Cursor, Write};
+
+use farvox_worldgen::{Elevation, ElevationReader, ElevationReport, ImportError};
+
+pub type Files<'a> = [(&'a str, Vec<u8>)];
 
 pub fn read(reader: &ElevationReader, name: &str, bytes: &[u8]) -> Result<Elevation, ImportError> {
     let folder = tempfile::tempdir().unwrap();
@@ -8,11 +12,86 @@ pub fn read(reader: &ElevationReader, name: &str, bytes: &[u8]) -> Result<Elevat
     reader.read(folder.path().join(name))
 }
 
+/// Reads a folder that holds `files`.
+pub fn read_folder(
+    reader: &ElevationReader,
+    files: &Files,
+) -> Result<(Elevation, ElevationReport), ImportError> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    reader.read_with_report(folder.path())
+}
+
+/// Reads copies of `file` with a few bytes changed to `likely` or random ones. None may panic.
+pub fn mutate(name: &str, file: &[u8], likely: &[u8], beside: &Files) {
+    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
+    beside.iter().for_each(|(name, bytes)| write(name, bytes));
+    write(name, file);
+    ElevationReader::new().read(folder.path()).unwrap();
+    for _ in 0..std::env::var("FARVOX_FUZZ").map_or(300, |rounds| rounds.parse().unwrap()) {
+        let mut bytes = file.to_vec();
+        for _ in 0..rng.u8(1..4) {
+            let byte = likely.get(rng.usize(..=likely.len())).copied().unwrap_or(rng.u8(..));
+            bytes[rng.usize(..file.len())] = byte;
+        }
+        bytes.truncate(rng.usize(..8 * file.len()));
+        write(name, &bytes);
+        if let Ok(land) = ElevationReader::new().read(folder.path()) {
+            assert!((-20_000..=100_000).contains(&land.ground(1, 1)));
+        }
+    }
+}
+
+pub fn zip(files: &Files) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default().compression_level(Some(1));
+    for (name, bytes) in files {
+        zip.start_file(*name, options).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(bytes).unwrap();
+    gzip.finish().unwrap()
+}
+
+/// An ESRI grid of the `columns` and `rows` of a land whose samples are 20 m apart.
+pub fn asc(
+    [columns, rows]: [std::ops::Range<i32>; 2],
+    height: impl Fn(i32, i32) -> f32,
+) -> Vec<u8> {
+    let (west, south) = (500_000 + 20 * columns.start, 4_000_000 - 20 * rows.end);
+    let mut text = format!("ncols {}\nnrows {}\n", columns.len(), rows.len());
+    text += &format!("xllcorner {west}\nyllcorner {south}\ncellsize 20\n");
+    for row in rows {
+        text.extend(columns.clone().map(|column| format!("{} ", height(column, row))));
+        text.push('\n');
+    }
+    text.into()
+}
+
 /// The rounded heights of a file, row after row.
 pub fn heights(reader: ElevationReader, bytes: &[u8]) -> Vec<i32> {
-    let land = read(&reader.with_spacing(1.0), "file", bytes).unwrap();
+    samples(&read(&reader.with_spacing(1.0), "file", bytes).unwrap())
+}
+
+/// The rounded height of each sample, row after row.
+pub fn samples(land: &Elevation) -> Vec<i32> {
     let [columns, rows] = land.size().map(|len| len as i32);
-    (0..columns * rows).map(|i| land.ground(i % columns, i / columns)).collect()
+    (0..columns * rows).map(|i| sample(land, i % columns, i / columns)).collect()
+}
+
+pub fn sample(land: &Elevation, column: i32, row: i32) -> i32 {
+    let block = (land.spacing() * farvox::glam::IVec2::new(column, row).as_dvec2()).as_ivec2();
+    land.ground(block.x, block.y)
 }
 
 /// A PNG of one row.
@@ -71,7 +150,17 @@ impl Tiff {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        let mut file = b"MM\0*....".to_vec();
+        Self::pages(std::slice::from_ref(self))
+    }
+
+    /// One file of several images.
+    pub fn pages(images: &[Self]) -> Vec<u8> {
+        images.iter().fold(b"MM\0*....".to_vec(), |file, image| image.appended(file))
+    }
+
+    /// `file` ends with the place for the offset of this image's directory.
+    fn appended(&self, mut file: Vec<u8>) -> Vec<u8> {
+        let link = file.len() - 4;
         let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
         for chunk in &self.chunks {
             offsets.push(if chunk.is_empty() { 0 } else { file.len() as u32 });
@@ -108,7 +197,7 @@ impl Tiff {
             directory.extend(bytes);
         }
         let at = (file.len() as u32).to_be_bytes();
-        file[4..8].copy_from_slice(&at);
+        file[link..link + 4].copy_from_slice(&at);
         [file, directory, vec![0; 4]].concat()
     }
 }

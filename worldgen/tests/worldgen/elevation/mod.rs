@@ -1,10 +1,15 @@
 //! Real places: the files that are read, the land that they make, and its place in a saved world.
 
+mod archives;
 mod files;
 mod formats;
+mod grids;
 mod land;
+mod paged;
+mod quirks;
 mod refusals;
 mod saved;
+mod tiles;
 
 use farvox_worldgen::{Elevation, ElevationReader};
 

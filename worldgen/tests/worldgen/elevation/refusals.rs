@@ -7,7 +7,7 @@ use png::ColorType;
 
 use super::files::{Tiff, Value, png, read};
 
-fn assert_refused(
+pub fn assert_refused(
     reader: &ElevationReader,
     name: &str,
     bytes: &[u8],
@@ -38,7 +38,8 @@ fn bad_files_are_refused_with_their_cause() {
     let planes = planes.shorts(277, &[2]).shorts(284, &[2]);
     for (name, bytes, kind, word) in [
         ("empty.png", vec![], WrongFormat, "not a PNG"),
-        ("tile.hgt.zip", b"PK\x03\x04".to_vec(), WrongFormat, "unpack"),
+        ("tile.hgt.zip", b"PK\x03\x04".to_vec(), Damaged, "Zip"),
+        ("tile.7z", b"7z".to_vec(), WrongFormat, "unpack"),
         ("N44W072.hgt", vec![0; 2 * 1200 * 1200], Damaged, "2880000 bytes"),
         ("void.hgt", [0x80, 0].repeat(1201 * 1201), Empty, "void"),
         ("vast.png", boastful_png(1 << 30), TooLarge, "1073741824 × 1073741824"),

@@ -65,3 +65,17 @@ fn attachment_is_read_as_specified_and_a_mutated_one_never_panics() {
         }
     }
 }
+
+#[test]
+fn world_of_the_first_release_has_the_land_that_its_samples_make_today() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old");
+    std::fs::write(&path, include_bytes!("../worlds/format-1-elevation.farvox")).unwrap();
+    let save = Save::open_read_only(&path).unwrap();
+    let (old, saved) = (Elevation::load(&save).unwrap(), save.identity().unwrap());
+    let new = land(24, 30.0, |x, z| {
+        (300 - 20 * (x - 12).abs().max((z - 12).abs()) + (24 * z + x) * 7 % 11) as f32
+    });
+    assert_eq!((saved.version(), &old.identity(), &new.identity()), (1, saved, saved));
+    super::tiles::assert_same_voxels(&old, &new, &mut Rng::with_seed(1));
+}
