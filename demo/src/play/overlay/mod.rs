@@ -109,7 +109,7 @@ impl Overlay {
         let taken = match event {
             WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => on_pane,
             WindowEvent::KeyboardInput { .. } => {
-                self.search.is_some() || context.text_edit_focused()
+                self.search.is_some() || context.wants_keyboard_input()
             }
             _ => {
                 if let WindowEvent::CursorMoved { position, .. } = event {
@@ -152,9 +152,9 @@ impl Overlay {
         context.set_zoom_factor(((fit * 20.0 + 0.01).floor() / 20.0).clamp(LEAST_ZOOM, 1.0));
         let mut draft = self.draft.take().unwrap_or_else(|| subject.options.clone());
         let mut held = false;
-        let mut output = context.run_ui(self.input.take_egui_input(window), |ui| {
+        let mut output = context.run(self.input.take_egui_input(window), |context| {
             if subject.pilot.view.mode != Mode::Holes {
-                held = self.windows(ui.ctx(), &mut subject, &mut draft);
+                held = self.windows(context, &mut subject, &mut draft);
             }
         });
         self.painter.update_textures(output.textures_delta)?;

@@ -4,13 +4,11 @@ use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
 use egui::{ClippedPrimitive, ColorImage, ImageData, TextureId, TexturesDelta, epaint::ImageDelta};
-use egui_ash_renderer::{
-    DynamicRendering, Options, RenderMode, Renderer, allocator::DefaultAllocator,
-};
+use egui_ash_renderer::{DynamicRendering, Options, Renderer};
 use farvox_render_vk::{Gpu, TargetFormat, ash::vk};
 
 pub struct Painter {
-    renderer: Renderer<DefaultAllocator>,
+    renderer: Renderer,
     /// For uploading textures.
     pool: vk::CommandPool,
     /// Textures that the last frame was the last to use.
@@ -25,7 +23,6 @@ impl Painter {
         let target = DynamicRendering {
             color_attachment_format: format,
             depth_attachment_format: Some(farvox_render_vk::Renderer::DEPTH_FORMAT),
-            stencil_attachment_format: None,
         };
         let options = Options {
             in_flight_frames: crate::graphics::FRAMES_IN_FLIGHT,
@@ -36,7 +33,7 @@ impl Painter {
             instance,
             physical,
             device.clone(),
-            RenderMode::DynamicRendering(target),
+            target,
             options,
         )?;
         let info =
@@ -46,27 +43,23 @@ impl Painter {
         Ok(Self { renderer, pool, spent: Vec::new(), images: HashMap::new(), gpu: gpu.clone() })
     }
 
-    pub fn update_textures(&mut self, mut delta: TexturesDelta) -> Result<()> {
-        let (set, free) = (std::mem::take(&mut delta.set), std::mem::take(&mut delta.free));
+    pub fn update_textures(&mut self, TexturesDelta { set, free }: TexturesDelta) -> Result<()> {
         if !set.is_empty() || !self.spent.is_empty() {
             // Frames in flight read them. It is rare: only a new glyph changes a texture.
             self.gpu.wait_idle()?;
         }
         for id in self.spent.drain(..) {
             self.images.remove(&id);
-            self.renderer.free_texture(id)?;
+            self.renderer.free_textures(&[id])?;
         }
         self.spent.extend(free);
-        for (id, changes) in set {
-            for change in changes {
-                let image = self.images.entry(id).or_default();
-                patch(image, &change);
-                // egui-ash-renderer patches an image from the undefined layout, which lets a driver
-                // discard the rest of it, so it is only ever given whole images.
-                let whole = ImageDelta::full(image.clone(), change.options);
-                self.gpu
-                    .with_queue(|queue| self.renderer.set_texture(queue, self.pool, id, &whole))?;
-            }
+        for (id, change) in set {
+            let image = self.images.entry(id).or_default();
+            patch(image, &change);
+            // egui-ash-renderer patches an image from the undefined layout, which lets a driver
+            // discard the rest of it, so it is only ever given whole images.
+            let whole = [(id, ImageDelta::full(image.clone(), change.options))];
+            self.gpu.with_queue(|queue| self.renderer.set_textures(queue, self.pool, &whole))?;
         }
         Ok(())
     }

@@ -124,5 +124,5 @@ pub fn controls(ui: &mut Ui, draft: &mut Options, pilot: &mut Pilot) -> bool {
     choice(ui, &mut view.culling, CULLINGS);
     ui.checkbox(&mut view.wireframe, "wireframe");
     ui.checkbox(&mut view.frozen_culling, "freeze culling");
-    sliders.iter().any(|slider| slider.dragged()) || ui.ctx().text_edit_focused()
+    sliders.iter().any(|slider| slider.dragged()) || ui.ctx().wants_keyboard_input()
 }
