@@ -11,10 +11,37 @@ use rusqlite::{ErrorCode, ffi};
 /// Every statement here is valid on an intact file, so one that SQLite rejects has met damage.
 pub fn is_damage(error: &rusqlite::Error) -> bool {
     use ErrorCode::*;
+    is_past_the_end(error)
+        || matches!(
+            error.sqlite_error_code(),
+            None | Some(DatabaseCorrupt | NotADatabase | Unknown | TooBig | ConstraintViolation)
+        )
+}
+
+/// SQLite calls it an I/O error when the file ends within a long value, though no read has failed.
+pub fn is_past_the_end(error: &rusqlite::Error) -> bool {
+    extended_code(error) == Some(ffi::SQLITE_IOERR_SHORT_READ)
+}
+
+/// Whether the system has refused to change a file. A read meets that too, if it first has to roll
+/// back a write that failed.
+pub fn is_refused_write(error: &rusqlite::Error) -> bool {
+    use ffi::*;
     matches!(
-        error.sqlite_error_code(),
-        None | Some(DatabaseCorrupt | NotADatabase | Unknown | TooBig | ConstraintViolation)
+        extended_code(error),
+        Some(
+            SQLITE_FULL
+                | SQLITE_IOERR_WRITE
+                | SQLITE_IOERR_FSYNC
+                | SQLITE_IOERR_DIR_FSYNC
+                | SQLITE_IOERR_TRUNCATE
+                | SQLITE_IOERR_DELETE
+        )
     )
+}
+
+pub fn extended_code(error: &rusqlite::Error) -> Option<std::ffi::c_int> {
+    error.sqlite_error().map(|error| error.extended_code.get())
 }
 
 /// Runs `statements`. Their error is damage only if no system call failed meanwhile.

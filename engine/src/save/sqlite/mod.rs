@@ -5,6 +5,7 @@
 //! time, and while there are any, the writer copies each value that it replaces to the table `kept`.
 
 mod damage;
+mod file_id;
 mod header;
 mod locks;
 mod reader;
@@ -161,6 +162,10 @@ fn check(connection: &Connection) -> rusqlite::Result<Vec<String>> {
 
 /// Adds what is known to be wrong with the file to an error in reading it.
 fn explain(error: rusqlite::Error, problem: Option<&String>) -> io::Error {
+    if damage::is_refused_write(&error) {
+        let action = "undo a write to the world that was cut short";
+        return io::Error::other(SaveError::io(action, to_io(error)));
+    }
     let error = to_io(error);
     match problem {
         Some(problem) => io::Error::new(error.kind(), format!("{error}; {problem}")),
@@ -169,6 +174,9 @@ fn explain(error: rusqlite::Error, problem: Option<&String>) -> io::Error {
 }
 
 fn to_io(error: rusqlite::Error) -> io::Error {
+    if damage::is_past_the_end(&error) {
+        return io::Error::new(io::ErrorKind::InvalidData, "the file ends within it");
+    }
     let (kind, advice) = match error.sqlite_error_code() {
         _ if is_damage(&error) => (io::ErrorKind::InvalidData, ""),
         Some(ErrorCode::DatabaseBusy) => (io::ErrorKind::WouldBlock, " by another program"),

@@ -73,10 +73,8 @@ impl Reader {
         let mut recoveries = 0;
         loop {
             let result = self.connection.unchecked_transaction().and_then(|_within| read(self));
-            let code = result.as_ref().err().and_then(|error| error.sqlite_error());
-            if code.is_none_or(|code| code.extended_code.get() != ffi::SQLITE_READONLY_ROLLBACK)
-                || recoveries == MAX_RECOVERIES
-            {
+            let code = result.as_ref().err().and_then(super::damage::extended_code);
+            if code != Some(ffi::SQLITE_READONLY_ROLLBACK) || recoveries == MAX_RECOVERIES {
                 return result.map_err(|error| super::explain(error, self.problem.as_ref()));
             }
             recoveries += 1;

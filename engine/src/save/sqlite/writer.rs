@@ -7,8 +7,8 @@ use std::{fs, io, thread};
 use rusqlite::{Connection, OpenFlags};
 
 use super::{
-    COUNT, JOURNAL, beside, cannot_open, end, header, locks::Lock, run, salvage::Salvage, to_io,
-    with_errno_check,
+    COUNT, JOURNAL, beside, cannot_open, end, file_id::FileId, header, locks::Lock, run,
+    salvage::Salvage, to_io, with_errno_check,
 };
 use crate::{
     model::{SaveError, SaveErrorKind},
@@ -46,10 +46,12 @@ pub enum Mode {
 }
 
 pub struct Writer {
-    /// `None` until a new world's first write. Between writes it holds SQLite's reserved lock, which
-    /// keeps out a writer that came by another name for the file.
+    /// Between writes it holds SQLite's reserved lock, which keeps out a writer that came by another
+    /// name for the file. It is closed while the file is replaced, and opened when next needed.
     connection: Option<Connection>,
     path: PathBuf,
+    /// `None` until a new world's first write.
+    file: Option<FileId>,
     count: i64,
     /// The last write failed, though it may have reached the disk.
     unconfirmed: bool,
@@ -58,6 +60,8 @@ pub struct Writer {
     problems: Vec<String>,
     salvage: Salvage,
     replaced: ReplacementNotice,
+    /// Puts one file in another's place. Tests give it the rules of other systems.
+    pub(in crate::save) rename: fn(&Path, &Path) -> io::Result<()>,
     _lock: Lock,
 }
 
@@ -82,12 +86,14 @@ impl Writer {
         let mut writer = Self {
             connection: None,
             path,
+            file: None,
             count: 0,
             unconfirmed: false,
             next_write: start,
             problems: Vec::new(),
             salvage: Salvage::default(),
             replaced: ReplacementNotice::default(),
+            rename: |from, to| fs::rename(from, to),
             _lock: lock,
         };
         match (mode, writer.path.symlink_metadata().map_err(|error| error.kind())) {
@@ -103,7 +109,7 @@ impl Writer {
     }
 
     pub fn is_new(&self) -> bool {
-        self.connection.is_none()
+        self.file.is_none()
     }
 
     /// Where the writer reports that it has replaced the file.
@@ -129,8 +135,25 @@ impl Writer {
             run(&connection, "BEGIN IMMEDIATE").map_err(fail)?;
             super::set_busy_handler(&mut connection).map_err(fail)?;
         }
-        (self.count, self.problems) = (count, problem.into_iter().collect());
-        (self.connection, self.salvage) = (Some(connection), Salvage::default());
+        self.file = Some(FileId::of(path).map_err(|error| cannot_open(path, error))?);
+        (self.connection, self.count) = (Some(connection), count);
+        if let Some(problem) = problem {
+            self.problems = vec![problem];
+        }
+        Ok(())
+    }
+
+    /// Fails if the path no longer names the world's file.
+    fn confirm_file(&self) -> io::Result<()> {
+        self.file.map_or(Ok(()), |file| file.confirm(&self.path))
+    }
+
+    /// Opens the connection again, if there is a file and it is closed.
+    fn reconnect(&mut self) -> io::Result<()> {
+        if self.connection.is_none() && self.file.is_some() {
+            self.confirm_file()?;
+            self.connect().map_err(io::Error::other)?;
+        }
         Ok(())
     }
 
@@ -141,28 +164,55 @@ impl Writer {
         let new = tempfile::TempPath::try_from_path(new)?;
         let old = self.connection.as_ref().map(|old| (old, &self.salvage));
         with_errno_check(|| build(&new, old, batch, self.count.wrapping_add(1))).map_err(to_io)?;
+        let file = FileId::of(&new)?;
+        // The copy may have taken long.
+        self.confirm_file()?;
         // The journal of the file that had this name would be rolled back into this one.
         remove_any(&beside(path, JOURNAL))?;
-        if old.is_some() {
-            fs::set_permissions(&new, path.metadata()?.permissions())?;
-            let kept = beside(path, DAMAGED);
-            let old_file = match fs::hard_link(path, &kept) {
-                Ok(()) => format!("is kept as {}", kept.display()),
-                Err(error) => format!("could not be kept as {}: {error}", kept.display()),
-            };
-            new.persist(path)?;
-            let message = format!(
-                "{} was malformed, so the world has been saved in a new file of that name, with \
-                 all that could be read; check it. The old file {old_file}",
-                path.display()
-            );
-            self.replaced.post(SaveError::new(SaveErrorKind::Replaced, message));
-        } else {
+        if self.is_new() {
             new.persist_noclobber(path)?;
+        } else if let Err(error) = self.swap_in(&new) {
+            // If this fails too, the next read or write says why.
+            _ = self.reconnect();
+            return Err(error);
         }
+        (self.file, self.problems, self.salvage) = (Some(file), Vec::new(), Salvage::default());
         // Some systems cannot sync a folder; SQLite too goes on without.
-        _ = path.parent().map(|folder| fs::File::open(folder)?.sync_all());
-        self.connect().map_err(io::Error::other)
+        _ = self.path.parent().map(|folder| fs::File::open(folder)?.sync_all());
+        self.reconnect()
+    }
+
+    /// Closes the damaged file, and puts `new` in its place.
+    fn swap_in(&mut self, new: &Path) -> io::Result<()> {
+        let (path, kept) = (&self.path, beside(&self.path, DAMAGED));
+        fs::set_permissions(new, path.metadata()?.permissions())?;
+        // Windows renames nothing over a file that SQLite has open.
+        self.connection = None;
+        // An earlier try may have left the link.
+        let linked = fs::hard_link(path, &kept).or_else(|error| {
+            let is_linked = kept.symlink_metadata().is_ok_and(|found| found.is_file())
+                && same_file::is_same_file(path, &kept).unwrap_or(false);
+            is_linked.then_some(()).ok_or(error)
+        });
+        if let Err(error) = (self.rename)(new, path) {
+            _ = linked.and_then(|()| fs::remove_file(&kept));
+            return Err(io::Error::other(format!(
+                "{} is malformed, and a new file cannot take its place: {error}; close any other \
+                 program that has it open",
+                path.display()
+            )));
+        }
+        let old_file = match linked {
+            Ok(()) => format!("is kept as {}", kept.display()),
+            Err(error) => format!("could not be kept as {}: {error}", kept.display()),
+        };
+        let message = format!(
+            "{} was malformed, so the world has been saved in a new file of that name, with all \
+             that could be read; check it. The old file {old_file}",
+            path.display()
+        );
+        self.replaced.post(SaveError::new(SaveErrorKind::Replaced, message));
+        Ok(())
     }
 
     fn update(&mut self, connection: &Connection, batch: &Batch) -> io::Result<()> {
@@ -178,7 +228,7 @@ impl Writer {
             return Err(io::Error::other(SaveError::new(SaveErrorKind::Locked, message)));
         }
         (self.count, self.unconfirmed) = (count, true);
-        let reader = Lock::latest_reader(&self.path);
+        let reader = Lock::latest_reader(&self.path, count);
         with_errno_check(|| apply(connection, batch, count.wrapping_add(1), reader))
             .map_err(to_io)?;
         (self.count, self.unconfirmed) = (count.wrapping_add(1), false);
@@ -187,24 +237,27 @@ impl Writer {
     }
 
     fn read<T: Default>(
-        &self,
-        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+        &mut self,
+        read: impl FnOnce(&Connection, &Salvage) -> rusqlite::Result<T>,
     ) -> io::Result<T> {
-        let found = self.connection.as_ref().map_or(Ok(T::default()), read);
+        self.reconnect()?;
+        let found = self.connection.as_ref().map_or(Ok(T::default()), |it| read(it, &self.salvage));
         found.map_err(|error| super::explain(error, self.problems.first()))
     }
 }
 
 impl Storage for Writer {
     fn get(&mut self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        self.read(|connection| self.salvage.get(connection, key))
+        self.read(|connection, salvage| salvage.get(connection, key))
     }
 
     fn has_prefix(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        self.read(|connection| self.salvage.has_prefix(connection, prefix))
+        self.read(|connection, salvage| salvage.has_prefix(connection, prefix))
     }
 
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        self.reconnect()?;
+        self.confirm_file()?;
         let intact = self.problems.is_empty() && !self.salvage.has_met_damage();
         let Some(connection) = self.connection.take_if(|_| intact) else {
             return self.replace(batch);
@@ -214,13 +267,15 @@ impl Storage for Writer {
         self.connection = Some(connection);
         match result {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => self.replace(batch),
-            result => result,
+            // SQLite calls a file read-only that is moved just before it writes.
+            Err(error) => self.confirm_file().and(Err(error)),
+            Ok(()) => Ok(()),
         }
     }
 
     fn check(&mut self) -> io::Result<Vec<String>> {
         if self.problems.is_empty() {
-            self.problems = self.read(super::check)?;
+            self.problems = self.read(|connection, _| super::check(connection))?;
         }
         Ok(self.problems.clone())
     }

@@ -11,7 +11,8 @@ use super::*;
 /// A world file with `count` random changes, in a folder of its own.
 pub fn world(count: usize) -> (TempDir, PathBuf, Model) {
     let (folder, mut model) = (tempfile::tempdir().unwrap(), Model::new());
-    let path = folder.path().join("my wörld?mode=memory");
+    let path =
+        folder.path().join(if cfg!(windows) { "my wörld" } else { "my wörld?mode=memory" });
     save(&open(Save::create(&path)).unwrap(), change(&mut Rng::with_seed(1), &mut model, count));
     (folder, path, model)
 }
@@ -19,10 +20,15 @@ pub fn world(count: usize) -> (TempDir, PathBuf, Model) {
 /// The name and the bytes of every file in `folder`.
 pub fn contents(folder: &TempDir) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+    // Windows refuses to read a writer's lock, which is empty.
+    let read = |path: &Path| match path.metadata().unwrap().len() {
+        0 => Vec::new(),
+        _ => fs::read(path).unwrap(),
+    };
+    paths.map(|path| (path.clone(), read(&path))).collect()
 }
 
-fn sql(path: &Path, statements: &str) {
+pub fn sql(path: &Path, statements: &str) {
     Connection::open(path).unwrap().execute_batch(statements).unwrap();
 }
 
@@ -169,7 +175,7 @@ fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
 
 /// How many records of a damaged file cannot be read, if it opens. None may be wrong, and reading
 /// may not change the file.
-fn count_unreadable(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize> {
+pub fn count_unreadable(path: &Path, bytes: &[u8], model: &Model, write: bool) -> Option<usize> {
     use SaveErrorKind::*;
     fs::write(path, bytes).unwrap();
     let archive =

@@ -1,12 +1,16 @@
 //! The archive against a plain map, on storages that are slow, failing or damaged.
 
 mod archive;
+#[cfg(feature = "sqlite")]
+mod cuts;
 mod entries;
 #[cfg(feature = "sqlite")]
 mod file;
 #[cfg(all(feature = "sqlite", unix))]
 mod processes;
 mod views;
+#[cfg(feature = "sqlite")]
+mod writer;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;

@@ -63,6 +63,26 @@ fn a_file_that_cannot_grow_keeps_what_it_had_and_takes_the_edits_once_it_can() {
     archive.wait_saved(EditId(1)).unwrap();
 }
 
+#[test]
+fn a_read_that_cannot_undo_a_refused_write_blames_the_write() {
+    let Some(path) = std::env::var_os(WORLD) else {
+        let (_folder, path, model) = world(200);
+        // Room for the journal, but not to write the end of the file, nor so to roll that back.
+        let limit = fs::metadata(&path).unwrap().len() / 512 / 2;
+        passes(child(&format!("trap '' XFSZ; ulimit -S -f {limit}"), &path));
+        return assert_holds(&open(Save::open(&path)).unwrap(), &model);
+    };
+    let mut save = Save::open(&path).unwrap();
+    let mut disk = lock(&save.disk);
+    let mut update = disk.begin();
+    update.set_attachment("note", &[1; 99]);
+    assert!(disk.write(&update.finish().unwrap()).is_err());
+    let error = disk.verify().unwrap_err();
+    assert!(error.to_string().starts_with("could not undo a write"), "{error}");
+    drop(disk);
+    assert_eq!(kind(save.set_attachment("note", [1])), SaveErrorKind::Io);
+}
+
 /// Commit number `n` of a writer that never stops. Its first record says `n`.
 fn step(n: u64, model: &mut Model) -> Changes {
     let mut changes = change(&mut Rng::with_seed(n), model, 8);
