@@ -5,7 +5,7 @@
 #[non_exhaustive]
 pub enum Error {
     /// A setting is outside its limits.
-    #[error("{setting} is {value}; choose a value from {min} to {max}")]
+    #[error("{setting} is {}; choose a value from {min} to {max}", clamped(*value))]
     #[non_exhaustive]
     OutOfRange {
         /// The setting's name.
@@ -57,7 +57,7 @@ pub enum Error {
         position: glam::IVec3,
     },
     /// An edit reaches too many chunks.
-    #[error("the edit reaches {chunks} chunks, and the limit is {limit}; split it")]
+    #[error("the edit reaches {} chunks, and the limit is {limit}; split it", clamped(*chunks))]
     #[non_exhaustive]
     EditTooLarge {
         /// How many it reaches, clamped to the range of `u64`.
@@ -99,6 +99,11 @@ pub enum Error {
         /// What it said.
         cause: String,
     },
+}
+
+/// A count that stops at the largest `u64`.
+fn clamped(count: u64) -> String {
+    if count == u64::MAX { "over 10^19".into() } else { count.to_string() }
 }
 
 pub(crate) fn within(setting: &'static str, value: u64, min: u64, max: u64) -> Result<u64, Error> {
