@@ -17,7 +17,8 @@ pub fn run(options: &Options, repair: bool) -> Result<()> {
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     if repair {
         upgrade::if_needed(&editor)?;
-        files::print(&format!("nodes rebuilt: {}", editor.repair()?))?;
+        let count = editor.upgraded_nodes() + editor.repair()?;
+        files::print(&format!("nodes rebuilt: {count}"))?;
         warn(&editor);
     }
     let faults = editor.check()?;

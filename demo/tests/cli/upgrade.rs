@@ -9,7 +9,9 @@ use std::{
     time::Instant,
 };
 
-use farvox::Save;
+use farvox::{Editor, Save};
+use farvox_jobs::Pool;
+use farvox_worldgen::Void;
 
 use crate::{
     import::{pillar, region},
@@ -46,6 +48,7 @@ fn sample(folder: &Folder) -> (String, [Option<Vec<u8>>; 2]) {
 fn assert_recovers(folder: &Folder, expected: &(String, [Option<Vec<u8>>; 2])) {
     folder.succeeds("check --world w");
     assert!(sample(folder) == *expected);
+    folder.succeeds("edit --world w set 0,90000,0 air");
     assert_eq!(folder.words("check --repair --world w"), "nodes rebuilt: 0 w is sound");
     assert!(sample(folder) == *expected);
     assert_eq!((version(folder), folder.listing().len()), (2, 1));
@@ -94,6 +97,16 @@ fn commands_that_write_upgrade_once_and_show_progress() {
         assert!(!run().1.contains("upgrad"), "{command}");
         folder.succeeds("check --world w");
     }
+}
+
+#[test]
+fn repair_counts_the_nodes_of_its_upgrade_as_the_library_does() {
+    let (folder, pool) = (with_old_world("minecraft"), Pool::builder().build().unwrap());
+    let save = Save::open(folder.path("w")).unwrap();
+    let count = Editor::open(Void, Some(save), &pool).unwrap().repair().unwrap();
+    assert!(count > 0);
+    let out = with_old_world("minecraft").words("check --repair --world w");
+    assert_eq!(out, format!("nodes rebuilt: {count} w is sound"));
 }
 
 #[test]

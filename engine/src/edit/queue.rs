@@ -68,6 +68,8 @@ pub(crate) struct QueueState {
     pub(super) failure: Option<Error>,
     /// The share of an upgrade that is done, while the world needs one.
     pub(super) upgraded: Option<f32>,
+    /// The nodes that its steps have rewritten or removed.
+    pub(super) upgraded_nodes: usize,
     is_asleep: bool,
     is_closed: bool,
 }

@@ -62,6 +62,12 @@ impl Editor {
         self.queue.state().upgraded
     }
 
+    /// How many nodes this editor has rewritten or removed in an [upgrade](Self::upgrade). Never
+    /// blocks.
+    pub fn upgraded_nodes(&self) -> usize {
+        self.queue.state().upgraded_nodes
+    }
+
     /// How many steps of an upgrade have been committed.
     pub(crate) fn upgrade_steps(&self) -> u64 {
         self.queue.upgrade_steps.load(Acquire)
@@ -116,11 +122,13 @@ impl EditQueue {
         let changed = updates.iter().filter(|it| !it.reach.is_empty());
         let coarse = changed.map(|it| (it.change.node, it.reach)).collect();
         let format = reached.map_or(Format::Current, |(last, _)| Format::Upgrading { last });
+        let count = updates.len();
         let records = updates.into_iter().map(|it| (it.change.node, it.record));
         self.archive.commit_upgrade(format, records.collect());
 
         let mut state = self.state();
         state.report(damage);
+        state.upgraded_nodes += count;
         if self.keeps_commits {
             // It is no edit, so it has the version of the commit before it.
             let version = state.committed;
