@@ -2,14 +2,17 @@
 
 use std::{
     fs::{self, File, OpenOptions},
-    io::{self, BufWriter, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use farvox_render_vk::Picture;
 
-use crate::cli::{Options, Usage};
+use crate::{
+    cli::{Options, Usage},
+    output,
+};
 
 /// Makes a write past `ulimit -f` fail as one on a full disk does, rather than end the process.
 pub fn survive_size_limits() {
@@ -55,12 +58,9 @@ pub fn check_writable<'a>(
     Ok(())
 }
 
+/// If it fails, `path` is left as it was.
 pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
-        contents(&mut file)?;
-        file.flush()
-    });
-    written.with_context(|| unwritable(path))
+    output::write(path, contents).with_context(|| unwritable(path))
 }
 
 pub fn write_png(path: &Path, picture: &Picture, compression: png::Compression) -> Result<()> {

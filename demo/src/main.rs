@@ -17,6 +17,7 @@ mod graphics;
 mod import;
 mod info;
 mod memory;
+mod output;
 mod play;
 mod progress;
 mod query;

@@ -6,7 +6,7 @@ use farvox_render_vk::GpuBuilder;
 
 use crate::{
     cli::{Options, Shot},
-    files, graphics, progress,
+    files, graphics, output, progress,
     report::{Record, Report},
     scene::{Pace, Scene},
     source::{Access, Source},
@@ -39,6 +39,10 @@ pub fn run(options: &mut Options, shot: &Shot, gpu: &GpuBuilder) -> Result<()> {
     }
     if let Some(path) = &shot.report {
         Report::new(&scene, &record, Some((&gpu, &renderer))).save(path)?;
+    }
+    // Its name would spoil the picture.
+    if output::is_standard_output(&shot.out) {
+        return Ok(());
     }
     files::print(&shot.out.display().to_string())
 }

@@ -10,6 +10,8 @@ mod fly;
 mod heightmap;
 mod import;
 mod nothing_lost;
+#[cfg(unix)]
+mod outputs;
 mod run;
 mod shot;
 mod streams;

@@ -26,6 +26,8 @@ fn commands_finish_with_their_usual_status_whatever_becomes_of_standard_error() 
         fs::write(folder.path("r.9.9.mca"), region(2, "a:b")).unwrap();
         for (status, command) in [
             (0, "import minecraft r.9.9.mca --world w"),
+            (0, "check --repair --world w"),
+            (1, "check --world r.9.9.mca"),
             (1, "edit set 0,0,0 cheese --world w"),
             (2, "edit set 0,0 air --world w"),
             (2, "--no-such-option"),
