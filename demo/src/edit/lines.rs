@@ -12,11 +12,14 @@ pub struct Lines<R> {
     wide: Option<fn([u8; 2]) -> u16>,
     /// The unit before this one; `None` at the start.
     last: Option<u16>,
+    /// The line as it is read, and as text. They are kept for their memory.
+    units: Vec<u16>,
+    text: Vec<u8>,
 }
 
 impl<R: BufRead> Lines<R> {
     pub fn new(reader: R) -> Self {
-        Self { bytes: reader.bytes(), wide: None, last: None }
+        Self { bytes: reader.bytes(), wide: None, last: None, units: Vec::new(), text: Vec::new() }
     }
 
     fn byte(&mut self) -> Result<Option<u8>> {
@@ -35,27 +38,29 @@ impl<R: BufRead> Lines<R> {
         unit.filter(|&unit| self.last.is_some() || unit == 0xFEFF).context(NOT_TEXT).map(Some)
     }
 
-    pub fn read(&mut self) -> Result<Option<String>> {
+    pub fn read(&mut self) -> Result<Option<&str>> {
         const CR: u16 = b'\r' as u16;
         const LF: u16 = b'\n' as u16;
-        let mut units = Vec::with_capacity(64);
+        self.units.clear();
         loop {
             let unit = self.unit()?;
             match (std::mem::replace(&mut self.last, unit), unit) {
                 (Some(CR), Some(LF)) => {}
-                (_, None) if units.is_empty() => return Ok(None),
+                (_, None) if self.units.is_empty() => return Ok(None),
                 (_, None | Some(CR | LF)) => break,
-                (_, Some(unit)) => units.push(unit),
+                (_, Some(unit)) => self.units.push(unit),
             }
-            ensure!(units.len() <= LONGEST_LINE, "it is over {LONGEST_LINE} characters long");
+            ensure!(self.units.len() <= LONGEST_LINE, "it is over {LONGEST_LINE} characters long");
         }
-        let text = match self.wide {
-            Some(_) => String::from_utf16(&units).ok(),
-            None => String::from_utf8(units.iter().map(|&unit| unit as u8).collect()).ok(),
-        };
+        self.text.clear();
+        match self.wide {
+            Some(_) => self.text = String::from_utf16(&self.units).ok().context(NOT_TEXT)?.into(),
+            None => self.text.extend(self.units.iter().map(|&unit| unit as u8)),
+        }
+        let text = str::from_utf8(&self.text).ok();
         // Files that have been joined have a mark at the start of each.
         let text = text.filter(|text| !text.contains('\0')).context(NOT_TEXT)?;
-        Ok(Some(text.trim_start_matches('\u{FEFF}').into()))
+        Ok(Some(text.trim_start_matches('\u{FEFF}')))
     }
 }
 

@@ -1,15 +1,18 @@
 //! `farvox edit`.
 
+mod from_file;
+mod from_pipe;
+mod group;
+mod ledger;
 mod lines;
 mod order;
-mod stream;
 
 use std::{thread, time::Duration};
 
 use anyhow::Result;
 use farvox::{EditId, Editor};
 
-use self::order::Order;
+use self::{ledger::Ledger, order::Order};
 use crate::{
     cli::{Options, Usage},
     progress,
@@ -26,7 +29,7 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     let result = match order {
         Some(order) => one(&mut editor, &order),
-        None => stream::run(&mut editor),
+        None => many(&mut editor),
     };
     let is_blank = editor.saved() == EditId::NONE;
     drop(editor);
@@ -36,8 +39,15 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     result
 }
 
+fn many(editor: &mut Editor) -> Result<()> {
+    let mut ledger = Ledger::default();
+    let follow = if from_file::is_standard_input() { from_file::follow } else { from_pipe::follow };
+    let followed = follow(editor, &mut ledger);
+    ledger.close(editor).and(followed)
+}
+
 fn one(editor: &mut Editor, order: &Order) -> Result<()> {
-    let edit = order.to_edit(editor.blocks(), &mut editor.probe())?;
+    let edit = order.place(editor.blocks(), &mut editor.probe())?.to_edit();
     let receipt = upgrade::with_edit(editor, edit)?;
     let bar = progress::bar("editing", 1000);
     while !bar.is_hidden() && receipt.outcome().is_none() {

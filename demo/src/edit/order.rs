@@ -1,23 +1,32 @@
 //! One edit, as it is typed.
 
-use std::str::FromStr;
+use std::{borrow::Cow, str::FromStr};
 
 use anyhow::{Result, anyhow};
 use farvox::{BlockId, Blocks, Edit, Probe};
+use glam::IVec3;
 
-use crate::cli::{Position, number};
+use crate::cli::{Height, Position, number};
 
 const FORMS: [&str; 3] = ["set X,Y,Z BLOCK", "fill X,Y,Z X,Y,Z BLOCK", "sphere X,Y,Z RADIUS BLOCK"];
 
-enum Shape {
-    Set(Position),
-    Fill(Position, Position),
-    Sphere(Position, f64),
+#[derive(Clone, Copy)]
+enum Shape<P> {
+    Set(P),
+    Fill(P, P),
+    Sphere(P, f64),
 }
 
 pub struct Order {
-    shape: Shape,
+    shape: Shape<Position>,
     block: String,
+}
+
+/// An order whose positions and block have been looked up in a world.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    shape: Shape<IVec3>,
+    block: BlockId,
 }
 
 impl FromStr for Order {
@@ -25,7 +34,11 @@ impl FromStr for Order {
 
     fn from_str(text: &str) -> Result<Self, String> {
         // A position may have spaces around its commas.
-        let text = Vec::from_iter(text.split(',').map(str::trim)).join(",");
+        let text = if text.split(',').any(|part| part.trim().len() < part.len()) {
+            Vec::from_iter(text.split(',').map(str::trim)).join(",").into()
+        } else {
+            Cow::Borrowed(text)
+        };
         let words = Vec::from_iter(text.split_whitespace());
         let at = |word: &str| word.parse().map_err(|why| format!("bad position {word:?}: {why}"));
         let verb = words.first().copied().unwrap_or_default().to_lowercase();
@@ -54,13 +67,51 @@ impl FromStr for Order {
 }
 
 impl Order {
-    pub fn to_edit(&self, blocks: &Blocks, probe: &mut Probe) -> Result<Edit> {
+    /// `None` if the line is blank or a comment.
+    pub fn from_line(text: &str) -> Result<Option<Self>> {
+        let is_edit = text.trim_start().chars().next().is_some_and(|first| first != '#');
+        is_edit.then(|| text.parse()).transpose().map_err(anyhow::Error::msg)
+    }
+
+    /// Whether its place depends on the edits before it.
+    pub fn reads_the_world(&self) -> bool {
+        let is_relative = |at: Position| matches!(at.y, Height::AboveGround(_));
+        match self.shape {
+            Shape::Set(at) | Shape::Sphere(at, _) => is_relative(at),
+            Shape::Fill(from, to) => is_relative(from) || is_relative(to),
+        }
+    }
+
+    pub fn place(&self, blocks: &Blocks, probe: &mut Probe) -> Result<Placed> {
         let block = find(blocks, &self.block)?;
-        Ok(match self.shape {
-            Shape::Set(position) => Edit::set(position.block(probe)?, block),
-            Shape::Fill(from, to) => Edit::fill(from.block(probe)?, to.block(probe)?, block),
-            Shape::Sphere(centre, radius) => Edit::sphere(centre.block(probe)?, radius, block),
-        })
+        let shape = match self.shape {
+            Shape::Set(position) => Shape::Set(position.block(probe)?),
+            Shape::Fill(from, to) => Shape::Fill(from.block(probe)?, to.block(probe)?),
+            Shape::Sphere(centre, radius) => Shape::Sphere(centre.block(probe)?, radius),
+        };
+        Ok(Placed { shape, block })
+    }
+}
+
+impl Placed {
+    pub fn to_edit(self) -> Edit {
+        match self.shape {
+            Shape::Set(position) => Edit::set(position, self.block),
+            Shape::Fill(from, to) => Edit::fill(from, to, self.block),
+            Shape::Sphere(centre, radius) => Edit::sphere(centre, radius, self.block),
+        }
+    }
+
+    /// The lowest and the highest corner of the box around it.
+    pub fn bounds(self) -> [IVec3; 2] {
+        match self.shape {
+            Shape::Set(position) => [position; 2],
+            Shape::Fill(from, to) => [from.min(to), from.max(to)],
+            Shape::Sphere(centre, radius) => {
+                let reach = IVec3::splat(radius as i32);
+                [centre.saturating_sub(reach), centre.saturating_add(reach)]
+            }
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! `farvox edit`, `query` and `--world`.
 
 use std::{
+    collections::HashMap,
     fs,
     io::{Write, pipe},
     process::Command,
@@ -79,14 +80,17 @@ fn bad_line_is_named_and_only_those_before_it_are_saved() {
         (b"set 1,NaN,0 stone", "1,NaN,0"),
         (b"sphere 1,0,0 -1 stone", "radius"),
         (b"fill 1,0,0 999999,999999,999999 stone", "chunks"),
+        (b"sphere 1073741824,0,0 5 stone", "outside the world"),
         (b"set 1,0,0 st\xF6ne", "UTF-8"),
     ] {
-        let folder = Folder::new();
-        let input = [b"set 0,0,0 sand\n\n", line, b"\nset 2,0,0 sand\n"].concat();
-        let (out, error) = ends_with(1, &mut folder.fed(&format!("{FLAT} -"), &input));
-        assert!(error.contains("line 3") && error.contains(complaint), "{error}");
-        assert_eq!(out.lines().last(), Some("saved 2"));
-        assert_eq!(folder.words("query block 0,0,0 1,0,0 2,0,0 --world w"), "sand air air");
+        for feed in [Folder::fed, Folder::piped] {
+            let folder = Folder::new();
+            let input = [b"set 0,0,0 sand\n\n", line, b"\nset 2,0,0 sand\nnonsense"].concat();
+            let (out, error) = ends_with(1, &mut feed(&folder, &format!("{FLAT} -"), &input));
+            assert!(error.contains("line 3") && error.contains(complaint), "{error}");
+            assert_eq!(out.lines().last(), Some("saved 2"));
+            assert_eq!(folder.words("query block 0,0,0 1,0,0 2,0,0 --world w"), "sand air air");
+        }
     }
 
     let (folder, (reader, mut writer)) = (Folder::new(), pipe().unwrap());
@@ -97,11 +101,55 @@ fn bad_line_is_named_and_only_those_before_it_are_saved() {
 }
 
 #[test]
+fn lines_of_a_file_and_of_a_pipe_are_applied_in_order() {
+    let (mut rng, mut text) = (fastrand::Rng::with_seed(2), String::new());
+    let mut model = HashMap::new();
+    for _ in 0..150 {
+        let name = ["sand", "snow", "air"][rng.usize(..3)];
+        let [x, y, z] = [rng.i32(-2..2), rng.i32(0..40), rng.i32(-2..2)];
+        let column = model.iter().filter(|&(&(a, _, c), &it)| (a, c) == (x, z) && it != "air");
+        let top = column.map(|(at, _)| at.1 + 1).max().unwrap_or(0);
+        let (line, heights) = match rng.u8(..8) {
+            0 => (format!("set {x},~0,{z} {name}\n"), top..top + 1),
+            1 => ("# a note\n".into(), 0..0),
+            2..5 => (format!("set {x},{y},{z} {name}\n"), y..y + 1),
+            _ => (format!("fill {x},{},{z} {x},{y},{z} {name}\n", y + 9), y..y + 10),
+        };
+        text += &line;
+        model.extend(heights.map(|y| ((x, y, z), name)));
+    }
+    let places = Vec::from_iter(model.keys().map(|(x, y, z)| format!("{x},{y},{z}"))).join(" ");
+    for feed in [Folder::fed, Folder::piped] {
+        let folder = Folder::new();
+        let (out, _) = ends_with(0, &mut feed(&folder, &format!("{FLAT} -"), text.as_bytes()));
+        assert_eq!(out.lines().last(), Some("saved 150"));
+        let names = folder.succeeds(&format!("query block --world w {places}"));
+        assert!(names.lines().eq(model.values().copied()));
+    }
+}
+
+#[test]
+fn lines_of_a_file_are_saved_together_unless_they_reach_too_far_for_one_edit() {
+    let folder = Folder::new();
+    let edit = |text: String| {
+        ends_with(0, &mut folder.fed("edit --world w --generator void -", text.as_bytes())).0
+    };
+    let sets = (0..20_000).map(|n| format!("set {},{},0 stone\n", n % 200, n / 200));
+    assert_eq!(edit(sets.collect()), "saved 20000\n");
+    // Each of these has 15,625 chunks.
+    let fills = (1..=9).map(|n| format!("fill {},0,0 {},799,799 air\n", 800 * n, 800 * n + 799));
+    let out = edit(String::from_iter(fills) + "set 900,0,0 stone");
+    assert_eq!(out.lines().last(), Some("saved 10"));
+    assert_eq!(folder.words("query block --world w 199,99,0 900,0,0"), "stone stone");
+}
+
+#[test]
 fn refused_command_neither_makes_nor_changes_a_file() {
     let folder = Folder::new();
     let edits = [
         (1, "edit set 0,0,0 cheese", "cheese"),
         (1, "edit sphere 0,0,0 1000000 air", "chunks"),
+        (1, "edit fill -1e9,-1e9,-1e9 1e9,1e9,1e9 air", "over 10^19 chunks"),
         (2, "edit set 0,0 stone", "X,Y,Z"),
         (2, "edit set 0,0,2000000000 stone", "inside the world"),
         (2, "edit fill 0,0,0 stone", "fill X,Y,Z X,Y,Z BLOCK"),

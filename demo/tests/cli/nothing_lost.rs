@@ -148,6 +148,12 @@ fn damaged_file_gives_the_right_blocks_or_names_the_damage() {
     for command in ["query block 16,16,16", "query ground 16,16", "edit set 16,16,16 air", shot] {
         fails(1, &mut folder.command(&format!("{command} --world w")), &["damaged"]);
     }
+    let lines =
+        ["9000,40,0", "9001,40,0", "16,16,16", "9002,40,0"].map(|at| format!("set {at} dirt\n"));
+    let (out, error) = ends_with(1, &mut folder.fed("edit --world w -", lines.concat().as_bytes()));
+    assert!(error.contains("line 3") && error.matches("is damaged").count() == 1, "{error}");
+    assert_eq!(out.lines().last(), Some("saved 2"));
+    assert_eq!(folder.words("query block --world w 9001,40,0 9002,40,0"), "dirt air");
     fails(1, &mut folder.command("check --repair --world w"), &["still damaged"]);
     folder.succeeds("edit --world w fill 0,0,0 31,31,31 air");
     folder.succeeds("check --repair --world w");

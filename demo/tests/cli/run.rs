@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{Cursor, Seek, Write},
+    io::{Cursor, Seek, Write, pipe},
     path::PathBuf,
     process::{Child, Command},
 };
@@ -57,11 +57,19 @@ impl Folder {
         self.succeeds(arguments).trim_end().replace('\n', " ")
     }
 
-    /// The same as `command`, with this on standard input.
+    /// The same as `command`, with a file of this as standard input.
     pub fn fed(&self, arguments: &str, input: &[u8]) -> Command {
         let (mut command, mut file) = (self.command(arguments), tempfile::tempfile().unwrap());
         file.write_all(input).and_then(|()| file.rewind()).unwrap();
         command.stdin(file);
+        command
+    }
+
+    /// The same as `fed`, through a pipe. The input must fit in that.
+    pub fn piped(&self, arguments: &str, input: &[u8]) -> Command {
+        let (mut command, (reader, mut writer)) = (self.command(arguments), pipe().unwrap());
+        writer.write_all(input).unwrap();
+        command.stdin(reader);
         command
     }
 

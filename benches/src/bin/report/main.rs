@@ -11,6 +11,7 @@ mod frames;
 mod held;
 mod instructions;
 mod jobs;
+mod lines;
 mod page;
 mod plot;
 mod reads;
@@ -38,6 +39,7 @@ release, to measure beside it.
 
   top-speed   the highest speed that keeps full detail; needs FARVOX
   flights     flights at fixed speeds, and loading; needs FARVOX
+  lines       `farvox edit -` from a file, beside the library; needs FARVOX
   cores       many simulated cores, and the streamer's share of the work
   live        settling, reads and edits in a live world
   viewers     a server's viewers
@@ -53,8 +55,17 @@ release, to measure beside it.
 
 FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
 
-const MEASUREMENTS: [&str; 8] =
-    ["top-speed", "flights", "cores", "live", "viewers", "waits", "instructions", "routes"];
+const MEASUREMENTS: [&str; 9] = [
+    "top-speed",
+    "flights",
+    "lines",
+    "cores",
+    "live",
+    "viewers",
+    "waits",
+    "instructions",
+    "routes",
+];
 const SUITES: [&str; 7] = ["jobs", "noise", "mesh", "stream", "edit", "save", "import"];
 
 #[derive(Default)]
@@ -87,7 +98,7 @@ impl Options {
                 MEASUREMENTS.contains(&part) || SUITES.contains(&part),
                 "there is no part {part}"
             );
-            if matches!(part, "top-speed" | "flights") {
+            if matches!(part, "top-speed" | "flights" | "lines") {
                 options.builds()?;
             }
         }
@@ -99,7 +110,7 @@ impl Options {
     }
 
     fn builds(&self) -> Result<&Builds> {
-        self.builds.as_ref().context("top-speed and flights need FARVOX, the demo's binary")
+        self.builds.as_ref().context("top-speed, flights and lines need FARVOX, the demo's binary")
     }
 }
 
@@ -130,6 +141,7 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
     match part {
         "top-speed" => top_speed::tables(options.builds()?, &options.only),
         "flights" => flights::tables(options.builds()?),
+        "lines" => Ok(vec![lines::table(&options.builds()?.current)?]),
         "cores" => Ok(vec![cores::table()?, streamer_share::table()?]),
         "live" => {
             Ok([settling::table()?, reads::table()?].into_iter().chain(edits::tables()?).collect())
