@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, params_from_iter};
 
 use super::{is_damage, with_errno_check};
 
@@ -77,12 +77,12 @@ fn unless_damaged<T>(result: rusqlite::Result<T>) -> rusqlite::Result<Option<T>>
 fn find_rows(connection: &Connection) -> rusqlite::Result<Rows> {
     let mut rows = Rows::new();
     // Gives the highest row that it saw, and whether it got to the end.
-    let mut scan = |clause: &str| -> rusqlite::Result<(Option<i64>, bool)> {
+    let mut scan = |clause: &str, bounds: &[i64]| -> rusqlite::Result<(Option<i64>, bool)> {
         let mut highest = None;
         let run = || {
             let mut query =
-                connection.prepare(&format!("SELECT key, rowid FROM entries {clause}"))?;
-            let mut found = query.query([])?;
+                connection.prepare_cached(&format!("SELECT key, rowid FROM entries {clause}"))?;
+            let mut found = query.query(params_from_iter(bounds))?;
             while let Some(found) = found.next()? {
                 let row = found.get(1)?;
                 highest = highest.max(Some(row));
@@ -97,15 +97,15 @@ fn find_rows(connection: &Connection) -> rusqlite::Result<Rows> {
     // to it.
     let (mut reached, mut leap) = (0_i64, 1_i64);
     while let Some(start) = reached.checked_add(leap) {
-        let (highest, finished) = scan(&format!("WHERE rowid >= {start} ORDER BY rowid"))?;
-        scan(&format!("WHERE rowid > {reached} AND rowid < {start} ORDER BY rowid DESC"))?;
+        let (highest, finished) = scan("WHERE rowid >= ?1 ORDER BY rowid", &[start])?;
+        scan("WHERE rowid > ?1 AND rowid < ?2 ORDER BY rowid DESC", &[reached, start])?;
         match highest.filter(|&row| row >= start) {
             _ if finished || leap > i64::MAX / 2 => break,
             Some(row) => (reached, leap) = (row, 1),
             None => leap *= 2,
         }
     }
-    scan("ORDER BY key")?;
-    scan("ORDER BY key DESC")?;
+    scan("ORDER BY key", &[])?;
+    scan("ORDER BY key DESC", &[])?;
     Ok(rows)
 }

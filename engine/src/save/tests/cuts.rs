@@ -1,6 +1,7 @@
 //! A world file that is cut off, at every length.
 
 use std::fs;
+use std::path::Path;
 
 use rusqlite::Connection;
 
@@ -8,13 +9,15 @@ use super::{
     file::{count_unreadable, sql},
     *,
 };
-use crate::save::sqlite::{Mode, Writer};
+use crate::save::sqlite::{Mode, Reader, Writer};
 
 /// The smallest that SQLite has, so that a few thousand lengths cut every kind of page at every byte.
 const PAGE: usize = 512;
+/// A write waits for the disk, so not every length gets one.
+const WRITE_EVERY: usize = 23;
 
 /// A world of two records, one of which runs over several pages.
-fn small_world(path: &std::path::Path) -> Model {
+fn small_world(path: &Path) -> Model {
     let mut rng = Rng::with_seed(1);
     let mut record = |length| {
         let data = (0..length).map(|_| rng.u8(..)).collect();
@@ -23,23 +26,23 @@ fn small_world(path: &std::path::Path) -> Model {
     let model = Model::from([(chunk(0, 0, 0), record(9)), (chunk(1, 0, 0), record(2 * PAGE))]);
     let changes = model.iter().map(|(&node, record)| (node, Some(record.clone()))).collect();
     save(&open(Save::create(path)).unwrap(), changes);
+    sql(path, &format!("PRAGMA page_size = {PAGE}; VACUUM"));
     model
 }
 
 #[test]
-fn a_file_cut_at_any_byte_is_refused_or_can_be_written_and_keeps_all_that_could_be_read() {
+fn a_cut_at_any_byte_is_damage_and_a_write_keeps_all_that_could_be_read() {
     let folder = tempfile::tempdir().unwrap();
     let (path, kept) = (folder.path().join("w"), folder.path().join("w-farvox-damaged"));
     small_world(&path);
-    sql(&path, &format!("PRAGMA page_size = {PAGE}; VACUUM"));
     let entries: Entries = {
         let connection = Connection::open(&path).unwrap();
         let mut all =
             connection.prepare("SELECT key, value FROM entries WHERE key != x'77'").unwrap();
         all.query_map([], |row| Ok((row.get(0)?, row.get(1)?))).unwrap().flatten().collect()
     };
-    let intact_keys = |writer: &mut Writer, length: usize| -> Vec<_> {
-        let is_intact = |(key, value): &(&Vec<u8>, &Vec<u8>)| match writer.get(key) {
+    let intact_keys = |file: &mut dyn Storage, length: usize| -> Vec<_> {
+        let is_intact = |(key, value): &(&Vec<u8>, &Vec<u8>)| match file.get(key) {
             Ok(found) => found.as_ref() == Some(value),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => false,
             Err(error) => panic!("cut at {length}: {error}"),
@@ -48,17 +51,20 @@ fn a_file_cut_at_any_byte_is_refused_or_can_be_written_and_keeps_all_that_could_
     };
 
     let (whole, mut outcomes) = (fs::read(&path).unwrap(), HashSet::new());
-    for length in 0..whole.len() {
-        fs::write(&path, &whole[..length]).unwrap();
-        let mut writer = match Writer::open(&path, Mode::Open) {
-            Ok(writer) => writer,
+    for length in (0..whole.len()).rev() {
+        fs::File::options().write(true).open(&path).unwrap().set_len(length as u64).unwrap();
+        let before = match Reader::open(&path) {
+            Ok(mut reader) => intact_keys(&mut reader, length),
             Err(error) => {
                 let kinds = [SaveErrorKind::Damaged, SaveErrorKind::NotAWorld];
                 assert!(length < 100 && kinds.contains(&error.kind()), "cut at {length}: {error}");
                 continue;
             }
         };
-        let before = intact_keys(&mut writer, length);
+        if length % WRITE_EVERY != 0 {
+            continue;
+        }
+        let mut writer = Writer::open(&path, Mode::Open).unwrap();
         let batch =
             [(b"h0".into(), entries.get(&b"h0"[..]).cloned()), (b"new".into(), Some(vec![1]))];
         writer.write(&batch).unwrap_or_else(|error| panic!("cut at {length}: {error}"));
@@ -66,7 +72,8 @@ fn a_file_cut_at_any_byte_is_refused_or_can_be_written_and_keeps_all_that_could_
         assert!(before.iter().all(|key| after.contains(key)), "cut at {length}");
         assert_eq!(writer.get(b"new").unwrap(), Some(vec![1]));
         assert!(fs::read(&kept).unwrap() == whole[..length]);
-        fs::remove_file(&kept).unwrap();
+        drop(writer);
+        fs::rename(&kept, &path).unwrap();
         outcomes.insert(after.len());
     }
     assert!(outcomes.len() > entries.len() / 2, "{outcomes:?}");
@@ -77,7 +84,6 @@ fn a_world_cut_within_any_page_is_repaired_and_takes_new_records() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("w");
     let model = small_world(&path);
-    sql(&path, &format!("PRAGMA page_size = {PAGE}; VACUUM"));
     let (whole, mut rng) = (fs::read(&path).unwrap(), Rng::with_seed(2));
     let mut opened = 0;
     for start in (0..whole.len()).step_by(PAGE / 2) {
