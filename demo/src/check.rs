@@ -1,22 +1,24 @@
 //! `farvox check`.
 
 use anyhow::{Result, bail};
-use farvox::Editor;
+use farvox::{Editor, Error, Identity, SaveErrorKind};
 
 use crate::{
     cli::Options,
     files,
     source::{Access, Source, warn},
+    start::Start,
     upgrade,
 };
 
 pub fn run(options: &Options, repair: bool) -> Result<()> {
     let name = options.require_world()?.display();
     let source = Source::open(options, if repair { Access::Write } else { Access::Read })?;
-    let pool = options.pool()?;
+    let (pool, identity) = (options.pool()?, source.generator.identity());
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     if repair {
         upgrade::if_needed(&editor)?;
+        reset_damaged_start(&editor, &identity)?;
         let count = editor.upgraded_nodes() + editor.repair()?;
         files::print(&format!("nodes rebuilt: {count}"))?;
         warn(&editor);
@@ -31,5 +33,16 @@ pub fn run(options: &Options, repair: bool) -> Result<()> {
         (count, true) => bail!(
             "{name} is still damaged (faults: {count}); restore a copy, or fill each damaged chunk anew"
         ),
+    }
+}
+
+/// The start is often the last thing in a file, and so the first that a cut takes.
+fn reset_damaged_start(editor: &Editor, identity: &Identity) -> Result<()> {
+    match editor.attachment(Start::NAME) {
+        Err(Error::Save(error)) if error.kind() == SaveErrorKind::Damaged => {
+            log!("warning: {error}; the camera now starts where it does in a new world");
+            Ok(editor.set_attachment(Start::NAME, Start::spawn(identity).to_bytes())?)
+        }
+        found => Ok(found.map(drop)?),
     }
 }

@@ -159,3 +159,21 @@ fn damaged_file_gives_the_right_blocks_or_names_the_damage() {
     folder.succeeds("check --repair --world w");
     assert_eq!(folder.words("query block 16,16,16 9000,16,16 --world w"), "air snow");
 }
+
+#[test]
+fn world_cut_off_within_a_page_is_repaired_and_edited() {
+    let folder = Folder::new();
+    folder.succeeds("edit --world w --generator flat set 0,0,0 sand");
+    // Words after the second mean nothing, and these push the start to the end of the file.
+    let mut rng = fastrand::Rng::with_seed(1);
+    let start = format!("1,2,3 0,0 {}", String::from_iter((0..20_000).map(|_| rng.alphabetic())));
+    farvox::Save::open(folder.path("w")).unwrap().set_attachment("farvox:start", start).unwrap();
+    let whole = folder.read("w");
+    fs::write(folder.path("w"), &whole[..whole.len() - 6000]).unwrap();
+
+    fails(1, &mut folder.command("check --world w"), &["truncated", "farvox:start"]);
+    let (_, error) = ends_with(0, &mut folder.command("check --repair --world w"));
+    assert!(error.contains("the camera") && error.contains("w-farvox-damaged"), "{error}");
+    folder.succeeds("edit --world w set 1,0,0 snow");
+    assert_eq!(folder.words("query block --world w 0,0,0 1,0,0"), "sand snow");
+}
