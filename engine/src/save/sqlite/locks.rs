@@ -134,7 +134,9 @@ mod tests {
     /// Refuses, as Windows does, if anyone has locked the file.
     fn write_unless_locked(file: &File, count: i64) -> io::Result<()> {
         file.try_lock()?;
-        file.unlock().and_then(|()| write_count(file, count))
+        // Wine unlocks it and reports an error.
+        _ = file.unlock();
+        write_count(file, count)
     }
 
     #[test]

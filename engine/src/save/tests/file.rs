@@ -167,7 +167,8 @@ fn a_reader_that_the_writer_cannot_know_of_is_told_that_it_is_out_of_date() {
     let (_folder, path, mut model) = world(10);
     let (reader, node) =
         (open(Save::open_read_only(&path)).unwrap(), *model.keys().next().unwrap());
-    fs::remove_file(format!("{}-farvox-readers", path.display())).unwrap();
+    // Some systems keep the name of a removed file until it is closed.
+    fs::rename(format!("{}-farvox-readers", path.display()), path.with_file_name("aside")).unwrap();
     save(&open(Save::open(&path)).unwrap(), change(&mut Rng::with_seed(4), &mut model, 10));
     assert_eq!(kind(reader.read(node)), SaveErrorKind::Outdated);
     assert_eq!(kind(peek_record(&reader, node)), SaveErrorKind::Outdated);
