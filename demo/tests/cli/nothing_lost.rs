@@ -164,10 +164,15 @@ fn damaged_file_gives_the_right_blocks_or_names_the_damage() {
 fn world_cut_off_within_a_page_is_repaired_and_edited() {
     let folder = Folder::new();
     folder.succeeds("edit --world w --generator flat set 0,0,0 sand");
-    // Words after the second mean nothing, and these push the start to the end of the file.
-    let mut rng = fastrand::Rng::with_seed(1);
-    let start = format!("1,2,3 0,0 {}", String::from_iter((0..20_000).map(|_| rng.alphabetic())));
-    farvox::Save::open(folder.path("w")).unwrap().set_attachment("farvox:start", start).unwrap();
+    // Words after the second mean nothing. The second start is longer by four of SQLite's overflow
+    // pages, which are then the last of the file.
+    let (mut save, mut rng) =
+        (farvox::Save::open(folder.path("w")).unwrap(), fastrand::Rng::with_seed(1));
+    for length in [5000, 5000 + 4 * 4092] {
+        let word = String::from_iter((0..length).map(|_| rng.alphabetic()));
+        save.set_attachment("farvox:start", format!("1,2,3 0,0 {word}")).unwrap();
+    }
+    drop(save);
     let whole = folder.read("w");
     fs::write(folder.path("w"), &whole[..whole.len() - 6000]).unwrap();
 
