@@ -4,7 +4,6 @@ use std::{
     collections::HashMap,
     fs,
     io::{Write, pipe},
-    process::Command,
     thread,
 };
 
@@ -195,5 +194,8 @@ fn bash_completes_commands_and_options() {
     let script = folder.succeeds("completions bash")
         + "COMP_WORDS=(farvox check --re); COMP_CWORD=2; _farvox farvox --re check; echo ${COMPREPLY[@]}";
     fs::write(folder.path("script"), script).unwrap();
-    assert_eq!(ends_with(0, Command::new("bash").arg(folder.path("script"))).0, "--repair\n");
+    assert_eq!(
+        ends_with(0, std::process::Command::new("bash").arg(folder.path("script"))).0,
+        "--repair\n"
+    );
 }

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
-    process::{Command, Stdio},
+    process::Stdio,
     thread,
     time::{Duration, Instant},
 };
@@ -96,7 +96,7 @@ fn full_disk_is_an_error_and_keeps_all_that_was_saved() {
     let lines = String::from_iter(centres.iter().map(|at| format!("sphere {at} 9 snow\n")));
     fs::write(folder.path("lines"), lines).unwrap();
     let script = "ulimit -f 128; exec \"$0\" edit --world w - < lines";
-    let mut limited = Command::new("bash");
+    let mut limited = std::process::Command::new("bash");
     limited.args(["-c", script, env!("CARGO_BIN_EXE_farvox")]).current_dir(folder.path(""));
     let (out, error) = ends_with(1, &mut limited);
     assert!(error.contains("disk"), "{error}");

@@ -4,7 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     path::Path,
-    process::{Command, Stdio},
+    process::Stdio,
     thread,
     time::Instant,
 };
@@ -148,7 +148,7 @@ fn upgrade_on_a_full_disk_is_an_error_and_loses_nothing() {
             let folder = with_old_world(name);
             let script =
                 format!("ulimit -f {kibibytes}; exec \"$0\" edit --world w set 0,900,0 air");
-            let mut limited = Command::new("bash");
+            let mut limited = std::process::Command::new("bash");
             limited
                 .args(["-c", &script, env!("CARGO_BIN_EXE_farvox")])
                 .current_dir(folder.path(""));

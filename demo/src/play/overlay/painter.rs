@@ -29,13 +29,8 @@ impl Painter {
             srgb_framebuffer: TargetFormat::new(format).is_srgb(),
             ..Options::default()
         };
-        let renderer = Renderer::with_default_allocator(
-            instance,
-            physical,
-            device.clone(),
-            target,
-            options,
-        )?;
+        let renderer =
+            Renderer::with_default_allocator(instance, physical, device.clone(), target, options)?;
         let info =
             vk::CommandPoolCreateInfo::default().queue_family_index(gpu.info().queue_family());
         // SAFETY: the family is that of the device's queue.
