@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use farvox::{Editor, Error, Identity, SaveErrorKind};
+use farvox_worldgen::Elevation;
 
 use crate::{
     cli::Options,
@@ -30,9 +31,15 @@ pub fn run(options: &Options, repair: bool) -> Result<()> {
         (count, false) => {
             bail!("{name} is damaged (faults: {count}); --repair rebuilds the levels of detail")
         }
-        (count, true) => bail!(
-            "{name} is still damaged (faults: {count}); restore a copy, or fill each damaged chunk anew"
-        ),
+        (count, true) => {
+            let more = match identity.name() {
+                Elevation::NAME => "; lost heights come back only by importing them again",
+                _ => "",
+            };
+            bail!(
+                "{name} is still damaged (faults: {count}); restore a copy, or fill each damaged chunk anew{more}"
+            )
+        }
     }
 }
 

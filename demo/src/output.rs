@@ -1,7 +1,7 @@
 //! Writes a file whole or not at all.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, Metadata},
     io::{self, BufWriter, ErrorKind, Write},
     path::{self, Component, Path, PathBuf, Prefix},
 };
@@ -12,7 +12,7 @@ const MAX_LINKS: usize = 64;
 /// Writes a file beside `path` and then renames it, so that a failure leaves `path` as it was.
 ///
 /// What cannot be replaced is written in place: a device, a pipe, a name for an open stream, and a
-/// file that its folder holds on to.
+/// file that its folder holds on to, that has hard links, or whose owner cannot be kept.
 pub fn write(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -37,6 +37,7 @@ pub fn write(
         Err(error) if is_held(&error) => return fill(&File::create(path)?),
         new => new?,
     };
+    let can_stand_in = old.as_ref().is_none_or(|old| adopt_owner(new.as_file(), old));
     if let Some(old) = &old {
         // Some file systems have no permissions to set.
         _ = new.as_file().set_permissions(old.permissions());
@@ -46,12 +47,27 @@ pub fn write(
         // Some disks say that they are full only now.
         new.as_file().sync_data()?;
     }
+    let copy = |new: &Path| io::copy(&mut File::open(new)?, &mut File::create(path)?).map(drop);
+    if !can_stand_in {
+        return copy(new.path());
+    }
     match new.into_temp_path().persist(&target) {
-        Err(failed) if is_held(&failed.error) => {
-            io::copy(&mut File::open(&failed.path)?, &mut File::create(path)?).map(drop)
-        }
+        Err(failed) if is_held(&failed.error) => copy(&failed.path),
         renamed => Ok(renamed?),
     }
+}
+
+/// Gives `new` the owner and the group of `old`. Returns whether it can then take its place, which
+/// it cannot if `old` has other names too.
+#[cfg(unix)]
+fn adopt_owner(new: &File, old: &Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    old.nlink() == 1 && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
+}
+
+#[cfg(not(unix))]
+fn adopt_owner(_: &File, _: &Metadata) -> bool {
+    true
 }
 
 /// Where `path` leads through any symbolic links, as a folder and a file in it, if that is a plain

@@ -1,6 +1,10 @@
 //! Where a world comes from: its generator and its file.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use farvox::{Generator, Identity, Save};
@@ -125,10 +129,39 @@ fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
     Ok(())
 }
 
-/// Deletes the world that this command has made and closed, having then been refused.
-pub fn discard(options: &Options) {
-    // If it cannot go, what stays is a sound, empty world.
-    let _ = options.world.as_ref().map(|path| fs::canonicalize(path).and_then(fs::remove_file));
+/// The world that this command has made.
+pub struct NewFile {
+    path: PathBuf,
+    number: Option<[u64; 2]>,
+}
+
+impl NewFile {
+    /// Call it once an editor or a world has opened the new `--world`.
+    pub fn find(options: &Options) -> Option<Self> {
+        let path = fs::canonicalize(options.world.as_ref()?).ok()?;
+        Some(Self { number: number_of(&path), path })
+    }
+
+    /// Deletes it after a refusal, once it is closed, unless another file has taken its place.
+    pub fn discard(self) {
+        if number_of(&self.path) == self.number {
+            // If it cannot go, what stays is a sound, empty world.
+            let _ = fs::remove_file(self.path);
+        }
+    }
+}
+
+/// Tells a file from others without opening it, since closing it again would release SQLite's locks.
+#[cfg(unix)]
+fn number_of(path: &Path) -> Option<[u64; 2]> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|found| [found.dev(), found.ino()])
+}
+
+/// Windows lets no file take the place of an open one.
+#[cfg(not(unix))]
+fn number_of(_: &Path) -> Option<[u64; 2]> {
+    None
 }
 
 /// Prints what the editor has met on its way, such as damage that it mended, and says whether there

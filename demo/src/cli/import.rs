@@ -70,7 +70,7 @@ pub struct Minecraft {
     #[arg(value_name = "DIR")]
     pub source: PathBuf,
     /// overworld, nether, end, or a mod's, such as aether:the_aether or DIM7 [default: overworld]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     pub dimension: Option<String>,
 }
 

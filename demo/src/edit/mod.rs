@@ -16,7 +16,7 @@ use self::{ledger::Ledger, order::Order};
 use crate::{
     cli::{Options, Usage},
     progress,
-    source::{self, Access, Source},
+    source::{self, Access, NewFile, Source},
     upgrade,
 };
 
@@ -27,14 +27,15 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     let is_new = source.is_new();
     let pool = options.pool()?;
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
+    let new = NewFile::find(options).filter(|_| is_new);
     let result = match order {
         Some(order) => one(&mut editor, &order),
         None => many(&mut editor),
     };
     let is_blank = editor.saved() == EditId::NONE;
     drop(editor);
-    if result.is_err() && is_new && is_blank {
-        source::discard(options);
+    if let Some(new) = new.filter(|_| result.is_err() && is_blank) {
+        new.discard();
     }
     result
 }

@@ -57,6 +57,9 @@ pub fn run(options: &Options, heightmap: &Heightmap) -> Result<()> {
     if heightmap.range.is_none() && *heights.start() >= 0.0 && *heights.end() <= 1.0 {
         log!("note: all heights are from 0 to 1; if they are not metres, give --range LOW,HIGH");
     }
+    if heightmap.range.is_none() && *heights.end() > 9000.0 {
+        log!("note: this is higher than any land on Earth; it may need --range, or --big-endian");
+    }
     if report.tiles > 1 || report.other_files > 0 {
         let sea = 100.0 * report.uncovered as f64 / (columns * rows) as f64;
         files::print(&format!(

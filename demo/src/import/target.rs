@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use crate::{
     cli::{Look, Options},
-    source::{self, Source},
+    source::{self, NewFile, Source},
     start::Start,
 };
 
@@ -23,11 +23,13 @@ pub fn write<T>(
 ) -> Result<T> {
     let (is_new, pool) = (target.is_new(), options.pool()?);
     let mut editor = Editor::open(target.generator, target.save, &pool)?;
+    let new = NewFile::find(options).filter(|_| is_new);
     let result = import(&mut editor, &pool);
     let has_a_part = editor.saved() != EditId::NONE;
     drop(editor);
-    if is_new && result.as_ref().is_err_and(|error| !(has_a_part && is_of_the_disk(error))) {
-        source::discard(options);
+    let is_refused = result.as_ref().is_err_and(|error| !(has_a_part && is_of_the_disk(error)));
+    if let Some(new) = new.filter(|_| is_refused) {
+        new.discard();
     }
     result
 }

@@ -182,3 +182,21 @@ fn world_cut_off_within_a_page_is_repaired_and_edited() {
     folder.succeeds("edit --world w set 1,0,0 snow");
     assert_eq!(folder.words("query block --world w 0,0,0 1,0,0"), "sand snow");
 }
+
+#[cfg(unix)]
+#[test]
+fn refused_command_does_not_delete_a_file_that_took_the_place_of_its_new_world() {
+    use std::io::{BufRead, BufReader, Write};
+    let folder = Folder::new();
+    let mut edit = folder.command("edit --world w --generator flat -");
+    edit.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut edit = Running(edit.spawn().unwrap());
+    let mut input = edit.0.stdin.take().unwrap();
+    // The answer to a comment shows that the world is open.
+    writeln!(input, "# hello").unwrap();
+    BufReader::new(edit.0.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    std::fs::write(folder.path("keep"), "precious").unwrap();
+    std::fs::rename(folder.path("keep"), folder.path("w")).unwrap();
+    writeln!(input, "nonsense").unwrap();
+    assert_eq!((edit.0.wait().unwrap().code(), folder.read("w")), (Some(1), b"precious".into()));
+}

@@ -44,6 +44,15 @@ fn replaced_file_keeps_its_permissions_and_the_links_to_it() {
     folder.succeeds(&format!("{FLY} --report d/link --plot new"));
     assert!(folder.path("d/link").is_symlink() && folder.report()["frames"].is_u64());
     assert_eq!((mode("r.json"), mode("new"), folder.listing().len()), (0o604, usual, 3));
+
+    // Only root can give a file away; for others the owner must stay all the same.
+    _ = std::os::unix::fs::chown(folder.path("r.json"), Some(1234), Some(1234));
+    let owner = || std::os::unix::fs::MetadataExt::uid(&folder.path("r.json").metadata().unwrap());
+    let before = owner();
+    fs::write(folder.path("new"), "old").unwrap();
+    fs::hard_link(folder.path("new"), folder.path("twin")).unwrap();
+    folder.succeeds(&format!("{FLY} --report r.json --plot new"));
+    assert!(owner() == before && folder.read("twin").starts_with(b"<svg"));
 }
 
 #[test]

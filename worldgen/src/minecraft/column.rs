@@ -41,6 +41,8 @@ struct Stored<'a> {
     numeric: Numeric<'a>,
     /// The name of a field that is not known, and may hold blocks.
     unknown: Option<&'a [u8]>,
+    /// The same, of one that may hold the high bits of numeric ids, or wider ids.
+    unknown_ids: Option<&'a [u8]>,
 }
 
 #[derive(Default)]
@@ -138,6 +140,10 @@ impl<'a> Column<'a> {
         };
         let mut stored = match (self.sections, self.unknown) {
             (None, Some(name)) => return Err(unknown_layout(name)),
+            // Since 1.18 even a chunk of air has them.
+            (None, None) if self.floor.is_some() => {
+                return Err(Flaw::Malformed("it has no list of sections"));
+            }
             (sections, _) => sections.unwrap_or_default(),
         };
         if let Some(name) = stored.iter().find_map(Stored::unread_blocks) {
@@ -174,21 +180,40 @@ impl<'a> Stored<'a> {
     fn field(&mut self, name: &'a [u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
         match name {
             b"Y" => self.y = Some(value.int()?),
-            b"block_states" => value.fields(|name, value| self.field(name, value))?,
+            b"block_states" => value.fields(|name, value| {
+                if !matches!(name, b"palette" | b"data") {
+                    self.unknown = Some(name);
+                }
+                self.field(name, value)
+            })?,
             b"Palette" if value.is_ints() => self.numeric.palette = value.ints()?,
             b"Palette" | b"palette" => self.palette = Some(palette(value)?),
             b"BlockStates" | b"data" => self.states = value.longs()?,
             b"biomes" | b"BlockLight" | b"SkyLight" => value.skip()?,
             _ => match self.numeric.array(name) {
                 Some(array) => *array = value.bytes()?,
-                None => {
-                    let is_large = value.size()? >= CELLS / 2;
-                    let may_hold = is_large || mentions(name, "block") || mentions(name, "palette");
-                    if may_hold && !mentions(name, "light") {
-                        self.unknown = self.unknown.filter(|&it| extends_ids(it)).or(Some(name));
-                    }
-                }
+                None => self.unknown_field(name, value)?,
             },
+        }
+        Ok(())
+    }
+
+    fn unknown_field(&mut self, name: &'a [u8], value: Value<'_, 'a>) -> Result<(), Flaw> {
+        let is_of_blocks = |name| mentions(name, "block") || mentions(name, "palette");
+        let (mut may_hold, mut size) = (is_of_blocks(name), 0);
+        if value.is_compound() {
+            value.fields(|inner, value| {
+                may_hold |= is_of_blocks(inner) && !mentions(inner, "light");
+                value.size().map(|more| size += more)
+            })?;
+        } else {
+            size = value.size()?;
+        }
+        if (may_hold || size >= CELLS / 2) && !mentions(name, "light") {
+            self.unknown = Some(name);
+            if extends_ids(name) || size >= 2 * CELLS {
+                self.unknown_ids = Some(name);
+            }
         }
         Ok(())
     }
@@ -202,8 +227,8 @@ impl<'a> Stored<'a> {
 
     /// The unknown field, if ignoring it would turn blocks into air or into other blocks.
     fn unread_blocks(&self) -> Option<&'a [u8]> {
-        self.unknown
-            .filter(|&name| !self.has_blocks() || self.palette.is_none() && extends_ids(name))
+        let of_ids = self.unknown_ids.filter(|_| self.palette.is_none());
+        of_ids.or(self.unknown.filter(|_| !self.has_blocks()))
     }
 }
 

@@ -13,13 +13,14 @@ pub(super) enum Dimension {
 }
 
 impl Dimension {
-    /// From a user's word, the game's id, or the name of a folder such as `DIM-1`.
+    /// From a user's word, the game's id or number, or the name of a folder such as `DIM-1`.
     pub fn named(name: &str) -> Self {
         let name = name.to_ascii_lowercase();
         match name.strip_prefix("minecraft:").unwrap_or(&name) {
-            "overworld" => Self::Overworld,
+            "overworld" | "0" => Self::Overworld,
             "nether" | "the_nether" | "dim-1" => Self::Nether,
             "end" | "the_end" | "dim1" => Self::End,
+            number if number.parse::<i32>().is_ok() => Self::named(&format!("dim{number}")),
             other => Self::Other(other.into()),
         }
     }

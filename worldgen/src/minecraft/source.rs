@@ -86,6 +86,13 @@ impl Source {
             let [stale, used] = [stale, &folder].map(|folder| folder.path.display());
             format!("{stale} is left over, and is not read: the game uses {used}")
         }));
+        if level.is_some() && is_new && folder.layout == Layout::Old {
+            let stale = folder.path.display();
+            notes.push(format!("{stale} is read, but this world's version no longer uses it"));
+        }
+        if single.is_none() {
+            notes.extend(worlds_within(&tree, &folder.world));
+        }
         let (path, files) = match single {
             Some(file) => (path, vec![file]),
             None => (folder.path.clone(), region_files(&tree, &folder.path, &mut notes)?),
@@ -98,6 +105,14 @@ impl Source {
             notes,
         })
     }
+}
+
+/// A note of the worlds that lie in the folder of another.
+fn worlds_within(tree: &Tree, world: &Path) -> Option<String> {
+    let mut inner = Vec::from_iter(tree.list(world).ok()?.into_iter().map(|entry| entry.path));
+    inner.retain(|path| tree.is_file(&path.join("level.dat")));
+    let paths = listing(inner.iter().map(|path| path.display()));
+    (!inner.is_empty()).then(|| format!("other worlds in this folder are not read: {paths}"))
 }
 
 /// The folders of one dimension of one world: at least one.
@@ -149,10 +164,14 @@ fn region_files(
             None => others.push(path),
         }
     }
-    files.sort_by_cached_key(|file| (z_order(file.position), file.path.clone()));
+    // Of `r.0.0.mca` and `r.00.0.mca`, the game reads the first.
+    files.sort_by_cached_key(|file| {
+        (z_order(file.position), file.path.as_os_str().len(), file.path.clone())
+    });
+    let mut positions = HashSet::<IVec2>::new();
+    others.extend(files.extract_if(.., |file| !positions.insert(file.position)).map(|it| it.path));
 
     // The game keeps each .mcr file that it has converted, and macOS adds a `._` file for each file.
-    let positions = HashSet::<IVec2>::from_iter(files.iter().map(|file| file.position));
     let is_converted = |path: &Path| {
         let twin = named_position(&path.with_extension("mca"));
         has_extension(path, &["mcr"]) && twin.is_some_and(|twin| positions.contains(&twin))

@@ -28,7 +28,7 @@ use crate::{
     cli::Options,
     files, graphics,
     scene::{Pace, Scene},
-    source::{self, Source},
+    source::{NewFile, Source},
     upgrade,
 };
 
@@ -114,17 +114,18 @@ impl Game {
         let watcher = super::reload::Watcher::new(options.shaders.clone())?;
         let (is_new, player) = (source.is_new(), Player::load(source.save.as_ref()));
         let mut scene = Scene::new(&options, source, pace)?;
+        let new = NewFile::find(&options).filter(|_| is_new);
         let mut prepare = || {
             let renderer = graphics::renderer(&options, &gpu, scene.world.blocks())?;
             anyhow::Ok((scene.view(&options)?, renderer))
         };
-        let (view, renderer) = match prepare() {
-            Err(error) if is_new => {
+        let (view, renderer) = match (prepare(), new) {
+            (Err(error), Some(new)) => {
                 drop(scene);
-                source::discard(&options);
+                new.discard();
                 return Err(error);
             }
-            prepared => prepared?,
+            (prepared, _) => prepared?,
         };
         // An upgrade can be long, and resumes after it is killed.
         signals.killing_during(|| upgrade::if_needed(scene.world.editor()))?;

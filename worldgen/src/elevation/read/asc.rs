@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::BufRead;
 
-use super::geo::{Grid, Place, Units};
+use super::geo::{Grid, Place, SURVEY_FOOT, Units};
 use super::pixels::{Channels, Formula};
 use super::sources::Source;
 use super::{ElevationReader, reserve};
 use crate::elevation::Error;
 use crate::elevation::data::count_samples;
-use crate::elevation::raster::Raster;
+use crate::elevation::raster::{Raster, is_void};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -40,8 +40,10 @@ pub(super) fn begins(start: &[u8]) -> bool {
 }
 
 pub(super) fn read(mut source: Source, reader: &ElevationReader) -> Result<(Raster, Place), Error> {
-    let formula = Formula::new(reader, Channels::floats())?;
     let projection = source.sibling("prj")?;
+    let unit = projection.as_deref().and_then(|text| height_unit(&String::from_utf8_lossy(text)));
+    let scale = [unit.unwrap_or(1.0), 0.0];
+    let formula = Formula::new(reader, Channels { scale, ..Channels::floats() })?;
     if source.bytes.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
         source.bytes.consume(BYTE_ORDER_MARK.len());
     }
@@ -65,7 +67,8 @@ pub(super) fn read(mut source: Source, reader: &ElevationReader) -> Result<(Rast
     let mut raster = reserve(columns, rows)?;
     while !words.word.is_empty() && raster.values.len() < count {
         let height = words.number()? as f32;
-        raster.values.push(if height == no_data { f32::NAN } else { height });
+        let is_void = height == no_data || is_void(height);
+        raster.values.push(if is_void { f32::NAN } else { formula.height(|_| height.into()) });
         words.advance()?;
     }
     let found = match raster.values.len() {
@@ -135,6 +138,19 @@ fn system(text: &str) -> Option<(Units, Option<String>)> {
         let units = [("METERS", Units::Metres(1.0)), ("FEET", Units::SURVEY_FEET)];
         units.into_iter().find(|(name, _)| *name == unit).map(|(_, units)| (units, None))
     }
+}
+
+/// The metres in a unit of height, if a `.prj` file gives them.
+fn height_unit(text: &str) -> Option<f64> {
+    let text = text.to_ascii_uppercase();
+    let words: Vec<&str> = text.split_whitespace().collect();
+    if words.windows(2).any(|pair| pair == ["ZUNITS", "FEET"]) {
+        return Some(SURVEY_FOOT);
+    }
+    let starts = ["VERTCS[", "VERT_CS[", "VERTCRS["];
+    let (_, vertical) = starts.into_iter().find_map(|start| text.split_once(start))?;
+    let unit = vertical.split_once("UNIT[")?.1.split([',', ']']).nth(1)?;
+    unit.trim().parse().ok().filter(|metres: &f64| metres.is_normal())
 }
 
 struct Words<R> {

@@ -5,7 +5,7 @@ const RADIUS: f64 = 6_378_137.0;
 const ECCENTRICITY: f64 = 0.006_694_379_990_14;
 
 const FOOT: f64 = 0.3048;
-const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
+pub(super) const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 
 /// Roughly where snow lasts all year, in metres, at every 15° from the equator to a pole.
 const SNOW_LINES: [f64; 7] = [4800.0, 5000.0, 4600.0, 2700.0, 1500.0, 500.0, 0.0];
@@ -114,6 +114,13 @@ impl Place {
     }
 }
 
+/// Whether a *world file*, the six numbers that place a plain picture, says that its first row is
+/// the southern one.
+pub(super) fn starts_in_the_south(world_file: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(world_file).replace(',', ".");
+    text.split_whitespace().nth(3).and_then(|word| word.parse().ok()).is_some_and(|y: f64| y > 0.0)
+}
+
 fn could_be_latitudes(ys: [f64; 2]) -> bool {
     ys.iter().all(|y| y.abs() <= 91.0)
 }
@@ -159,8 +166,9 @@ impl GeoTags {
         found.map(|(_, text)| text.trim())
     }
 
-    /// The metres of one step of a sample's value, and those of the value 0.
-    pub fn scale(&self) -> [f64; 2] {
+    /// The metres of one step of a sample's value, and those of the value 0. A scale and an offset
+    /// that are `noted` beside the file win over its own.
+    pub fn scale(&self, noted: [Option<f64>; 2]) -> [f64; 2] {
         let named = match self.item("unittype").map(str::to_ascii_lowercase).as_deref() {
             Some("ft" | "foot" | "feet") => FOOT,
             Some("us survey foot") => SURVEY_FOOT,
@@ -181,7 +189,8 @@ impl GeoTags {
             };
         let unit = self.unit(VERTICAL_UNIT).unwrap_or(named);
         let number = |role, or| self.item(role).and_then(|text| text.parse().ok()).unwrap_or(or);
-        [number("scale", scale) * unit, number("offset", offset) * unit]
+        let own = [number("scale", scale), number("offset", offset)];
+        [0, 1].map(|n| noted[n].unwrap_or(own[n]) * unit)
     }
 
     /// The place of the samples, and whether their columns and their rows must first be reversed

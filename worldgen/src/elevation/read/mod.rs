@@ -237,6 +237,7 @@ impl ElevationReader {
     fn decode(&self, mut source: Source) -> Result<(Raster, Place), Error> {
         let [is_hgt, is_asc] = ["hgt", "asc"].map(|ending| source.ends_in(ending));
         let raw_width = raw::sample_bytes(&source);
+        let world_file = source.sibling(if source.ends_in("png") { "pgw" } else { "tfw" })?;
         let start = source.bytes.fill_buf()?;
         let (mut raster, place) = match (raw_width, start) {
             (None, _) if self.columns.is_some() || self.is_big_endian => {
@@ -254,7 +255,9 @@ impl ElevationReader {
             _ if is_asc || asc::begins(start) => asc::read(source, self)?,
             _ => return Err(Error::UnknownFormat),
         };
-        raster.flip([false, self.flips_rows]);
+        let world_file = world_file.filter(|_| place.spacing.is_none());
+        let is_mirrored = world_file.is_some_and(|text| geo::starts_in_the_south(&text));
+        raster.flip([false, self.flips_rows || is_mirrored]);
         Ok((raster, place))
     }
 

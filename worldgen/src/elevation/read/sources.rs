@@ -73,13 +73,15 @@ pub(super) struct Search<'a> {
     found: &'a mut dyn FnMut(Source) -> Result<(), Error>,
     entries: usize,
     unpacked: u64,
+    /// The files of heights so far.
+    taken: usize,
     /// The files in folders and archives that were not taken for heights, hidden ones apart.
     pub passed_over: usize,
 }
 
 impl<'a> Search<'a> {
     pub fn new(found: &'a mut dyn FnMut(Source) -> Result<(), Error>) -> Self {
-        Self { found, entries: 0, unpacked: 0, passed_over: 0 }
+        Self { found, entries: 0, unpacked: 0, taken: 0, passed_over: 0 }
     }
 
     pub fn path(&mut self, path: &Path) -> Result<(), ImportError> {
@@ -89,7 +91,7 @@ impl<'a> Search<'a> {
         let mut files = Vec::new();
         self.list(path, 0, &mut files).map_err(|error| error.of(path))?;
         files.sort();
-        self.choose(&files).into_iter().try_for_each(|n| self.file(&files[n]))
+        self.choose(&files, |search, n| search.file(&files[n]))
     }
 
     fn list(&mut self, folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), Error> {
@@ -108,16 +110,26 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// The indices of the `names` that hold heights.
-    fn choose(&mut self, names: &[PathBuf]) -> Vec<usize> {
-        let with = |endings: &[&str]| -> Vec<usize> {
+    /// Calls `take` with the index of each of the `names` that may hold tiles, and if none does,
+    /// with that of each picture.
+    fn choose(
+        &mut self,
+        names: &[PathBuf],
+        mut take: impl FnMut(&mut Self, usize) -> Result<(), ImportError>,
+    ) -> Result<(), ImportError> {
+        let before = self.taken;
+        self.passed_over += names.len();
+        for endings in [&TILES[..], &PICTURES] {
             let fits = |name: &Path| ends_in(&without_gz(name), endings) && !is_of_quality(name);
-            (0..names.len()).filter(|&n| fits(&names[n])).collect()
-        };
-        let tiles = with(&TILES);
-        let chosen = if tiles.is_empty() { with(&PICTURES) } else { tiles };
-        self.passed_over += names.len() - chosen.len();
-        chosen
+            for n in (0..names.len()).filter(|&n| fits(&names[n])) {
+                self.passed_over -= 1;
+                take(self, n)?;
+            }
+            if self.taken > before {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn file(&mut self, path: &Path) -> Result<(), ImportError> {
@@ -138,6 +150,7 @@ impl<'a> Search<'a> {
         let start = source.bytes.fill_buf().map_err(|error| fail(error.into()))?;
         let is_zip = start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06");
         if is_bare || !(is_zip || start.starts_with(b"\x1f\x8b\x08")) {
+            self.taken += 1;
             return (self.found)(source).map_err(fail);
         }
         if depth == DEEPEST_ARCHIVE {
@@ -161,11 +174,11 @@ impl<'a> Search<'a> {
         };
         let (indices, names): (Vec<usize>, Vec<PathBuf>) =
             zip.file_names_raw().map(name).enumerate().filter(is_file).unzip();
-        for n in self.choose(&names) {
+        self.choose(&names, |search, n| {
             let mut label = source.label.clone();
             let printable = names[n].to_string_lossy().replace(char::is_control, "?");
             label.as_mut_os_string().push(format!("/{printable}"));
-            let bytes = entry(&mut zip, indices[n]).and_then(|entry| self.unpack(entry));
+            let bytes = entry(&mut zip, indices[n]).and_then(|entry| search.unpack(entry));
             let bytes = bytes.map_err(|error| error.of(&label))?;
             let mut beside = 0;
             let neighbours = &mut |wanted: &Path| {
@@ -175,10 +188,11 @@ impl<'a> Search<'a> {
                 Ok(Some(bytes))
             };
             let (len, bytes) = (bytes.len() as u64, Box::new(Cursor::new(bytes)));
-            self.source(Source { label, name: names[n].clone(), bytes, len, neighbours }, depth)?;
-            self.unpacked += beside;
-        }
-        Ok(())
+            search
+                .source(Source { label, name: names[n].clone(), bytes, len, neighbours }, depth)?;
+            search.unpacked += beside;
+            Ok(())
+        })
     }
 
     fn count_entries(&mut self, more: usize) -> Result<(), Error> {

@@ -33,10 +33,12 @@ fn decode(mut source: Source, reader: &ElevationReader) -> Result<(Raster, Place
     count_samples(columns, rows)?;
 
     let geo = geo_tags(&mut tiff).map_err(failure)?;
-    let no_data = notes.as_deref().and_then(noted_no_data);
+    let noted = |name| noted(notes.as_deref()?, name);
+    let no_data = noted("NoDataValue");
     let no_data = no_data.or(text(&mut tiff, Tag::GdalNodata).trim().parse().ok());
     let no_data = no_data.map(|value| value as f32);
-    let formula = Formula::new(reader, channels(&mut tiff, &geo)?)?;
+    let scale = geo.scale([noted("Scale"), noted("Offset")]);
+    let formula = Formula::new(reader, channels(&mut tiff, scale)?)?;
     let layout = Layout::new(&mut tiff, source.len, [columns, rows])?;
     let mut raster = reserve(columns, rows)?;
 
@@ -76,11 +78,11 @@ fn decode(mut source: Source, reader: &ElevationReader) -> Result<(Raster, Place
     Ok((raster, place))
 }
 
-/// The first band's no-data value in the `.aux.xml` file that GDAL writes beside one it cannot change.
-fn noted_no_data(xml: &[u8]) -> Option<f64> {
+/// A number of the first band in the `.aux.xml` file that GDAL writes beside one it cannot change.
+fn noted(xml: &[u8], name: &str) -> Option<f64> {
     let xml = String::from_utf8_lossy(xml);
     let band = xml.split("<PAMRasterBand band=\"1\"").nth(1)?.split("</PAMRasterBand>").next()?;
-    band.split("<NoDataValue").nth(1)?.split(['>', '<']).nth(1)?.trim().parse().ok()
+    band.split(&format!("<{name}")).nth(1)?.split(['>', '<']).nth(1)?.trim().parse().ok()
 }
 
 /// Whether a plain TIFF says that its columns and its rows are stored in reverse.
@@ -89,7 +91,7 @@ fn orientation(tiff: &mut Decoder<impl Read + Seek>) -> [bool; 2] {
     [matches!(corner, Some(2 | 3)), matches!(corner, Some(3 | 4))]
 }
 
-fn channels(tiff: &mut Decoder<impl Read + Seek>, geo: &GeoTags) -> Result<Channels, Error> {
+fn channels(tiff: &mut Decoder<impl Read + Seek>, scale: [f64; 2]) -> Result<Channels, Error> {
     let colour = tiff.colortype().map_err(failure)?;
     let is_colour = matches!(colour, ColorType::RGB(_) | ColorType::RGBA(_));
     let is_grey = matches!(colour, ColorType::Gray(_) | ColorType::Multiband { .. });
@@ -105,7 +107,7 @@ fn channels(tiff: &mut Decoder<impl Read + Seek>, geo: &GeoTags) -> Result<Chann
         return Err(Error::Unsupported("floats of 8 bits".into()));
     }
     let white = (format == 1).then(|| (u64::MAX >> (64 - colour.bit_depth())) as f64);
-    Ok(Channels { is_colour, white, is_float: format == 3, scale: geo.scale() })
+    Ok(Channels { is_colour, white, is_float: format == 3, scale })
 }
 
 fn geo_tags(tiff: &mut Decoder<impl Read + Seek>) -> Result<GeoTags, TiffError> {

@@ -13,6 +13,8 @@ use crate::elevation::raster::{Between, Raster};
 
 /// A tile that is within this many samples of the world's grid lies on it. Headers round their numbers.
 const TOLERANCE: f64 = 0.1;
+/// Two surveys of the same land mostly differ by fewer metres.
+const WIDE_DIFFERENCE: f32 = 50.0;
 
 pub(super) struct Tile {
     label: PathBuf,
@@ -171,34 +173,60 @@ impl Layout {
     }
 }
 
-/// Drops copies of a tile, and puts those that need no resampling last.
+/// Drops copies of a tile, and puts the finest last, and lastly those that need no resampling.
 fn in_order(mut tiles: Vec<Placed>) -> Result<Vec<Placed>, ImportError> {
     tiles.sort_by_key(|Placed { inner: [x, z], .. }| (z.start, x.start, z.end, x.end));
-    let samples_differ = |a: &Tile, b: &Tile| a.paging != b.paging || a.pages != b.pages;
-    let mut pairs = tiles.iter().zip(&tiles[1..]);
-    if let Some((a, b)) =
-        pairs.find(|(a, b)| a.inner == b.inner && samples_differ(&a.tile, &b.tile))
-    {
+    let mut pairs =
+        tiles.iter().enumerate().flat_map(|(n, a)| tiles[n + 1..].iter().map(move |b| (a, b)));
+    if let Some((a, b)) = pairs.find(|(a, b)| contradict(a, b)) {
         let other = a.tile.label.display();
         let reason = format!("{other} has other heights for the same place; name only one of them");
         return Err(Error::Misfit(reason).of(&b.tile.label));
     }
     tiles.dedup_by(|a, b| a.inner == b.inner);
     tiles.sort_by_key(|placed| placed.spans.iter().all(|span| span.is_exact()));
+    // Headers round their numbers.
+    let cell = |placed: &Placed| (placed.spans[0].step * placed.spans[1].step * 16.0).round();
+    tiles.sort_by(|a, b| cell(b).total_cmp(&cell(a)));
     Ok(tiles)
 }
 
+/// Whether two tiles differ at all on the same area, or widely on much the same, as a picture of
+/// shaded relief does from its heights.
+fn contradict(a: &Placed, b: &Placed) -> bool {
+    if a.inner == b.inner {
+        return a.tile.paging != b.tile.paging || a.tile.pages != b.tile.pages;
+    }
+    let shared: Window = [0, 1].map(|axis| {
+        a.inner[axis].start.max(b.inner[axis].start)..a.inner[axis].end.min(b.inner[axis].end)
+    });
+    let area = |[x, z]: &Window| x.len() as u64 * z.len() as u64;
+    if 2 * area(&shared) <= area(&a.inner).max(area(&b.inner)) {
+        return false;
+    }
+    let middle = shared.map(|lines| {
+        let first = lines.start + lines.len().saturating_sub(SIDE) / 2;
+        first..lines.end.min(first + SIDE)
+    });
+    let [a, b] = [a, b].map(|placed| placed.heights(&middle).values);
+    2 * a.iter().zip(&b).filter(|&(a, b)| (a - b).abs() > WIDE_DIFFERENCE).count() > a.len()
+}
+
 fn check_systems(tiles: &[Tile]) -> Result<(), ImportError> {
-    let model = tiles.iter().find(|tile| tile.grid.projection.is_some()).unwrap_or(&tiles[0]);
-    let differs = |Tile { grid, .. }: &&Tile| {
-        grid.units != model.grid.units
-            || grid.projection.is_some() && grid.projection != model.grid.projection
-    };
-    tiles.iter().find(differs).map_or(Ok(()), |tile| {
+    // A projection's name cannot be compared with a code.
+    let is_code = |tile: &Tile| Some(tile.grid.projection.as_ref()?.parse::<u16>().is_ok());
+    for tile in tiles {
+        let alike = tiles.iter().find(|other| is_code(other) == is_code(tile)).unwrap_or(tile);
+        let model = match tile.grid.units == tiles[0].grid.units {
+            true if tile.grid.projection == alike.grid.projection => continue,
+            true => alike,
+            false => &tiles[0],
+        };
         let other = model.label.display();
         let reason = format!("{other} is in another projection; convert one, as with `gdalwarp`");
-        Err(Error::Misfit(reason).of(&tile.label))
-    })
+        return Err(Error::Misfit(reason).of(&tile.label));
+    }
+    Ok(())
 }
 
 /// Moves tiles a turn of the Earth to the east, if that leaves a smaller gap.

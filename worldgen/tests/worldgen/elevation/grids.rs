@@ -106,3 +106,20 @@ fn raw_samples_are_a_square_of_little_endian_words_unless_told_otherwise() {
     assert_refused(&plain().with_columns(0), "a.r16", &[1; 12], BadSetting, "rows of 0");
     assert_refused(&plain().with_columns(3), "a.asc", GRID.as_bytes(), BadSetting, "only to .r16");
 }
+
+#[test]
+fn heights_are_in_the_unit_of_the_projection() {
+    let grid = "ncols 2 nrows 1 xllcorner 0 yllcorner 0 cellsize 10 1000 -32768";
+    let vertical = format!(r#"{FEET},VERTCS["NAVD",VDATUM["N"],UNIT["Foot_US",0.3048006]]"#);
+    for (projection, metres) in [("Zunits FEET\nUnits FEET", 305), (&vertical, 305), (FEET, 1000)] {
+        let files = [("a.asc", grid.into()), ("a.prj", projection.into())];
+        let land = read_folder(&plain().with_void_height(5.0), &files).unwrap().0;
+        assert_eq!(samples(&land), [metres, 5], "{projection}");
+    }
+}
+
+#[test]
+fn raw_file_is_found_beside_an_archive_with_no_heights() {
+    let files = [("a.r16", vec![7, 0]), ("docs.zip", super::files::zip(&[("a.txt", vec![1])]))];
+    assert_eq!(samples(&read_folder(&plain(), &files).unwrap().0), [7]);
+}

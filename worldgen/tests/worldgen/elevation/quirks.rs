@@ -121,3 +121,16 @@ fn tiff_that_starts_in_another_corner_is_the_same_land() {
         assert_eq!(land(tiff.shorts(274, &[corner])), land(upright.clone()));
     }
 }
+
+#[test]
+fn files_beside_a_plain_tiff_give_its_scale_and_say_that_it_starts_in_the_south() {
+    let notes = r#"<PAMRasterBand band="1"><Offset>3</Offset><Scale>0.1</Scale></PAMRasterBand>"#;
+    for (step, heights) in [("-10", [13, 23]), ("10.0", [23, 13])] {
+        let files = [
+            ("a.tif", Tiff::new(1, 2, vec![vec![100, 200]]).bytes()),
+            ("a.tif.aux.xml", notes.into()),
+            ("a.tfw", format!("10\r\n0\r\n0\r\n{step}\r\n5\r\n5\r\n").into()),
+        ];
+        assert_eq!(samples(&read_folder(&plain(), &files).unwrap().0), heights);
+    }
+}

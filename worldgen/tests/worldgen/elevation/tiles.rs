@@ -146,6 +146,22 @@ fn coarser_tile_is_resampled_and_leaves_no_gap() {
 }
 
 #[test]
+fn finer_tile_wins_and_a_named_projection_joins_a_numbered_one() {
+    let level = |side: usize, cell: i32, left: i32, height: &str| {
+        let top = format!("xllcorner {left} yllcorner -{} cellsize {cell}", side as i32 * cell);
+        format!("ncols {side} nrows {side} {top} {}", height.repeat(side * side)).into_bytes()
+    };
+    let files = [
+        ("a.asc", level(8, 5, 0, "200 ")),
+        ("a.prj", r#"PROJCS["UTM_33N",UNIT["Meter",1.0]]"#.into()),
+        ("b.asc", level(5, 20, 0, "300 ")),
+        ("c.tif", plane(4, 1.0, [0.0, 0.0], &[[1024, 1], [3072, 32633]]).bytes()),
+    ];
+    let land = read_folder(&plain(), &files).unwrap().0;
+    assert_eq!([30, 70].map(|at| sample(&land, at, at)), [200, 300]);
+}
+
+#[test]
 fn tiles_that_do_not_make_one_land_are_refused() {
     let refused = |files: &Files, kind, words: &[&str]| {
         let error = read_folder(&plain(), files).unwrap_err();
@@ -158,6 +174,8 @@ fn tiles_that_do_not_make_one_land_are_refused() {
     let a = || ("a.asc", first.clone());
     refused(&[("a.png", picture.clone()), ("b.png", picture)], WrongFormat, &["a.png", "where"]);
     refused(&[a(), ("b.asc", at(0, 0, 2.0))], WrongFormat, &["a.asc", "b.asc", "same place"]);
+    let shaded = asc([0..3, 0..2], |_, _| 180.0);
+    refused(&[a(), ("b.asc", shaded)], WrongFormat, &["a.asc", "b.asc", "same place"]);
     refused(&[a(), ("b.asc", at(40_000, 40_000, 1.0))], TooLarge, &["40002 × 40002", "32768"]);
     refused(&[a(), ("b.hgt", vec![0; 9])], Damaged, &["b.hgt", "9 bytes"]);
     refused(&[("a.asc", at(0, 0, f32::NAN)), ("b.asc", at(4, 0, f32::NAN))], Empty, &["void"]);

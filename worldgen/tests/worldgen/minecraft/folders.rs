@@ -83,6 +83,7 @@ fn each_dimension_is_found_by_its_name_or_its_folder() {
             ("", Some("minecraft:the_nether"), "a:nether"),
             ("", Some("End"), "a:end"),
             ("", Some("DIM7"), "a:seven"),
+            ("", Some("-1"), "a:nether"),
             ("", Some("pack:deep/sky"), "a:sky"),
             ("DIM1", None, "a:end"),
             ("DIM-1/region/r.0.0.mca", Some("nether"), "a:nether"),
@@ -154,6 +155,24 @@ fn terrain_that_is_not_read_is_noted() {
         let (_, notes) = read(top, None);
         assert!(notes.contains("not r.0.0 (1).mca, r.1.0.linear, r.5.5.mcr\n"), "{notes}");
         assert!(notes.contains("Cubic Chunks"), "{notes}");
+    });
+}
+
+#[test]
+fn stale_folder_a_world_within_and_a_twin_of_a_file_are_noted() {
+    let files = [
+        ("level.dat", version(4903)),
+        ("region/r.0.0.mca", region_of("a:b")),
+        ("region/r.00.0.mca", region_of("a:twin")),
+        ("Mine/level.dat", version(4903)),
+    ];
+    on_disk_and_zipped(&files, |top| {
+        let (block, notes) = read(top, None);
+        assert_eq!(block, "a:b");
+        for words in ["no longer uses it", "Mine", "not r.00.0.mca"] {
+            assert!(notes.contains(words), "{notes}");
+        }
+        assert!(read(&top.join("region"), None).1.contains("no longer uses it"));
     });
 }
 

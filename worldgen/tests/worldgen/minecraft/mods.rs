@@ -99,6 +99,10 @@ fn blocks_in_an_unknown_form_are_damage_and_not_air() {
         (old(nbt!({"Y": 0, "Blocks": bytes(4096), "Palette": [I; 16]})), "outside its palette"),
         (old(nbt!({"Y": 0, "blocks": {"names": ["a:b"]}})), "`blocks`"),
         (stored(&nbt!({"Status": "full", "chunk_sections": []})), "`chunk_sections`"),
+        (stored(&nbt!({"Status": "full", "yPos": 0, "blocks": []})), "no list of sections"),
+        (old(nbt!({"Y": 0, "block_states": {"entries": ["a:b"]}})), "`entries`"),
+        (old(nbt!({"Y": 0, "states": {"palette": ["a:b"]}})), "`states`"),
+        (old(nbt!({"Y": 0, "Blocks": bytes(4096), "Ids16": bytes(8192)})), "`Ids16`"),
     ];
     let light = nbt!({"Y": 1, "SkyLight": bytes(2048), "starlight.blocklight_state": 1});
     let tinted = nbt!({"Y": 0, "Blocks": bytes(4096), "RedColorArray": bytes(2048)});
