@@ -73,13 +73,13 @@ fn damaged_member_costs_only_its_own_chunks() {
 
 #[test]
 fn mutated_archives_and_levels_never_panic() {
-    let level = fastnbt::to_bytes(&nbt!({
+    let level = encoded(&nbt!({
         "Data": {"DataVersion": 4325, "SpawnX": 1, "SpawnAngle": 9.5_f32,
             "spawn": {"pos": [I; 1, 16, 1], "yaw": 1.5_f32, "dimension": "minecraft:overworld"}},
         "FML": {"ItemData": [{"K": "\u{1}a:b", "V": 300}],
             "Registries": {"minecraft:blocks": {"ids": [{"K": "a:c", "V": 301}]}}},
     }));
-    let (level, region) = (level.unwrap(), region_of("a:b"));
+    let (level, region) = (level, region_of("a:b"));
     let archive = |level| {
         zip(
             CompressionMethod::DEFLATE,

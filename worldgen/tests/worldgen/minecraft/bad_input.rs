@@ -14,7 +14,7 @@ fn raw(tag: u8, payload: &[u8]) -> Stored {
 
 #[test]
 fn each_kind_of_damage_is_named_and_the_rest_is_imported() {
-    let sound = fastnbt::to_bytes(&chunk("full", vec![section(0, &["a:b", "a:c"])])).unwrap();
+    let sound = encoded(&chunk("full", vec![section(0, &["a:b", "a:c"])]));
     let spoilt = |scheme, spoil: fn(&mut Vec<u8>)| {
         let mut stored = compress(scheme, &sound);
         spoil(&mut stored.1);
@@ -29,7 +29,7 @@ fn each_kind_of_damage_is_named_and_the_rest_is_imported() {
     };
     let endless = vec![0; 33 << 20];
     let cases = [
-        (spoilt(1, |bytes| bytes[30] ^= 1), "corrupt"),
+        (spoilt(1, |bytes| *bytes.iter_mut().nth_back(4).unwrap() ^= 1), "corrupt"),
         (spoilt(2, |bytes| *bytes.last_mut().unwrap() ^= 1), "corrupt"),
         (spoilt(2, |bytes| bytes.truncate(40)), "corrupt"),
         (spoilt(3, |bytes| bytes.truncate(40)), "ends too soon"),
@@ -130,7 +130,7 @@ fn mutated_chunks_and_headers_never_panic() {
         nbt!({"Sections": [{"Y": 0, "Palette": [I; 16], "Blocks": ByteArray::new(vec![0; 4096])}]}),
         nbt!({"Sections": [{"Y": 0, "Blocks16": ByteArray::new(vec![1; 8192])}]}),
     ];
-    let seeds = seeds.map(|seed| fastnbt::to_bytes(&seed).unwrap());
+    let seeds = seeds.map(|seed| encoded(&seed));
     let (folder, mut imported, mut damaged) = (Folder::new(), 0, 0);
     for seed in 0..fuzz_rounds(4) {
         let mut rng = fastrand::Rng::with_seed(seed);

@@ -25,8 +25,28 @@ pub fn compress(scheme: u8, bytes: &[u8]) -> Stored {
     (scheme, out)
 }
 
+/// With fields in the order of their names. That of a hash map would change from run to run, and
+/// with it what a seed does to the bytes.
+pub fn encoded(root: &Value) -> Vec<u8> {
+    struct InOrder<'a>(&'a Value);
+
+    impl serde::Serialize for InOrder<'_> {
+        fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            match self.0 {
+                Value::Compound(fields) => {
+                    let fields = fields.iter().map(|(name, value)| (name, InOrder(value)));
+                    to.collect_map(std::collections::BTreeMap::from_iter(fields))
+                }
+                Value::List(items) => to.collect_seq(items.iter().map(InOrder)),
+                other => other.serialize(to),
+            }
+        }
+    }
+    fastnbt::to_bytes(&InOrder(root)).unwrap()
+}
+
 pub fn stored(chunk: &Value) -> Stored {
-    compress(2, &fastnbt::to_bytes(chunk).unwrap())
+    compress(2, &encoded(chunk))
 }
 
 /// Each chunk comes with its number: x + 32 z.
@@ -107,7 +127,7 @@ pub fn region_of(name: &str) -> Vec<u8> {
 
 /// A `level.dat`.
 pub fn level(root: &Value) -> Vec<u8> {
-    compress(1, &fastnbt::to_bytes(root).unwrap()).1
+    compress(1, &encoded(root)).1
 }
 
 pub fn zip(method: CompressionMethod, files: &[(&str, Vec<u8>)]) -> Vec<u8> {

@@ -90,7 +90,7 @@ fn every_compression_is_read_inside_and_outside_the_region() {
     let bytes = |noise: usize, rng: &mut fastrand::Rng| {
         let noise = fastnbt::ByteArray::new((0..noise).map(|_| rng.i8(..)).collect());
         let sections = [section(0, &["a:b", "a:c"])];
-        fastnbt::to_bytes(&nbt!({"noise": noise, "sections": sections})).unwrap()
+        encoded(&nbt!({"noise": noise, "sections": sections}))
     };
     let (folder, mut chunks) = (Folder::new(), vec![compress(3, &bytes(1_100_000, &mut rng))]);
     for scheme in 1..=4 {
@@ -191,7 +191,7 @@ fn palettes_of_26_3_have_bare_names_wrapped_names_and_ids() {
 
 #[test]
 fn length_that_is_a_little_wrong_loses_nothing() {
-    let bytes = fastnbt::to_bytes(&chunk("full", vec![section(0, &["a:b", "a:c"])])).unwrap();
+    let bytes = encoded(&chunk("full", vec![section(0, &["a:b", "a:c"])]));
     let folder = Folder::new();
     folder.write("c.0.0.mcc", compress(2, &bytes).1);
     let short = (1..=4).map(|scheme| (compress(scheme, &bytes), -1));
