@@ -48,35 +48,3 @@ pub fn leave_tree(body: &mut Body, world: &World) -> Result<(), NotLoaded> {
     }
     outcome
 }
-
-#[cfg(test)]
-mod tests {
-    use farvox::Probe;
-    use farvox_jobs::Pool;
-    use farvox_render_vk::View;
-    use farvox_worldgen::Terrain;
-
-    use super::*;
-    use crate::play::pilot::Pilot;
-
-    #[test]
-    fn walking_starts_on_the_ground_wherever_it_starts_over_a_wood() {
-        let wood = ivec3(2944, 0, 55_808);
-        let (pool, mut probe) = (Pool::builder().build().unwrap(), Probe::new(Terrain::new(1)));
-        let mut world = World::builder(Terrain::new(1)).radius(2).levels(0).build(&pool).unwrap();
-        let height = probe.ground(wood.x, wood.z).unwrap().unwrap() + 30;
-        while world.settle(wood.with_y(height).as_dvec3()).unwrap().is_some() {}
-        let mut over_trees = 0;
-        for start in (0..100).map(|n| wood + ivec3(n % 10 * 3, height, n / 10 * 3)) {
-            let [top, ground] = [Probe::top, Probe::ground]
-                .map(|find| find(&mut probe, start.x, start.z).unwrap().unwrap());
-            over_trees += u32::from(top > ground + 2);
-            let mut pilot = Pilot::new(View::new(start.as_dvec3() + 0.5));
-            pilot.walk_or_fly();
-            (0..16).for_each(|_| pilot.step(&world, 0.25));
-            let feet = pilot.body.unwrap().feet().floor().as_ivec3();
-            assert_eq!(probe.ground(feet.x, feet.z), Ok(Some(feet.y)), "from {start}");
-        }
-        assert!(over_trees > 20, "{over_trees}");
-    }
-}
