@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
         with:
@@ -26,7 +26,9 @@ jobs:
       # With micromamba, the tests get a current validation layer and a ready-built shaderc.
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
-      - run: scripts/test
+      - run: scripts/test --all
+        env:
+          FARVOX_SWIFTSHADER: /opt/google/chrome/vk_swiftshader_icd.json
       - run: scripts/package
 
   # These have no Vulkan driver, so they test what needs none.
