@@ -173,6 +173,8 @@ fn two_liquids_or_two_glasses_side_by_side_keep_their_colours_and_meet_in_a_face
         })
     };
     let mut rig = Rig::new(pair([AIR; 2]));
+    // The far corners of a quad leave its plane a little as they grow.
+    let slack = rig.grid_step() as f32 / 2.0;
     for blocks in [[WATER, LAVA], [GLASS, RED_GLASS]] {
         rig.replace(pair(blocks));
         let mut view = turned(rig.plain_view(DVec3::ZERO), 0.0, -90.0);
@@ -185,7 +187,8 @@ fn two_liquids_or_two_glasses_side_by_side_keep_their_colours_and_meet_in_a_face
         (view.eye, view.mode) = (DVec3::new(-0.25, -3.0, 0.5), Mode::Holes);
         let picture = rig.picture(&turned(view, 90.0, 0.0));
         assert!(pixels(&picture).iter().all(|&pixel| hue(pixel) == 0 && pixel != MAGENTA));
-        assert!(picture.distances().iter().all(|distance| (distance - 0.25).abs() < 1e-3));
+        let worst = picture.distances().iter().map(|it| (it - 0.25).abs()).fold(0.0, f32::max);
+        assert!(worst < slack, "{worst}");
         view.eye.x = 0.25;
         assert!(
             pixels(&rig.picture(&turned(view, 270.0, 0.0))).iter().all(|&pixel| hue(pixel) == 2)
@@ -193,7 +196,7 @@ fn two_liquids_or_two_glasses_side_by_side_keep_their_colours_and_meet_in_a_face
 
         (view.eye.y, view.solid_depth) = (3.0, true);
         assert!(
-            rig.picture(&view).distances().iter().all(|distance| (distance - 9.0).abs() < 1e-3)
+            rig.picture(&view).distances().iter().all(|distance| (distance - 9.0).abs() < slack)
         );
     }
 }

@@ -36,6 +36,8 @@ fn cast(view: &View, point: [f64; 2], reach: f64) -> Option<f64> {
 #[test]
 fn distances_are_a_ray_casters_at_the_origin_and_at_both_ends_of_the_world() {
     let mut rig = Rig::new(World::builder(Model(ruins)).radius(3).levels(0));
+    // A quad that is seen edge on grows three times as far sideways, on two edges at a corner.
+    let margin = (14.0 * rig.grid_step()).max(0.1);
     for corner in [0, WORLD_LIMIT - 64, -WORLD_LIMIT] {
         let start = rig.settle(DVec3::new(10.3, 21.6, 30.2) + f64::from(corner), Mode::Holes);
         for view in [turned(start, 33.0, -35.0), turned(start, 250.0, -70.0)] {
@@ -43,15 +45,16 @@ fn distances_are_a_ray_casters_at_the_origin_and_at_both_ends_of_the_world() {
             for ([x, y], &drawn) in centres().zip(picture.distances()) {
                 let Some(centre) = cast(&view, [x, y], 35.0) else { continue };
                 let drawn = f64::from(drawn);
-                // Within a tenth of a pixel of an edge either side is right, and a face that is seen
-                // edge on grows by up to a sixteenth of a block.
-                let around =
-                    (0..441).map(|i| [i % 21, i / 21].map(|step| f64::from(step - 10) / 100.0));
+                // Within the margin of an edge, in pixels, either side is right, and a face that is seen
+                // edge on grows by up to a sixteenth of a block, and sideways.
+                let around = (0..441)
+                    .map(|i| [i % 21, i / 21].map(|step| f64::from(step - 10) / 10.0 * margin));
                 let hits =
                     around.map(|[dx, dy]| cast(&view, [x + dx, y + dy], 90.0).unwrap_or(90.0));
+                let slack = 0.07 + 9.0 * rig.grid_step() * pixel_width(&view) * drawn;
                 let between = || {
-                    hits.clone().any(|hit| hit < drawn + 0.07)
-                        && hits.clone().any(|hit| hit > drawn - 0.07)
+                    hits.clone().any(|hit| hit < drawn + slack)
+                        && hits.clone().any(|hit| hit > drawn - slack)
                 };
                 assert!(
                     (centre / drawn - 1.0).abs() < 0.002 || between(),

@@ -10,10 +10,12 @@ use crate::rig::*;
 fn slanted_edge_is_smoothed_and_high_quality_comes_nearer_to_its_true_coverage() {
     let mut rig = Rig::new(small(|p| if p.y == -1 && p.x < 0 { STONE } else { AIR }));
     let mut view = turned(rig.settle(DVec3::new(0.0, 5.0, 0.0), Mode::Levels), 8.0, -90.0);
+    // The floor's quads grow, so its edge is drawn that much further out.
+    let edge = 3.0 * rig.grid_step() * pixel_width(&view);
     let coverage = |[x, y]: [f64; 2], side: u32| {
         let offset = |n: u32| (f64::from(n) + 0.5) / f64::from(side) - 0.5;
         let points = (0..side * side).map(|n| [x + offset(n % side), y + offset(n / side)]);
-        points.filter(|&point| ray(&view, point).x < 0.0).count() as f64 / f64::from(side * side)
+        points.filter(|&point| ray(&view, point).x < edge).count() as f64 / f64::from(side * side)
     };
     let truth = Vec::from_iter(centres().map(|point| coverage(point, 8)));
     let jagged: f64 =
@@ -80,18 +82,17 @@ fn wireframe_darkens_the_edges_of_quads_and_nothing_else() {
     let mut view = turned(rig.settle(DVec3::new(3.0, 30.0, 2.0), Mode::Levels), 0.0, -90.0);
     view.wireframe = true;
     let (picture, mut lines) = (rig.picture(&view), 0);
-    let pixel_size = 30.0 * ray(&view, [1.0, 0.0]).distance(ray(&view, [0.0, 0.0]));
+    let pixel_size = 30.0 * pixel_width(&view);
+    // A line starts at the edge of the grown quad.
+    let unsure = (0.6 - 4.0 * rig.grid_step()).min(0.5)..0.7;
     for (point, pixel) in centres().zip(pixels(&picture)) {
         // A flat floor has one quad for each chunk.
         let at = (view.eye + ray(&view, point) * 30.0) / 32.0;
         let from_edge = (at - at.round()).abs().with_y(1.0).min_element() * 32.0 / pixel_size;
-        assert!(
-            (0.5..0.7).contains(&from_edge) || (pixel[0] < 150) == (from_edge < 0.5),
-            "{point:?}"
-        );
+        assert!(unsure.contains(&from_edge) || (pixel[0] < 150) == (from_edge < 0.5), "{point:?}");
         lines += usize::from(pixel[0] < 150);
     }
-    assert!(lines > 300, "{lines}");
+    assert!(lines as f64 > 510.0 * (0.6 - 3.0 * rig.grid_step()), "{lines}");
 }
 
 #[test]

@@ -76,6 +76,14 @@ impl Rig {
         }
     }
 
+    /// The pixels that the device rounds corners to. Quads grow by three of these steps.
+    pub fn grid_step(&self) -> f64 {
+        let (instance, physical, _) = self.gpu.raw();
+        // SAFETY: the device is one of this instance's.
+        let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
+        0.5_f64.powi(limits.sub_pixel_precision_bits.min(8) as i32)
+    }
+
     pub fn frame(&mut self, view: &View) -> (Picture, FrameStats) {
         self.renderer.draw(view, SIZE).unwrap();
         (self.renderer.capture().unwrap(), self.renderer.take_stats().last().unwrap())
@@ -114,6 +122,11 @@ pub fn ray(view: &View, [x, y]: [f64; 2]) -> DVec3 {
     let focal = height / 2.0 / (view.fov / 2.0).to_radians().tan();
     let ahead = DVec3::new((x - width / 2.0) / focal, (height / 2.0 - y) / focal, -1.0);
     ahead.rotate_x(view.pitch.to_radians()).rotate_y(-view.yaw.to_radians())
+}
+
+/// At a distance of one block.
+pub fn pixel_width(view: &View) -> f64 {
+    ray(view, [1.0, 0.0]).distance(ray(view, [0.0, 0.0]))
 }
 
 /// The centre of each pixel, in the picture's order.

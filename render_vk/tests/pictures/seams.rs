@@ -81,9 +81,12 @@ fn sea_within_a_coarse_voxel_is_one_sheet_across_the_levels() {
     for yaw in [20.0, 200.0] {
         let view = turned(view, yaw, -6.3);
         let picture = rig.picture(&view);
+        let pixel = pixel_width(&view);
         for (point, &distance) in centres().zip(picture.distances()) {
             let height = view.eye.y + ray(&view, point).y * f64::from(distance);
-            assert!((height - f64::from(SEA)).abs() < 0.02, "{height} at {point:?}");
+            // Far away, the growth and the rounding of a corner are a visible height.
+            let step = 4.0 * rig.grid_step() * pixel * f64::from(distance);
+            assert!((height - f64::from(SEA)).abs() < step.max(0.02), "{height} at {point:?}");
         }
         assert!(picture.distances()[0] > 1_000.0);
     }
