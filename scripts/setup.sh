@@ -97,6 +97,11 @@ find_vulkan_tools() {
     fi
 }
 
+# Call `find_vulkan_tools` first.
+test_workspace() {
+    LD_LIBRARY_PATH=$libraries cargo test --locked --workspace --exclude farvox-benches "${features[@]}" "$@"
+}
+
 # Prints the manifest of SwiftShader, a software driver. Debian has it only as a part of Chromium, so
 # that package is unpacked and not installed. FARVOX_SWIFTSHADER names another copy's manifest.
 swiftshader() {

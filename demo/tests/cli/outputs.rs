@@ -22,7 +22,8 @@ fn with_no_room(folder: &Folder, arguments: &str) -> Command {
 
 #[test]
 fn full_disk_leaves_no_new_file_and_keeps_an_old_one() {
-    for arguments in [format!("{FLY} --report a"), format!("{FLY} --plot a")] {
+    let flights = ["report", "plot"].map(|flag| format!("{FLY} --{flag} a"));
+    for arguments in flights.into_iter().chain([format!("{SHOT} --out a")]) {
         let folder = Folder::new();
         fails(1, &mut with_no_room(&folder, &arguments), &["cannot write a"]);
         assert!(folder.listing().is_empty());

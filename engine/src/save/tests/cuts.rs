@@ -13,8 +13,6 @@ use crate::save::sqlite::{Mode, Reader, Writer};
 
 /// The smallest that SQLite has, so that a few thousand lengths cut every kind of page at every byte.
 const PAGE: usize = 512;
-/// A write waits for the disk, so not every length gets one.
-const WRITE_EVERY: usize = 23;
 
 /// A world of two records, one of which runs over several pages.
 fn small_world(path: &Path) -> Model {
@@ -32,6 +30,17 @@ fn small_world(path: &Path) -> Model {
 
 #[test]
 fn a_cut_at_any_byte_is_damage_and_a_write_keeps_all_that_could_be_read() {
+    check_cuts(23);
+}
+
+#[test]
+#[ignore = "each write waits for the disk"]
+fn a_world_cut_at_any_byte_can_be_written() {
+    check_cuts(1);
+}
+
+/// Reads the world at every length, and writes to it at the multiples of `write_every`.
+fn check_cuts(write_every: usize) {
     let folder = tempfile::tempdir().unwrap();
     let (path, kept) = (folder.path().join("w"), folder.path().join("w-farvox-damaged"));
     small_world(&path);
@@ -61,7 +70,7 @@ fn a_cut_at_any_byte_is_damage_and_a_write_keeps_all_that_could_be_read() {
                 continue;
             }
         };
-        if length % WRITE_EVERY != 0 {
+        if length % write_every != 0 {
             continue;
         }
         let mut writer = Writer::open(&path, Mode::Open).unwrap();
