@@ -95,13 +95,30 @@ fn replaceable(path: &Path) -> io::Result<Option<(PathBuf, PathBuf)>> {
     Ok(None)
 }
 
+/// Tells a file from others, whatever its name: its device and its number there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FileNumber([u64; 2]);
+
+impl FileNumber {
+    /// `None` on Windows, which lets no file take the place of an open one.
+    pub fn of(_file: &Metadata) -> Option<Self> {
+        #[cfg(unix)]
+        let number = {
+            use std::os::unix::fs::MetadataExt;
+            Some([_file.dev(), _file.ino()])
+        };
+        #[cfg(not(unix))]
+        let number = None;
+        number.map(Self)
+    }
+}
+
 /// Whether `path` is a name for standard output, as `/dev/stdout` is.
 #[cfg(unix)]
 pub fn is_standard_output(path: &Path) -> bool {
-    use std::os::{fd::AsFd, unix::fs::MetadataExt};
+    use std::os::fd::AsFd;
     let output = io::stdout().as_fd().try_clone_to_owned().and_then(|it| File::from(it).metadata());
-    let [output, named] =
-        [output, path.metadata()].map(|it| it.map(|it| (it.dev(), it.ino())).ok());
+    let [output, named] = [output, path.metadata()].map(|it| FileNumber::of(&it.ok()?));
     output.is_some() && output == named
 }
 

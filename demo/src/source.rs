@@ -12,6 +12,7 @@ use farvox_worldgen::{Elevation, Flat, MinecraftUnfinished, Terrain, Void};
 
 use crate::{
     cli::{GeneratorName, Options},
+    output::FileNumber,
     start::Start,
 };
 
@@ -132,7 +133,7 @@ fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
 /// The world that this command has made.
 pub struct NewFile {
     path: PathBuf,
-    number: Option<[u64; 2]>,
+    number: Option<FileNumber>,
 }
 
 impl NewFile {
@@ -151,17 +152,9 @@ impl NewFile {
     }
 }
 
-/// Tells a file from others without opening it, since closing it again would release SQLite's locks.
-#[cfg(unix)]
-fn number_of(path: &Path) -> Option<[u64; 2]> {
-    use std::os::unix::fs::MetadataExt;
-    path.metadata().ok().map(|found| [found.dev(), found.ino()])
-}
-
-/// Windows lets no file take the place of an open one.
-#[cfg(not(unix))]
-fn number_of(_: &Path) -> Option<[u64; 2]> {
-    None
+/// It does not open the file, since closing it again would release SQLite's locks.
+fn number_of(path: &Path) -> Option<FileNumber> {
+    FileNumber::of(&path.metadata().ok()?)
 }
 
 /// Prints what the editor has met on its way, such as damage that it mended, and says whether there

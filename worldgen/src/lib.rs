@@ -30,6 +30,8 @@ mod blocks;
 #[cfg(feature = "elevation")]
 mod elevation;
 mod fields;
+#[cfg(any(feature = "elevation", feature = "minecraft"))]
+mod file_name;
 mod ground;
 #[cfg(any(feature = "elevation", feature = "minecraft", feature = "vox"))]
 mod import_error;

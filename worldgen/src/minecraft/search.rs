@@ -15,8 +15,9 @@ use super::{
     dimension::Dimension,
     level,
     region::named_position,
-    tree::{Entry, Tree, absolute, has_extension, name_of},
+    tree::{Entry, Tree, absolute, name_of},
 };
+use crate::file_name::has_extension;
 use crate::{ImportErrorKind, import_error::Refusal};
 
 /// How many folders deep a world may lie, and how many parts the name of a dimension may have.

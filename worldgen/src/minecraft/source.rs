@@ -14,9 +14,9 @@ use super::{
     numeric::ModNames,
     region::{Buffers, RegionFile, SIDE, named_position},
     search::{self, Folder, Layout, World},
-    tree::{Tree, has_extension, name_of},
+    tree::{Tree, name_of},
 };
-use crate::{ImportErrorKind, import_error::Refusal};
+use crate::{ImportErrorKind, file_name::has_extension, import_error::Refusal};
 
 /// Chunks that may decompress past the limit before a sound one is found. Each takes a while.
 const PATIENCE: u32 = 8;

@@ -3,7 +3,6 @@
 //! An archive counts as a folder, so `maps.zip/Castle/region` is a path.
 
 use std::{
-    ffi::OsStr,
     fs::{self, File},
     io::{self, Cursor, Read, Seek},
     path::{self, Component, Path, PathBuf},
@@ -12,7 +11,7 @@ use std::{
 };
 
 use super::{archive::Archive, flaw::Flaw};
-use crate::import_error::Refusal;
+use crate::{file_name::has_extension, import_error::Refusal};
 
 /// The most bytes of a member of an archive, which is unpacked into memory.
 pub(super) const LARGEST_MEMBER: u64 = 256 << 20;
@@ -36,11 +35,6 @@ pub(super) struct Entry {
 /// The last part of `path`, in lower case.
 pub(super) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-pub(super) fn has_extension(path: &Path, wanted: &[&str]) -> bool {
-    let is_wanted = |found: &OsStr| wanted.iter().any(|wanted| found.eq_ignore_ascii_case(wanted));
-    path.extension().is_some_and(is_wanted)
 }
 
 /// `path` with the names of all the folders above it. Links are followed only to get past a `..`.

@@ -14,6 +14,7 @@ use zip::{ZipArchive, result::ZipError};
 use super::{hgt, raw};
 use crate::ImportError;
 use crate::elevation::Error;
+use crate::file_name::has_extension;
 
 /// The most names in all the folders and archives of one import.
 const MOST_ENTRIES: usize = 1 << 16;
@@ -51,7 +52,7 @@ pub(super) struct Source<'a> {
 
 impl Source<'_> {
     pub fn ends_in(&self, ending: &str) -> bool {
-        ends_in(&self.name, &[ending])
+        has_extension(&self.name, &[ending])
     }
 
     /// The file beside this one that has `ending` in place of its own.
@@ -120,7 +121,8 @@ impl<'a> Search<'a> {
         let before = self.taken;
         self.passed_over += names.len();
         for endings in [&TILES[..], &PICTURES] {
-            let fits = |name: &Path| ends_in(&without_gz(name), endings) && !is_of_quality(name);
+            let fits =
+                |name: &Path| has_extension(&without_gz(name), endings) && !is_of_quality(name);
             for n in (0..names.len()).filter(|&n| fits(&names[n])) {
                 self.passed_over -= 1;
                 take(self, n)?;
@@ -243,17 +245,13 @@ fn too_long() -> Error {
     Error::PastLimit(format!("it unpacks to over {} GiB; unpack it first", LARGEST_FILE >> 30))
 }
 
-fn ends_in(name: &Path, endings: &[&str]) -> bool {
-    name.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
-}
-
 fn is_of_quality(name: &Path) -> bool {
     let stem = name.file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    ends_in(name, &["tif"]) && QUALITY.iter().any(|ending| stem.ends_with(ending))
+    has_extension(name, &["tif"]) && QUALITY.iter().any(|ending| stem.ends_with(ending))
 }
 
 fn without_gz(name: &Path) -> PathBuf {
-    if ends_in(name, &["gz"]) { name.with_extension("") } else { name.into() }
+    if has_extension(name, &["gz"]) { name.with_extension("") } else { name.into() }
 }
 
 /// macOS leaves a hidden twin of each file in its archives, and on foreign disks.
