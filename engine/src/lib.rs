@@ -37,6 +37,7 @@
 //! |---|---|
 //! | make land | [`Generator`] and [`Survey`], which paint a [`Volume`] with [`Blocks`] |
 //! | draw it | [`World::update`], whose [`Changes`] bring each [`Mesh`] of [`Quad`]s |
+//! | have stairs, doors and flowing water | [`Family`], [`Preset`], [`Shape`], [`WorldBuilder::shapes`], [`ShapedQuad`] |
 //! | blend changes of level | [`WorldBuilder::fade`], [`Fade`] |
 //! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
@@ -72,11 +73,11 @@ pub use cut::{Changes, Fade, MeshId, Show, Upload};
 pub use edit::{Edit, Editor, Patch, Probe, Receipt};
 pub use farvox_jobs as jobs;
 pub use glam;
-pub use mesh::{Mesh, Mesher, Quad, QuadGroup};
+pub use mesh::{Mesh, Mesher, Quad, QuadGroup, ShapedQuad};
 pub use model::{
     Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, EditId, Error, Event, Face, FaceSet,
-    Generator, Identity, Level, Mask, NODE_SIZE, NodePos, SaveError, SaveErrorKind, Simd, Survey,
-    Volume, WORLD_LIMIT, clamp_to_world,
+    Family, Generator, Identity, Level, Mask, NODE_SIZE, NodePos, Preset, SaveError, SaveErrorKind,
+    Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT, clamp_to_world,
 };
 pub use query::{Body, Hit};
 pub use save::{AttachmentReader, Save, Storage};

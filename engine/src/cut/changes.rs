@@ -28,7 +28,7 @@ pub struct Upload {
     pub id: MeshId,
     /// Where it is drawn.
     pub node: NodePos,
-    /// Its quads, of which there is at least one.
+    /// Its quads. There is at least one, which may be [shaped](Mesh::shaped_quads) if shapes are on.
     pub mesh: Mesh,
 }
 

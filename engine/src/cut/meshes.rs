@@ -7,7 +7,7 @@ use std::{collections::HashMap, mem::swap};
 
 use super::{Changes, DrawState, MeshId, Show, Upload};
 use crate::{
-    mesh::{Mesh, Quad},
+    mesh::Mesh,
     model::{BlockId, FaceSet, NodePos, voxels::Plane},
 };
 
@@ -17,6 +17,7 @@ const CAP_RESERVE: u64 = 32;
 #[derive(Clone, Copy, Default)]
 struct MeshEntry {
     quads: u32,
+    bytes: u32,
     /// The caps that the mesh is drawn with, if it is drawn.
     made: Option<FaceSet>,
     posted: Option<FaceSet>,
@@ -52,6 +53,7 @@ pub(crate) struct Meshes {
     upload_budget: usize,
     mesh_budget: u64,
     pub quads: u64,
+    bytes: u64,
     /// The memory that says which voxels of the meshed nodes are opaque.
     pub voxel_bytes: usize,
 }
@@ -62,7 +64,7 @@ impl Meshes {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.quads * size_of::<Quad>() as u64
+        self.bytes
     }
 
     /// The share of the mesh budget that is in use.
@@ -94,8 +96,11 @@ impl Meshes {
             self.entries.push(MeshEntry::default());
             MeshId(self.entries.len() as u32 - 1)
         });
-        self.entries[id.index()].quads = mesh.quads().len() as u32;
-        self.quads += mesh.quads().len() as u64;
+        let entry = &mut self.entries[id.index()];
+        entry.quads = (mesh.quads().len() + mesh.shaped_quads().len()) as u32;
+        entry.bytes = mesh.bytes() as u32;
+        self.quads += u64::from(entry.quads);
+        self.bytes += u64::from(entry.bytes);
         self.made.uploads.push(Upload { id, node, mesh });
         self.has_made = true;
         id
@@ -142,6 +147,7 @@ impl Meshes {
     fn free(&mut self, id: MeshId) {
         self.show(id, None);
         self.quads -= u64::from(self.entries[id.index()].quads);
+        self.bytes -= u64::from(self.entries[id.index()].bytes);
         self.made.frees.push(id);
         self.has_made = true;
     }

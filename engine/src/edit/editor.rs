@@ -12,7 +12,7 @@ use farvox_jobs::Spawner;
 use super::{Commits, Edit, EditQueue, Op, Receipt, generated::GeneratedCache, undo::EditorId};
 use crate::{
     edit::Probe,
-    model::{Block, BlockId, Blocks, EditId, Error, Generator},
+    model::{Block, BlockId, Blocks, EditId, Error, Family, Generator},
     save::{Archive, Save},
 };
 
@@ -112,22 +112,46 @@ impl Editor {
     }
 
     /// Adds `block` to the table, unless the very same one is there, and gives its id. If only the
-    /// save has a block of that name, this describes it anew. It is saved with the next edit or flush.
+    /// save has a block of that name and state, this describes it anew. It is saved with the next edit or flush.
     ///
     /// # Errors
     /// As for [`Blocks::add`]: its name is bad or is another block's, or the table is full.
     pub fn add_block(&mut self, block: Block) -> Result<BlockId, Error> {
-        let Some(id) = self.blocks.find(block.name()) else {
-            return Arc::make_mut(&mut self.blocks).add(block);
-        };
-        let inherited = self.inherited.remove(&id);
-        if self.blocks.get(id) != Some(&block) {
-            if !inherited {
-                return Err(Error::DuplicateBlock { name: block.name().into() });
+        self.add_states(vec![block])
+    }
+
+    /// Adds every state of `family` as [`add_block`](Self::add_block) does, and gives the id of the default one.
+    ///
+    /// # Errors
+    /// As for [`Blocks::add_family`]. The table is then as it was.
+    pub fn add_family(&mut self, family: &Family) -> Result<BlockId, Error> {
+        self.add_states(family.states()?)
+    }
+
+    /// There is at least one state.
+    fn add_states(&mut self, states: Vec<Block>) -> Result<BlockId, Error> {
+        let next = BlockId::new(self.blocks.iter().len() as u16);
+        let first = self.blocks.id_of(&states[0]).unwrap_or(next);
+        let (mut new, mut changed, mut claimed) = (Vec::new(), Vec::new(), Vec::new());
+        for block in states {
+            let id = self.blocks.id_of(&block);
+            claimed.extend(id);
+            match id {
+                None => new.push(block),
+                Some(id) if self.blocks.get(id) == Some(&block) => {}
+                Some(id) if self.inherited.contains(&id) => changed.push((id, block)),
+                Some(_) => return Err(Error::DuplicateBlock { name: block.state() }),
             }
-            Arc::make_mut(&mut self.blocks).redescribe(id, block);
         }
-        Ok(id)
+        if !(new.is_empty() && changed.is_empty()) {
+            Arc::make_mut(&mut self.blocks).revise(new, changed)?;
+        }
+        claimed.iter().for_each(|id| _ = self.inherited.remove(id));
+        Ok(first)
+    }
+
+    pub(crate) fn shared_blocks(&self) -> Arc<Blocks> {
+        self.blocks.clone()
     }
 
     /// Checks `edit` and queues it. It never waits for the disk or for other edits.

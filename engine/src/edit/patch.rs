@@ -5,7 +5,7 @@ use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
 use glam::{IVec3, UVec3};
 
 use crate::model::{
-    BlockId, Error, Simd,
+    BlockId, Blocks, Error, Simd, Turn,
     voxels::{
         Canvas, Plane, SIZE, VoxelsRef,
         planes::{NONE, depth, index_of, look_up},
@@ -110,6 +110,29 @@ impl Patch {
             let bits = self.0.planes.iter().map(|plane| plane[word] >> (y % SIZE) & 1 == 1);
             self.0.palette[index_of(bits)]
         })?
+    }
+
+    /// The patch turned or mirrored, with each block [turned](Blocks::turned) too. Its lowest corner is
+    /// again at 0.
+    ///
+    /// # Errors
+    /// [`Error::UnknownBlock`] or [`Error::UnknownState`]: `blocks` lacks one of its blocks, or the state
+    /// that one turns into.
+    pub fn turned(&self, turn: Turn, blocks: &Blocks) -> Result<Self, Error> {
+        let turned = |cell: &Option<BlockId>| cell.map(|id| blocks.turned(id, turn)).transpose();
+        let palette = self.0.palette.iter().map(turned).collect::<Result<_, _>>()?;
+        let (old, size) = (&*self.0, turn.vector(self.size().as_ivec3()).abs().as_uvec3());
+        let mut new = Cells { size, palette, planes: old.planes.clone() };
+        let origin = -turn.vector(self.size().as_ivec3() - 1).min(IVec3::ZERO);
+        for (x, z) in (0..old.size.x).flat_map(|x| (0..old.size.z).map(move |z| (x, z))) {
+            let to = (origin + turn.vector(UVec3::new(x, 0, z).as_ivec3())).as_usizevec3();
+            for slab in 0..(size.y as usize).div_ceil(SIZE) {
+                let (from, to) =
+                    (old.word(x as usize, slab, z as usize), new.word(to.x, slab, to.z));
+                new.planes.iter_mut().zip(&old.planes).for_each(|(new, old)| new[to] = old[from]);
+            }
+        }
+        Ok(Self(Arc::new(new)))
     }
 
     pub(super) fn blocks(&self) -> impl Iterator<Item = BlockId> {

@@ -10,6 +10,7 @@ use super::{
     lanes::{self, Lanes},
     merge::{MergeInput, Merger},
     plants,
+    shaped::Covers,
 };
 use crate::model::{Face, FaceSet, Simd};
 
@@ -22,10 +23,24 @@ pub(super) struct MeshBuilder<'a> {
     pub starts: [u32; QuadGroup::COUNT + 1],
     /// A bit for each height that has a quad, caps aside.
     pub heights: u32,
+    /// Only if there are shapes.
+    pub covers: Option<&'a mut Covers>,
+    /// Whether the liquids are being written.
+    pub is_liquid: bool,
 }
 
 impl MeshBuilder<'_> {
     pub fn merge(&mut self, face: Face, input: MergeInput<'_>) {
+        let Some(covers) = self.covers.take() else { return self.merge_cubes(face, input) };
+        let narrowed = self.simd.run(
+            #[inline(always)]
+            || covers.narrow(face, input, self.is_liquid),
+        );
+        self.merge_cubes(face, narrowed);
+        self.covers = Some(covers);
+    }
+
+    fn merge_cubes(&mut self, face: Face, input: MergeInput<'_>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(zero) = lanes::Avx512::zero(self.simd) {
             return self.merge_with(zero, face, input);
@@ -65,9 +80,10 @@ impl MeshBuilder<'_> {
 
     pub fn cap(&mut self, face: Face, cells: &Cells, solids: &VoxelSet) -> bool {
         self.quads.reserve();
+        let covers = self.covers.as_ref().and_then(|covers| covers.hiding(face));
         let opaque = self.simd.run(
             #[inline(always)]
-            || caps::cap(face, cells, solids, self.quads),
+            || caps::cap(face, cells, solids, covers, self.quads),
         );
         self.end_group(QuadGroup::Cap(face));
         opaque
@@ -107,9 +123,11 @@ impl MeshBuilder<'_> {
         self.starts[group.index() + 1] = self.quads.as_slice().len() as u32;
     }
 
+    /// The mesh, but for its shaped quads.
     pub fn finish(self, opaque_sides: FaceSet, sea_top: u8) -> Mesh {
         let top = 32 - self.heights.leading_zeros();
         let heights = [self.heights.trailing_zeros().min(top) as u8, sea_top.max(top as u8)];
-        Mesh { quads: self.quads.as_slice().into(), starts: self.starts, heights, opaque_sides }
+        let quads = self.quads.as_slice().into();
+        Mesh { quads, starts: self.starts, shaped: None, heights, opaque_sides }
     }
 }

@@ -17,9 +17,16 @@ use crate::{
 /// horizontal.
 type Side = [u32; SIZE];
 
-/// Appends the cap on `face`, and says whether that side of the node is opaque all over.
+/// Appends the cap on `face`, and says whether that side of the node is opaque all over. `covers` are
+/// the shapes that hide such a face.
 #[inline(always)]
-pub(super) fn cap(face: Face, cells: &Cells, solids: &VoxelSet, quads: &mut QuadBuffer) -> bool {
+pub(super) fn cap(
+    face: Face,
+    cells: &Cells,
+    solids: &VoxelSet,
+    covers: Option<&VoxelSet>,
+    quads: &mut QuadBuffer,
+) -> bool {
     let depth = if face.is_positive() { SIZE - 1 } else { 0 };
     let beyond = if face.is_positive() { SIZE as isize } else { -1 };
     let opaque = slice(cells.opaque(), face, depth as isize);
@@ -38,6 +45,12 @@ pub(super) fn cap(face: Face, cells: &Cells, solids: &VoxelSet, quads: &mut Quad
             for i in 0..SIZE {
                 hidden[i] |= cutouts[i] & hiding[i];
             }
+        }
+    }
+    if let Some(covers) = covers {
+        let (own, hiding) = (slice(solids, face, depth as isize), slice(covers, face, beyond));
+        for i in 0..SIZE {
+            hidden[i] |= own[i] & hiding[i];
         }
     }
     if hidden != [0; SIZE] {

@@ -10,7 +10,7 @@ use super::{
     field::{Field, INNER, VoxelSet, X, Z},
 };
 use crate::model::{
-    BlockId, Blocks, Level, Simd, Volume,
+    BlockId, Blocks, Simd, Volume,
     simd::one_turn_at_a_time,
     voxels::{
         AlignedRow, Mask, PADDED, SIZE, Table, VoxelsRef,
@@ -62,6 +62,11 @@ impl Cells {
     /// A set for each bit of the materials of `class`. With none, it has no dividers.
     pub fn materials(&self, class: Class) -> &[VoxelSet] {
         &self.sets[self.classes.material_sets(class)]
+    }
+
+    /// Whether a voxel of the liquids may be a waterlogged block.
+    pub fn has_waterlogged(&self) -> bool {
+        self.classes.has_waterlogged
     }
 
     #[inline(always)]
@@ -125,10 +130,16 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn read_chunks(&mut self, simd: Simd, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
+    pub fn read_chunks(
+        &mut self,
+        simd: Simd,
+        chunks: &Neighbourhood<'_>,
+        blocks: &Blocks,
+        reading: Reading,
+    ) {
         let own = chunks[1][1][1];
         let palettes = chunks.as_flattened().as_flattened().iter().map(|chunk| chunk.palette);
-        self.classes.sort(own.palette, palettes, Reading::On(Level::FULL), blocks);
+        self.classes.sort(own.palette, palettes, reading, blocks);
         self.start(own.palette, own.planes.len());
         for (stacks, x) in [(&chunks[0], -1), (&chunks[2], 32)] {
             self.read_corner(simd, &stacks[0], x, -1);

@@ -3,11 +3,12 @@
 //! There is a set for each class that can change the mesh. Translucent blocks and liquids are also
 //! numbered by *material*, with a set for each bit of that number: two voxels of one class have a
 //! divider between them if their materials differ. Each translucent block is a material of its own.
-//! Liquids of the same colours, such as still and flowing water, share one.
+//! Liquids of the same colours, such as still and flowing water, share one, as do the states and tints of one liquid.
 
 use std::ops::Range;
 
-use crate::model::{BlockId, BlockKind, Blocks, Face, Level, voxels::planes::depth};
+use super::field::ones;
+use crate::model::{Block, BlockId, BlockKind, Blocks, Face, Level, voxels::planes::depth};
 
 /// The kinds of block that have faces.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,9 +18,40 @@ pub(super) enum Class {
     Plant,
     Translucent,
     Liquid,
+    /// Shapes, and liquids that do not fill their voxels. The latter are also liquid, as is all that is waterlogged.
+    Shaped,
 }
 
-const CLASSES: usize = 5;
+const CLASSES: usize = 6;
+
+/// The classes that a block is in.
+#[derive(Clone, Copy, Default)]
+struct ClassSet(u8);
+
+impl ClassSet {
+    fn of(block: &Block, reading: Reading) -> Self {
+        if block.is_cube() || !matches!(reading, Reading::Shaped) {
+            return Self::default().with(Class::of(block.stand_in(), reading));
+        }
+        let wet = Self::default().with(block.liquid.is_some().then_some(Class::Liquid));
+        match (block.shape(), Class::of(block.kind(), reading)) {
+            (Some(_), _) => wet.with(Some(Class::Shaped)),
+            (_, class @ Some(Class::Opaque | Class::Translucent)) => Self::default().with(class),
+            (_, class @ Some(Class::Liquid)) if block.liquid_height() < 16 => {
+                wet.with(class).with(Some(Class::Shaped))
+            }
+            (_, class) => wet.with(class),
+        }
+    }
+
+    fn with(self, class: Option<Class>) -> Self {
+        Self(self.0 | class.map_or(0, |class| 1 << class as u8))
+    }
+
+    fn has(self, class: Class) -> bool {
+        self.0 >> class as u8 & 1 == 1
+    }
+}
 
 /// How the kinds of block are read.
 #[derive(Clone, Copy)]
@@ -28,12 +60,15 @@ pub(crate) enum Reading {
     On(Level),
     /// As above level 0, except that a plant is ground with that plant's look.
     Edited,
+    /// As on level 0, but with shapes in place of their stand-ins.
+    Shaped,
 }
 
 impl Class {
     fn of(kind: BlockKind, reading: Reading) -> Option<Self> {
         let kind = match reading {
             Reading::On(level) => kind.on(level),
+            Reading::Shaped => kind,
             Reading::Edited if kind == BlockKind::Plant => BlockKind::Opaque,
             Reading::Edited => kind.on(Level::MAX),
         };
@@ -54,9 +89,11 @@ pub(super) struct Classes {
     /// By block id, a bit for each set that the block is in. `None` unless it is in `blocks`.
     membership: Vec<Option<u32>>,
     /// The blocks of all the palettes, each once.
-    blocks: Vec<(BlockId, Option<Class>)>,
+    blocks: Vec<(BlockId, ClassSet)>,
     /// The liquids among them, by the colours of their faces.
     liquids: Vec<([[u8; 3]; 6], BlockId)>,
+    /// Whether one of the liquids is a waterlogged block.
+    pub has_waterlogged: bool,
     /// The index of each class's set. The opaque class always has the first.
     sets: [Option<usize>; CLASSES],
     /// Which classes the node's own palette has.
@@ -85,20 +122,22 @@ impl Classes {
         neighbours.into_iter().for_each(|palette| self.add(palette, reading, blocks));
 
         // A class that only the neighbours have matters if it shades the node's faces, as cut-outs
-        // do, or if the node has liquids, which translucent blocks and plants can hide.
+        // do, if it can hide them, as shapes can, or if the node has liquids, which translucent blocks and plants can hide.
         let (listed, has_liquid) = (self.listed_classes(), self.is_own(Class::Liquid));
+        let matters_alone = [Class::Cutout as usize, Class::Shaped as usize];
         let mut count = 0;
         for class in 0..CLASSES {
             let is_needed = class == Class::Opaque as usize
                 || self.own[class]
-                || listed[class] && (has_liquid || class == Class::Cutout as usize);
+                || listed[class] && (has_liquid || matters_alone.contains(&class));
             self.sets[class] = is_needed.then_some(count);
             count += usize::from(is_needed);
         }
         self.first_material_set = count;
-        for &(block, class) in &self.blocks {
-            let set = class.and_then(|class| self.sets[class as usize]);
-            self.membership[usize::from(block.index())] = Some(set.map_or(0, |set| 1 << set));
+        let bits = self.sets.map(|set| set.map_or(0, |set| 1 << set));
+        for &(block, classes) in &self.blocks {
+            let sets = ones(classes.0.into()).fold(0, |sets, class| sets | bits[class as usize]);
+            self.membership[usize::from(block.index())] = Some(sets);
         }
         self.number_materials(blocks);
     }
@@ -107,23 +146,22 @@ impl Classes {
         for &block in palette {
             let id = usize::from(block.index());
             if !matches!(self.membership.get(id), Some(Some(_))) {
-                self.blocks.push((block, Class::of(blocks.kind(block), reading)));
+                self.blocks.push((block, ClassSet::of(blocks.generated(block), reading)));
                 self.membership[id] = Some(0);
             }
         }
     }
 
     fn listed_classes(&self) -> [bool; CLASSES] {
-        let mut listed = [false; CLASSES];
-        self.blocks.iter().filter_map(|entry| entry.1).for_each(|c| listed[c as usize] = true);
-        listed
+        let all = self.blocks.iter().fold(0, |all, entry| all | entry.1.0);
+        std::array::from_fn(|class| all >> class & 1 == 1)
     }
 
     /// Numbers the materials of the classes that the node itself has: only those have dividers.
     fn number_materials(&mut self, blocks: &Blocks) {
         let Self { membership, liquids, own, first_material_set, material_bits, .. } = self;
         let members = |class: Class| {
-            let members = self.blocks.iter().filter(move |entry| entry.1 == Some(class));
+            let members = self.blocks.iter().filter(move |entry| entry.1.has(class));
             members.map(|entry| entry.0).take(if own[class as usize] { usize::MAX } else { 0 })
         };
         *material_bits = [0; CLASSES];
@@ -136,13 +174,23 @@ impl Classes {
         for (material, block) in members(Class::Translucent).enumerate() {
             assign(Class::Translucent, block, material);
         }
-        let colours = |id| blocks.get(id).map(|block| Face::ALL.map(|face| block.colour(face)));
+        let mut has_waterlogged = false;
+        let mut colours = |id| {
+            let mut block = blocks.get(id)?;
+            if !block.is_plain() {
+                has_waterlogged |= block.liquid.is_some();
+                let liquid = blocks.get(blocks.liquid_in(id)?)?;
+                block = blocks.get(blocks.named(liquid.name())?)?;
+            }
+            Some(Face::ALL.map(|face| block.colour(face)))
+        };
         liquids.clear();
         liquids.extend(members(Class::Liquid).filter_map(|id| Some((colours(id)?, id))));
         liquids.sort_unstable();
         for (material, alike) in liquids.chunk_by(|a, b| a.0 == b.0).enumerate() {
             alike.iter().for_each(|&(_, block)| assign(Class::Liquid, block, material));
         }
+        self.has_waterlogged = has_waterlogged;
     }
 
     /// How many sets there are.

@@ -154,6 +154,39 @@ pub(super) fn middle(below: u32, above: u32) -> u32 {
 }
 
 impl VoxelSet {
+    /// The 34 voxels of a column, with bit 0 in the padding.
+    #[inline(always)]
+    pub fn column(&self, x: isize, z: isize) -> u64 {
+        u64::from(self.below.row::<1>(x, z)[0]) | u64::from(self.above.row::<1>(x, z)[0]) << 2
+    }
+
+    /// The z and the [voxels](Self::column) of each column in the padded row `x` that has any.
+    #[inline(always)]
+    pub fn occupied_columns(&self, x: isize) -> impl Iterator<Item = (isize, u64)> {
+        let (below, above) = (self.below.row::<PADDED>(x, -1), self.above.row::<PADDED>(x, -1));
+        let occupied = (0..PADDED).fold(0, |all, z| all | u64::from(below[z] | above[z] != 0) << z);
+        ones(occupied).map(move |z| (z as isize - 1, self.column(x, z as isize - 1)))
+    }
+
+    #[inline(always)]
+    pub fn add_column(&mut self, x: isize, z: isize, voxels: u64) {
+        self.below.row_mut::<1>(x, z)[0] |= voxels as u32;
+        self.above.row_mut::<1>(x, z)[0] |= (voxels >> 2) as u32;
+    }
+
+    pub fn clear(&mut self) {
+        self.below.whole_mut().fill(0);
+        self.above.whole_mut().fill(0);
+    }
+
+    /// Becomes `first` without either of `less`.
+    #[inline(always)]
+    pub fn subtract(&mut self, first: &Self, less: [&Self; 2]) {
+        let rule = |a: u32, b: u32, c: u32| a & !(b | c);
+        combine(&mut self.below, [&first.below, &less[0].below, &less[1].below], rule);
+        combine(&mut self.above, [&first.above, &less[0].above, &less[1].above], rule);
+    }
+
     /// Adds those of `plants` that stand under `liquids`, or under another plant.
     pub fn add_submerged(&mut self, plants: &Self, liquids: &Self) {
         let (below, above) = (self.below.whole_mut(), self.above.whole_mut());
@@ -169,15 +202,26 @@ impl VoxelSet {
     /// Becomes the union of `first` and `more`.
     #[inline(always)]
     pub fn unite(&mut self, first: &Self, more: [&Self; 2]) {
-        unite(&mut self.below, [&first.below, &more[0].below, &more[1].below]);
-        unite(&mut self.above, [&first.above, &more[0].above, &more[1].above]);
+        let rule = |a, b, c| a | b | c;
+        combine(&mut self.below, [&first.below, &more[0].below, &more[1].below], rule);
+        combine(&mut self.above, [&first.above, &more[0].above, &more[1].above], rule);
     }
 }
 
 #[inline(always)]
-fn unite(out: &mut Field, [a, b, c]: [&Field; 3]) {
+fn combine(out: &mut Field, [a, b, c]: [&Field; 3], rule: impl Fn(u32, u32, u32) -> u32) {
     let (out, a, b, c) = (out.whole_mut(), a.whole(0), b.whole(0), c.whole(0));
     for i in 0..WHOLE {
-        out[i] = a[i] | b[i] | c[i];
+        out[i] = rule(a[i], b[i], c[i]);
     }
+}
+
+/// The positions of the bits that are set in `word`, from the lowest.
+#[inline(always)]
+pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(position)
+    })
 }

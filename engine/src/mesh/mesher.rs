@@ -12,9 +12,10 @@ use super::{
     merge::{MergeInput, Merger},
     sea,
     shade::{Shade, ShadeFields},
+    shaped::ShapeMesher,
 };
 use crate::model::{
-    Blocks, Face, Level, NodePos, Simd, Volume,
+    BlockId, Blocks, Face, Level, NodePos, Simd, Volume,
     voxels::{PADDED, Plane, SIZE},
 };
 
@@ -27,6 +28,10 @@ use crate::model::{
 /// | plant | nothing | nothing |
 /// | translucent | opaque, the same block | nothing |
 /// | liquid | opaque, translucent, a liquid of the same colours; but for its top, a plant under a liquid or a plant | nothing |
+///
+/// [With shapes](Self::with_shapes), a face of any kind is also hidden where an opaque shape covers all of it. A
+/// shape's own face is hidden by an opaque cube, and if it can be seen through, by a shape of the same name. Shapes
+/// are shaded, and shade nothing.
 ///
 /// ```
 /// use farvox::{Block, Blocks, Face, QuadGroup, Mesher, NodePos, Volume};
@@ -51,6 +56,8 @@ pub struct Mesher {
     shade: Box<ShadeFields>,
     merger: Box<Merger>,
     quads: QuadBuffer,
+    pub(crate) has_shapes: bool,
+    shapes: Option<Box<ShapeMesher>>,
 }
 
 impl std::fmt::Debug for Mesher {
@@ -71,12 +78,22 @@ impl Mesher {
         Self { simd, ..self }
     }
 
+    /// Whether chunks get [shaped quads](Mesh::shaped_quads). By default a shaped block is meshed as its stand-in.
+    #[must_use]
+    pub fn with_shapes(self, shapes: bool) -> Self {
+        Self { has_shapes: shapes, ..self }
+    }
+
     /// Meshes the node of a [padded](Volume::padded) volume.
     ///
     /// # Panics
     /// The volume has no padding, or holds a block that is not in `blocks`.
     pub fn mesh(&mut self, volume: &Volume, blocks: &Blocks) -> Mesh {
-        self.mesh_as(volume, blocks, Reading::On(volume.level()))
+        self.mesh_as(volume, blocks, self.reading(volume.level()))
+    }
+
+    fn reading(&self, level: Level) -> Reading {
+        if self.has_shapes && level == Level::FULL { Reading::Shaped } else { Reading::On(level) }
     }
 
     pub(crate) fn mesh_as(&mut self, volume: &Volume, blocks: &Blocks, reading: Reading) -> Mesh {
@@ -85,16 +102,28 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_volume(self.simd, volume, blocks, reading),
         );
+        self.read_shapes(blocks, |[x, y, z]| volume.get(x, y, z));
         self.mesh_cells(volume.node(), blocks)
     }
 
     /// Meshes the chunk in the middle of `chunks`.
     pub(crate) fn mesh_chunk(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) -> Mesh {
+        let reading = self.reading(Level::FULL);
         self.simd.run(
             #[inline(always)]
-            || self.cells.read_chunks(self.simd, chunks, blocks),
+            || self.cells.read_chunks(self.simd, chunks, blocks, reading),
         );
+        self.read_shapes(blocks, |padded| {
+            let [x, y, z] = padded.map(|v| v + SIZE - 1);
+            chunks[x / SIZE][z / SIZE][y / SIZE].get(x % SIZE, y % SIZE, z % SIZE)
+        });
         self.mesh_cells(NodePos::default(), blocks)
+    }
+
+    fn read_shapes(&mut self, blocks: &Blocks, block_at: impl Fn([usize; 3]) -> BlockId) {
+        if let Some(shaped) = self.cells.set(Class::Shaped) {
+            self.shapes.get_or_insert_default().read(shaped, blocks, block_at);
+        }
     }
 
     /// The opaque voxels of the node that was meshed last.
@@ -111,14 +140,17 @@ impl Mesher {
     /// Meshes the cells that were read last. The position of `node` is used only above level 0, to
     /// find the sea level.
     fn mesh_cells(&mut self, node: NodePos, blocks: &Blocks) -> Mesh {
-        let Self { simd, cells, hiders, empty, shade, merger, quads } = self;
+        let Self { simd, cells, hiders, empty, shade, merger, quads, shapes, .. } = self;
         let (simd, cells, opaque) = (*simd, &**cells, cells.opaque());
+        let solids = union(simd, hiders, opaque, cells.set(Class::Cutout), None);
+        let mut shapes = shapes.as_mut().filter(|_| cells.set(Class::Shaped).is_some());
+        let (shaped, heights) =
+            shapes.as_mut().map(|shapes| shapes.mesh(cells, solids, blocks)).unwrap_or_default();
+        let (starts, covers) = ([0; QuadGroup::COUNT + 1], shapes.map(|shapes| &mut shapes.covers));
         let mut out =
-            MeshBuilder { simd, merger, quads, starts: [0; QuadGroup::COUNT + 1], heights: 0 };
+            MeshBuilder { simd, merger, quads, starts, heights, covers, is_liquid: false };
         out.quads.clear();
 
-        let cutout = cells.set(Class::Cutout);
-        let solids = union(simd, hiders, opaque, cutout, None);
         simd.run(
             #[inline(always)]
             || shade.read(solids),
@@ -151,6 +183,7 @@ impl Mesher {
         let (first, mut sea_top) = (out.quads.as_slice().len(), 0);
         if let Some(voxels) = cells.own_set(Class::Liquid) {
             use Face::{NegX, NegY, NegZ, PosX, PosY, PosZ};
+            out.is_liquid = true;
             union(simd, hiders, opaque, Some(voxels), cells.set(Class::Translucent));
             out.merge(PosY, MergeInput { hiders, ..unshaded(voxels) });
             if let Some(plants) = cells.set(Class::Plant) {
@@ -161,12 +194,18 @@ impl Mesher {
                 MergeInput { hiders, ..unshaded(voxels) },
             );
             out.dividers(Class::Liquid, unshaded(voxels), hiders);
+            if cells.has_waterlogged() {
+                for quad in out.quads.since(first) {
+                    let block = quad.block();
+                    *quad = quad.with_other_block(blocks.liquid_in(block).unwrap_or(block));
+                }
+            }
             if node.level() != Level::FULL {
                 sea_top = sea::snap_to_sea_level(out.quads.since(first), node, blocks);
             }
         }
         out.end_group(QuadGroup::Liquid);
-        out.finish(opaque_sides, sea_top)
+        Mesh { shaped, ..out.finish(opaque_sides, sea_top) }
     }
 }
 

@@ -14,12 +14,15 @@ mod plants;
 mod quad;
 mod sea;
 mod shade;
+mod shaped;
 
 use std::{ops::Range, sync::Arc};
 
 pub(crate) use classes::Reading;
 pub use mesher::Mesher;
 pub use quad::Quad;
+use shaped::ShapedMesh;
+pub use shaped::ShapedQuad;
 
 use glam::UVec3;
 
@@ -71,11 +74,15 @@ impl QuadGroup {
 }
 
 /// The quads of one node, by [`QuadGroup`]. A clone shares them.
+///
+/// With [shapes on](crate::WorldBuilder::shapes), a chunk's mesh can also have [shaped quads](Self::shaped_quads), in
+/// the same groups.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mesh {
     quads: Arc<[Quad]>,
     /// Where each group starts, and where the last one ends.
     starts: [u32; QuadGroup::COUNT + 1],
+    shaped: Option<Arc<ShapedMesh>>,
     /// The heights between which the quads that are not caps lie.
     heights: [u8; 2],
     opaque_sides: FaceSet,
@@ -92,6 +99,7 @@ impl Mesh {
         Self {
             quads: Face::ALL.map(cap).into(),
             starts,
+            shaped: None,
             heights: [0; 2],
             opaque_sides: FaceSet::ALL,
         }
@@ -104,7 +112,8 @@ impl Mesh {
 
     /// The sides that have a cap.
     pub(crate) fn capped_sides(&self) -> FaceSet {
-        Face::ALL.into_iter().filter(|&face| !self.range(QuadGroup::Cap(face)).is_empty()).collect()
+        let has = |group| !(self.range(group).is_empty() && self.shaped_range(group).is_empty());
+        Face::ALL.into_iter().filter(|&face| has(QuadGroup::Cap(face))).collect()
     }
 
     /// Whether there are quads besides the caps.
@@ -127,14 +136,29 @@ impl Mesh {
         &self.quads[self.range(group)]
     }
 
+    /// Every face of a shape or of a sloping liquid, group after group.
+    pub fn shaped_quads(&self) -> &[ShapedQuad] {
+        self.shaped.as_ref().map_or(&[], |shaped| &shaped.quads)
+    }
+
+    /// Where `group` lies in [`shaped_quads`](Self::shaped_quads).
+    pub fn shaped_range(&self, group: QuadGroup) -> Range<usize> {
+        self.shaped.as_ref().map_or(0..0, |shaped| shaped.range(group))
+    }
+
+    /// The shaped quads of `group`.
+    pub fn shaped_group(&self, group: QuadGroup) -> &[ShapedQuad] {
+        &self.shaped_quads()[self.shaped_range(group)]
+    }
+
     /// The lowest and the highest corner, in voxels from the node's, of a box that holds every quad
     /// but the caps. Culling by it rejects more than culling by the whole node does.
     pub fn extent(&self) -> [UVec3; 2] {
         [UVec3::new(0, self.heights[0].into(), 0), UVec3::new(32, self.heights[1].into(), 32)]
     }
 
-    /// The size of the quads.
+    /// The size of the quads of both kinds.
     pub fn bytes(&self) -> usize {
-        size_of_val(self.quads())
+        size_of_val(self.quads()) + size_of_val(self.shaped_quads())
     }
 }

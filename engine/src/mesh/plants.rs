@@ -4,7 +4,7 @@ use super::{
     Quad,
     cells::Cells,
     emit::QuadBuffer,
-    field::{VoxelSet, middle},
+    field::{VoxelSet, middle, ones},
 };
 use crate::model::{BlockId, voxels::SIZE};
 
@@ -21,23 +21,13 @@ pub(super) fn sheets(cells: &Cells, plants: &VoxelSet, quads: &mut QuadBuffer) -
             occupied |= u32::from(columns[z] != 0) << z;
         }
         quads.reserve();
-        for z in set_bits(occupied) {
+        for z in ones(occupied.into()) {
             heights |= columns[z as usize];
-            for voxel in set_bits(columns[z as usize]).map(|y| [x, y, z]) {
+            for voxel in ones(columns[z as usize].into()).map(|y| [x, y, z]) {
                 Quad::sheets(voxel, BlockId::AIR).into_iter().for_each(|q| quads.push(q));
             }
         }
     }
     cells.assign_blocks(quads.since(first));
     heights
-}
-
-/// The positions of the bits that are set in `word`, from the lowest.
-#[inline(always)]
-fn set_bits(mut word: u32) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(position)
-    })
 }

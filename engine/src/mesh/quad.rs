@@ -66,6 +66,10 @@ impl Quad {
         Self([self.0[0], self.0[1] | u32::from(block.index())])
     }
 
+    pub(super) fn with_other_block(self, block: BlockId) -> Self {
+        Self([self.0[0], self.0[1] & !0xFFFF]).with_block(block)
+    }
+
     pub(super) fn into_divider(self) -> Self {
         self.in_form(DIVIDER)
     }
@@ -141,7 +145,7 @@ impl Quad {
 
     /// Its two triangles, as places in [`corners`](Self::corners), anticlockwise from the front.
     pub fn triangles(self) -> [[usize; 3]; 2] {
-        if self.face().is_positive() { [[0, 1, 2], [2, 1, 3]] } else { [[0, 2, 1], [1, 2, 3]] }
+        triangles(self.face())
     }
 
     /// The unit vector out of its front.
@@ -156,20 +160,28 @@ impl Quad {
     /// Where the [`corners`](Self::corners) lie in a texture that repeats with every voxel: x to
     /// the right and y down, as seen from the front. A top face has −Z at its top.
     pub fn texture_coords(self) -> [Vec2; 4] {
-        self.corners().map(|Vec3 { x, y, z }| match self.face() {
-            Face::NegX => Vec2::new(z, -y),
-            Face::PosX => Vec2::new(-z, -y),
-            Face::NegY => Vec2::new(x, -z),
-            Face::PosY => Vec2::new(x, z),
-            Face::NegZ => Vec2::new(-x, -y),
-            Face::PosZ => Vec2::new(x, -y),
-        })
+        self.corners().map(|corner| texture_coords(self.face(), corner))
     }
 
     /// Whether it lies between liquids of different colours, or two different translucent blocks. The other
     /// block has a quad in the same place, so draw each from its front only.
     pub fn is_divider(self) -> bool {
         self.form() == DIVIDER
+    }
+}
+
+pub(super) fn triangles(face: Face) -> [[usize; 3]; 2] {
+    if face.is_positive() { [[0, 1, 2], [2, 1, 3]] } else { [[0, 2, 1], [1, 2, 3]] }
+}
+
+pub(super) fn texture_coords(face: Face, Vec3 { x, y, z }: Vec3) -> Vec2 {
+    match face {
+        Face::NegX => Vec2::new(z, -y),
+        Face::PosX => Vec2::new(-z, -y),
+        Face::NegY => Vec2::new(x, -z),
+        Face::PosY => Vec2::new(x, z),
+        Face::NegZ => Vec2::new(-x, -y),
+        Face::PosZ => Vec2::new(x, -y),
     }
 }
 

@@ -36,6 +36,75 @@ pub enum Error {
         /// The name.
         name: String,
     },
+    /// A property's key or value could not be told from the rest of a state's text.
+    #[error(
+        "{word:?} cannot be a key or a value of {block}; use 1 to 255 bytes, with no spaces, \
+         control characters or any of [],="
+    )]
+    #[non_exhaustive]
+    BadProperty {
+        /// The block's name.
+        block: String,
+        /// The key or the value, cut short if it is long.
+        word: String,
+    },
+    /// A box of a shape is outside its limits.
+    #[error(
+        "a box cannot reach from {min:?} to {max:?}; on each axis it goes up, from 0 to at most 16, \
+         and only for collision to a height of 24"
+    )]
+    #[non_exhaustive]
+    BadBox {
+        /// Its lowest corner.
+        min: [u8; 3],
+        /// Its highest corner.
+        max: [u8; 3],
+    },
+    /// A block stands in something that is not a liquid of the table.
+    #[error("{block} is waterlogged, and the table of blocks has no such liquid; add that first")]
+    #[non_exhaustive]
+    UnknownLiquid {
+        /// The block's state.
+        block: String,
+    },
+    /// No block has this name.
+    #[error("there is no block named {name:?}")]
+    #[non_exhaustive]
+    UnknownName {
+        /// The name, cut short if it is long.
+        name: String,
+    },
+    /// No state of a block has this property.
+    #[error("{block} has no property {property:?}; it has {valid}")]
+    #[non_exhaustive]
+    UnknownProperty {
+        /// The block's name.
+        block: String,
+        /// The key that was asked for.
+        property: String,
+        /// The keys that it has, as a list in words.
+        valid: String,
+    },
+    /// No state of a block has this value.
+    #[error("{property} of {block} cannot be {value:?}; choose one of {valid}")]
+    #[non_exhaustive]
+    UnknownValue {
+        /// The block's name.
+        block: String,
+        /// The property's key.
+        property: String,
+        /// The value that was asked for.
+        value: String,
+        /// The values that it has, as a list in words.
+        valid: String,
+    },
+    /// The table has other states of a block, but not this one.
+    #[error("the table of blocks lacks the state {state}; add it first")]
+    #[non_exhaustive]
+    UnknownState {
+        /// The state.
+        state: String,
+    },
     /// The table of blocks is full.
     #[error("a world holds at most 65,535 kinds of block besides air")]
     TooManyBlocks,

@@ -18,7 +18,7 @@ mod span;
 mod sync;
 pub(crate) mod voxels;
 
-pub use blocks::{Block, BlockId, BlockKind, Blocks};
+pub use blocks::{Block, BlockId, BlockKind, Blocks, Family, Preset, Shape, ShapeBox, Turn};
 pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT, clamp_to_world};
 pub use edit_id::EditId;
 pub use error::Error;
@@ -30,6 +30,7 @@ pub use save_error::{SaveError, SaveErrorKind};
 pub use simd::Simd;
 pub use voxels::{Mask, Volume};
 
+pub(crate) use blocks::{Look, Rectangle, SideMask, StateKey};
 pub(crate) use cache::Cache;
 pub(crate) use error::{panic_message, within};
 pub(crate) use fractions::{Fraction, Fractions, Place, WHOLE};

@@ -62,6 +62,7 @@ impl Rules for ChunkMesh {
         let content = trivial(|index| view(index).uniform(), task.blocks).unwrap_or_else(|| {
             let around = from_fn(|x| from_fn(|z| from_fn(|y| view(x * 9 + z * 3 + y))));
             let mut mesher = task.context.scratch::<Mesher>();
+            mesher.has_shapes = task.shapes;
             let mesh = mesher.mesh_chunk(&around, task.blocks);
             Content::meshed(&mesher, mesh)
         });

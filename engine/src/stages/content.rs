@@ -21,7 +21,7 @@ impl Content {
     /// The content of the node that `mesher` has just turned into `mesh`.
     pub(super) fn meshed(mesher: &Mesher, mesh: Mesh) -> Self {
         match mesh.quads() {
-            [] => Self::Empty,
+            [] if mesh.shaped_quads().is_empty() => Self::Empty,
             [first, _, _, _, _, _] if mesh == Mesh::solid(first.block()) => {
                 Self::Solid(first.block())
             }
@@ -37,7 +37,9 @@ impl Content {
         blocks: &Blocks,
         buried: impl FnOnce() -> bool,
     ) -> Option<Self> {
-        match blocks.kind(block).on(level) {
+        let description = blocks.generated(block);
+        match description.stand_in().on(level) {
+            _ if level == Level::FULL && !description.is_cube() => None,
             BlockKind::Empty => Some(Self::Empty),
             BlockKind::Opaque => buried().then_some(Self::Solid(block)),
             BlockKind::Translucent | BlockKind::Liquid => buried().then_some(Self::Empty),

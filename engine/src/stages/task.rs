@@ -85,6 +85,8 @@ pub(crate) struct Task<'a> {
     pub context: &'a Context<'a>,
     pub generator: &'a dyn Generator,
     pub blocks: &'a Blocks,
+    /// Whether chunks are meshed with their shapes.
+    pub shapes: bool,
     pub cell: NodePos,
     pub inputs: &'a Inputs,
     /// The slots of `inputs`, each of them filled.

@@ -163,7 +163,7 @@ impl Streamer {
         pass: &mut Pass<'_>,
     ) -> Result<(), Obstacle> {
         let cells = CellStack { column: id.pos, heights: run.clone() };
-        let Some(blank) = id.stage.rules().blank(cells, &self.shells, &self.link.blocks) else {
+        let Some(blank) = id.stage.rules().blank(cells, &self.shells, &self.link.blocks()) else {
             let pending = self.hurry_inputs(id, run, pass.class);
             return Err(Obstacle::Input(pending.expect("a stage waits only for a pending input")));
         };
@@ -193,7 +193,7 @@ impl Streamer {
         let is_replaced = rules.records() == Records::Replace && !inputs.records.is_empty();
         if !(is_sound && (is_replaced || self.gather_inputs(target, &mut inputs, &mut after))) {
             self.finish(target, None);
-        } else if let Some(product) = rules.shortcut(&inputs, &self.link.blocks) {
+        } else if let Some(product) = rules.shortcut(&inputs, &self.link.blocks()) {
             self.finish(target, Some(product));
         } else {
             let previews = if pass.class == Class::Preview { MOST_PREVIEWS } else { 0 };

@@ -47,8 +47,9 @@ impl StreamerHandle {
         let link = Arc::new(Link {
             spawner: spawner.clone(),
             generator,
-            blocks: editor.blocks().clone(),
+            blocks: editor.shared_blocks().into(),
             inline: settings.inline,
+            shapes: settings.shapes,
             inbox: Mutex::new((request, Posts::default())),
             outbox: Default::default(),
             completions,
@@ -73,8 +74,9 @@ impl StreamerHandle {
         Self { link, stalls: StallWatch::default(), delivery: Delivery::new(settings) }
     }
 
-    pub fn blocks(&self) -> &Blocks {
-        &self.link.blocks
+    pub fn set_blocks(&self, blocks: Arc<Blocks>) {
+        // The old table is freed once the lock has been released.
+        let _old = std::mem::replace(&mut *lock(&self.link.blocks), blocks);
     }
 
     /// Leaves something for the streamer's next run. `write` has to be quick.

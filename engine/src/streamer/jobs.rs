@@ -168,9 +168,18 @@ impl PendingJobs {
             }
             let jobs = reporter.link.clone();
             jobs.running.set(context.worker(), Some(target));
-            reporter.run((target, class), own, |Link { generator, blocks, .. }| {
-                let (generator, cell, inputs) = (&**generator, target.cell, &inputs);
-                target.stage.rules().run(&Task { context, generator, blocks, cell, inputs, pinned })
+            reporter.run((target, class), own, |link| {
+                let (generator, blocks) = (&*link.generator, &*link.blocks());
+                let (cell, inputs, shapes) = (target.cell, &inputs, link.shapes);
+                target.stage.rules().run(&Task {
+                    context,
+                    generator,
+                    blocks,
+                    shapes,
+                    cell,
+                    inputs,
+                    pinned,
+                })
             });
             jobs.running.set(context.worker(), None);
         }));

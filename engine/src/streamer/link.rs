@@ -24,8 +24,10 @@ use crate::model::{Blocks, Generator, lock};
 pub(super) struct Link {
     pub spawner: Spawner,
     pub generator: Arc<dyn Generator>,
-    pub blocks: Blocks,
+    /// It is replaced before any edit names a new block, and held only to clone it.
+    pub blocks: Mutex<Arc<Blocks>>,
     pub inline: bool,
+    pub shapes: bool,
     /// Held only to write or to take what it has.
     pub inbox: Mutex<(Request, Posts)>,
     pub outbox: Exchange<Box<Delivery>>,
@@ -67,6 +69,10 @@ impl Drop for ScheduledRun {
 }
 
 impl Link {
+    pub fn blocks(&self) -> Arc<Blocks> {
+        lock(&self.blocks).clone()
+    }
+
     /// Has the streamer run on the pool soon. It never waits.
     pub fn wake(self: &Arc<Self>) {
         if !self.inline && self.state.wake() {

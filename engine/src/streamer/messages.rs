@@ -25,6 +25,7 @@ pub(crate) struct Settings {
     /// Zero if changes of level are shown at once.
     pub fade: Duration,
     pub events: bool,
+    pub shapes: bool,
     /// The streamer runs inside each update, and nowhere else.
     pub inline: bool,
 }

@@ -112,7 +112,8 @@ impl Streamer {
     ) -> Self {
         let Settings { top, upload_budget, mesh_budget, .. } = request.settings;
         let Status { ranges, view_radius, covered, .. } = Status::new(request.settings);
-        let opaque = link.blocks.iter().find(|(_, block)| block.kind() == BlockKind::Opaque);
+        let blocks = link.blocks();
+        let opaque = blocks.iter().find(|(_, it)| it.kind() == BlockKind::Opaque && it.is_cube());
         let meshes = Meshes::new(upload_budget, mesh_budget);
         Self {
             request,

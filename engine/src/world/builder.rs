@@ -7,7 +7,7 @@ use farvox_jobs::Spawner;
 use super::World;
 use crate::{
     edit::Editor,
-    model::{Block, Error, Generator, Level, within},
+    model::{Block, Error, Family, Generator, Level, within},
     save::Save,
     streamer::Settings,
 };
@@ -16,9 +16,10 @@ use crate::{
 #[must_use]
 pub struct WorldBuilder {
     generator: Arc<dyn Generator>,
-    blocks: Vec<Block>,
+    families: Vec<Family>,
     save: Option<Save>,
     events: bool,
+    shapes: bool,
     inline: bool,
     radius: u32,
     levels: u32,
@@ -33,7 +34,8 @@ impl WorldBuilder {
     pub(super) fn new(generator: Arc<dyn Generator>) -> Self {
         Self {
             generator,
-            blocks: Vec::new(),
+            families: Vec::new(),
+            shapes: false,
             save: None,
             events: false,
             inline: false,
@@ -53,9 +55,22 @@ impl WorldBuilder {
     }
 
     /// Adds a block of the game's own, after the generator's. Find its id in [`World::blocks`].
-    pub fn block(mut self, block: Block) -> Self {
-        self.blocks.push(block);
+    pub fn block(self, block: Block) -> Self {
+        self.family(block.into())
+    }
+
+    /// Adds every state of a family of the game's own, as [`block`](Self::block) adds one.
+    pub fn family(mut self, family: Family) -> Self {
+        self.families.push(family);
         self
+    }
+
+    /// Whether meshes have the faces of [shapes](Block::with_shape) and of sloping liquids.
+    ///
+    /// Turn it on only for a renderer that draws them, as the Vulkan one does. By default a shaped block is
+    /// meshed as its stand-in, a cube or a plant. Rays and bodies meet the shapes either way.
+    pub fn shapes(self, shapes: bool) -> Self {
+        Self { shapes, ..self }
     }
 
     /// Whether to keep events for [`World::take_events`]. The default is not to.
@@ -151,8 +166,8 @@ impl WorldBuilder {
     /// was made by another generator or seed.
     pub fn build(self, pool: &Spawner) -> Result<World, Error> {
         let (settings, mut blocks) = (self.settings()?, self.generator.blocks());
-        for block in self.blocks {
-            blocks.add(block)?;
+        for family in &self.families {
+            blocks.add_family(family)?;
         }
         let editor = Editor::start(self.generator.clone(), blocks, self.save, pool.clone(), true)?;
         Ok(World::new(settings, self.generator, editor, pool))
@@ -165,6 +180,7 @@ impl WorldBuilder {
             slices: slices(self.slices)?,
             fade: self.fade,
             events: self.events,
+            shapes: self.shapes,
             inline: self.inline,
             update_budget: self.update_budget,
             upload_budget: self.upload_budget,

@@ -3,7 +3,7 @@
 use super::World;
 use crate::{
     edit::{Edit, Editor, Receipt},
-    model::{Error, Event},
+    model::{Block, BlockId, Error, Event, Family},
 };
 
 impl World {
@@ -30,6 +30,29 @@ impl World {
             posts.previews.append(&mut previews);
         });
         Ok(receipt)
+    }
+
+    /// Adds a block while the world runs, as [`Editor::add_block`] does. Give the renderer the new
+    /// [table](Self::blocks) before an edit uses it. It copies the table, so add many states as one family.
+    ///
+    /// Where this describes a block of the save anew, nodes that are drawn already keep their meshes. So
+    /// give blocks whose shape or kind may have changed to the [builder](crate::WorldBuilder::block).
+    ///
+    /// # Errors
+    /// As for [`Editor::add_block`].
+    pub fn add_block(&mut self, block: Block) -> Result<BlockId, Error> {
+        self.add_family(&block.into())
+    }
+
+    /// Adds every state of `family` in the way of [`add_block`](Self::add_block), and gives the id of the
+    /// default one.
+    ///
+    /// # Errors
+    /// As for [`Editor::add_family`].
+    pub fn add_family(&mut self, family: &Family) -> Result<BlockId, Error> {
+        let id = self.editor.add_family(family)?;
+        self.streamer.set_blocks(self.editor.shared_blocks());
+        Ok(id)
     }
 
     /// Waits until every edit so far is applied and durable.

@@ -14,7 +14,7 @@ impl World {
     /// The table of blocks: the generator's, then those added to the builder, then any others that
     /// the saved world holds.
     pub fn blocks(&self) -> &Blocks {
-        self.streamer.blocks()
+        self.editor.blocks()
     }
 
     /// Whether everything in range is loaded and drawn with every edit, and nothing is left to do

@@ -24,7 +24,7 @@ use crate::{
     cut::{Changes, CutDifference, DrawnCut, Fades},
     edit::Editor,
     live::LiveEdits,
-    model::{BlockKind, EditId, Event, Generator, clamp_to_world},
+    model::{EditId, Event, Generator, clamp_to_world},
     stages::Stage,
     streamer::{Aim, Course, Fault, Faults, Serial, Settings, StreamerHandle},
 };
@@ -231,7 +231,7 @@ impl World {
     fn place_eye(&mut self) {
         let eye = self.drawn().eye(self.viewer().unwrap_or_default());
         let block = self.viewer().and_then(|_| self.block(eye.floor().as_ivec3()).ok());
-        let submerged = block.filter(|&block| self.blocks().kind(block) == BlockKind::Liquid);
+        let submerged = block.and_then(|block| self.blocks().liquid_in(block));
         let distance = self.view_distance();
         for changes in [&mut self.streamer.delivery.changes, &mut self.no_changes] {
             (changes.eye, changes.submerged, changes.view_distance) = (eye, submerged, distance);

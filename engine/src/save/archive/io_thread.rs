@@ -133,9 +133,9 @@ impl IoThread {
     /// Encodes the records, then every page above them, a tier at a time.
     fn prepare(&self, changes: &Unsaved, blocks: &Arc<Blocks>) -> Result<PreparedWrite> {
         let mut update = lock(&self.shared.disk).begin();
-        update.set_blocks(blocks);
         changes.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
         changes.format.into_iter().for_each(|format| update.set_format(format));
+        update.set_blocks(blocks);
         if changes.repair_index.is_some() {
             update.rewrite_catalogue();
         }

@@ -41,7 +41,7 @@ impl BlockIdMap {
     /// `table` has every block of `file`.
     fn new(file: &Blocks, table: Arc<Blocks>) -> Self {
         let map = |from: &Blocks, to: &Blocks| {
-            from.iter().map_while(|(_, block)| to.find(block.name())).collect()
+            from.iter().map_while(|(_, block)| to.id_of(block)).collect()
         };
         Self { to_file: map(&table, file), to_table: map(file, &table), table }
     }
@@ -143,13 +143,13 @@ impl Disk {
         self.head.identity = identity;
         let file = &self.catalogue.blocks;
         for (_, block) in file.iter() {
-            if table.find(block.name()).is_none() {
-                table.add(block.clone())?;
+            if table.id_of(block).is_none() {
+                table.append(block.clone())?;
             }
         }
         self.ids = Arc::new(BlockIdMap::new(file, Arc::new(table.clone())));
-        let described = |block: &crate::model::Block| file.get(file.find(block.name())?).cloned();
-        Ok(table.iter().all(|(_, block)| described(block).as_ref() == Some(block)))
+        let described = |block| file.get(file.id_of(block)?);
+        Ok(table.iter().all(|(_, block)| described(block) == Some(block)))
     }
 
     /// Runs `reads`, which may then share one lock on the file. They must not write, or wait long.

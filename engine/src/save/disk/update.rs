@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{BlockIdMap, Disk};
 use crate::{
-    model::{Blocks, Record, SaveError, SaveErrorKind},
+    model::{Block, Blocks, Record, SaveError, SaveErrorKind},
     save::{
         Result,
         format::{
@@ -79,19 +79,22 @@ impl PendingWrite {
         self.format_changed |= std::mem::replace(&mut self.head.format, format) != format;
     }
 
-    /// Describes the file's blocks as `table` does, and appends those that are new.
+    /// Describes the file's blocks as `table` does, and appends those that are new. Format 1 has only
+    /// plain blocks. No record can hold another before the upgrade, so they wait for that.
     pub fn set_blocks(&mut self, table: &Arc<Blocks>) {
-        if Arc::ptr_eq(table, &self.ids.table) {
+        if Arc::ptr_eq(table, &self.ids.table) && !self.format_changed {
             return;
         }
+        let fits = |block: &&Block| block.is_plain() || self.head.format != Format::One;
         let old = &self.catalogue.blocks;
         let known = old.iter().map(|(_, block)| {
-            table.find(block.name()).and_then(|id| table.get(id)).unwrap_or(block)
+            table.id_of(block).and_then(|id| table.get(id)).filter(fits).unwrap_or(block)
         });
         let mut file = Blocks::new();
-        for block in known.chain(table.iter().map(|(_, block)| block)) {
-            if file.find(block.name()).is_none() {
-                file.add(block.clone()).expect("the table has all the file's blocks, and they fit");
+        for block in known.chain(table.iter().map(|(_, block)| block).filter(fits)) {
+            if file.id_of(block).is_none() {
+                let appended = file.append(block.clone());
+                appended.expect("the table has all the file's blocks, and they fit");
             }
         }
         self.ids = Arc::new(BlockIdMap::new(&file, Arc::clone(table)));

@@ -2,18 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{ByteReader, Checksum, DecodeError, MALFORMED, put_sized};
-use crate::model::{Block, BlockKind, Blocks, Face};
-
-const SOLID: u8 = 1;
-const VEGETATION: u8 = 2;
-const SEA_LEVEL: u8 = 4;
-
-/// In the order of their codes.
-const KINDS: [BlockKind; 6] = {
-    use BlockKind::*;
-    [Empty, Opaque, Cutout, Translucent, Liquid, Plant]
-};
+use super::{ByteReader, Checksum, DecodeError, MALFORMED, block, put_sized};
+use crate::model::Blocks;
 
 /// The checksums of an attachment's parts, in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,7 +34,7 @@ impl Catalogue {
     pub fn encode(&self) -> Vec<u8> {
         let mut body = (self.blocks.iter().len() as u32 - 1).to_le_bytes().to_vec();
         for (_, block) in self.blocks.iter().skip(1) {
-            encode_block(block, &mut body);
+            block::encode(block, &mut body);
         }
         body.extend((self.attachments.len() as u32).to_le_bytes());
         for (name, Attachment(parts)) in &self.attachments {
@@ -58,7 +48,7 @@ impl Catalogue {
     pub fn decode(body: &[u8]) -> Result<Self, DecodeError> {
         let (mut reader, mut catalogue) = (ByteReader(body), Self::default());
         for _ in 0..reader.u32()? {
-            catalogue.blocks.add(decode_block(&mut reader)?).map_err(|_| MALFORMED)?;
+            catalogue.blocks.append(block::decode(&mut reader)?).map_err(|_| MALFORMED)?;
         }
         for _ in 0..reader.u32()? {
             let (name, count) = (reader.text()?, reader.u32()?);
@@ -70,41 +60,4 @@ impl Catalogue {
         }
         reader.finish(catalogue)
     }
-}
-
-fn encode_block(block: &Block, body: &mut Vec<u8>) {
-    put_sized(body, block.name().as_bytes());
-    body.push(match block.kind() {
-        BlockKind::Empty => 0,
-        BlockKind::Opaque => 1,
-        BlockKind::Cutout => 2,
-        BlockKind::Translucent => 3,
-        BlockKind::Liquid => 4,
-        BlockKind::Plant => 5,
-    });
-    body.extend(Face::ALL.iter().flat_map(|&face| block.colour(face)));
-    let flag = |bit, on| if on { bit } else { 0 };
-    body.push(
-        flag(SOLID, block.is_solid())
-            | flag(VEGETATION, block.is_vegetation())
-            | flag(SEA_LEVEL, block.sea_level().is_some()),
-    );
-    body.extend(block.sea_level().iter().flat_map(|y| y.to_le_bytes()));
-}
-
-fn decode_block(reader: &mut ByteReader) -> Result<Block, DecodeError> {
-    let name = reader.text()?;
-    let kind = *KINDS.get(usize::from(reader.u8()?)).ok_or(MALFORMED)?;
-    let mut block = Block::new(name, [0; 3]).with_kind(kind);
-    for face in Face::ALL {
-        block = block.with_face_colour(face, reader.array()?);
-    }
-    let flags = reader.u8()?;
-    if flags & !(SOLID | VEGETATION | SEA_LEVEL) != 0 {
-        return Err(MALFORMED);
-    }
-    if flags & SEA_LEVEL != 0 {
-        block = block.with_sea_level(reader.i32()?);
-    }
-    Ok(block.with_solid(flags & SOLID != 0).with_vegetation(flags & VEGETATION != 0))
 }

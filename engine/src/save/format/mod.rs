@@ -1,5 +1,6 @@
 //! The bytes of each kind of entry, and the envelope around them all. Nothing here does I/O.
 
+mod block;
 mod catalogue;
 mod fractions;
 mod head;
