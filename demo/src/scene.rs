@@ -82,6 +82,7 @@ fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBui
         .radius(radius)
         .levels(levels)
         .slices(options.slices)
+        .shapes(true)
         .fade(Duration::from_secs_f64(options.fade.unwrap_or(0.3)))
         .mesh_budget(graphics::settings(options).mesh_budget());
     let what = format!("a world of radius {radius} with {levels} levels");

@@ -112,6 +112,7 @@ uint quads_of(uint node, uint group) {
 // One node's commands are consecutive, so the order within a node never changes.
 void emit(uint node, uint list, uint groups) {
     uint quads = 0u;
+    groups = (groups | groups << GROUPS) & nodes[node].groups;
     for (uint rest = groups; rest != 0u; rest &= rest - 1u) {
         uint group = findLSB(rest);
         uint count = quads_of(node, group);
@@ -140,8 +141,8 @@ void main() {
     if (shown == 0u || (now.pass == PASS_EARLY && !drawn_early)) return;
 
     uint camera = max(now.pass, CAMERA_CULLING), level = state & 255u;
-    vec3 low = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].low));
-    vec3 high = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].high));
+    vec3 low = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].low), vec3(0));
+    vec3 high = from_eye(camera, nodes[node].origin, level, unpack_corner(nodes[node].high), vec3(0));
     bool sun = now.pass >= PASS_SHADOW;
     uint faces = 63u;
     if (sun || has(FLAG_FRUSTUM)) {

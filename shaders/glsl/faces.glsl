@@ -4,7 +4,7 @@ bool is_sheet(uint face) {
     return face >= 6u;
 }
 
-// The face whose material and texture coordinates a sheet takes.
+// The face whose texture coordinates a sheet takes.
 uint side_of(uint face) {
     return is_sheet(face) ? face * 4u - 23u : face;
 }

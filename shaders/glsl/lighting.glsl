@@ -7,6 +7,10 @@ struct Surface {
     uint block;
     uint face;
     uint level;
+    bool is_shaped;
+    // The face of the block whose material it has. If it is coloured, `block` is the colour.
+    uint texture;
+    bool is_coloured;
     float occlusion;
     bool edge;
     // It is part of the cut that fades out, and takes that cut's shadows.
@@ -31,7 +35,11 @@ Surface unpack_surface(uint word, float depth, ivec2 pixel, vec3 ray) {
     Surface s;
     s.block = word & 0xFFFFu;
     s.face = word >> 16 & 7u;
-    s.level = word >> 19 & 31u;
+    uint level = word >> 19 & 31u;
+    s.is_shaped = level >= LEVEL_SHAPED;
+    s.is_coloured = level == LEVEL_COLOURED;
+    s.level = s.is_shaped ? 0u : level;
+    s.texture = s.is_shaped ? level - LEVEL_SHAPED : s.face;
     s.occlusion = float(word >> 24 & 127u) / 127.0;
     s.edge = word >> 31 != 0u;
     s.is_old = shows_old_cut(pixel);
@@ -77,10 +85,17 @@ float slope_share(Surface s) {
     return smoothstep(60.0, 900.0, s.range);
 }
 
+Material material_of(Surface s) {
+    if (!s.is_coloured) return material(s.block, s.texture);
+    vec3 encoded = vec3(uvec3(s.block) >> uvec3(0, 5, 11) & uvec3(31, 63, 31)) / vec3(31, 63, 31);
+    // This style shows only the mean colour on a face.
+    return Material(vec3(1), 0u, pow((encoded + 0.055) / 1.055, vec3(2.4)), STYLE_SPRITE);
+}
+
 vec4 albedo(Surface s) {
-    Material m = material(s.block, s.face);
+    Material m = material_of(s);
     vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
-    ivec3 block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p - s.normal * 0.5));
+    ivec3 block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p - s.normal * (s.is_shaped ? 0.03 : 0.5)));
     vec4 colour = vec4(m.mean, 1);
     vec2 uv = texture_coords(s.face, p);
     if (is_sheet(s.face)) {

@@ -18,7 +18,7 @@ layout(binding = BINDING_MATERIALS, std430) readonly buffer Materials {
 layout(binding = BINDING_TEXTURES) uniform sampler2DArray textures;
 
 Material material(uint block, uint face) {
-    return materials[min(block * 6u + side_of(face), uint(materials.length()) - 1u)];
+    return materials[min(block * 8u + face, uint(materials.length()) - 1u)];
 }
 
 // `footprint` is a pixel's width in blocks. Unless `repeats`, the opposite edge does not bleed in.

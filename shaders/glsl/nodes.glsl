@@ -8,7 +8,10 @@ struct Node {
     // The corners of the box to cull by, in voxels, a byte for each axis.
     uint low;
     uint high;
-    uint starts[GROUPS + 1u];
+    // Quads are numbered through both kinds. The shaped ones come last, and take twice the room.
+    uint starts[2u * GROUPS + 1u];
+    // A bit for each group that has quads.
+    uint groups;
 };
 
 layout(binding = BINDING_NODES, std430) readonly buffer Nodes {
@@ -19,10 +22,12 @@ layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Qua
     uvec2 quads[];
 };
 
-// Integers first, so that floats only ever hold distances from the eye.
-vec3 from_eye(uint camera, ivec3 origin, uint level, ivec3 voxel) {
+// Integers first, so that floats only ever hold distances from the eye. `within` is added
+// exactly, so that shapes that touch agree on their corners.
+vec3 from_eye(uint camera, ivec3 origin, uint level, ivec3 voxel, vec3 within) {
     ivec3 block = origin - frame.cameras[camera].block + (voxel << level);
-    return vec3(block) - frame.cameras[camera].fraction;
+    precise vec3 corner = vec3(block) + within;
+    return corner - frame.cameras[camera].fraction;
 }
 
 // A quad stays within this many voxels of its place when it grows, give or take part of a pixel.

@@ -1,4 +1,4 @@
-// Reads the corner of a quad that this vertex is. The format is that of `farvox::Quad`.
+// Reads the corner of a quad that this vertex is. The formats are those of `farvox::Quad` and `farvox::ShapedQuad`.
 
 #include "faces.glsl"
 #include "frame.glsl"
@@ -6,12 +6,15 @@
 
 struct Corner {
     uvec2 quad;
+    // The last two words of a shaped quad.
+    uvec2 shape;
     uint state;
     uint face;
     uint form;
     // 0 or 1 along u and v.
     ivec2 end;
-    ivec3 voxel;
+    // Within the node.
+    vec3 voxel;
     vec3 position;
     // The face's normal, and the two directions in its plane that lead out of the quad from here.
     vec3 normal;
@@ -19,12 +22,22 @@ struct Corner {
     vec3 out_v;
 };
 
+// The lowest u and v of a shaped quad on its voxel's face, and then the highest.
+vec4 extent_of(Corner c) {
+    return vec4(uvec4(c.shape.x) >> uvec4(0, 5, 10, 15) & 31u) / 16.0;
+}
+
 Corner read_corner(uint camera) {
     Corner c;
-    c.quad = Quads(nodes[gl_InstanceIndex].address).quads[gl_VertexIndex >> 2];
+    Quads quads = Quads(nodes[gl_InstanceIndex].address);
+    uint index = uint(gl_VertexIndex) >> 2, cubes = nodes[gl_InstanceIndex].starts[GROUPS];
+    bool is_shaped = index >= cubes;
+    index += is_shaped ? index - cubes : 0u;
+    c.quad = quads.quads[index];
+    c.shape = uvec2(0);
     c.state = nodes[gl_InstanceIndex].state;
     c.face = c.quad.x >> 25 & 7u;
-    c.form = c.quad.x >> 28 & 7u;
+    c.form = is_shaped ? FORM_BOX + (c.quad.x >> 28 & 1u) : c.quad.x >> 28 & 7u;
     c.end = ivec2(gl_VertexIndex, gl_VertexIndex >> 1) & 1;
     ivec3 axis = ivec3(equal(uvec3(c.face >> 1), uvec3(0, 1, 2)));
     ivec3 first = axis * int(c.face & 1u), u = axis.zxy, v = axis.yzx;
@@ -34,11 +47,22 @@ Corner read_corner(uint camera) {
         u.z -= axis.z;
         v.x += axis.x;
     }
-    ivec2 along = c.end * ivec2((uvec2(c.quad.x) >> uvec2(15, 20) & 31u) + 1u);
-    c.voxel = ivec3(uvec3(c.quad.x) >> uvec3(0, 5, 10) & 31u) + first + u * along.x + v * along.y;
-    c.position = from_eye(camera, nodes[gl_InstanceIndex].origin, c.state & 255u, c.voxel);
+    ivec3 voxel = ivec3(uvec3(c.quad.x) >> uvec3(0, 5, 10) & 31u);
+    vec3 within = vec3(0);
+    if (is_shaped) {
+        c.shape = quads.quads[index + 1u];
+        vec4 extent = extent_of(c);
+        vec2 at = mix(extent.xy, extent.zw, bvec2(c.end));
+        within = vec3(u) * at.x + vec3(v) * at.y + vec3(axis) * float(c.shape.x >> 20 & 31u) / 16.0;
+        if (c.form == FORM_SLOPE) within.y -= float(c.shape.y >> 8 * (gl_VertexIndex & 3) & 255u) / 256.0;
+    } else {
+        ivec2 along = c.end * ivec2((uvec2(c.quad.x) >> uvec2(15, 20) & 31u) + 1u);
+        voxel += first + u * along.x + v * along.y;
+    }
+    c.voxel = vec3(voxel) + within;
+    c.position = from_eye(camera, nodes[gl_InstanceIndex].origin, c.state & 255u, voxel, within);
     bool on_top = u.y * (1 - c.end.x) + v.y * (1 - c.end.y) == 0;
-    if (c.form >= FORM_LOWERED && on_top) {
+    if (c.form >= FORM_LOWERED && !is_shaped && on_top) {
         float shift = float((c.quad.y >> 16 & 255u) << (c.state & 255u)) / 256.0;
         c.position.y += c.form == FORM_RAISED ? shift : -shift;
     }

@@ -24,14 +24,14 @@ vec3 diagram(Surface s) {
     const vec3 LEVELS[9] = vec3[](vec3(0.85, 0.85, 0.8), vec3(0.85, 0.1, 0.08), vec3(0.95, 0.4, 0.04),
         vec3(0.9, 0.8, 0.06), vec3(0.12, 0.65, 0.1), vec3(0.04, 0.65, 0.65), vec3(0.07, 0.22, 0.9),
         vec3(0.3, 0.12, 0.6), vec3(0.4, 0.22, 0.1));
-    vec3 colour = frame.mode == MODE_LEVELS ? LEVELS[s.level % 9u] : material(s.block, s.face).mean;
+    vec3 colour = frame.mode == MODE_LEVELS ? LEVELS[s.level % 9u] : material_of(s).mean;
     return (0.01 + 0.9 * colour) * dot(s.normal * s.normal, vec3(0.55, 1, 0.75)) * (1.0 - 0.5 * s.occlusion);
 }
 
 vec3 behind_glass(vec3 behind, Surface s, vec3 ray) {
-    Material m = material(s.block, s.face);
+    Material m = material_of(s);
     vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
-    vec4 pane = paint(m, texture_coords(s.face, p), s.footprint);
+    vec4 pane = s.is_coloured ? vec4(m.mean, 0.3) : paint(m, texture_coords(s.face, p), s.footprint);
     vec3 colour = mix(behind * mix(vec3(1), m.mean, 0.6), lit(s, pane.rgb), pane.a);
     return mix(colour, air(reflect(ray, s.normal)), 0.7 * fresnel(dot(-ray, s.normal)));
 }
@@ -39,15 +39,17 @@ vec3 behind_glass(vec3 behind, Surface s, vec3 ray) {
 // Works from the far end of the ray toward the eye.
 vec3 shaded(ivec2 pixel, vec3 axis_ray, vec3 depths) {
     vec3 ray = normalize(axis_ray), colour;
-    float range = frame.range;
+    float range = frame.range, cover = depths.x;
     if (depths.x > 0.0) {
         Surface solid = unpack_surface(texelFetch(solid_words, pixel, 0).r, depths.x, pixel, axis_ray);
         colour = lit(on_slope(solid, pixel), albedo(solid).rgb);
         range = solid.range;
+        // Where a waterlogged shape touches the side of its voxel, it is in front of the liquid's face.
+        if (solid.is_shaped) cover *= 1.001;
     } else {
         colour = sky(ray);
     }
-    bool has_liquid = depths.y > depths.x, has_glass = depths.z > depths.x;
+    bool has_liquid = depths.y > cover, has_glass = depths.z > depths.x;
     bool glass_first = has_glass && has_liquid && depths.z < depths.y;
     uint medium = frame.submerged;
     Surface glass;

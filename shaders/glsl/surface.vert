@@ -2,7 +2,7 @@
 
 #include "quad.glsl"
 
-// x: the pixel's word, but for its occlusion; y: the four corners' occlusion, one of SHOWN_*, and the depth tag.
+// x: the pixel's word, but for its occlusion; y: the four corners' occlusion in 15ths, one of SHOWN_*, and the depth tag.
 layout(location = 0) flat out uvec2 facts;
 // xy: 0 to 1 across the quad; zw: texture coordinates, which only level 0 uses.
 layout(location = 1) out vec4 place;
@@ -30,14 +30,23 @@ void main() {
     Corner c = read_corner(CAMERA_VIEW);
     float away = dot(c.position, c.normal);
     // `away` is exact, and so the same at all four corners, only for a normal along an axis.
-    bool edge_on = away == 0.0 && c.form != FORM_SHEET;
+    bool is_slanted = c.form == FORM_SHEET || c.form == FORM_SLOPE, edge_on = away == 0.0 && !is_slanted;
     bool skip = now.list == LIST_OPAQUE || c.form == FORM_DIVIDER ? away >= 0.0 : edge_on;
-    vec3 position = c.form == FORM_SHEET ? c.position : grow(c, frame.cameras[CAMERA_VIEW].growth);
+    vec3 position = is_slanted ? c.position : grow(c, frame.cameras[CAMERA_VIEW].growth);
     gl_Position = skip ? NOWHERE : frame.cameras[CAMERA_VIEW].clip * vec4(position, 1);
 
-    facts.x = (c.quad.y & 0xFFFFu) | c.face << 16 | (c.state & 31u) << 19;
+    uint block = c.quad.y & 0xFFFFu, level = c.state & 31u;
     // A plant is darker toward its foot.
-    uint occlusion = c.form == FORM_SHEET ? (c.face == 6u ? 0x11u : 0x05u) : c.form == 0u ? c.quad.y >> 16 & 255u : 0u;
-    facts.y = occlusion | (c.state >> 16) << 8;
-    place = vec4(c.end, texture_coords(c.face, vec3(c.voxel)));
+    uint occlusion = c.form == FORM_SHEET ? (c.face == 6u ? 0x11u : 0x05u) : c.form == 0u || c.form == FORM_BOX ? c.quad.y >> 16 : 0u;
+    uvec4 corners = (uvec4(occlusion) >> uvec4(0, 2, 4, 6) & 3u) * 5u;
+    if (c.form == FORM_BOX) {
+        level = LEVEL_SHAPED + (c.quad.y >> 24 & 7u);
+        uvec3 colour = uvec3(c.shape.y) >> uvec3(3, 10, 19) & uvec3(31, 63, 31);
+        if (level == LEVEL_COLOURED) block = colour.r | colour.g << 5 | colour.b << 11;
+        vec4 extent = extent_of(c), all = vec4(corners);
+        corners = uvec4(mix(mix(all.xxxx, all.yyyy, extent.xzxz), mix(all.zzzz, all.wwww, extent.xzxz), extent.yyww) + 0.5);
+    }
+    facts.x = block | c.face << 16 | level << 19;
+    facts.y = corners.x | corners.y << 4 | corners.z << 8 | corners.w << 12 | c.state & 0xFFFF0000u;
+    place = vec4(c.end, texture_coords(c.face, c.voxel));
 }

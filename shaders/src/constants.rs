@@ -19,7 +19,7 @@ shared! {
     BINDING_DRAWS = 3;
     /// The depth pyramid.
     BINDING_PYRAMID = 4;
-    /// Six materials for each block.
+    /// Eight materials for each block: its faces, and the sheets of a plant.
     BINDING_MATERIALS = 5;
     /// The array of block textures.
     BINDING_TEXTURES = 6;
@@ -87,7 +87,7 @@ shared! {
     GROUP_TRANSLUCENT = 13;
     /// A mesh's liquid faces.
     GROUP_LIQUID = 14;
-    /// Groups in a mesh.
+    /// Groups in a mesh. As many groups of shaped quads follow them.
     GROUPS = 15;
 
     /// The form of a quad that is a plant's sheet.
@@ -98,6 +98,15 @@ shared! {
     FORM_LOWERED = 3;
     /// The form of a quad whose top is raised.
     FORM_RAISED = 4;
+    /// Stands for the form of a shaped quad that is a side of a box.
+    FORM_BOX = 5;
+    /// Stands for the form of a shaped quad of a liquid.
+    FORM_SLOPE = 6;
+
+    /// In place of a pixel's level: a shape that shows the texture of the block's first face. The other five follow.
+    LEVEL_SHAPED = 24;
+    /// The same, of a shape that has a colour of its own, which stands in place of the block.
+    LEVEL_COLOURED = 30;
 
     /// A material that is its texture, tinted.
     STYLE_PLAIN = 0;

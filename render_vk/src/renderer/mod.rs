@@ -67,6 +67,14 @@ impl Renderer {
             .run(&self.gpu.device, None, |commands| unsafe { self.pass.upload(commands.raw) })
     }
 
+    /// Draws with another table of blocks, as [`TerrainPass::set_blocks`] does.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn set_blocks(&mut self, blocks: &Blocks, settings: &Settings) -> Result<()> {
+        self.pass.set_blocks(blocks, settings)
+    }
+
     /// Frees every mesh, to make way for another world of the same blocks.
     pub fn clear(&mut self) {
         self.pass.clear();

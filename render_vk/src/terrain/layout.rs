@@ -56,7 +56,8 @@ pub(super) struct Node {
     pub(super) address: u64,
     pub(super) low: [u8; 4],
     pub(super) high: [u8; 4],
-    pub(super) starts: [u32; GROUPS as usize + 1],
+    pub(super) starts: [u32; 2 * GROUPS as usize + 1],
+    pub(super) groups: u32,
 }
 
 /// For each pass, the length of each list and then the quads in all of them.

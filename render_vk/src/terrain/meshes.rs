@@ -51,8 +51,9 @@ pub(super) struct Meshes {
 }
 
 impl Node {
-    fn has(&self, group: u32) -> bool {
-        self.starts[group as usize] < self.starts[group as usize + 1]
+    /// How many of the groups whose bits are set have quads. Each counts once for either kind of quad.
+    fn count(&self, groups: u32) -> u32 {
+        ((groups | groups << GROUPS) & self.groups).count_ones()
     }
 
     /// The commands that the node adds to each list when nothing is culled.
@@ -62,14 +63,13 @@ impl Node {
 
     /// The same, if only the opaque faces in these directions, as bits, are drawn.
     pub(super) fn commands_facing(&self, faces: u8) -> [u32; LISTS as usize] {
-        let drawn = |group| u32::from(self.shown != 0 && self.has(group));
-        let opaque = (0..6)
-            .filter(|face| faces >> face & 1 != 0)
-            .map(|face| drawn(face) + drawn(GROUP_CAPS + face) * u32::from(self.caps >> face & 1));
-        let (opaque, cutout) = (opaque.sum(), drawn(GROUP_CUTOUT));
+        let drawn = |groups| if self.shown == 0 { 0 } else { self.count(groups) };
+        let opaque = drawn(u32::from(faces) | u32::from(faces & self.caps) << GROUP_CAPS);
+        let [cutout, glass, liquid] =
+            [GROUP_CUTOUT, GROUP_TRANSLUCENT, GROUP_LIQUID].map(|group| drawn(1 << group));
         let [fading_in, fading_out] = [SHOWN_FADING_IN, SHOWN_FADING_OUT]
             .map(|fade| if u32::from(self.shown) == fade { opaque + cutout } else { 0 });
-        [opaque, cutout, drawn(GROUP_TRANSLUCENT), drawn(GROUP_LIQUID), fading_in, fading_out]
+        [opaque, cutout, glass, liquid, fading_in, fading_out]
     }
 }
 
@@ -83,10 +83,10 @@ impl Entry {
         };
         (node.shown, node.caps) = (shown as u8, caps.bits());
         let side = UVec3::splat(NODE_SIZE as u32);
-        let only_caps = !(0..GROUP_CAPS).chain(GROUP_CUTOUT..GROUPS).any(|group| node.has(group));
+        let only_caps = node.count(0b11_1111 << GROUP_CAPS) == node.groups.count_ones();
         let [mut low, mut high] = if only_caps { [side, UVec3::ZERO] } else { self.extent };
         for face in Face::ALL {
-            if caps.contains(face) && node.has(GROUP_CAPS + face.index() as u32) {
+            if caps.contains(face) && node.count(1 << GROUP_CAPS << face.index()) > 0 {
                 let mut sheet = [UVec3::ZERO, side];
                 let end = usize::from(face.is_positive());
                 sheet[1 - end][face.axis()] = sheet[end][face.axis()];
@@ -102,10 +102,11 @@ impl Entry {
     }
 }
 
-/// Copies the quads, with the top faces sorted by height so that culling can cut them at the eye's.
+/// Copies the quads of both kinds, with the top faces sorted by height so that culling can cut them at the eye's.
 fn with_tops_in_order(mesh: &Mesh, out: &mut Vec<Quad>) {
     out.clear();
     out.extend_from_slice(mesh.quads());
+    out.extend_from_slice(bytemuck::cast_slice(mesh.shaped_quads()));
     let height = |quad: Quad| quad.voxel().y as usize;
     let tops = QuadGroup::Opaque(Face::PosY);
     let mut places = [0; NODE_SIZE as usize];
@@ -183,9 +184,11 @@ impl Meshes {
         let odd = position.coords() & 1;
         node.depth_tag = (odd.x | odd.y << 1 | odd.z << 2) as u8 | (node.level & 3) << 3;
         // The cut-out faces have no end of their own, and so join the plants that follow them.
-        let groups = QuadGroup::all().filter(|&group| group != QuadGroup::Cutout);
-        for (end, group) in node.starts[1..].iter_mut().zip(groups) {
-            *end = mesh.range(group).end as u32;
+        let groups = || QuadGroup::all().filter(|&group| group != QuadGroup::Cutout);
+        let shaped = groups().map(|group| mesh.quads().len() + mesh.shaped_range(group).end);
+        for (group, end) in groups().map(|group| mesh.range(group).end).chain(shaped).enumerate() {
+            node.starts[group + 1] = end as u32;
+            node.groups |= u32::from(node.starts[group] < end as u32) << group;
         }
         self.waiting_bytes += mesh.bytes() as u64;
         self.edit(id.index(), |entry| {

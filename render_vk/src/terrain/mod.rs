@@ -58,6 +58,7 @@ pub struct TerrainPass {
     device: Arc<Device>,
     meshes: Meshes,
     statics: Statics,
+    next_statics: Option<Statics>,
     targets: Option<Targets>,
     /// The counters, then each list of commands.
     draws: Buffer,
@@ -92,6 +93,7 @@ impl TerrainPass {
             device: device.clone(),
             meshes: Meshes::new(device, settings)?,
             statics: Statics::new(device, blocks, settings)?,
+            next_statics: None,
             targets: None,
             draws: plan::draws_buffer(device, 1024)?,
             slots: (0..frames).map(|_| Slot::new(device, &bindings)).collect::<Result<_>>()?,
@@ -106,6 +108,16 @@ impl TerrainPass {
             #[cfg(feature = "tracy")]
             zones: stats::Zones::default(),
         })
+    }
+
+    /// Draws with another table of blocks, and the textures of `settings`, from the next frame on. Call it after
+    /// [adding blocks](farvox::World::add_block) to the world. It lays all textures out again.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new). The old blocks then stay.
+    pub fn set_blocks(&mut self, blocks: &Blocks, settings: &Settings) -> Result<()> {
+        self.next_statics = Some(Statics::new(&self.device, blocks, settings)?);
+        Ok(())
     }
 
     /// Takes in one update's changes, which the next frame uploads.
@@ -241,6 +253,9 @@ impl TerrainPass {
         let slot = &mut self.slots[slot];
         if let Some(next) = self.next_pipelines.take() {
             slot.keep(mem::replace(&mut self.pipelines, next));
+        }
+        if let Some(next) = self.next_statics.take() {
+            slot.keep(mem::replace(&mut self.statics, next));
         }
         // Frames share the table and the targets, so on the device they run one after another.
         commands.barrier(&[Use::Any], &[Use::Any]);

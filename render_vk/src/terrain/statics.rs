@@ -1,4 +1,4 @@
-//! What is uploaded once: the quads' indices, the materials and the textures.
+//! What is uploaded once for a table of blocks: the quads' indices, the materials and the textures.
 
 use std::sync::Arc;
 

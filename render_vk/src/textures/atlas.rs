@@ -37,7 +37,7 @@ pub(crate) struct Atlas {
     pub(crate) last_mipmap: u32,
     /// By mipmap, then layer, then row.
     pub(crate) pixels: Vec<[u8; 4]>,
-    /// By block, then face.
+    /// By block: its six faces, and then the two sheets that it has as a plant.
     pub(crate) materials: Vec<Material>,
 }
 
@@ -105,12 +105,20 @@ impl Atlas {
         let mut tiles = Tiles { side: side as usize, mipmaps: Vec::new() };
         let (mut textures, mut patterns) = (HashMap::new(), HashMap::new());
         let mut materials = Vec::new();
-        for ((id, block), face) in
-            blocks.iter().flat_map(|block| Face::ALL.map(|face| (block, face)))
+        let faces = Face::ALL.map(|face| (face, false));
+        let slots = [&faces[..], &[(Face::PosX, true), (Face::PosZ, true)]].concat();
+        for ((id, block), &(face, is_sheet)) in
+            blocks.iter().flat_map(|block| slots.iter().map(move |slot| (block, slot)))
         {
+            let kind = match block.shape().filter(|_| !is_sheet) {
+                // A built-in pattern would cut holes that the shape does not have.
+                Some(shape) if shape.kind() == BlockKind::Cutout => BlockKind::Opaque,
+                Some(shape) => shape.kind(),
+                None => block.kind(),
+            };
             materials.push(match custom.get(&(id, face)) {
                 Some(texture) => Material {
-                    style: match block.kind() {
+                    style: match kind {
                         BlockKind::Liquid => STYLE_MURKY,
                         BlockKind::Plant => STYLE_SPRITE,
                         _ => STYLE_PLAIN,
@@ -118,7 +126,7 @@ impl Atlas {
                     ..*textures.entry(texture).or_insert_with(|| tiles.add(texture))
                 },
                 None => {
-                    let pattern = Pattern::of(block, face);
+                    let pattern = Pattern::of(block, kind, face);
                     let plain =
                         patterns.entry(pattern).or_insert_with(|| tiles.add(&pattern.paint()));
                     tinted(*plain, pattern, block, face)

@@ -1,6 +1,6 @@
 //! The built-in textures: grey patterns that a block's colour tints.
 
-use farvox::{Block, BlockKind, Face};
+use farvox::{Block, BlockKind, Face, Preset};
 use glam::{Vec3, Vec4};
 
 use super::{Texture, encode, sprites::Sprite};
@@ -40,8 +40,8 @@ pub(super) fn speckle([x, y]: [u32; 2], [width, height]: [u32; 2]) -> f32 {
 }
 
 impl Pattern {
-    /// Chooses by the block's kind, and then by the words in its name.
-    pub(super) fn of(block: &Block, face: Face) -> Self {
+    /// Chooses by the kind that the block is drawn as, and then by the words in its name.
+    pub(super) fn of(block: &Block, kind: BlockKind, face: Face) -> Self {
         let named = |words: &[&str]| {
             block
                 .name()
@@ -49,15 +49,27 @@ impl Pattern {
                 .any(|word| words.iter().any(|w| word.eq_ignore_ascii_case(w)))
         };
         let is_side = face.axis() != 1;
-        match block.kind() {
+        let is_joinery = {
+            use Preset::{Door, Fence, Gate, Ladder, Trapdoor};
+            matches!(block.preset(), Some(Door | Fence | Gate | Ladder | Trapdoor))
+        };
+        match kind {
             BlockKind::Plant => Self::Sprite(Sprite::of(named)),
             BlockKind::Cutout => Self::Leaves,
             BlockKind::Translucent => Self::Glass,
             BlockKind::Liquid if named(&["lava", "magma", "molten"]) => Self::Melt,
+            _ if matches!(
+                block.preset(),
+                Some(Preset::Carpet | Preset::Lantern | Preset::Torch)
+            ) =>
+            {
+                Self::Powder
+            }
             _ if named(TRUNKS) && is_side => Self::Bark,
             _ if named(TRUNKS) => Self::Rings,
             _ if named(JOINERY) || named(TIMBERS) => Self::Boards,
             _ if named(&["brick", "bricks"]) => Self::Bricks,
+            _ if is_joinery && !named(&["iron", "copper"]) => Self::Boards,
             _ if named(&["grass", "moss"]) && face == Face::PosY => Self::Turf,
             _ if named(&["grass", "moss", "dirt", "podzol", "mud", "gravel"]) => Self::Soil,
             _ if named(&["sandstone", "terracotta", "clay"]) && is_side => Self::Strata,
