@@ -27,6 +27,9 @@ mod search;
 mod source;
 mod spawn;
 mod stack;
+#[allow(dead_code)]
+mod states;
+mod table;
 mod tile;
 mod tree;
 mod writer;

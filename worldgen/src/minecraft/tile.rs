@@ -15,6 +15,7 @@ use super::{
     numeric::ModNames,
     region::{Buffers, Region},
     stack::{self, Blocks, Quarter},
+    table,
 };
 use crate::{ImportErrorKind, import_error::Refusal};
 
@@ -149,13 +150,8 @@ fn decode_stack(
 fn identify(decoded: Decoded, editor: &mut Editor) -> Result<Quarter, Error> {
     let mut quarter = Quarter { sections: Vec::new(), heights: decoded.heights };
     for Section { y, palette, indices } in decoded.sections {
-        let id = |name: &str| match editor.blocks().find(name) {
-            _ if looks::is_air(name) => Ok(BlockId::AIR),
-            Some(id) => Ok(id),
-            None => editor.add_block(looks::block(name)),
-        };
-        let palette: Vec<_> =
-            palette.iter().map(AsRef::as_ref).map(id).collect::<Result<_, _>>()?;
+        let ids = palette.iter().map(|name| table::add_name(editor, name));
+        let palette: Vec<_> = ids.collect::<Result<_, _>>()?;
         if palette.iter().any(|&id| id != BlockId::AIR) {
             quarter.sections.push(Blocks { y, palette, indices });
         }

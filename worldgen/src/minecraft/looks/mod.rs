@@ -4,11 +4,15 @@
 //! a cube. A name with no known word gets a colour from its hash.
 
 mod colours;
+mod families;
 mod forms;
+mod states;
 
 use farvox::{Block, Face};
 
 use colours::Rgb;
+pub(super) use families::{relatives, updated};
+pub(super) use states::{base, is_waterlogged, shaped};
 
 pub(super) fn is_air(name: &str) -> bool {
     matches!(name, "minecraft:air" | "minecraft:cave_air" | "minecraft:void_air")
@@ -28,6 +32,11 @@ pub(super) fn block(name: &str) -> Block {
         .with_face_colour(Face::PosY, top.0)
         .with_face_colour(Face::NegY, bottom.0);
     form.apply(block)
+}
+
+/// The [`words`] of a name, without its namespace.
+fn path_of(name: &str) -> String {
+    words(name.split_once(':').map_or(name, |(_, path)| path))
 }
 
 /// An old mod's `tile.mapleLeaves2` as the game would write it: `tile_maple_leaves`.
