@@ -8,6 +8,7 @@
 mod log;
 
 mod bench;
+mod blocks;
 mod check;
 mod cli;
 mod edit;

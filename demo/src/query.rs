@@ -1,28 +1,59 @@
 //! `farvox query`.
 
 use anyhow::Result;
-use farvox::Editor;
+use farvox::{Block, Editor, Probe};
+use rustc_hash::FxHashSet;
 
 use crate::{
-    cli::{Options, Query},
+    blocks,
+    cli::{Options, Position, Query},
     files,
     source::{Access, Source},
 };
 
 pub fn run(options: &Options, query: &Query) -> Result<()> {
     let Source { generator, save, .. } = Source::open(options, Access::Read)?;
-    let pool = options.pool()?;
-    let editor = Editor::open(generator, save, &pool)?;
-    let (mut probe, blocks) = (editor.probe(), editor.blocks());
+    let (pool, identity) = (options.pool()?, generator.identity());
+    let mut editor = Editor::open(generator, save, &pool)?;
+    let mut probe = editor.probe();
     match query {
-        Query::Block { positions } => positions.iter().try_for_each(|position| {
-            let position = position.block(&mut probe)?;
-            files::print(blocks.get(probe.block(position)?).map_or("unknown", |block| block.name()))
-        }),
+        Query::Block { positions } => print(&editor, &mut probe, positions, |it| it.name().into()),
+        Query::State { positions } => print(&editor, &mut probe, positions, Block::state),
+        Query::Shape { positions } => print(&editor, &mut probe, positions, collision_json),
         Query::Ground { columns } => columns.iter().try_for_each(|column| {
             let ground = probe.ground(column.x, column.z)?;
             files::print(&ground.map_or("none".into(), |y| y.to_string()))
         }),
-        Query::Names => blocks.iter().try_for_each(|(_, block)| files::print(block.name())),
+        Query::Names => {
+            for (_, family) in blocks::missing(&identity, editor.blocks()) {
+                // One that the table has no room for is not listed.
+                _ = editor.add_family(&family);
+            }
+            let mut seen = FxHashSet::default();
+            let names = editor.blocks().iter().map(|(_, block)| block.name());
+            names.filter(|&name| seen.insert(name)).try_for_each(files::print)
+        }
     }
+}
+
+/// Prints a line about the block at each position.
+fn print(
+    editor: &Editor,
+    probe: &mut Probe,
+    positions: &[Position],
+    describe: fn(&Block) -> String,
+) -> Result<()> {
+    positions.iter().try_for_each(|position| {
+        let position = position.block(probe)?;
+        let block = editor.blocks().get(probe.block(position)?);
+        files::print(&block.map_or("unknown".into(), describe))
+    })
+}
+
+fn collision_json(block: &Block) -> String {
+    let boxes = block.collision().iter().map(|it| {
+        let [min, max] = it.corners();
+        format!("[{},{},{},{},{},{}]", min.x, min.y, min.z, max.x, max.y, max.z)
+    });
+    format!("[{}]", Vec::from_iter(boxes).join(","))
 }

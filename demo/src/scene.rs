@@ -14,6 +14,7 @@ use farvox_render_vk::{Renderer, View};
 use glam::DVec3;
 
 use crate::{
+    blocks,
     cli::{Look, Options},
     graphics, memory, progress,
     source::Source,
@@ -101,6 +102,10 @@ impl Scene {
         }
         let created = Instant::now();
         let mut world = save.into_iter().fold(builder, WorldBuilder::save).build(&pool)?;
+        for (_, family) in blocks::missing(&generator.identity(), world.blocks()) {
+            // A table that an import has filled goes without.
+            _ = world.add_family(&family);
+        }
         let (built_in, mut probe) = (created.elapsed(), world.editor().probe());
         let focus = options.focus.map(|focus| focus.point(&mut probe)).transpose()?;
         Ok(Self {

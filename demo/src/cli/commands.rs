@@ -13,6 +13,16 @@ pub enum Query {
         #[arg(required = true, value_name = "X,Y,Z")]
         positions: Vec<Position>,
     },
+    /// The block at each position with its properties, as `NAME[key=value,...]`
+    State {
+        #[arg(required = true, value_name = "X,Y,Z")]
+        positions: Vec<Position>,
+    },
+    /// The collision boxes of the block at each position, as JSON
+    Shape {
+        #[arg(required = true, value_name = "X,Y,Z")]
+        positions: Vec<Position>,
+    },
     /// The y just above the highest solid block that is not part of a plant, or `none`
     Ground {
         #[arg(required = true, value_name = "X,Z")]

@@ -10,6 +10,7 @@ use super::{
     group::{self, Group, Numbered},
     ledger::Ledger,
     lines::Lines,
+    names::Names,
     order::Order,
 };
 use crate::upgrade;
@@ -33,7 +34,7 @@ struct Run<'a> {
     probe: Probe,
 }
 
-pub fn follow(editor: &mut Editor, ledger: &mut Ledger) -> Result<()> {
+pub fn follow(editor: &mut Editor, names: &mut Names, ledger: &mut Ledger) -> Result<()> {
     let mut run = Run { probe: editor.probe(), editor, ledger };
     let (mut lines, mut group, mut last) = (Lines::new(io::stdin().lock()), Group::default(), 0);
     while let Some(text) = lines.read().transpose() {
@@ -41,7 +42,7 @@ pub fn follow(editor: &mut Editor, ledger: &mut Ledger) -> Result<()> {
         if group.is_full() || matches!(&line, Ok(Some(order)) if order.reads_the_world()) {
             run.finish(&mut group, last)?;
         }
-        let place = |order: Order| order.place(run.editor.blocks(), &mut run.probe);
+        let place = |order: Order| order.place(run.editor, names, &mut run.probe);
         match line.and_then(|order| order.map(place).transpose()) {
             Ok(Some(placed)) => group.push(last + 1, placed),
             Ok(None) => {}

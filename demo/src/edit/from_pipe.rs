@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result};
 use farvox::Editor;
 
-use super::{ledger::Ledger, lines::Lines, order::Order};
+use super::{ledger::Ledger, lines::Lines, names::Names, order::Order};
 use crate::upgrade;
 
 /// How often `saved` is looked at while the input is quiet.
@@ -36,7 +36,7 @@ fn read_lines() -> io::Result<Receiver<Line>> {
     Ok(receiver)
 }
 
-pub fn follow(editor: &mut Editor, ledger: &mut Ledger) -> Result<()> {
+pub fn follow(editor: &mut Editor, names: &mut Names, ledger: &mut Ledger) -> Result<()> {
     let (lines, mut probe) = (read_lines()?, editor.probe());
     loop {
         match lines.recv_timeout(if ledger.pending.is_empty() { Duration::MAX } else { POLL }) {
@@ -45,7 +45,7 @@ pub fn follow(editor: &mut Editor, ledger: &mut Ledger) -> Result<()> {
                 let number = ledger.accepted + 1;
                 let submit = |line: Option<Order>| {
                     let Some(order) = line else { return Ok(None) };
-                    let edit = order.place(editor.blocks(), &mut probe)?.to_edit();
+                    let edit = order.place(editor, names, &mut probe)?.to_edit();
                     upgrade::with_edit(editor, edit).map(Some)
                 };
                 let receipt = line.and_then(submit).with_context(|| format!("line {number}"))?;

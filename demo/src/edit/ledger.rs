@@ -46,7 +46,9 @@ impl Ledger {
 
     /// Saves and reports all that was accepted.
     pub fn close(mut self, editor: &Editor) -> Result<()> {
-        let flushed = editor.flush();
+        // A flush also saves the blocks that were added for an edit that was then refused.
+        let has_edits = !self.pending.is_empty() || editor.saved() != EditId::NONE;
+        let flushed = if has_edits { editor.flush() } else { Ok(()) };
         self.report(editor)?;
         flushed.with_context(|| format!("not every line after line {} is saved", self.reported))?;
         warn(editor);

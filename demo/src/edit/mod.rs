@@ -5,6 +5,7 @@ mod from_pipe;
 mod group;
 mod ledger;
 mod lines;
+mod names;
 mod order;
 
 use std::{thread, time::Duration};
@@ -12,7 +13,7 @@ use std::{thread, time::Duration};
 use anyhow::Result;
 use farvox::{EditId, Editor};
 
-use self::{ledger::Ledger, order::Order};
+use self::{ledger::Ledger, names::Names, order::Order};
 use crate::{
     cli::{Options, Usage},
     progress,
@@ -24,13 +25,14 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     options.require_world()?;
     let order = (words != ["-"]).then(|| words.join(" ").parse()).transpose().map_err(Usage)?;
     let source = Source::open(options, Access::Create)?;
-    let is_new = source.is_new();
+    let (is_new, identity) = (source.is_new(), source.generator.identity());
     let pool = options.pool()?;
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     let new = NewFile::find(options).filter(|_| is_new);
+    let names = &mut Names::new(&identity, editor.blocks());
     let result = match order {
-        Some(order) => one(&mut editor, &order),
-        None => many(&mut editor),
+        Some(order) => one(&mut editor, names, &order),
+        None => many(&mut editor, names),
     };
     let is_blank = editor.saved() == EditId::NONE;
     drop(editor);
@@ -40,15 +42,16 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     result
 }
 
-fn many(editor: &mut Editor) -> Result<()> {
+fn many(editor: &mut Editor, names: &mut Names) -> Result<()> {
     let mut ledger = Ledger::default();
     let follow = if from_file::is_standard_input() { from_file::follow } else { from_pipe::follow };
-    let followed = follow(editor, &mut ledger);
+    let followed = follow(editor, names, &mut ledger);
     ledger.close(editor).and(followed)
 }
 
-fn one(editor: &mut Editor, order: &Order) -> Result<()> {
-    let edit = order.place(editor.blocks(), &mut editor.probe())?.to_edit();
+fn one(editor: &mut Editor, names: &mut Names, order: &Order) -> Result<()> {
+    let mut probe = editor.probe();
+    let edit = order.place(editor, names, &mut probe)?.to_edit();
     let receipt = upgrade::with_edit(editor, edit)?;
     let bar = progress::bar("editing", 1000);
     while !bar.is_hidden() && receipt.outcome().is_none() {

@@ -2,10 +2,11 @@
 
 use std::{borrow::Cow, str::FromStr};
 
-use anyhow::{Result, anyhow};
-use farvox::{BlockId, Blocks, Edit, Probe};
+use anyhow::Result;
+use farvox::{BlockId, Edit, Editor, Probe};
 use glam::IVec3;
 
+use super::names::Names;
 use crate::cli::{Height, Position, number};
 
 const FORMS: [&str; 3] = ["set X,Y,Z BLOCK", "fill X,Y,Z X,Y,Z BLOCK", "sphere X,Y,Z RADIUS BLOCK"];
@@ -82,8 +83,13 @@ impl Order {
         }
     }
 
-    pub fn place(&self, blocks: &Blocks, probe: &mut Probe) -> Result<Placed> {
-        let block = find(blocks, &self.block)?;
+    pub fn place(
+        &self,
+        editor: &mut Editor,
+        names: &mut Names,
+        probe: &mut Probe,
+    ) -> Result<Placed> {
+        let block = names.find(editor, &self.block)?;
         let shape = match self.shape {
             Shape::Set(position) => Shape::Set(position.block(probe)?),
             Shape::Fill(from, to) => Shape::Fill(from.block(probe)?, to.block(probe)?),
@@ -113,19 +119,4 @@ impl Placed {
             }
         }
     }
-}
-
-fn find(blocks: &Blocks, name: &str) -> Result<BlockId> {
-    blocks.find(name).ok_or_else(|| {
-        let spelt = name.to_lowercase();
-        let distance = |other: &&str| {
-            let bare = other.rsplit(':').next().unwrap_or(other);
-            [other, bare].map(|other| strsim::damerau_levenshtein(&spelt, other)).into_iter().min()
-        };
-        let nearest = blocks.iter().map(|(_, block)| block.name()).min_by_key(distance);
-        anyhow!(
-            "unknown block {name:?}; the nearest is `{}`, and `farvox query names` lists them",
-            nearest.unwrap_or_default()
-        )
-    })
 }

@@ -14,6 +14,7 @@ mod nothing_lost;
 mod outputs;
 mod run;
 mod shot;
+mod states;
 mod streams;
 mod upgrade;
 #[cfg(target_os = "linux")]
