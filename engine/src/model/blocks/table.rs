@@ -30,6 +30,8 @@ pub struct Blocks {
     families: HashMap<String, Vec<BlockId>>,
     /// No less than the blocks take in a world file.
     bytes: u64,
+    /// How many blocks have a shape or a collision of their own.
+    shaped: usize,
 }
 
 fn is_word(text: &str) -> bool {
@@ -61,6 +63,10 @@ fn bytes_of(block: &Block) -> u64 {
     PLAIN_BYTES + (block.name().len() + details) as u64
 }
 
+fn count_shaped(block: &Block) -> usize {
+    (block.shape.is_some() || block.collision.is_some()).into()
+}
+
 fn check_bytes(bytes: u64) -> Result<u64, Error> {
     within("the size in bytes of the blocks' names, states and shapes", bytes, 0, MOST_BYTES)
 }
@@ -70,7 +76,7 @@ impl Blocks {
     pub fn new() -> Self {
         let air = Block::new("air", [0; 3]).with_kind(BlockKind::Empty);
         let by_key = [(StateKey::of(&air), BlockId::AIR)].into();
-        Self { by_key, blocks: vec![air], families: HashMap::new(), bytes: 0 }
+        Self { by_key, blocks: vec![air], families: HashMap::new(), bytes: 0, shaped: 0 }
     }
 
     /// Appends `block`. Ids are given out in order, from 1.
@@ -104,6 +110,7 @@ impl Blocks {
         let added = blocks.into_iter().try_for_each(|block| self.add(block).map(drop));
         for block in self.blocks.split_off(if added.is_ok() { self.blocks.len() } else { before }) {
             self.bytes -= bytes_of(&block);
+            self.shaped -= count_shaped(&block);
             self.by_key.remove(&StateKey::of(&block));
             if let Some(states) = self.families.get_mut(block.name()).filter(|_| !block.is_alone())
             {
@@ -125,6 +132,7 @@ impl Blocks {
         }
         let id = BlockId::new(self.blocks.len().try_into().map_err(|_| Error::TooManyBlocks)?);
         self.bytes = check_bytes(self.bytes + bytes_of(&block))?;
+        self.shaped += count_shaped(&block);
         self.by_key.insert(key, id);
         if !block.is_alone() {
             self.families.entry(block.name().into()).or_default().push(id);
@@ -149,6 +157,11 @@ impl Blocks {
     pub fn liquid_in(&self, id: BlockId) -> Option<BlockId> {
         let block = self.get(id)?;
         if block.kind() == BlockKind::Liquid { Some(id) } else { self.liquid_around(block) }
+    }
+
+    /// Without any, a moving box need not look for one that reaches up from the block below.
+    pub(crate) fn has_shapes(&self) -> bool {
+        self.shaped > 0
     }
 
     /// The block with this id.
@@ -206,6 +219,7 @@ impl Blocks {
         for (id, block) in changed {
             let place = &mut self.blocks[usize::from(id.index())];
             self.bytes = self.bytes - bytes_of(place) + bytes_of(&block);
+            self.shaped = self.shaped - count_shaped(place) + count_shaped(&block);
             *place = block;
         }
         Ok(())
