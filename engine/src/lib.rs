@@ -40,6 +40,7 @@
 //! | have stairs, doors and flowing water | [`Family`], [`Preset`], [`Shape`], [`WorldBuilder::shapes`], [`ShapedQuad`] |
 //! | blend changes of level | [`WorldBuilder::fade`], [`Fade`] |
 //! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
+//! | build as a player does | [`World::plan_place`], [`World::plan_remove`], [`World::plan_toggle`] |
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
 //! | draw a far place in full detail | [`World::add_focus`], aimed by [`World::cast_drawn_ray`] |
 //! | save it | [`Save`] |
@@ -79,7 +80,7 @@ pub use model::{
     Family, Generator, Identity, Level, Mask, NODE_SIZE, NodePos, Preset, SaveError, SaveErrorKind,
     Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT, clamp_to_world,
 };
-pub use query::{Body, Hit};
+pub use query::{Body, BuildPlan, Hit};
 pub use save::{AttachmentReader, Save, Storage};
 pub use stages::Stage;
 pub use streamer::{Fault, StageStats, Stats};

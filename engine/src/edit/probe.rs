@@ -78,7 +78,7 @@ impl Probe {
         Ok(self.record(chunk)?.map(|record| record.data.to_vec()).unwrap_or_default())
     }
 
-    /// The y of the highest block at `x`, `z` that is not [empty](BlockKind::Empty), if there is one.
+    /// The y of the highest block at `x`, `z` that is not [empty](BlockKind::Empty) or has a shape, if there is one.
     ///
     /// Edits are found at any height. Of generated terrain that the bounds leave open it searches
     /// 131,072 blocks down from the upper bound. If a bound is missing it searches 8,192, from
@@ -87,7 +87,8 @@ impl Probe {
     /// # Errors
     /// As for [`block`](Self::block), for each chunk down to the answer.
     pub fn top(&mut self, x: i32, z: i32) -> Result<Option<i32>, Error> {
-        catch_panic(|| self.highest(x, z, |block| block.kind() != BlockKind::Empty))
+        let is_seen = |it: &Block| it.stand_in() != BlockKind::Empty || it.shape().is_some();
+        catch_panic(|| self.highest(x, z, is_seen))
     }
 
     /// The y just above the highest block at `x`, `z` that [is solid](Block::is_solid) and not

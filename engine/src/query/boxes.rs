@@ -2,30 +2,32 @@
 
 use glam::{DVec3, IVec3};
 
+use super::terrain::Terrain;
 use crate::{
     model::{BlockId, Level, NODE_SIZE, NodePos, WORLD_LIMIT},
-    world::{NotLoaded, Reader},
+    world::NotLoaded,
 };
 
 /// Nothing is loaded this far out, and coordinates near it cannot overflow.
 const FAR: i32 = WORLD_LIMIT + WORLD_LIMIT / 2;
 
-/// A block from `min` to `max`, both included, that `stops`.
+/// A block from `min` to `max`, both included, that `stops` and `is_met`.
 pub(super) fn find(
-    reader: &mut Reader<'_>,
+    terrain: &mut Terrain<'_>,
     min: IVec3,
     max: IVec3,
     stops: &impl Fn(BlockId) -> bool,
+    mut is_met: impl FnMut(&mut Terrain<'_>, IVec3, BlockId) -> bool,
 ) -> Result<Option<(IVec3, BlockId)>, NotLoaded> {
     for coords in cells(chunk_of(min).coords(), chunk_of(max).coords()) {
         let chunk = NodePos::new(Level::FULL, coords);
-        if reader.uniform(chunk).is_some_and(|block| !stops(block)) {
+        if terrain.reader.uniform(chunk).is_some_and(|block| !stops(block)) {
             continue;
         }
         let corner = chunk.min_block();
         for position in cells(min.max(corner), max.min(corner + (NODE_SIZE - 1))) {
-            let block = reader.block(position)?;
-            if stops(block) {
+            let block = terrain.reader.block(position)?;
+            if stops(block) && is_met(terrain, position, block) {
                 return Ok(Some((position, block)));
             }
         }

@@ -1,12 +1,17 @@
-//! Questions about the loaded blocks: rays, swept boxes, the ground, and a body that walks on it.
+//! Questions about the loaded blocks: rays, swept boxes, the ground, a body that walks on it, and
+//! what building there would change.
 
 mod body;
 mod boxes;
+mod building;
 mod ray;
 mod sweep;
+mod terrain;
 
 pub use body::Body;
+pub use building::BuildPlan;
 use glam::{DVec3, IVec3};
+use terrain::Terrain;
 
 use crate::{
     model::{Block, BlockId, Face},
@@ -20,9 +25,26 @@ pub struct Hit {
     position: IVec3,
     face: Option<Face>,
     distance: f64,
+    point: DVec3,
 }
 
 impl Hit {
+    /// A hit on the box `part`. Rounding is taken out of `near`, so that the point lies on the face.
+    fn on(
+        part: [DVec3; 2],
+        near: DVec3,
+        block: BlockId,
+        position: IVec3,
+        face: Option<Face>,
+        distance: f64,
+    ) -> Self {
+        let mut point = near.clamp(part[0], part[1]);
+        if let Some(face) = face {
+            point[face.axis()] = part[usize::from(face.is_positive())][face.axis()];
+        }
+        Self { block, position, face, distance, point }
+    }
+
     /// The block that was met.
     pub const fn block(&self) -> BlockId {
         self.block
@@ -33,7 +55,7 @@ impl Hit {
         self.position
     }
 
-    /// The side of the block that was met, or `None` if the cast began inside it.
+    /// The side of the block, or of the box of its shape, that was met, or `None` if the cast began inside it.
     pub const fn face(&self) -> Option<Face> {
         self.face
     }
@@ -47,6 +69,11 @@ impl Hit {
     pub const fn distance(&self) -> f64 {
         self.distance
     }
+
+    /// The point of the block that was met. For a box it is the middle of where the two touch or overlap.
+    pub const fn point(&self) -> DVec3 {
+        self.point
+    }
 }
 
 impl World {
@@ -58,6 +85,9 @@ impl World {
     /// it does not hit it. A ray with no direction, or whose origin or direction is not finite,
     /// hits nothing.
     ///
+    /// It meets the [shape](Block::shape) that a block is drawn as, and a liquid up to its
+    /// [height](Block::liquid_height). Any other block is a cube.
+    ///
     /// # Errors
     /// The ray comes to a chunk that is not loaded before it hits anything.
     pub fn cast_ray(
@@ -67,7 +97,8 @@ impl World {
         reach: f64,
         stops: impl Fn(&Block) -> bool,
     ) -> Result<Option<Hit>, NotLoaded> {
-        ray::cast(&mut self.reader(), origin, direction, reach, self.by_id(stops))
+        let (terrain, stops) = (&mut Terrain::of(self), self.by_id(stops));
+        ray::cast(terrain, origin, direction, reach, stops, Terrain::drawn)
     }
 
     /// The distance to the first opaque voxel that is drawn within `reach` of `origin`, along
@@ -88,6 +119,9 @@ impl World {
     /// touch. A box that starts inside a block hits it at distance 0, with no face, so with no
     /// motion this tests for overlap. A box or a motion that is not finite hits nothing.
     ///
+    /// It meets the [collision boxes](Block::collision) of a solid block, which may reach into the block
+    /// above, and what a ray meets of any other.
+    ///
     /// # Errors
     /// The box comes to a chunk that is not loaded before it hits anything.
     pub fn cast_box(
@@ -96,17 +130,19 @@ impl World {
         motion: DVec3,
         stops: impl Fn(&Block) -> bool,
     ) -> Result<Option<Hit>, NotLoaded> {
-        sweep::cast(&mut self.reader(), corners, motion, self.by_id(stops))
+        let contact = sweep::cast(&mut Terrain::of(self), corners, motion, self.by_id(stops))?;
+        Ok(contact.map(|contact| contact.hit))
     }
 
-    /// The y just above the highest block, at or under `from`, that is solid and not vegetation.
+    /// The y just above the highest block, at or under `from`, that is solid and not vegetation. Every block
+    /// counts as a cube here, whatever its shape.
     ///
     /// [`Probe::ground`](crate::Probe::ground) searches a whole column, loaded or not.
     ///
     /// # Errors
     /// There is no such block above the first chunk that is not loaded.
     pub fn ground(&self, from: IVec3) -> Result<i32, NotLoaded> {
-        ray::ground(&mut self.reader(), from, self.by_id(Block::is_ground))
+        ray::ground(&mut Terrain::of(self), from, self.by_id(Block::is_ground))
     }
 
     fn by_id(&self, test: impl Fn(&Block) -> bool) -> impl Fn(BlockId) -> bool {

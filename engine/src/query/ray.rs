@@ -6,10 +6,11 @@ use super::{
     Hit,
     boxes::{chunk_of, clamp_near_world},
     direction_and_length, facing,
+    terrain::{Parts, Terrain, corners},
 };
 use crate::{
-    model::{BlockId, NODE_SIZE},
-    world::{NotLoaded, Reader},
+    model::{BlockId, Face, NODE_SIZE, ShapeBox},
+    world::NotLoaded,
 };
 
 /// Each distance is worked out afresh from a block's coordinate, so no error builds up, and
@@ -35,6 +36,46 @@ impl Ray {
         DVec3::from_array([0, 1, 2].map(|axis| self.exit_distance(axis, cell[axis])))
     }
 
+    /// Where the ray enters a box, and by which face. There is none if it starts inside.
+    fn meet(&self, [low, high]: [DVec3; 2]) -> Option<(f64, Option<Face>)> {
+        let (mut enters, mut face, mut leaves) = (0.0, None, f64::INFINITY);
+        for axis in 0..3 {
+            let (origin, speed) = (self.origin[axis], self.direction[axis]);
+            if self.step[axis] != 0 {
+                let [a, b] = [low, high].map(|corner| (corner[axis] - origin) / speed);
+                if a.min(b) >= enters {
+                    (enters, face) = (a.min(b).abs(), Some(facing(axis, speed > 0.0)));
+                }
+                leaves = leaves.min(a.max(b));
+            } else if !(low[axis]..high[axis]).contains(&origin) {
+                return None;
+            }
+        }
+        (enters <= leaves && leaves > 0.0).then_some((enters, face))
+    }
+
+    /// The first of the `parts` of the block at `cell` that the ray meets.
+    fn meet_parts(&self, cell: IVec3, block: BlockId, parts: &[ShapeBox]) -> Option<Hit> {
+        let met = parts.iter().filter_map(|part| {
+            let part = corners(cell, part);
+            Some(self.hit(cell, block, part, self.meet(part)?))
+        });
+        let order = |a: &Hit, b: &Hit| {
+            a.distance.total_cmp(&b.distance).then(a.face.is_some().cmp(&b.face.is_some()))
+        };
+        met.min_by(order)
+    }
+
+    fn hit(
+        &self,
+        cell: IVec3,
+        block: BlockId,
+        part: [DVec3; 2],
+        (distance, face): (f64, Option<Face>),
+    ) -> Hit {
+        Hit::on(part, self.origin + self.direction * distance, block, cell, face, distance)
+    }
+
     /// The last block on the ray in the chunk of `cell`.
     fn skip_chunk(&self, mut cell: IVec3) -> IVec3 {
         let last = chunk_of(cell).min_block() + self.step.max(IVec3::ZERO) * (NODE_SIZE - 1);
@@ -54,12 +95,13 @@ impl Ray {
     }
 }
 
-pub(super) fn cast(
-    reader: &mut Reader<'_>,
+pub(super) fn cast<'a>(
+    terrain: &mut Terrain<'a>,
     origin: DVec3,
     direction: DVec3,
     reach: f64,
     stops: impl Fn(BlockId) -> bool,
+    parts: impl Fn(&mut Terrain<'a>, IVec3, BlockId) -> Parts<'a>,
 ) -> Result<Option<Hit>, NotLoaded> {
     let Some((direction, _)) = direction_and_length(direction).filter(|_| origin.is_finite())
     else {
@@ -77,13 +119,19 @@ pub(super) fn cast(
         if exits.min_element() > 0.0 {
             let here = chunk_of(cell);
             let entered = chunk.replace(here) != Some(here);
-            if entered && reader.uniform(here).is_some_and(|block| !stops(block)) {
+            if entered && terrain.reader.uniform(here).is_some_and(|block| !stops(block)) {
                 cell = ray.skip_chunk(cell);
                 exits = ray.exits(cell);
             } else {
-                let block = reader.block(cell)?;
+                let block = terrain.reader.block(cell)?;
                 if stops(block) {
-                    return Ok(Some(Hit { block, position: cell, face, distance }));
+                    let Some(parts) = parts(terrain, cell, block) else {
+                        let cube = corners(cell, &ShapeBox::CUBE);
+                        return Ok(Some(ray.hit(cell, block, cube, (distance, face))));
+                    };
+                    if let Some(hit) = ray.meet_parts(cell, block, &parts) {
+                        return Ok((hit.distance <= reach).then_some(hit));
+                    }
                 }
             }
         }
@@ -96,10 +144,11 @@ pub(super) fn cast(
 }
 
 pub(super) fn ground(
-    reader: &mut Reader<'_>,
+    terrain: &mut Terrain<'_>,
     from: IVec3,
     is_ground: impl Fn(BlockId) -> bool,
 ) -> Result<i32, NotLoaded> {
-    let hit = cast(reader, from.as_dvec3() + 0.5, DVec3::NEG_Y, f64::INFINITY, is_ground)?;
+    let (origin, as_cubes) = (from.as_dvec3() + 0.5, |_: &mut _, _, _| None);
+    let hit = cast(terrain, origin, DVec3::NEG_Y, f64::INFINITY, is_ground, as_cubes)?;
     Ok(hit.expect("an endless ray ends at a block or at the edge of what is loaded").position.y + 1)
 }

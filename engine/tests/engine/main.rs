@@ -2,6 +2,7 @@
 
 mod body;
 mod budgets;
+mod building;
 mod cut;
 mod disk;
 mod editor;
@@ -19,6 +20,9 @@ mod queries;
 mod rays;
 mod rig;
 mod scenes;
+mod shaped_body;
+mod shaped_casts;
+mod site;
 mod speed;
 mod streaming;
 mod viewers;
