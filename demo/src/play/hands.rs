@@ -1,4 +1,4 @@
-//! Breaking, placing and undoing.
+//! Breaking, placing, opening and undoing.
 
 use std::{
     collections::VecDeque,
@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use farvox::{Block, BlockId, BlockKind, Edit, EditId, Hit, Receipt, World};
+use farvox::{Block, BlockId, BlockKind, BuildPlan, Edit, EditId, Hit, Receipt, World};
 use glam::IVec3;
 
 use super::pilot::Pilot;
@@ -24,6 +24,7 @@ pub enum Action {
 }
 
 pub struct Hands {
+    /// Any state of the family in hand. A brush paints this very one.
     pub block: BlockId,
     pub is_round: bool,
     size: usize,
@@ -36,7 +37,9 @@ pub struct Hands {
 /// The block under the crosshair.
 pub fn aim(world: &World, pilot: &Pilot) -> Option<Hit> {
     let stops = |block: &Block| {
-        block.is_solid() || !matches!(block.kind(), BlockKind::Empty | BlockKind::Liquid)
+        block.is_solid()
+            || block.shape().is_some()
+            || !matches!(block.kind(), BlockKind::Empty | BlockKind::Liquid)
     };
     world.cast_ray(pilot.view.eye, pilot.view.axes()[2], f64::INFINITY, stops).ok()?
 }
@@ -73,14 +76,14 @@ impl Hands {
 
     pub fn press(&mut self, action: Action, world: &mut World, pilot: &Pilot) -> Result<()> {
         self.held = Some((action, Instant::now() + REPEAT[0]));
-        self.act(action, world, pilot)
+        self.act(action, false, world, pilot)
     }
 
     pub fn release(&mut self) {
         self.held = None;
     }
 
-    /// Takes the aimed block's kind in hand.
+    /// Takes the aimed block's family in hand.
     pub fn pick(&mut self, world: &World, pilot: &Pilot) {
         self.block = aim(world, pilot).map_or(self.block, |hit| hit.block());
     }
@@ -104,7 +107,7 @@ impl Hands {
         match self.held.filter(|&(_, due)| due <= Instant::now()) {
             Some((action, _)) => {
                 self.held = Some((action, Instant::now() + REPEAT[1]));
-                self.act(action, world, pilot)
+                self.act(action, true, world, pilot)
             }
             None => Ok(()),
         }
@@ -116,7 +119,13 @@ impl Hands {
         Ok(receipt)
     }
 
-    fn act(&mut self, action: Action, world: &mut World, pilot: &Pilot) -> Result<()> {
+    fn act(
+        &mut self,
+        action: Action,
+        is_repeat: bool,
+        world: &mut World,
+        pilot: &Pilot,
+    ) -> Result<()> {
         // A large edit that is under way is let finish, so that strokes cannot pile up.
         let is_busy =
             self.radius() > 8 && self.undos.back().is_some_and(|last| last.outcome().is_none());
@@ -124,22 +133,14 @@ impl Hands {
             return Ok(());
         };
         let edit = match (action, self.radius()) {
-            (Action::Break, 0) => Edit::set(hit.position(), BlockId::AIR),
-            (Action::Break, _) => self.stroke(hit.position(), BlockId::AIR),
+            (Action::Break, 0) => world.plan_remove(hit.position())?.map(|plan| plan.edit()),
+            (Action::Break, _) => Some(self.stroke(hit.position(), BlockId::AIR)),
             (Action::Place, 0) => {
-                let kind = |id| world.blocks().get(id);
-                let is_plant =
-                    kind(hit.block()).is_some_and(|block| block.kind() == BlockKind::Plant);
-                let is_solid = kind(self.block).is_some_and(Block::is_solid);
-                let is_free = |&at: &IVec3| {
-                    !(is_solid && pilot.body.as_ref().is_some_and(|body| body.overlaps(at)))
-                };
-                let place = if is_plant { Some(hit.position()) } else { hit.in_front() };
-                let Some(place) = place.filter(is_free) else { return Ok(()) };
-                Edit::set(place, self.block)
+                self.open_or_place(&hit, is_repeat, world, pilot)?.map(|plan| plan.edit())
             }
-            (Action::Place, _) => self.stroke(hit.position(), self.block),
+            (Action::Place, _) => Some(self.stroke(hit.position(), self.block)),
         };
+        let Some(edit) = edit else { return Ok(()) };
         let receipt = self.submit(edit, world)?;
         self.redos.clear();
         if self.undos.len() == MOST_UNDOS {
@@ -147,6 +148,28 @@ impl Hands {
         }
         self.undos.push_back(receipt);
         Ok(())
+    }
+
+    fn open_or_place(
+        &self,
+        hit: &Hit,
+        is_repeat: bool,
+        world: &World,
+        pilot: &Pilot,
+    ) -> Result<Option<BuildPlan>> {
+        let look = pilot.view.axes()[2];
+        if let Some(plan) =
+            world.plan_toggle(hit.position(), look)?.filter(|_| !pilot.holds_control())
+        {
+            // A button that is held must not flap the door.
+            return Ok((!is_repeat).then_some(plan));
+        }
+        let is_in_body = |&(position, id): &(IVec3, BlockId)| {
+            let pair = pilot.body.as_ref().zip(world.blocks().get(id));
+            pair.is_some_and(|(body, block)| body.collides_with(block, position))
+        };
+        let plan = world.plan_place(self.block, hit, look)?;
+        Ok(plan.filter(|plan| !plan.blocks().iter().any(is_in_body)))
     }
 
     fn stroke(&self, centre: IVec3, block: BlockId) -> Edit {

@@ -69,6 +69,10 @@ impl Pilot {
         self.held.contains(&KeyCode::KeyV)
     }
 
+    pub fn holds_control(&self) -> bool {
+        self.held.contains(&KeyCode::ControlLeft) || self.held.contains(&KeyCode::ControlRight)
+    }
+
     /// The view as it is drawn, through the spyglass if that is raised.
     pub fn camera(&self) -> View {
         self.spyglass.zoomed(self.view)

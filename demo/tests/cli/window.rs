@@ -145,6 +145,49 @@ fn player_falls_breaks_places_undoes_and_walks_and_the_file_keeps_it() {
 }
 
 #[test]
+fn player_builds_stairs_a_fence_and_a_door_that_opens_and_walks_through() {
+    let folder = Folder::new();
+    let lines = b"set 1,0,-3 oak_fence\nset 0,0,-7 oak_stairs\nfill 0,0,-8 0,5,-8 sand";
+    ends_with(0, &mut folder.fed("edit --world w --generator flat -", lines));
+    // The crosshair is on the ground of 0,0,-3, left of its middle.
+    let desktop = Desktop::open(folder, "--world w --size 320x240 --pos 0.4,1.62,0.5 --look 0,-28");
+    let hold = |name: &str| {
+        for keys in ["key e", &format!("type {name}"), "key Return"] {
+            desktop.xdotool(keys);
+            desktop.goes_on();
+        }
+    };
+    let after = |input: &str, at: &str, expected: &str| {
+        desktop.xdotool(input);
+        let state = format!("query state --world w {at}");
+        desktop.until(expected, |d| d.folder.words(&state).contains(expected));
+    };
+    hold("oak_fence");
+    after("click 3", "0,0,-3", "oak_fence[east=true,north=false,");
+    after("sleep 0", "1,0,-3", "west=true");
+    after("click 1", "1,0,-3", "west=false");
+    hold("brick_stairs");
+    after("click 3", "0,0,-3", "brick_stairs[facing=north,half=bottom,");
+    after("key z", "0,0,-3", "air");
+    hold("oak_door");
+    after("click 3", "0,1,-3", "oak_door[facing=north,half=upper,hinge=left,open=false]");
+
+    desktop.xdotool("key f keydown w");
+    desktop.until("the walk to end at the door", |d| d.title()[1..4] == [0.4, 1.6, -1.7]);
+    after("click 3", "0,0,-3", "open=true");
+    desktop.xdotool("keyup w");
+    let folder = desktop.close("key F10");
+
+    let camera = "--pos 0.6,1.62,0.5 --look 0,-28";
+    let desktop = Desktop::open(folder, &format!("--world w --size 64x48 {camera}"));
+    desktop.xdotool("key f keydown w");
+    desktop.until("a walk through it and up the stairs", |d| d.title()[1..4] == [0.6, 2.6, -6.7]);
+    let folder = desktop.close("keyup w key F10");
+    let player = Save::open_read_only(folder.path("w")).unwrap().attachment("farvox:player");
+    assert!(String::from_utf8(player.unwrap().unwrap()).unwrap().contains("\"oak_door\""));
+}
+
+#[test]
 fn signal_quits_and_the_world_remembers_the_gait_the_block_the_brush_and_the_hour() {
     let folder = Folder::new();
     folder.succeeds("edit --world w --generator flat fill -9,0,-9 9,9,-12 sand");

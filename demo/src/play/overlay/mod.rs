@@ -1,6 +1,7 @@
 //! What is drawn over the world: help, messages, and the engine at work.
 
 mod charts;
+mod edges;
 mod history;
 mod painter;
 mod panels;

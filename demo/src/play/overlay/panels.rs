@@ -20,7 +20,7 @@ const KEYS: [(&str, &str); 20] = [
     ("Space, Shift", "up, down; on foot, jump and run"),
     ("F", "walk or fly"),
     ("V, held", "the spyglass"),
-    ("Left, right, middle", "break, place, take that block"),
+    ("Left, right, middle", "break, place or open, take that block"),
     ("E", "choose a block"),
     ("- =, B", "smaller and larger brush, ball or cube"),
     ("Z, Y", "undo, redo"),

@@ -3,11 +3,11 @@
 use std::f64::consts::TAU;
 
 use egui::{Color32, Painter, Pos2, Stroke, vec2};
-use farvox::{BlockKind, Face};
+use farvox::{Block, BlockKind, Face, World};
 use farvox_render_vk::View;
 use glam::DVec3;
 
-use super::Subject;
+use super::{Subject, edges};
 use crate::play::hands;
 
 const RING_SEGMENTS: u32 = 48;
@@ -42,11 +42,17 @@ fn outline(subject: &Subject, eye: DVec3) -> Vec<Line> {
         let ring = |face| polygon(centre, face, radius, RING_SEGMENTS);
         return [Face::PosX, Face::PosY, Face::PosZ].into_iter().flat_map(ring).collect();
     }
+    let shape = world.blocks().get(hit.block()).and_then(Block::shape);
+    if let Some(shape) = shape.filter(|_| hands.radius() == 0) {
+        let corner = hit.position().as_dvec3();
+        let edges = edges::of(shape.boxes(), |point| is_in_sight(world, eye, corner + point));
+        return edges.into_iter().map(|line| line.map(|end| corner + end)).collect();
+    }
     let is_seen = |face: &Face| {
         let beside = world.block(hit.position() + face.normal()).ok();
         let beside = beside.and_then(|id| world.blocks().get(id));
         (eye - centre).dot(face.normal().as_dvec3()) > radius
-            && beside.is_none_or(|block| block.kind() != BlockKind::Opaque)
+            && beside.is_none_or(|it| it.kind() != BlockKind::Opaque || it.shape().is_some())
     };
     let square = |face: Face| polygon(centre + face.normal().as_dvec3() * radius, face, radius, 4);
     Face::ALL
@@ -54,6 +60,13 @@ fn outline(subject: &Subject, eye: DVec3) -> Vec<Line> {
         .filter(|face| hands.radius() > 0 || is_seen(face))
         .flat_map(square)
         .collect()
+}
+
+/// Whether nothing near `point` hides it. The overlay is drawn with no test of depth.
+fn is_in_sight(world: &World, eye: DVec3, point: DVec3) -> bool {
+    let (back, hides) = (eye - point, |block: &Block| block.is_solid() || block.shape().is_some());
+    let start = point + back.normalize_or_zero() / 256.0;
+    !matches!(world.cast_ray(start, back, back.length().min(2.0) - 0.01, hides), Ok(Some(_)))
 }
 
 /// A regular polygon, parallel to `face`, whose sides are `radius` from its centre.

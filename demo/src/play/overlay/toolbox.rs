@@ -1,7 +1,7 @@
 //! What is in hand, and the list to choose it from.
 
 use egui::{Button, Color32, Key, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
-use farvox::{Block, BlockId, Blocks, Face};
+use farvox::{Block, BlockId, Blocks, Face, Preset};
 
 use super::Subject;
 
@@ -9,7 +9,8 @@ const ROW: f32 = 18.0;
 
 fn swatch(ui: &mut Ui, block: &Block) {
     let (square, _) = ui.allocate_exact_size(vec2(14.0, 14.0), Sense::hover());
-    let [red, green, blue] = block.colour(Face::PosY);
+    let [red, green, blue] =
+        block.colour(if block.preset() == Some(Preset::Lantern) { Face::PosX } else { Face::PosY });
     ui.painter().rect_filled(square, 2.0, Color32::from_rgb(red, green, blue));
 }
 
@@ -34,14 +35,19 @@ pub fn status(ui: &mut Ui, subject: &Subject) {
     });
 }
 
+/// The default state of each family.
+fn families(blocks: &Blocks) -> Vec<(BlockId, &Block)> {
+    blocks.iter().skip(1).filter(|&(id, block)| blocks.find(block.name()) == Some(id)).collect()
+}
+
 /// The blocks whose names have every word of `search`, those that are just that first.
-fn matching<'a>(blocks: &'a Blocks, search: &str) -> Vec<(BlockId, &'a Block)> {
+fn matching<'a>(mut found: Vec<(BlockId, &'a Block)>, search: &str) -> Vec<(BlockId, &'a Block)> {
     let search = search.trim().to_lowercase();
     let has_words = |(_, block): &(_, &Block)| {
         let name = block.name().to_lowercase();
         search.split_whitespace().all(|word| name.contains(word))
     };
-    let mut found = Vec::from_iter(blocks.iter().skip(1).filter(has_words));
+    found.retain(has_words);
     found.sort_by_key(|(_, block)| block.name().rsplit(':').next() != Some(&search));
     found
 }
@@ -49,19 +55,23 @@ fn matching<'a>(blocks: &'a Blocks, search: &str) -> Vec<(BlockId, &'a Block)> {
 /// Returns the block that has been chosen. Only the rows in sight are laid out.
 pub fn picker(ui: &mut Ui, search: &mut String, blocks: &Blocks, held: BlockId) -> Option<BlockId> {
     ui.set_width(260.0);
-    let hint = format!("Search {} blocks; Enter takes the first", blocks.iter().len() - 1);
+    let (families, held) = (families(blocks), blocks.get(held).map(Block::name));
+    let hint = format!("Search {} blocks; Enter takes the first", families.len());
     ui.add(TextEdit::singleline(search).hint_text(hint).desired_width(f32::INFINITY))
         .request_focus();
-    let found = matching(blocks, search);
+    let found = matching(families, search);
     let mut chosen = found.first().filter(|_| ui.input(|input| input.key_pressed(Key::Enter)));
     let height = (ui.ctx().content_rect().height() - 130.0).clamp(ROW, 420.0);
     let list =
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false);
     list.show_rows(ui, ROW, found.len(), |ui, rows| {
-        for entry @ (id, block) in &found[rows] {
+        for entry @ (_, block) in &found[rows] {
             ui.horizontal(|ui| {
                 swatch(ui, block);
-                if ui.add(Button::selectable(*id == held, block.name()).truncate()).clicked() {
+                if ui
+                    .add(Button::selectable(Some(block.name()) == held, block.name()).truncate())
+                    .clicked()
+                {
                     chosen = Some(entry);
                 }
             });
