@@ -2,6 +2,7 @@
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/building.md")]
 #[doc = include_str!("../../docs/editing.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/jobs.md")]
