@@ -1,5 +1,6 @@
 //! Imports MagicaVoxel's `.vox` files.
 
+mod boxes;
 mod file;
 mod graph;
 
@@ -11,7 +12,7 @@ use std::{
 
 use dot_vox::{DotVoxData, Voxel};
 use farvox::{
-    Block, BlockId, BlockKind, Edit, Editor, NODE_SIZE, Patch, WORLD_LIMIT,
+    Block, BlockId, BlockKind, Edit, Editor, NODE_SIZE, Patch, Shape, WORLD_LIMIT,
     glam::{I64Vec3, IVec3, U8Vec3, UVec3},
 };
 use graph::Placement;
@@ -120,6 +121,50 @@ impl VoxScene {
     pub fn models_left_out(&self) -> usize {
         let shown: BTreeSet<_> = self.placements.iter().map(|placement| placement.model).collect();
         self.data.models.len() - shown.len()
+    }
+
+    /// The scene as the shape of one block, upright, with a voxel for each sixteenth and in the
+    /// voxels' own colours. All of them are opaque, glass too.
+    ///
+    /// It is never scaled. The models' frames, which are their sizes in MagicaVoxel, stand on the
+    /// block's floor and are centred along x and z, rounding down. So a model of 16³ keeps every
+    /// voxel's place. If the frames are larger than a block, the box around the voxels counts instead.
+    ///
+    /// ```no_run
+    /// use farvox::{Block, Family};
+    /// use farvox_worldgen::VoxScene;
+    ///
+    /// let shape = VoxScene::open("chair.vox")?.shape()?;
+    /// let chair = Family::new(Block::new("chair", [150, 110, 60]).with_shape(shape)).facing();
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Of the kind `TooLarge`, if its [size](Self::size) is over 16 along an axis.
+    pub fn shape(&self) -> Result<Shape, ImportError> {
+        const SIDE: i64 = boxes::SIDE as i64;
+        let voxels = [self.min, self.min + self.size.as_i64vec3() - 1];
+        let frames = self.placements.iter().flat_map(|Placement { model, transform }| {
+            let size = self.data.models[*model].size;
+            let last = I64Vec3::from([size.x, size.y, size.z].map(i64::from)) - 1;
+            [I64Vec3::ZERO, last].map(|corner| transform.voxel(corner))
+        });
+        let mut boxes = [span(frames.chain(voxels)), voxels].into_iter();
+        let Some([min, max]) = boxes.find(|[min, max]| (max - min).max_element() < SIDE) else {
+            let UVec3 { x, y, z } = self.size;
+            let why = format!("it is {x}x{y}x{z}, and a block's shape is at most 16x16x16");
+            return Err(too_large(&why).of(&self.path));
+        };
+        let origin = min - ((SIDE - 1 - (max - min)) / 2).with_y(0);
+        let mut cells = boxes::Cells::default();
+        for Placement { model, transform } in &self.placements {
+            for voxel in &self.data.models[*model].voxels {
+                let at = (transform.voxel(position(voxel)) - origin).as_usizevec3();
+                let [r, g, b, _] = self.data.palette[usize::from(voxel.i)].into();
+                cells[at.y][at.z][at.x] = Some([r, g, b]);
+            }
+        }
+        Shape::new(boxes::merge(cells)).map_err(|error| Refusal::from(error).of(&self.path))
     }
 
     /// Whether the scene lies within [`WORLD_LIMIT`] when its lowest corner is at `corner`.

@@ -1,4 +1,5 @@
 mod files;
+mod shapes;
 
 use farvox::{
     BlockKind, Face, Generator, WORLD_LIMIT,
