@@ -7,5 +7,6 @@
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/profiling.md")]
+#[doc = include_str!("../../docs/schematics.md")]
 #[doc = include_str!("../../jobs/README.md")]
 struct Docs;

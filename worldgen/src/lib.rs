@@ -7,6 +7,7 @@
 //! | fast noise for a generator of your own | [`Noise`] | |
 //! | real places: SRTM, GeoTIFF, ESRI, PNG, raw | `ElevationReader`, `Elevation` | `elevation` |
 //! | worlds of Minecraft: Java Edition | `MinecraftWorld` | `minecraft` |
+//! | its buildings: `.schem`, `.litematic`, `.nbt` | `Schematic` | `minecraft` |
 //! | MagicaVoxel's models | `VoxScene` | `vox` |
 //!
 //! ```
@@ -53,7 +54,9 @@ pub use fields::{HeightField, Layers, Spot, VoxelField};
 #[cfg(any(feature = "elevation", feature = "minecraft", feature = "vox"))]
 pub use import_error::{ImportError, ImportErrorKind};
 #[cfg(feature = "minecraft")]
-pub use minecraft::{MinecraftDamage, MinecraftReport, MinecraftUnfinished, MinecraftWorld};
+pub use minecraft::{
+    MinecraftDamage, MinecraftReport, MinecraftUnfinished, MinecraftWorld, Schematic,
+};
 pub use noise::{Grid, Noise};
 pub use plain::{Flat, Void};
 pub use terrain::{Spawn, Terrain};

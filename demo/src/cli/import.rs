@@ -3,6 +3,7 @@
 use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, Subcommand};
+use farvox::Turn;
 use farvox_worldgen::ElevationEncoding;
 
 use super::values::{Position, named, number};
@@ -13,6 +14,8 @@ pub enum Import {
     Heightmap(Heightmap),
     /// A world of Minecraft: Java Edition, from 1.8 to 26.3
     Minecraft(Minecraft),
+    /// A Minecraft building: a .schem, .litematic, .schematic or structure .nbt
+    Schematic(Schematic),
     /// A MagicaVoxel model or scene
     Vox(Vox),
 }
@@ -72,6 +75,27 @@ pub struct Minecraft {
     /// overworld, nether, end, or a mod's, such as aether:the_aether or DIM7 [default: overworld]
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     pub dimension: Option<String>,
+}
+
+const TURNS: &[(&str, Turn)] =
+    &[("0", Turn::NONE), ("90", Turn::RIGHT), ("180", Turn::HALF), ("270", Turn::LEFT)];
+const MIRRORS: &[(&str, Turn)] = &[("x", Turn::MIRROR_X), ("z", Turn::MIRROR_Z)];
+
+#[derive(Args)]
+pub struct Schematic {
+    /// The .schem, .litematic, .schematic or .nbt file
+    #[arg(value_name = "FILE")]
+    pub source: PathBuf,
+    /// Where its lowest corner goes, once turned; ~N for Y is N above the highest block
+    #[arg(long, value_name = "X,Y,Z")]
+    pub at: Position,
+    /// Degrees clockwise, seen from above
+    #[arg(long, value_name = "DEG", default_value = "0", value_parser = named(TURNS))]
+    #[arg(allow_negative_numbers = true)]
+    pub turn: Turn,
+    /// Before turning, swap east and west (x), or north and south (z)
+    #[arg(long, value_name = "AXIS", value_parser = named(MIRRORS))]
+    pub mirror: Option<Turn>,
 }
 
 #[derive(Args)]

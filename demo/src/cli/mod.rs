@@ -13,7 +13,7 @@ pub use commands::{Backend, Bench, Flight, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
-pub use import::{Heightmap, Import, Minecraft, Vox};
+pub use import::{Heightmap, Import, Minecraft, Schematic, Vox};
 pub use values::{Height, Look, Position, number};
 use values::{named, whole};
 
@@ -210,8 +210,9 @@ pub struct Options {
     /// Shadows and reflections from medium; four samples a pixel at high [default: medium]
     #[arg(long, value_parser = named(QUALITIES))]
     pub quality: Option<Quality>,
-    /// A folder of PNGs named BLOCK.png, BLOCK_top.png, BLOCK_side.png or BLOCK_bottom.png
-    #[arg(long, value_name = "DIR")]
+    /// A Minecraft resource pack, as a folder, .zip or .jar; or a folder of PNGs named BLOCK.png,
+    /// BLOCK_top.png, BLOCK_side.png or BLOCK_bottom.png
+    #[arg(long, value_name = "PATH")]
     pub textures: Option<PathBuf>,
     /// What is left undrawn
     #[arg(long, default_value = "occlusion", value_parser = named(CULLINGS))]

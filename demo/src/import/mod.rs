@@ -2,6 +2,7 @@
 
 mod heightmap;
 mod minecraft;
+mod schematic;
 mod target;
 mod vox;
 
@@ -13,6 +14,7 @@ pub fn run(options: &Options, import: &Import) -> Result<()> {
     match import {
         Import::Heightmap(heightmap) => heightmap::run(options, heightmap),
         Import::Minecraft(minecraft) => minecraft::run(options, minecraft),
+        Import::Schematic(schematic) => schematic::run(options, schematic),
         Import::Vox(vox) => vox::run(options, vox),
     }
 }

@@ -12,7 +12,9 @@ mod import;
 mod nothing_lost;
 #[cfg(unix)]
 mod outputs;
+mod packs;
 mod run;
+mod schematic;
 mod shot;
 mod states;
 mod streams;

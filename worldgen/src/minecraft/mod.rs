@@ -23,6 +23,7 @@ mod numeric;
 mod packing;
 mod region;
 mod report;
+mod schematic;
 mod search;
 mod source;
 mod spawn;
@@ -46,6 +47,7 @@ use farvox::{Editor, Save};
 use farvox_jobs::Spawner;
 pub use flaw::MinecraftDamage;
 pub use report::MinecraftReport;
+pub use schematic::Schematic;
 use source::Source;
 
 use crate::{ImportError, Spawn};

@@ -13,6 +13,7 @@ mod noise;
 mod plain;
 mod probe;
 mod purity;
+mod schematic;
 mod spawn;
 mod target;
 mod upgrade;

@@ -1,6 +1,6 @@
 mod archives;
 mod bad_input;
-mod files;
+pub mod files;
 mod folders;
 mod formats;
 mod looks;
