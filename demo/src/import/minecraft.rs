@@ -17,7 +17,7 @@ use crate::{
 
 pub fn run(options: &Options, minecraft: &Minecraft) -> Result<()> {
     options.require_world()?;
-    let source = open(minecraft)?;
+    let source = open(minecraft)?.with_states(true);
     let mut target = Source::open_or(options, Access::Create, GeneratorName::Void)?;
     log!("reading {}", source.path().display());
     source.notes().iter().for_each(|note| log!("note: {note}"));

@@ -6,6 +6,7 @@ mod minecraft;
 #[allow(dead_code)]
 #[path = "../cli/run.rs"]
 mod run;
+mod states;
 mod vox;
 
 use std::path::PathBuf;

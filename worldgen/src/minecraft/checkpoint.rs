@@ -89,6 +89,11 @@ impl Checkpoint {
         Self { path, total, area: area.finish(), content: content.finish(), ..Self::default() }
     }
 
+    /// That of the same import with states switched on or off. Neither goes on from the other.
+    pub fn with_states_switched(self) -> Self {
+        Self { content: self.content ^ 1 << 32, ..self }
+    }
+
     pub fn path(&self) -> &Path {
         self.path.as_ref()
     }

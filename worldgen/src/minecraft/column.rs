@@ -15,8 +15,8 @@ use farvox::glam::IVec2;
 
 use super::{
     flaw::Flaw,
-    nbt::{self, Value},
-    numeric::{self, ModNames, Numeric},
+    nbt::{self, Raw, Value},
+    numeric::{self, Code, ModNames, Numeric},
     packing,
     states::block_name,
 };
@@ -25,8 +25,20 @@ use super::{
 pub(super) const CELLS: usize = 4096;
 /// A value for each block of a section, with x running fastest, then z, then y.
 pub(super) type Indices = [u16; CELLS];
-/// Names with their namespaces. They repeat where blocks differ only in state.
-pub(super) type Palette<'a> = Vec<Cow<'a, str>>;
+pub(super) type Palette<'a> = Vec<Entry<'a>>;
+
+pub(super) struct Entry<'a> {
+    /// With its namespace. Names repeat where blocks differ only in state.
+    pub name: Cow<'a, str>,
+    pub origin: Origin<'a>,
+}
+
+/// What an entry's state can be read from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    Stored(Raw<'a>),
+    Numeric(Code),
+}
 
 /// The statuses at which a chunk's blocks are final. Only the first is left by play since 1.14;
 /// the others are those of 1.13, and of old chunks that the game has upgraded but not loaded.
@@ -37,7 +49,9 @@ const FINISHED: [&str; 7] =
 #[derive(Default)]
 struct Stored<'a> {
     y: Option<i32>,
-    palette: Option<Vec<&'a [u8]>>,
+    /// Each entry with its name.
+    palette: Option<Vec<(&'a [u8], Raw<'a>)>>,
+    biomes: Option<Raw<'a>>,
     states: &'a [[u8; 8]],
     numeric: Numeric<'a>,
     /// The name of a field that is not known, and may hold blocks.
@@ -56,6 +70,7 @@ pub(super) struct Column<'a> {
     /// The status that a chunk had before 1.18 reset it to deepen it.
     earlier_status: Option<&'a [u8]>,
     sections: Option<Vec<Stored<'a>>>,
+    biomes: Option<Raw<'a>>,
     /// The name of a field that is not known, and may hold sections.
     unknown: Option<&'a [u8]>,
 }
@@ -66,6 +81,8 @@ pub(super) struct Section<'a> {
     pub palette: Palette<'a>,
     /// Left out if the palette has one entry.
     pub indices: Option<Box<Indices>>,
+    /// Since 1.18.
+    pub biomes: Option<Raw<'a>>,
 }
 
 pub(super) struct Decoded<'a> {
@@ -73,6 +90,8 @@ pub(super) struct Decoded<'a> {
     pub sections: Vec<Section<'a>>,
     /// From the world's floor to its ceiling, in sections. Those that are missing are air.
     pub heights: Range<i32>,
+    /// Until 1.17.
+    pub biomes: Option<Raw<'a>>,
 }
 
 impl<'a> Column<'a> {
@@ -91,6 +110,7 @@ impl<'a> Column<'a> {
             b"xPos" => self.x = Some(value.int()?),
             b"yPos" => self.floor = Some(value.int()?),
             b"zPos" => self.z = Some(value.int()?),
+            b"Biomes" => self.biomes = Some(value.raw()?),
             b"Status" => self.status = Some(value.string()?),
             b"target_status" => self.earlier_status = Some(value.string()?),
             b"Sections" | b"sections" if value.is_list() => {
@@ -163,7 +183,10 @@ impl<'a> Column<'a> {
             let (palette, indices) = match section.palette {
                 Some(palette) => {
                     let indices = packing::unpack(section.states, palette.len())?;
-                    (palette.into_iter().map(block_name).collect::<Result<_, _>>()?, indices)
+                    let entry = |(name, raw)| {
+                        block_name(name).map(|name| Entry { name, origin: Origin::Stored(raw) })
+                    };
+                    (palette.into_iter().map(entry).collect::<Result<_, _>>()?, indices)
                 }
                 None => {
                     let under = below.filter(|&(under, _)| under == y - 1);
@@ -171,9 +194,9 @@ impl<'a> Column<'a> {
                 }
             };
             below = Some((y, section.numeric));
-            sections.push(Section { y, palette, indices });
+            sections.push(Section { y, palette, indices, biomes: section.biomes });
         }
-        Ok(Some(Decoded { sections, heights }))
+        Ok(Some(Decoded { sections, heights, biomes: self.biomes }))
     }
 }
 
@@ -190,7 +213,8 @@ impl<'a> Stored<'a> {
             b"Palette" if value.is_ints() => self.numeric.palette = value.ints()?,
             b"Palette" | b"palette" => self.palette = Some(palette(value)?),
             b"BlockStates" | b"data" => self.states = value.longs()?,
-            b"biomes" | b"BlockLight" | b"SkyLight" => value.skip()?,
+            b"biomes" => self.biomes = Some(value.raw()?),
+            b"BlockLight" | b"SkyLight" => value.skip()?,
             _ => match self.numeric.array(name) {
                 Some(array) => *array = value.bytes()?,
                 None => self.unknown_field(name, value)?,
@@ -246,13 +270,13 @@ fn unknown_layout(name: &[u8]) -> Flaw {
     Flaw::UnknownLayout(name[..name.len().min(60)].escape_ascii().to_string())
 }
 
-fn palette<'a>(list: Value<'_, 'a>) -> Result<Vec<&'a [u8]>, Flaw> {
+fn palette<'a>(list: Value<'_, 'a>) -> Result<Vec<(&'a [u8], Raw<'a>)>, Flaw> {
     let mut names = Vec::with_capacity(16);
     list.items(|entry| {
-        match entry_name(entry)? {
-            Some(name) if names.len() < 2 * CELLS => names.push(name),
-            Some(_) => return Err(Flaw::Malformed("a palette has more than 8,192 entries")),
-            None => return Err(Flaw::Malformed("an entry of a palette has no name")),
+        match entry.keep(entry_name)? {
+            (Some(name), raw) if names.len() < 2 * CELLS => names.push((name, raw)),
+            (Some(_), _) => return Err(Flaw::Malformed("a palette has more than 8,192 entries")),
+            (None, _) => return Err(Flaw::Malformed("an entry of a palette has no name")),
         }
         Ok(())
     })?;

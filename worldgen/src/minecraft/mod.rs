@@ -7,10 +7,19 @@
 //!           └──────────── one job for each 2×2 chunks ────────────────────┘
 //! ```
 //!
+//! With states, all chunks of a tile are decoded first. Between `column` and `stack` then come:
+//!
+//! ```text
+//! states, looks ─► table ─► catalogue ─► area: tints from biomes, and joins for numeric ids
+//! ```
+//!
 //! Here a *chunk* is Minecraft's, 16 blocks wide and as tall as the world.
 
 mod archive;
+mod area;
 mod backlog;
+mod biomes;
+mod catalogue;
 mod checkpoint;
 mod column;
 mod compression;
@@ -28,7 +37,6 @@ mod search;
 mod source;
 mod spawn;
 mod stack;
-#[allow(dead_code)]
 mod states;
 mod table;
 mod tile;
@@ -55,7 +63,8 @@ use crate::{ImportError, Spawn};
 /// One dimension of a world of Minecraft: Java Edition, from 1.8 to 26.3, that is ready to import.
 /// It is only read.
 ///
-/// Blocks keep their coordinates and their names, such as `minecraft:stone`, but not their states.
+/// Blocks keep their coordinates and their names, such as `minecraft:stone`, and their states
+/// [on request](Self::with_states).
 /// Every kind of air becomes `air`. Numeric ids get today's names, and a mod's get those that
 /// `level.dat` gives them, or else `numeric:ID_DATA`.
 /// A name that the target's table already has keeps its look, so register your
@@ -79,6 +88,7 @@ pub struct MinecraftWorld {
     given: PathBuf,
     source: Source,
     first: Checkpoint,
+    keeps_states: bool,
 }
 
 impl MinecraftWorld {
@@ -114,7 +124,28 @@ impl MinecraftWorld {
     fn find(path: &Path, dimension: Option<Dimension>) -> Result<Self, ImportError> {
         let source = Source::find(path, dimension).map_err(|refusal| refusal.of(path))?;
         source::first_finished(&source.files).map_err(|refusal| refusal.of(path))?;
-        Ok(Self { given: path.into(), first: Checkpoint::first(&source), source })
+        Ok(Self {
+            given: path.into(),
+            first: Checkpoint::first(&source),
+            source,
+            keeps_states: false,
+        })
+    }
+
+    /// Sets whether blocks keep their states, and get shapes and their biomes' tints. It is off by default.
+    ///
+    /// From 1.13 every property is kept; of numeric ids, those that decide a shape. A block with a
+    /// [`Preset`](farvox::Preset) brings all states of its family into the table. A state that the
+    /// target has already keeps its look. A block with the bare name lends its look to the states of
+    /// that name, which then get no tint, unless an import without states made it.
+    ///
+    /// An unfinished import is [resumed](Self::resume) only with the setting that it began with.
+    #[must_use]
+    pub fn with_states(self, keeps_states: bool) -> Self {
+        if keeps_states == self.keeps_states {
+            return self;
+        }
+        Self { keeps_states, first: self.first.with_states_switched(), ..self }
     }
 
     /// The absolute path of the folder of region files that is read, or of the one file.
@@ -149,11 +180,13 @@ impl MinecraftWorld {
     /// # Errors
     /// Of the kind `World`: the table of blocks would overflow, or the pool has been dropped.
     pub fn check_room(&self, editor: &Editor, pool: &Spawner) -> Result<(), ImportError> {
-        let decoder = tile::Decoder::new(pool, &self.source.level.mod_names);
+        let decoder = tile::Decoder::new(pool, &self.source, self.keeps_states);
         let mut table = editor.blocks().clone();
         for region in self.source.files.iter().filter_map(|file| file.open().ok()) {
-            let added = decoder.add_names(&region, &Vec::from_iter(region.chunks()), &mut table);
-            added.map_err(|refusal| refusal.of(&self.given))?;
+            for chunks in tile::tiles(&region) {
+                let added = decoder.add_blocks(&region, &chunks, &mut table);
+                added.map_err(|refusal| refusal.of(&self.given))?;
+            }
         }
         Ok(())
     }
@@ -179,7 +212,8 @@ impl MinecraftWorld {
         progress: impl FnMut(&MinecraftReport) -> ControlFlow<()>,
     ) -> Result<MinecraftReport, ImportError> {
         let start = (Journal::open(editor, &self.first).0, self.first.clone());
-        let report = writer::write(&self.source, start, editor, pool, progress);
+        let report =
+            writer::write((&self.source, self.keeps_states), start, editor, pool, progress);
         report.map_err(|refusal| refusal.of(&self.given))
     }
 
@@ -196,7 +230,8 @@ impl MinecraftWorld {
     ) -> Result<MinecraftReport, ImportError> {
         let (journal, earlier) = Journal::open(editor, &self.first);
         let start = (journal, earlier.unwrap_or_else(|| self.first.clone()));
-        let report = writer::write(&self.source, start, editor, pool, progress);
+        let report =
+            writer::write((&self.source, self.keeps_states), start, editor, pool, progress);
         report.map_err(|refusal| refusal.of(&self.given))
     }
 

@@ -36,6 +36,24 @@ pub(super) struct Value<'r, 'a> {
     depth: u32,
 }
 
+/// A value that has been passed over, to be read later.
+#[derive(Clone, Copy)]
+pub(super) struct Raw<'a> {
+    bytes: &'a [u8],
+    tag: u8,
+}
+
+impl<'a> Raw<'a> {
+    pub fn bytes(self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// Reading the value uses this copy up.
+    pub fn value(&mut self) -> Value<'_, 'a> {
+        Value { rest: &mut self.bytes, tag: self.tag, depth: 0 }
+    }
+}
+
 /// The unnamed or named compound that `bytes` begin with.
 pub(super) fn root<'r, 'a>(bytes: &'r mut &'a [u8]) -> Result<Value<'r, 'a>, Flaw> {
     let mut root = Value { rest: bytes, tag: COMPOUND, depth: 0 };
@@ -110,6 +128,21 @@ impl<'a> Value<'_, 'a> {
         let before = self.rest.len();
         Value { rest: &mut *self.rest, ..self }.skip()?;
         Ok(before - self.rest.len())
+    }
+
+    /// Passes the value to `read`, and keeps it to be read again.
+    pub fn keep<T>(
+        self,
+        read: impl FnOnce(Value<'_, 'a>) -> Result<T, Flaw>,
+    ) -> Result<(T, Raw<'a>), Flaw> {
+        let before = *self.rest;
+        let result = read(Value { rest: &mut *self.rest, ..self })?;
+        Ok((result, Raw { bytes: &before[..before.len() - self.rest.len()], tag: self.tag }))
+    }
+
+    /// Skips the value, and keeps it.
+    pub fn raw(self) -> Result<Raw<'a>, Flaw> {
+        self.keep(|value| value.skip()).map(|((), raw)| raw)
     }
 
     /// Visits the named values of a compound.

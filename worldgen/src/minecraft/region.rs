@@ -54,6 +54,11 @@ pub(super) fn named_position(path: &Path) -> Option<IVec2> {
     Some(IVec2::new(x.parse().ok()?, z.parse().ok()?))
 }
 
+/// The position of the region that has `chunk`.
+pub(super) fn holding(chunk: IVec2) -> IVec2 {
+    chunk.div_euclid(IVec2::splat(SIDE))
+}
+
 impl RegionFile {
     fn is_in_reach(&self) -> bool {
         let reach = WORLD_LIMIT / (16 * SIDE);
@@ -89,6 +94,10 @@ impl RegionFile {
 }
 
 impl Region<'_> {
+    pub fn position(&self) -> IVec2 {
+        self.source.position
+    }
+
     /// The positions in the world of the chunks that the header lists.
     pub fn chunks(&self) -> impl Iterator<Item = IVec2> {
         let all = (0..SIDE * SIDE).map(|n| IVec2::new(n % SIDE, n / SIDE));

@@ -65,7 +65,7 @@ fn has_land(source: &Source, position: IVec3) -> bool {
     let decoded =
         region.column(chunk, &mut buffers).and_then(|it| it.decode(&source.level.mod_names));
     let sections = decoded.ok().flatten().map(|decoded| decoded.sections).unwrap_or_default();
-    sections.iter().flat_map(|section| &section.palette).any(|name| !looks::is_air(name))
+    sections.iter().flat_map(|section| &section.palette).any(|entry| !looks::is_air(&entry.name))
 }
 
 /// A square of columns, `apart` from each other, with those nearest to `centre` first.

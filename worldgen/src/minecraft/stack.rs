@@ -7,7 +7,7 @@ use farvox::{
     glam::{IVec2, IVec3, UVec3},
 };
 
-use super::column::Indices;
+use super::column::{CELLS, Indices};
 
 /// A section in the world's block ids.
 pub(super) struct Blocks {
@@ -15,6 +15,18 @@ pub(super) struct Blocks {
     pub palette: Vec<BlockId>,
     /// Left out if every block is the first of the palette.
     pub indices: Option<Box<Indices>>,
+}
+
+impl Blocks {
+    /// Appends `block` to the palette, and gives its index.
+    pub fn push(&mut self, block: BlockId) -> u16 {
+        self.palette.push(block);
+        self.palette.len() as u16 - 1
+    }
+
+    pub fn indices_mut(&mut self) -> &mut Indices {
+        self.indices.get_or_insert_with(|| Box::new([0; CELLS]))
+    }
 }
 
 /// One of the four chunks.

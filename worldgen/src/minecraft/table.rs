@@ -3,7 +3,7 @@
 //! What the table has already wins. A state that it has is used as it is. A block with the bare name
 //! lends its look to the states of that name, unless an import without states made it.
 
-use farvox::{Block, BlockId, BlockKind, Blocks, Editor, Error};
+use farvox::{Block, BlockId, BlockKind, Blocks, Editor, Error, Face};
 
 use super::looks;
 
@@ -11,9 +11,14 @@ use super::looks;
 const CROWDED: usize = 1 << 15;
 
 /// An editor's table, or a copy to try an import on.
-pub(super) trait Table {
+pub(super) trait Table: Send {
     fn blocks(&self) -> &Blocks;
     fn add(&mut self, block: Block) -> Result<BlockId, Error>;
+
+    /// The block with an id that this table gave out.
+    fn known(&self, id: BlockId) -> &Block {
+        self.blocks().get(id).expect("a table keeps its blocks")
+    }
 
     fn is_crowded(&self) -> bool {
         self.blocks().iter().len() >= CROWDED
@@ -68,16 +73,19 @@ pub(super) fn add_state(table: &mut impl Table, key: &Block) -> Result<BlockId, 
 }
 
 /// The block with this bare name, if it is the user's and not an import's.
-pub(super) fn own_block<'a>(blocks: &'a Blocks, name: &str) -> Option<&'a Block> {
+fn own_block<'a>(blocks: &'a Blocks, name: &str) -> Option<&'a Block> {
     let block = blocks.get(blocks.id_of(&Block::new(name, [0; 3]))?)?;
-    let colours = |block: &Block| farvox::Face::ALL.map(|face| block.colour(face));
+    let usual = looks::shaped(looks::base(name));
     let is_imported = *block == looks::block(name)
-        || colours(block) == colours(&looks::base(name)) && block.kind() == stand_in(name);
+        || has_usual_colours(block)
+            && (block.kind(), block.shape()) == (usual.kind(), usual.shape());
     (!is_imported).then_some(block)
 }
 
-fn stand_in(name: &str) -> BlockKind {
-    looks::shaped(looks::base(name)).kind()
+/// Whether a state has the colours that an import gives it.
+pub(super) fn has_usual_colours(block: &Block) -> bool {
+    let usual = looks::shaped(with_properties(looks::base(block.name()), block));
+    Face::ALL.into_iter().all(|face| block.colour(face) == usual.colour(face))
 }
 
 fn with_properties(block: Block, from: &Block) -> Block {

@@ -16,7 +16,7 @@ use crate::import_error::Refusal;
 
 /// Imports the tiles that `checkpoint` lacks.
 pub(super) fn write(
-    source: &Source,
+    (source, keeps_states): (&Source, bool),
     (journal, mut checkpoint): (Journal, Checkpoint),
     editor: &mut Editor,
     pool: &Spawner,
@@ -26,7 +26,7 @@ pub(super) fn write(
     journal.write(editor, Some(&checkpoint))?;
     let mut report =
         MinecraftReport { resumed: checkpoint.report.read, ..checkpoint.report.clone() };
-    let (decoder, mut backlog) = (Decoder::new(pool, &source.level.mod_names), Backlog::default());
+    let (decoder, mut backlog) = (Decoder::new(pool, source, keeps_states), Backlog::default());
     let mut is_finished = true;
     'files: for (file, first) in source.files.iter().zip((0..).step_by(TILES)) {
         let lacking =

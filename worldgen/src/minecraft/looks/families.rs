@@ -29,7 +29,7 @@ pub(in crate::minecraft) fn preset(name: &str) -> Option<Preset> {
     let path = &path_of(name);
     match ENDINGS.iter().find(|(_, endings)| ends_with_any(path, endings)) {
         _ if path == "snow" || ends_with_any(path, "layer layers") => Some(Preset::Layer),
-        _ if ends_with_any(path, "sea_lantern jack_o_lantern") => None,
+        _ if ends_with_any(path, "sea_lantern jack_o_lantern vertical_slab") => None,
         found => found.map(|&(preset, _)| preset),
     }
 }
@@ -54,10 +54,7 @@ pub(in crate::minecraft) fn relatives(met: &Block) -> Result<Vec<Block>, Error> 
             Family::new(base).property("facing", SIDES)
         }
         Some(Preset::Torch) => Family::new(base),
-        // An old mod's `stairs2` may be anything, and nothing says how it is turned.
-        Some(preset) if met.properties().len() > 0 || met.name().starts_with("minecraft:") => {
-            Family::of(preset, base)
-        }
+        Some(preset) => Family::of(preset, base),
         None if among(met.name(), "minecraft:water minecraft:lava") => {
             Family::new(base).property("level", (0..16).map(|level| level.to_string()))
         }
@@ -68,6 +65,11 @@ pub(in crate::minecraft) fn relatives(met: &Block) -> Result<Vec<Block>, Error> 
         }
     };
     let default = family.states()?.swap_remove(0);
+    let lacks_some = default.properties().any(|(key, _)| met.property(key).is_none());
+    if lacks_some && !met.name().starts_with("minecraft:") {
+        // A mod's block that only has the name of a family.
+        return Ok(Vec::new());
+    }
     let extras = met.properties().filter(|(key, _)| default.property(key).is_none());
     let family = extras.fold(family, |family, (key, value)| match key {
         "waterlogged" | "powered" => family.property(key, ["false", "true"]),

@@ -1,4 +1,4 @@
-//! The colour and kind of a block, from the words of its name.
+//! The colour, kind and shape of a block, from the words of its name and from its properties.
 //!
 //! The same rules serve mods and later versions: `mod:fir_leaves` is foliage, `mod:fir_fence` is not
 //! a cube. A name with no known word gets a colour from its hash.
@@ -6,13 +6,16 @@
 mod colours;
 mod families;
 mod forms;
+mod models;
 mod states;
+mod tints;
 
 use farvox::{Block, Face};
 
 use colours::Rgb;
-pub(super) use families::{relatives, updated};
+pub(super) use families::{preset, relatives, updated};
 pub(super) use states::{base, is_waterlogged, shaped};
+pub(super) use tints::{Tinted, tinted};
 
 pub(super) fn is_air(name: &str) -> bool {
     matches!(name, "minecraft:air" | "minecraft:cave_air" | "minecraft:void_air")

@@ -7,12 +7,16 @@
 //! | EndlessIDs | `Blocks`, `Add`, `BlocksB2Hi`, `BlocksB3` | `Data`, `Data1High`, `Data2` |
 //! | JustEnoughIDs, RoughlyEnoughIDs | `Palette` has id × 16 + data; `Blocks` × 16 + `Data` is an index into it | |
 
+mod joins;
 mod names;
+mod properties;
 
+pub(super) use joins::{depends_on_neighbours, joins};
 pub(super) use names::ModNames;
+pub(super) use properties::properties;
 
 use super::{
-    column::{CELLS, Indices, Palette},
+    column::{CELLS, Entry, Indices, Origin, Palette},
     flaw::Flaw,
 };
 
@@ -20,10 +24,10 @@ use super::{
 const DOUBLE_PLANT: u32 = 175;
 const UPPER_HALF: u16 = 8;
 const LAYER: usize = 256;
-/// Where the id begins in a [`State`].
+/// Where the id begins in a [`Code`].
 const ID: u32 = 16;
 
-/// Each array's name, its bits for one block, and the bit of a [`State`] that they begin at. An array
+/// Each array's name, its bits for one block, and the bit of a [`Code`] that they begin at. An array
 /// of 16 bits takes the place of those before it that it covers.
 const ARRAYS: [(&[u8], usize, u32); 10] = [
     (b"Blocks", 8, ID),
@@ -39,10 +43,10 @@ const ARRAYS: [(&[u8], usize, u32); 10] = [
 ];
 
 /// A block's id and data.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct State(u64);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Code(u64);
 
-impl State {
+impl Code {
     fn id(self) -> u32 {
         (self.0 >> ID) as u32
     }
@@ -69,9 +73,9 @@ impl<'a> Numeric<'a> {
         self.palette.is_empty() && self.arrays.iter().all(|array| array.is_empty())
     }
 
-    fn states(self) -> Result<Vec<State>, Flaw> {
+    fn codes(self) -> Result<Vec<Code>, Flaw> {
         const MISFIT: Flaw = Flaw::Malformed("a section has too few or too many blocks");
-        let (mut states, mut has_ids) = (vec![State(0); CELLS], false);
+        let (mut codes, mut has_ids) = (vec![Code(0); CELLS], false);
         for (array, (_, bits, shift)) in self.arrays.into_iter().zip(ARRAYS) {
             if array.is_empty() {
                 continue;
@@ -79,19 +83,19 @@ impl<'a> Numeric<'a> {
                 return Err(MISFIT);
             }
             has_ids |= shift == ID;
-            let put = |state: &mut State, value: u16| state.0 |= u64::from(value) << shift;
+            let put = |code: &mut Code, value: u16| code.0 |= u64::from(value) << shift;
             match bits {
                 4 => {
-                    for ([even, odd], &byte) in states.as_chunks_mut().0.iter_mut().zip(array) {
+                    for ([even, odd], &byte) in codes.as_chunks_mut().0.iter_mut().zip(array) {
                         put(even, (byte & 15).into());
                         put(odd, (byte >> 4).into());
                     }
                 }
-                8 => states.iter_mut().zip(array).for_each(|(to, &byte)| put(to, byte.into())),
+                8 => codes.iter_mut().zip(array).for_each(|(to, &byte)| put(to, byte.into())),
                 _ => {
-                    for (state, &pair) in states.iter_mut().zip(array.as_chunks().0) {
-                        state.0 &= !(0xffff << shift);
-                        put(state, u16::from_be_bytes(pair));
+                    for (code, &pair) in codes.iter_mut().zip(array.as_chunks().0) {
+                        code.0 &= !(0xffff << shift);
+                        put(code, u16::from_be_bytes(pair));
                     }
                 }
             }
@@ -99,13 +103,13 @@ impl<'a> Numeric<'a> {
         if !has_ids {
             return Err(MISFIT);
         }
-        for state in states.iter_mut().filter(|_| !self.palette.is_empty()) {
-            let entry = self.palette.get((state.id() as usize) << 4 | usize::from(state.data()));
+        for code in codes.iter_mut().filter(|_| !self.palette.is_empty()) {
+            let entry = self.palette.get((code.id() as usize) << 4 | usize::from(code.data()));
             let entry = entry.ok_or(Flaw::Malformed("a block's index lies outside its palette"))?;
             let entry = u64::from(u32::from_be_bytes(*entry));
-            *state = State(entry >> 4 << ID | entry & 15);
+            *code = Code(entry >> 4 << ID | entry & 15);
         }
-        Ok(states)
+        Ok(codes)
     }
 }
 
@@ -115,33 +119,34 @@ pub(super) fn decode<'a>(
     below: Option<Numeric>,
     mod_names: &'a ModNames,
 ) -> Result<(Palette<'a>, Option<Box<Indices>>), Flaw> {
-    let mut states = section.states()?;
-    let is_upper_half = |state: State| state.id() == DOUBLE_PLANT && state.data() & UPPER_HALF != 0;
-    if states.iter().fold(false, |any, &state| any | is_upper_half(state)) {
-        let below = below.and_then(|below| below.states().ok());
+    let mut codes = section.codes()?;
+    let is_upper_half = |code: Code| code.id() == DOUBLE_PLANT && code.data() & UPPER_HALF != 0;
+    if codes.iter().fold(false, |any, &code| any | is_upper_half(code)) {
+        let below = below.and_then(|below| below.codes().ok());
         for cell in 0..CELLS {
-            if is_upper_half(states[cell]) {
+            if is_upper_half(codes[cell]) {
                 let under = match cell.checked_sub(LAYER) {
-                    Some(under) => states[under],
-                    None => below.as_ref().map_or(State(0), |below| below[cell + CELLS - LAYER]),
+                    Some(under) => codes[under],
+                    None => below.as_ref().map_or(Code(0), |below| below[cell + CELLS - LAYER]),
                 };
-                states[cell] = if under.id() == DOUBLE_PLANT { under } else { states[cell] };
+                codes[cell] = if under.id() == DOUBLE_PLANT { under } else { codes[cell] };
             }
         }
     }
 
-    let (mut palette, mut indices) = (Vec::<State>::new(), Box::new([0; CELLS]));
-    // The index last seen for each hash of a state, which spares nearly every search.
-    let mut seen = [(State(u64::MAX), 0); 256];
-    for (index, state) in indices.iter_mut().zip(states) {
-        let slot = &mut seen[(state.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize];
-        if slot.0 != state {
-            let known = palette.iter().position(|&known| known == state);
-            *slot = (state, known.unwrap_or(palette.len()) as u16);
-            palette.extend(known.is_none().then_some(state));
+    let (mut palette, mut indices) = (Vec::<Code>::new(), Box::new([0; CELLS]));
+    // The index last seen for each hash of a code, which spares nearly every search.
+    let mut seen = [(Code(u64::MAX), 0); 256];
+    for (index, code) in indices.iter_mut().zip(codes) {
+        let slot = &mut seen[(code.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize];
+        if slot.0 != code {
+            let known = palette.iter().position(|&known| known == code);
+            *slot = (code, known.unwrap_or(palette.len()) as u16);
+            palette.extend(known.is_none().then_some(code));
         }
         *index = slot.1;
     }
     let indices = (palette.len() > 1).then_some(indices);
-    Ok((palette.into_iter().map(|state| names::name(state, mod_names)).collect(), indices))
+    let entry = |code| Entry { name: names::name(code, mod_names), origin: Origin::Numeric(code) };
+    Ok((palette.into_iter().map(entry).collect(), indices))
 }

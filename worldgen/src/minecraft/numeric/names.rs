@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
 
-use super::State;
+use super::Code;
 
 /// The name of each id, from 0. With alternatives, the data picks one: first it is masked by the
 /// number before `=`, and then any value past the end picks the first. `?` is an id that is not
@@ -119,11 +119,11 @@ impl ModNames {
 }
 
 /// An id that neither the world nor the table names stays a number.
-pub(super) fn name(state: State, mod_names: &ModNames) -> Cow<'_, str> {
-    if let Some(name) = mod_names.0.get(&state.id()) {
+pub(super) fn name(code: Code, mod_names: &ModNames) -> Cow<'_, str> {
+    if let Some(name) = mod_names.0.get(&code.id()) {
         return name.into();
     }
-    match (state.id(), state.data()) {
+    match (code.id(), code.data()) {
         (43, 8) => "minecraft:smooth_stone".into(),
         (43, 9) => "minecraft:smooth_sandstone".into(),
         (43, 15) => "minecraft:smooth_quartz".into(),
