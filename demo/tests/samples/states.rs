@@ -1,6 +1,6 @@
 //! Imported states, against the game's own list of them and its collision boxes.
 
-use std::{collections::BTreeSet, fs, ops::ControlFlow, path::Path};
+use std::{fs, ops::ControlFlow, path::Path};
 
 use farvox::{Block, Editor, glam::IVec3};
 use farvox_jobs::Pool;
@@ -88,16 +88,20 @@ fn with_import(path: &Path, check: impl FnOnce(&Editor)) {
     check(&editor);
 }
 
-/// The sixteenths that boxes fill.
-fn cells(boxes: impl IntoIterator<Item = [f64; 6]>) -> BTreeSet<[i32; 3]> {
-    let filled = boxes.into_iter().flat_map(|corners| {
-        let [x0, y0, z0, x1, y1, z1] = corners.map(|along| (along * 16.0).round() as i32);
-        (x0..x1).flat_map(move |x| (y0..y1).flat_map(move |y| (z0..z1).map(move |z| [x, y, z])))
-    });
-    filled.collect()
+/// The sixteenths that boxes fill: for each x and z, a bit for each y.
+type Cells = [[u32; 16]; 16];
+
+fn cells(boxes: impl IntoIterator<Item = [f64; 6]>) -> Cells {
+    let mut cells = Cells::default();
+    for corners in boxes {
+        let [x0, y0, z0, x1, y1, z1] = corners.map(|along| (along * 16.0).round() as usize);
+        let columns = cells[x0..x1].iter_mut().flat_map(|row| &mut row[z0..z1]);
+        columns.for_each(|column| *column |= (1 << y1) - (1 << y0));
+    }
+    cells
 }
 
-fn collision(block: &Block) -> BTreeSet<[i32; 3]> {
+fn collision(block: &Block) -> Cells {
     let corners = block.collision().iter().map(|it| it.corners());
     cells(corners.map(|[min, max]| [min.x, min.y, min.z, max.x, max.y, max.z]))
 }
@@ -154,6 +158,7 @@ fn village_has_its_stairs_slab_and_torch() {
         assert_eq!(stairs.state(), format!("minecraft:oak_stairs[{corner}]"));
         assert_eq!(slab.state(), "minecraft:oak_slab[type=bottom,waterlogged=false]");
         assert_eq!(torch.state(), "minecraft:wall_torch[facing=west]");
-        assert_eq!([stairs, slab, torch].map(|it| collision(it).len()), [2560, 2048, 0]);
+        let volume = |it| collision(it).as_flattened().iter().map(|y| y.count_ones()).sum::<u32>();
+        assert_eq!([stairs, slab, torch].map(volume), [2560, 2048, 0]);
     });
 }

@@ -106,9 +106,10 @@ fn waterlogged_block_stands_in_its_biomes_water_and_keeps_its_colours() {
 fn users_own_block_gets_no_tint_and_neither_does_a_crowded_table() {
     let file = region([(0, land("grass_block[snowy=false]", &["desert"], |_| 0))]);
     let folder = Folder::new();
-    for (name, count) in [("minecraft:grass_block", 1), ("other", 65_534)] {
+    for (name, size) in [("minecraft:grass_block", 0), ("other", 65_534)] {
         let mut target = Target::new(Void);
-        let names = [name.to_owned()].into_iter().chain((1..count).map(|n| n.to_string()));
+        let filling = (target.editor.blocks().iter().len()..size).map(|n| n.to_string());
+        let names = filling.chain([name.to_owned()]);
         names.for_each(|name| _ = target.editor.add_block(Block::new(name, [9; 3])).unwrap());
         import_states_into(&mut target, &folder.write("r.0.0.mca", &file));
         let grass = block_at(&target, [0; 3]);
@@ -122,9 +123,9 @@ fn tints_are_bounded_however_many_states_and_borders_there_are() {
     let biomes = ["desert", "jungle", "swamp", "snowy_plains", "cherry_grove", "badlands"];
     let target = import_states((0..256).map(|n| {
         let cells: [usize; 64] = std::array::from_fn(|_| rng.usize(..biomes.len()));
-        land(&format!("oak_leaves[n={n}]"), &biomes, |cell| cells[cell])
+        land(&format!("mod:n{n}_leaves"), &biomes, |cell| cells[cell])
     }));
     let tinted = target.editor.blocks().iter().filter(|(_, block)| block.tint().is_some());
     assert_eq!(tinted.count(), 8192);
-    assert_eq!(block_at(&target, [511, 0, 127]).state(), "minecraft:oak_leaves[n=255]");
+    assert_eq!(block_at(&target, [511, 0, 127]).state(), "mod:n255_leaves");
 }

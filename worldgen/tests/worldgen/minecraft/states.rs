@@ -52,7 +52,10 @@ fn state_is_read_from_every_form_of_entry() {
 fn states_are_dropped_unless_asked_for() {
     let (target, _) = import_row([row("oak_slab[type=top] oak_slab[type=bottom] water[level=3]")]);
     let table = Vec::from_iter(target.editor.blocks().iter().map(|(_, block)| block.state()));
-    assert_eq!(table, ["air", "minecraft:oak_slab", "minecraft:water"]);
+    assert_eq!(
+        table[Target::new(Void).editor.blocks().iter().len()..],
+        ["minecraft:oak_slab", "minecraft:water"]
+    );
     assert_eq!(target.block("minecraft:oak_slab").shape(), None);
 }
 
@@ -194,7 +197,7 @@ fn nearly_full_table_gets_only_the_states_that_are_met_and_the_check_counts_them
     let file = region([(0, row("oak_slab[type=top] oak_slab[type=double] a:b[c=1] a:b[c=2]"))]);
     let source = MinecraftWorld::open(folder.write("r.0.0.mca", file)).unwrap();
     let mut target = Target::new(Void);
-    for n in 0..65_535 - 4 {
+    for n in target.editor.blocks().iter().len()..65_536 - 4 {
         target.editor.add_block(Block::new(n.to_string(), [0; 3])).unwrap();
     }
     let check = |target: &Target, keeps_states| {
