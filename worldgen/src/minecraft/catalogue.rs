@@ -54,16 +54,9 @@ impl Catalogue {
         if let Some(known) = met {
             return Ok(Ok(known.clone()));
         }
-        let state = match entry.origin {
-            Origin::Stored(mut raw) => match State::read(raw.value()) {
-                Ok(state) => state,
-                Err(flaw) => return Ok(Err(flaw)),
-            },
-            Origin::Numeric(code) => {
-                let mut state = State::named(&*entry.name);
-                numeric::properties(&entry.name, code).iter().for_each(|(k, v)| state.set(k, v));
-                state
-            }
+        let state = match State::of(entry) {
+            Ok(state) => state,
+            Err(flaw) => return Ok(Err(flaw)),
         };
         let id = state.add_to(table, true)?;
         let block = table.known(id).clone();

@@ -18,7 +18,6 @@ use super::{
     nbt::{self, Raw, Value},
     numeric::{self, Code, ModNames, Numeric},
     packing,
-    states::block_name,
 };
 
 /// Blocks in a section.
@@ -297,4 +296,14 @@ fn entry_name<'a>(entry: Value<'_, 'a>) -> Result<Option<&'a [u8]>, Flaw> {
         _ => value.skip(),
     })?;
     Ok(old.or(new))
+}
+
+/// The game reads a name with no namespace as one of its own.
+pub(super) fn block_name(bytes: &[u8]) -> Result<Cow<'_, str>, Flaw> {
+    let plain = (1..=240).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_graphic);
+    match str::from_utf8(bytes) {
+        Ok(name) if plain && name.contains(':') => Ok(name.into()),
+        Ok(name) if plain => Ok(format!("minecraft:{name}").into()),
+        _ => Err(Flaw::Malformed("a block's name is not 1 to 240 printable ASCII characters")),
+    }
 }

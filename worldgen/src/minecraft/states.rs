@@ -3,9 +3,11 @@
 use farvox::{Block, BlockId, Error, Turn};
 
 use super::{
+    column::{Entry, Origin, block_name},
     flaw::Flaw,
     looks,
     nbt::Value,
+    numeric,
     table::{self, Table},
 };
 
@@ -68,6 +70,18 @@ impl State {
             state.set_checked(key.as_bytes(), value.as_bytes())?;
         }
         Ok(state)
+    }
+
+    /// The state of an entry of a chunk's palette. That of a numeric id lacks its joins.
+    pub fn of(entry: &Entry) -> Result<Self, Flaw> {
+        match entry.origin {
+            Origin::Stored(mut raw) => Self::read(raw.value()),
+            Origin::Numeric(code) => {
+                let mut state = Self::named(&*entry.name);
+                numeric::properties(&entry.name, code).iter().for_each(|(k, v)| state.set(k, v));
+                Ok(state)
+            }
+        }
     }
 
     fn set_checked(&mut self, key: &[u8], value: &[u8]) -> Result<(), Flaw> {
@@ -134,14 +148,4 @@ impl State {
 
 fn split_once(text: &[u8], divider: u8) -> Option<(&[u8], &[u8])> {
     text.iter().position(|&byte| byte == divider).map(|at| (&text[..at], &text[at + 1..]))
-}
-
-/// The game reads a name with no namespace as one of its own.
-pub(super) fn block_name(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, Flaw> {
-    let plain = (1..=240).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_graphic);
-    match str::from_utf8(bytes) {
-        Ok(name) if plain && name.contains(':') => Ok(name.into()),
-        Ok(name) if plain => Ok(format!("minecraft:{name}").into()),
-        _ => Err(Flaw::Malformed("a block's name is not 1 to 240 printable ASCII characters")),
-    }
 }

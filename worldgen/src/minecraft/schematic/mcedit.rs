@@ -110,8 +110,8 @@ pub(super) fn read(nbt: &[u8]) -> Result<Grid, Refusal> {
             let (names, numbers) =
                 numeric::decode(section.numeric(), below_it, &fields.mod_names).map_err(damaged)?;
             let mut palette = Palette::default();
-            for (number, name) in names.iter().enumerate() {
-                palette.insert(number, State::named(&**name)).map_err(damaged)?;
+            for (number, entry) in names.iter().enumerate() {
+                State::of(entry).and_then(|it| palette.insert(number, it)).map_err(damaged)?;
             }
             for (cell, index) in cells {
                 grid.set(index, &mut palette, numbers.as_ref().map_or(0, |it| it[cell].into()))?;

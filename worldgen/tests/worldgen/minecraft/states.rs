@@ -197,7 +197,8 @@ fn nearly_full_table_gets_only_the_states_that_are_met_and_the_check_counts_them
     let file = region([(0, row("oak_slab[type=top] oak_slab[type=double] a:b[c=1] a:b[c=2]"))]);
     let source = MinecraftWorld::open(folder.write("r.0.0.mca", file)).unwrap();
     let mut target = Target::new(Void);
-    for n in target.editor.blocks().iter().len()..65_536 - 4 {
+    let first = target.editor.blocks().iter().len();
+    for n in first..65_536 - 4 {
         target.editor.add_block(Block::new(n.to_string(), [0; 3])).unwrap();
     }
     let check = |target: &Target, keeps_states| {
