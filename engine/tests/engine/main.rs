@@ -22,6 +22,7 @@ mod rig;
 mod scenes;
 mod shaped_body;
 mod shaped_casts;
+mod shapes;
 mod site;
 mod speed;
 mod streaming;

@@ -58,7 +58,7 @@ impl Rig {
     pub fn update(&mut self, viewer: DVec3) {
         let changes = self.world.update(viewer);
         for upload in changes.uploads() {
-            assert!(!upload.mesh.quads().is_empty());
+            assert!(upload.mesh.bytes() > 0);
             let old = self.meshes.insert(upload.id, (upload.node, upload.mesh.clone()));
             assert!(old.is_none(), "{:?} is uploaded twice", upload.id);
         }

@@ -9,3 +9,4 @@ mod limits;
 mod look;
 mod rig;
 mod seams;
+mod shapes;

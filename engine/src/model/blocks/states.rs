@@ -3,6 +3,8 @@
 use super::{Block, BlockId, Blocks, Turn};
 use crate::model::Error;
 
+pub(super) const MOST_PROPERTIES: usize = 32;
+
 /// What tells a block from every other in its table: its name, its properties and its tint. That of a
 /// plain block is its name. The parts are set apart by control characters, which none of them can hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,8 +58,10 @@ impl Blocks {
         let parts = text.strip_suffix(']').and_then(|text| text.rsplit_once('['));
         let (name, list) = parts.unwrap_or((text, ""));
         let id = self.named(name).ok_or_else(|| Error::UnknownName { name: shortened(name) })?;
-        let pairs =
-            list.split_terminator(',').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        let pairs = list
+            .trim()
+            .split_terminator(',')
+            .map(|pair| pair.split_once('=').unwrap_or((pair, "")));
         let pairs = Vec::from_iter(pairs.map(|(key, value)| (key.trim(), value.trim())));
         self.changed(id, &pairs, false)
     }
@@ -91,13 +95,18 @@ impl Blocks {
         keeps_the_rest: bool,
     ) -> Result<BlockId, Error> {
         let base = self.known(id)?;
+        let first_fault = || changes.iter().find_map(|&pair| self.fault(base.name(), pair));
         let change = |block: Block, &(key, value): &(&str, &str)| block.with_property(key, value);
+        let is_short = changes.len() <= MOST_PROPERTIES;
+        let repeats = |n: usize| changes[..n].iter().any(|earlier| earlier.0 == changes[n].0);
+        // A value that a later one replaces must be valid too.
+        if !is_short || (0..changes.len()).any(repeats) {
+            first_fault().map_or(Ok(()), Err)?;
+        }
         let wanted = changes.iter().fold(base.clone(), change);
         let required = wanted.properties().filter(|pair| keeps_the_rest || changes.contains(pair));
-        self.nearest(&wanted, &Vec::from_iter(required)).map_err(|missing| {
-            let mut faults = changes.iter().filter_map(|&pair| self.fault(base.name(), pair));
-            faults.next().unwrap_or(missing)
-        })
+        let found = self.nearest(&wanted, &Vec::from_iter(required));
+        found.map_err(|missing| first_fault().unwrap_or(missing))
     }
 
     /// The state most like `wanted` among those that have the `required` values.

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{Block, BlockId, BlockKind, Family, StateKey, states::shortened};
+use super::{
+    Block, BlockId, BlockKind, Family, StateKey,
+    states::{MOST_PROPERTIES, shortened},
+};
 use crate::model::{Error, within};
 
 /// The most bytes in a block's name, and in a property's key or value.
 const LONGEST_NAME: usize = 255;
-const MOST_PROPERTIES: u64 = 32;
 /// What a full table of plain blocks with the longest names takes in a world file.
 const MOST_BYTES: u64 = (1 << 16) * (LONGEST_NAME as u64 + PLAIN_BYTES);
 const PLAIN_BYTES: u64 = 28;
@@ -45,7 +47,7 @@ fn check(block: &Block) -> Result<(), Error> {
         return Err(Error::BadBlockName { name: shortened(block.name()) });
     }
     let count = block.properties().len() as u64;
-    within("the number of a block's properties", count, 0, MOST_PROPERTIES)?;
+    within("the number of a block's properties", count, 0, MOST_PROPERTIES as u64)?;
     let mut words = block.properties().flat_map(|(key, value)| [key, value]);
     if let Some(word) = words.find(|word| !is_word(word) || word.contains(['[', ']', ',', '='])) {
         return Err(Error::BadProperty { block: block.name().into(), word: shortened(word) });

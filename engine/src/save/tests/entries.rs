@@ -142,3 +142,29 @@ fn forged_bodies_are_refused_or_can_be_used_without_a_panic() {
     }
     assert!(outcomes[0] > 1000 && outcomes[1] > 100, "{outcomes:?}");
 }
+
+#[test]
+fn forged_states_and_shapes_are_refused_or_can_be_meshed() {
+    use crate::{Block, BlockKind, Family, Mesher, Preset, Shape, ShapeBox, Volume};
+    let (mut catalogue, mut rng) = (Catalogue::default(), Rng::with_seed(6));
+    let water = Block::new("w", [1; 3]).with_kind(BlockKind::Liquid).with_liquid_height(9);
+    let shape = Shape::new([ShapeBox::new([1; 3], [9; 3]).with_colour([2; 3])]).unwrap();
+    let lanterns = Family::of(Preset::Lantern, Block::new("l", [3; 3])).waterlogged(&water);
+    let coloured = Block::new("c", [4; 3]).with_shape(shape).with_tint([5; 3]);
+    for family in [water.into(), lanterns, coloured.into()] {
+        catalogue.blocks.add_family(&family).unwrap();
+    }
+    assert_eq!(Catalogue::decode(&catalogue.encode()).as_ref(), Ok(&catalogue));
+    let (mut volume, mut mesher) =
+        (Volume::padded(NodePos::default()), Mesher::new().with_shapes(true));
+    volume.fill_with(|at| BlockId::new(if at.y == 0 && at.z == 0 { at.x as u16 % 7 } else { 0 }));
+    let mut outcomes = [0; 2];
+    for _ in 0..3_000 {
+        let mut body = catalogue.encode();
+        let at = rng.usize(..body.len());
+        body[at] ^= 1 << rng.u8(..8);
+        let meshed = Catalogue::decode(&body).map(|forged| mesher.mesh(&volume, &forged.blocks));
+        outcomes[usize::from(meshed.is_ok())] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 300), "{outcomes:?}");
+}

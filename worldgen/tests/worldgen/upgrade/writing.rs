@@ -148,3 +148,20 @@ fn readers_beside_an_upgrade_keep_the_world_as_they_opened_it() {
         assert_eq!(reader.check(), Ok(Vec::new()));
     }
 }
+
+#[test]
+fn states_stay_out_of_an_old_file_until_an_edit_has_upgraded_it() {
+    let (pool, (_folder, path)) = (pool(), old_file("terrain"));
+    let before = content(entries(&path));
+    let mut editor = open(Save::open(&path), &pool);
+    let slabs = farvox::Family::of(farvox::Preset::Slab, Block::new("slab", [1; 3]));
+    let slab = editor.add_family(&slabs).unwrap();
+    editor.flush().unwrap();
+    assert!(versions(&path) == [1, 1] && content(entries(&path)) == before);
+
+    editor.edit(Edit::set(ivec3(0, 900, 0), slab)).unwrap();
+    drop(editor);
+    let editor = open(Save::open_read_only(&path), &pool);
+    let found = editor.blocks().get(editor.probe().block(ivec3(0, 900, 0)).unwrap()).unwrap();
+    assert_eq!((versions(&path), &*found.state()), ([2, 2], "slab[type=bottom]"));
+}
