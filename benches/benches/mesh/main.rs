@@ -11,6 +11,8 @@
 //! | `binary_greedy_meshing` | if they differ |
 //! | `block_mesh` | never |
 
+mod village;
+
 use std::{hint::black_box, time::Duration};
 
 use criterion::{Criterion, Throughput};
@@ -290,6 +292,7 @@ fn mesh(criterion: &mut Criterion) {
     case(criterion, "caves", &opaque, &caves());
     case(criterion, "checkerboard", &opaque, &checkerboard());
     case(criterion, "many_kinds", &many_blocks(), &many_kinds());
+    village::shapes(criterion);
 }
 
 fn main() {
