@@ -1,8 +1,10 @@
 //! Writes the faces of shapes.
 
+use std::ops::Range;
+
 use super::{
     Cell, Output, Scene,
-    models::Model,
+    models::{Model, QuadRanges},
     occlusion::{Columns, Occluders},
     step,
 };
@@ -79,12 +81,17 @@ impl<'a> Scene<'a> {
             BlockKind::Translucent => QuadGroup::Translucent.index(),
             _ => QuadGroup::Opaque(face).index(),
         };
-        let (inner, outer) = (model.inner[FACE].clone(), model.outer[FACE].clone());
-        if !inner.is_empty() {
-            let occlusion = occluders.inner(face);
-            let quads = &self.models.quads[inner.start as usize..inner.end as usize];
+        let QuadRanges { outer, shallow, inner } = model.quads[FACE].clone();
+        let mut write = |range: Range<u32>, occlusion| {
+            let quads = &self.models.quads[range.start as usize..range.end as usize];
             quads.iter().for_each(|quad| out.groups[group].push(quad.at(at, occlusion)));
             out.heights |= 1 << y;
+        };
+        if !inner.is_empty() {
+            write(inner, occluders.inner(face));
+        }
+        if !shallow.is_empty() {
+            write(shallow, occluders.outer(face));
         }
         let border = if face.is_positive() { SIZE as u32 - 1 } else { 0 };
         let has_cap = at[face.axis()] == border && model.kind != BlockKind::Translucent;

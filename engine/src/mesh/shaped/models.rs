@@ -5,6 +5,14 @@ use std::ops::Range;
 use super::ShapedQuad;
 use crate::model::{Block, BlockId, BlockKind, Blocks, Face, FaceSet, Shape, SideMask};
 
+/// Where the quads that point one way are: those on that side of the voxel, those just within it, and the rest.
+#[derive(Clone, Default)]
+pub(super) struct QuadRanges {
+    pub outer: Range<u32>,
+    pub shallow: Range<u32>,
+    pub inner: Range<u32>,
+}
+
 /// One shaped block, or one liquid that does not fill its voxel.
 pub(super) struct Model {
     pub block: BlockId,
@@ -15,9 +23,8 @@ pub(super) struct Model {
     /// For a liquid: in sixteenths.
     pub height: u8,
     pub is_wet: bool,
-    /// By face, where its quads are: those on that side of the voxel, and those inside it.
-    pub outer: [Range<u32>; 6],
-    pub inner: [Range<u32>; 6],
+    /// By face.
+    pub quads: [QuadRanges; 6],
     pub sides: [SideMask; 6],
     /// The sides that it covers all over, and opaquely.
     pub closed: FaceSet,
@@ -60,15 +67,14 @@ impl Models {
         let is_opaque = kind == BlockKind::Opaque;
         let sides = block.shape().map(|shape| shape.surface().sides).unwrap_or_default();
         let is_closed = |face: &Face| is_opaque && sides[face.index()] == SideMask::WHOLE;
-        let [outer, inner] = self.add_quads(id, block.shape());
+        let quads = self.add_quads(id, block.shape());
         self.models.push(Model {
             block: id,
             kind,
             family: if is_opaque { id } else { blocks.named(block.name()).unwrap_or(id) },
             height: block.liquid_height(),
             is_wet: block.liquid.is_some(),
-            outer,
-            inner,
+            quads,
             sides,
             closed: Face::ALL.into_iter().filter(is_closed).collect(),
         });
@@ -77,15 +83,17 @@ impl Models {
         self.models.len() as u16 - 1
     }
 
-    fn add_quads(&mut self, id: BlockId, shape: Option<&Shape>) -> [[Range<u32>; 6]; 2] {
+    fn add_quads(&mut self, id: BlockId, shape: Option<&Shape>) -> [QuadRanges; 6] {
         let Some(surface) = shape.map(Shape::surface) else { return Default::default() };
-        [&surface.outer, &surface.inner].map(|lists| {
-            Face::ALL.map(|face| {
-                let (first, list) = (self.quads.len() as u32, &lists[face.index()]);
-                self.quads.extend(list.iter().map(|it| ShapedQuad::new(id, face, it)));
-                self.masks.extend(list.iter().map(|it| it.mask));
-                first..self.quads.len() as u32
-            })
+        Face::ALL.map(|face| {
+            let [outer, shallow, inner] =
+                [&surface.outer, &surface.shallow, &surface.inner].map(|lists| {
+                    let (first, list) = (self.quads.len() as u32, &lists[face.index()]);
+                    self.quads.extend(list.iter().map(|it| ShapedQuad::new(id, face, it)));
+                    self.masks.extend(list.iter().map(|it| it.mask));
+                    first..self.quads.len() as u32
+                });
+            QuadRanges { outer, shallow, inner }
         })
     }
 
@@ -94,8 +102,7 @@ impl Models {
         for number in 0..self.models.len() {
             let id = self.models[number].block;
             let bounds = blocks.get(id).and_then(Block::shape).map(Shape::bounds);
-            let [outer, inner] = self.add_quads(id, bounds.as_ref());
-            (self.models[number].outer, self.models[number].inner) = (outer, inner);
+            self.models[number].quads = self.add_quads(id, bounds.as_ref());
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The occlusion of a shaped voxel's faces.
 //!
-//! A face on the voxel's side is shaded as a cube's is, by the eight voxels around the one in front. A face
-//! inside it is shaded by the eight around the voxel itself.
+//! A face on the voxel's side, or just within it, is shaded as a cube's is, by the eight voxels around the one
+//! in front. A face deeper inside is shaded by the eight around the voxel itself.
 
 use crate::{mesh::field::VoxelSet, model::Face};
 

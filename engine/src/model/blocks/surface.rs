@@ -6,6 +6,8 @@ use super::{Look, ShapeBox};
 use crate::model::Face;
 
 const SIDE: usize = 16;
+/// The most sixteenths that a shallow rectangle lies from the side that it faces.
+const SHALLOW: usize = 3;
 
 /// A part of one side of a block: a bit for each sixteenth along `u` and `v`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -39,9 +41,12 @@ pub(crate) struct Rectangle {
 }
 
 /// All by [`Face::index`].
+#[derive(Default)]
 pub(crate) struct Surface {
     /// The rectangles that lie on a side of the block.
     pub outer: [Vec<Rectangle>; 6],
+    /// Those that lie just within one, as the top of a trodden path does.
+    pub shallow: [Vec<Rectangle>; 6],
     pub inner: [Vec<Rectangle>; 6],
     /// What `outer` covers.
     pub sides: [SideMask; 6],
@@ -57,11 +62,7 @@ impl Surface {
                 plane[ys.clone()].iter_mut().for_each(|row| row[zs.clone()].fill(Some(it)));
             }
         }
-        let mut surface = Self {
-            outer: Default::default(),
-            inner: Default::default(),
-            sides: Default::default(),
-        };
+        let mut surface = Self::default();
         for face in Face::ALL {
             let cell = |layer: usize, [u, v]: [usize; 2]| {
                 let mut at = [layer; 3];
@@ -77,7 +78,11 @@ impl Surface {
                 let front = if face.is_positive() { layer + 1 } else { layer.wrapping_sub(1) };
                 let seen = |at| cell(layer, at).filter(|_| cell(front, at).is_none());
                 let looks = from_fn(|v| from_fn(|u| Some(seen([u, v])?.looks[face.index()])));
-                let list = if front < SIDE { &mut surface.inner } else { &mut surface.outer };
+                let list = match if face.is_positive() { SIDE - 1 - layer } else { layer } {
+                    0 => &mut surface.outer,
+                    1..=SHALLOW => &mut surface.shallow,
+                    _ => &mut surface.inner,
+                };
                 merge(looks, depth, &mut list[face.index()]);
             }
             let outer = surface.outer[face.index()].iter();

@@ -142,7 +142,8 @@ fn check_shapes(scene: &Scene, blocks: &Blocks, mesh: &Mesh) {
 fn check_occlusion(quad: ShapedQuad, shades: impl Fn(IVec3) -> bool) {
     let (at, face) = (quad.voxel().as_ivec3(), quad.face());
     let depth = (quad.corners()[0] - at.as_vec3())[face.axis()];
-    let layer = if depth == 0.0 || depth == 1.0 { at + face.normal() } else { at };
+    let from_side = if face.is_positive() { 1.0 - depth } else { depth };
+    let layer = if from_side < 0.25 { at + face.normal() } else { at };
     for (corner, occlusion) in quad.corners().into_iter().zip(quad.occlusion()) {
         let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
         let share =
