@@ -10,7 +10,7 @@
 
 use std::{env, hint::black_box, ops::ControlFlow, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use criterion::{Criterion, Throughput};
 use farvox::{
     Block, Blocks, Editor, Level, Mesher, NodePos, Preset, Volume, glam::IVec3, jobs::Pool,
@@ -19,8 +19,8 @@ use farvox_worldgen::{MinecraftWorld, Void};
 
 /// The stairs, fences, doors and so on that make a chunk a built-up one.
 const FEWEST_SHAPES: usize = 100;
-/// Chunks are searched this many to each side of the middle of the world, and as many up from 0.
-const REACH: i32 = 8;
+/// The sample is one region file. These are its chunks along each axis.
+const CHUNKS: IVec3 = IVec3::new(16, 8, 16);
 
 /// The folder of samples is where `.ci/run` looks for it.
 fn folder() -> PathBuf {
@@ -32,21 +32,20 @@ fn built_up_chunks() -> Result<(Blocks, Vec<Volume>)> {
     let pool = Pool::builder().build()?;
     let mut editor = Editor::open(Void, None, &pool)?;
     let source = MinecraftWorld::open(folder())?.with_states(true);
-    let report = source.import(&mut editor, &pool, |_| ControlFlow::Continue(()))?;
-    let middle = report.focus().context("the village has no finished chunk")?.with_y(0) >> 5_i32;
+    source.import(&mut editor, &pool, |_| ControlFlow::Continue(()))?;
     let (blocks, mut probe, mut chunks) = (editor.blocks().clone(), editor.probe(), Vec::new());
     let is_built =
         |id| blocks.get(id).and_then(Block::preset).is_some_and(|it| it != Preset::Layer);
-    for (x, z) in (-REACH..=REACH).flat_map(|x| (-REACH..=REACH).map(move |z| (x, z))) {
-        for y in 1..REACH / 2 {
-            let node = NodePos::new(Level::FULL, middle + IVec3::new(x, y, z));
-            let (mut volume, mut shapes) = (Volume::padded(node), 0);
-            volume.fill_with(|at| {
-                let id = probe.block(at).expect("the world is in memory");
-                shapes += usize::from(NodePos::containing(Level::FULL, at) == node && is_built(id));
-                id
-            });
-            chunks.extend((shapes >= FEWEST_SHAPES).then_some(volume));
+    for (x, z) in (0..CHUNKS.x).flat_map(|x| (0..CHUNKS.z).map(move |z| (x, z))) {
+        for y in 0..CHUNKS.y {
+            let node = NodePos::new(Level::FULL, IVec3::new(x, y, z));
+            let blocks_in = |n: i32| node.min_block() + IVec3::new(n >> 10, n & 31, n >> 5 & 31);
+            let mut block = |at| probe.block(at).expect("the world is in memory");
+            if (0..1 << 15).filter(|&n| is_built(block(blocks_in(n)))).count() >= FEWEST_SHAPES {
+                let mut volume = Volume::padded(node);
+                volume.fill_with(block);
+                chunks.push(volume);
+            }
         }
     }
     Ok((blocks, chunks))
