@@ -98,9 +98,12 @@ fn body_climbs_a_ladder_and_slides_down_it() {
         it.site.fill([2, 0, 0], [3, 4, 0], "stone");
         it.site.fill([4, 0, 0], [4, 9, 0], "stone");
         it.site.fill([1, 0, 0], [1, 4, 0], "ladder[facing=west]");
-        it.start([0.5, 0.0, 0.5]);
-        it.run(EAST, false, 4.0);
-        it.assert_at([3.7, 5.0, 0.5]);
+        for top in ["trapdoor[facing=west,half=top,open=true]", "ladder[facing=west]"] {
+            it.site.set([1, 4, 0], top);
+            it.start([0.5, 0.0, 0.5]);
+            it.run(EAST, false, 4.0);
+            it.assert_at([3.7, 5.0, 0.5]);
+        }
 
         it.start([1.4, 4.5, 0.5]);
         assert!(it.body.is_on_ladder() && it.body.velocity().y == -3.0 && it.feet().y > 3.0);

@@ -1,6 +1,6 @@
 //! One tick of a body: gravity, swimming, ladders and friction.
 
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 use super::{Body, WAIST};
 use crate::{
@@ -38,11 +38,7 @@ impl Body {
             return self.escape(terrain);
         }
         self.swimming = terrain.is_liquid(self.feet + DVec3::Y * self.height * WAIST)?;
-        self.on_ladder = terrain.blocks.has_shapes() && {
-            let at_feet =
-                terrain.block((self.feet + DVec3::Y * TOUCH_TOLERANCE).floor().as_ivec3())?;
-            at_feet.is_some_and(|block| block.preset() == Some(Preset::Ladder))
-        };
+        self.on_ladder = terrain.blocks.has_shapes() && self.finds_ladder(terrain)?;
         if jump && self.on_ground && !self.swimming {
             self.velocity.y = self.velocity.y.max((2.0 * self.gravity * self.jump).sqrt());
         }
@@ -75,6 +71,21 @@ impl Body {
             }
         }
         Ok(())
+    }
+
+    /// An open trapdoor that carries on from a ladder is its last rung.
+    fn finds_ladder(&self, terrain: &mut Terrain) -> Result<bool, NotLoaded> {
+        let position = (self.feet + DVec3::Y * TOUCH_TOLERANCE).floor().as_ivec3();
+        let Some(block) = terrain.block(position)? else { return Ok(false) };
+        Ok(match block.preset() {
+            Some(Preset::Trapdoor) if block.property("open") == Some("true") => {
+                terrain.block(position - IVec3::Y)?.is_some_and(|below| {
+                    below.preset() == Some(Preset::Ladder)
+                        && below.property("facing") == block.property("facing")
+                })
+            }
+            preset => preset == Some(Preset::Ladder),
+        })
     }
 
     /// Slows the body along `axis`, and returns how far it drifts meanwhile. That is the exact integral,

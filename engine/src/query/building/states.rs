@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Block, BlockId, Blocks, Face, Preset};
+use crate::model::{Block, BlockId, Blocks, Face, Preset, Turn};
 
 /// Keys and the values that they should have, the most important first.
 pub(super) type Wanted<'a> = [(&'a str, &'a str)];
@@ -27,7 +27,7 @@ impl Side for Face {
     }
 
     fn left(self) -> Face {
-        crate::model::Turn::LEFT.face(self)
+        Turn::LEFT.face(self)
     }
 }
 
