@@ -3,7 +3,7 @@
 //! They are added once a world is open, so a block of the same name in its file wins. They reach the
 //! file only with an edit or a flush.
 
-use farvox::{Block, BlockKind, Blocks, Face, Family, Identity, Preset};
+use farvox::{Block, BlockKind, Blocks, Face, Family, Identity, Preset, World};
 
 use crate::cli::GeneratorName;
 
@@ -55,6 +55,13 @@ pub fn missing(generator: &Identity, table: &Blocks) -> Vec<(&'static str, Famil
     let mut families = all(water);
     families.retain(|(name, _)| table.find(name).is_none());
     families
+}
+
+/// A table that an import has filled goes without those that do not fit.
+pub fn add_to(world: &mut World, generator: &Identity) {
+    for (_, family) in missing(generator, world.blocks()) {
+        _ = world.add_family(&family);
+    }
 }
 
 fn all(water: &Block) -> Vec<(&'static str, Family)> {

@@ -102,9 +102,9 @@ impl Scene {
         }
         let created = Instant::now();
         let mut world = save.into_iter().fold(builder, WorldBuilder::save).build(&pool)?;
-        for (_, family) in blocks::missing(&generator.identity(), world.blocks()) {
-            // A table that an import has filled goes without.
-            _ = world.add_family(&family);
+        // Otherwise they matter only to a player: a file has those that its blocks use.
+        if options.textures.is_some() {
+            blocks::add_to(&mut world, &generator.identity());
         }
         let (built_in, mut probe) = (created.elapsed(), world.editor().probe());
         let focus = options.focus.map(|focus| focus.point(&mut probe)).transpose()?;
@@ -120,6 +120,11 @@ impl Scene {
             start,
             began: None,
         })
+    }
+
+    /// Call it before the renderer is made.
+    pub fn add_building_blocks(&mut self) {
+        blocks::add_to(&mut self.world, &self.generator.identity());
     }
 
     /// Takes on another radius, levels or slices. On an error nothing changes.

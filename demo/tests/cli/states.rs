@@ -100,7 +100,8 @@ fn nearly_full_table_takes_what_fits_and_refuses_the_rest() {
     let folder = made_with((4..room).map(|n| Block::new(format!("b{n}"), [9; 3])));
     fails(1, &mut folder.command("edit --world w set 0,0,0 oak_door"), &["oak_door", "65,535"]);
     folder.succeeds("edit --world w set 0,0,0 stone_slab");
-    folder.succeeds("fly --world w --renderer none --radius 1 --levels 0 --seconds 0.01");
+    let fly = "fly --world w --renderer none --radius 1 --levels 0 --seconds 0.01 --textures .";
+    folder.succeeds(fly);
     assert_eq!(folder.words("query state --world w 0,0,0"), "stone_slab[type=bottom]");
     assert_eq!(folder.succeeds("query names --world w").lines().last(), Some("red_lamp"));
 }

@@ -171,12 +171,13 @@ fn player_builds_stairs_a_fence_and_a_door_that_opens_and_walks_through() {
     after("key z", "0,0,-3", "air");
     hold("oak_door");
     after("click 3", "0,1,-3", "oak_door[facing=north,half=upper,hinge=left,open=false]");
+    after("keydown ctrl sleep 0.2 click 3 sleep 0.2 keyup ctrl", "0,0,-2", "oak_door");
+    after("key z", "0,0,-2", "air");
 
     desktop.xdotool("key f keydown w");
     desktop.until("the walk to end at the door", |d| d.title()[1..4] == [0.4, 1.6, -1.7]);
     after("click 3", "0,0,-3", "open=true");
-    desktop.xdotool("keyup w");
-    let folder = desktop.close("key F10");
+    let folder = desktop.close("keyup w key F10");
 
     let camera = "--pos 0.6,1.62,0.5 --look 0,-28";
     let desktop = Desktop::open(folder, &format!("--world w --size 64x48 {camera}"));

@@ -114,6 +114,7 @@ impl Game {
         let watcher = super::reload::Watcher::new(options.shaders.clone())?;
         let (is_new, player) = (source.is_new(), Player::load(source.save.as_ref()));
         let mut scene = Scene::new(&options, source, pace)?;
+        scene.add_building_blocks();
         let new = NewFile::find(&options).filter(|_| is_new);
         let mut prepare = || {
             let renderer = graphics::renderer(&options, &gpu, scene.world.blocks())?;
