@@ -48,7 +48,8 @@ impl Pattern {
                 .split(['_', ':', '-', '.'])
                 .any(|word| words.iter().any(|w| word.eq_ignore_ascii_case(w)))
         };
-        let is_side = face.axis() != 1;
+        let ends = ["x", "y", "z"].iter().position(|&axis| block.property("axis") == Some(axis));
+        let is_side = face.axis() != ends.unwrap_or(1);
         let is_joinery = {
             use Preset::{Door, Fence, Gate, Ladder, Trapdoor};
             matches!(block.preset(), Some(Door | Fence | Gate | Ladder | Trapdoor))
