@@ -35,9 +35,10 @@ pub(in crate::minecraft) fn tinted(block: &Block, tint: [u8; 3], usual: [u8; 3])
     let is_soil = |face| face == Face::NegY && block.name().ends_with("grass_block");
     let faces = Face::ALL.into_iter().filter(|&face| !is_soil(face));
     faces.fold(block.clone().with_tint(tint), |variant, face| {
-        let scaled = |n: usize| {
-            u32::from(block.colour(face)[n]) * u32::from(tint[n]) / u32::from(usual[n]).max(1)
-        };
-        variant.with_face_colour(face, [0, 1, 2].map(|n| scaled(n).min(255) as u8))
+        let own = block.colour(face).map(i32::from);
+        // The blocks' colours are duller than a tint, so multiplying them would turn cold leaves blue.
+        let shift = |n: usize| (i32::from(tint[n]) - i32::from(usual[n])) * 3 * own[1];
+        let shifted = |n: usize| own[n] + shift(n) / (4 * i32::from(usual[1]).max(1));
+        variant.with_face_colour(face, [0, 1, 2].map(|n| shifted(n).clamp(0, 255) as u8))
     })
 }
