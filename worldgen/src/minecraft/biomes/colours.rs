@@ -25,8 +25,8 @@ const CLIMATES: [(&str, u32, u32); 11] = [
 const PLAINS: (u32, u32) = (80, 40);
 
 /// Where it is cold, hot and dry, and hot and wet.
-const GRASS: [u32; 3] = [0x80b496, 0xbeb656, 0x50c83c];
-const LEAVES: [u32; 3] = [0x60a07a, 0xaca42c, 0x28bc0c];
+const GRASS: [u32; 3] = [0x80b48c, 0xbeb656, 0x64bc44];
+const LEAVES: [u32; 3] = [0x60a06c, 0xaca42c, 0x44b01c];
 const WATER: u32 = 0x4078e0;
 
 /// Words of the biomes whose climate does not explain a colour. The first row counts.
