@@ -131,6 +131,17 @@ impl Grid {
         &self.states
     }
 
+    /// The index into [`states`](Self::states) of the cell at `index`, unless that is void.
+    pub fn state_at(&self, index: usize) -> Option<usize> {
+        usize::from(self.cells[index]).checked_sub(1)
+    }
+
+    /// By the value of a cell: its state, unless that is void or no cell has it any more.
+    pub fn palette(&self) -> impl Iterator<Item = Option<&State>> {
+        let states = self.states.iter().zip(&self.counts[1..]);
+        [None].into_iter().chain(states.map(|(state, &count)| (count > 0).then_some(state)))
+    }
+
     /// Air does not count.
     pub fn block_count(&self) -> u64 {
         let counts = self.states.iter().zip(&self.counts[1..]);

@@ -2,7 +2,9 @@
 //!
 //! It is cut into the sections of a world of that time, which [`numeric`] decodes.
 
-use farvox::glam::I64Vec3;
+use std::collections::{HashMap, hash_map::Entry};
+
+use farvox::{Blocks, glam::I64Vec3};
 
 use super::{
     file::{self, damaged},
@@ -119,5 +121,39 @@ pub(super) fn read(nbt: &[u8]) -> Result<Grid, Refusal> {
             below = Some(section);
         }
     }
+    join(&mut grid)?;
     Ok(grid)
+}
+
+/// Sets the properties that such a file leaves to a block's neighbours, as a fence's arms.
+fn join(grid: &mut Grid) -> Result<(), Refusal> {
+    let mut table = Blocks::new();
+    let ids = grid.states().iter().map(|state| state.add_to(&mut table, true));
+    let ids = ids.collect::<Result<Vec<_>, _>>()?;
+    // By the number of a state. A joined one has the block that it was made from.
+    let mut blocks = Vec::from_iter(ids.into_iter().filter_map(|id| table.get(id)));
+    let (size, mut palette, mut met) =
+        (grid.size().as_i64vec3(), Palette::default(), HashMap::new());
+    for index in 0..grid.cells().len() {
+        let own = grid.state_at(index).filter(|&it| numeric::depends_on_neighbours(blocks[it]));
+        let Some(own) = own else { continue };
+        let n = index as i64;
+        let at = I64Vec3::new(n % size.x, n / size.x / size.z, n / size.x % size.z);
+        let joins = numeric::joins(blocks[own], |offset| {
+            let other = grid.state_at(grid.index(at + offset.as_i64vec3())?)?;
+            (!grid.states()[other].is_air()).then_some(blocks[other])
+        });
+        let number = match met.entry((own, joins)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let (mut state, number) = (grid.states()[own].clone(), palette.len());
+                new.key().1.iter().for_each(|(key, value)| state.set(key, value));
+                palette.insert(number, state).map_err(damaged)?;
+                *new.insert(number)
+            }
+        };
+        grid.set(index, &mut palette, number)?;
+        blocks.resize(grid.states().len(), blocks[own]);
+    }
+    Ok(())
 }

@@ -18,7 +18,7 @@ use std::{
 
 use farvox::{BlockId, Editor, Patch, glam::UVec3};
 
-use super::table::Table;
+use super::{states::State, table::Table};
 use crate::{ImportError, ImportErrorKind, import_error::Refusal};
 use file::Format;
 use grid::Grid;
@@ -94,9 +94,8 @@ impl Schematic {
     }
 
     fn palette(&self, table: &mut impl Table) -> Result<Vec<Option<BlockId>>, farvox::Error> {
-        let states = self.grid.states().iter();
-        let ids = states.map(|state| state.add_with_turns_to(table, self.keeps_states).map(Some));
-        [Ok(None)].into_iter().chain(ids).collect()
+        let mut add = |state: &State| state.add_with_turns_to(table, self.keeps_states);
+        self.grid.palette().map(|state| state.map(&mut add).transpose()).collect()
     }
 }
 

@@ -133,6 +133,22 @@ fn numeric_ids_get_todays_names_across_the_borders_of_sections() {
 }
 
 #[test]
+fn numeric_fences_join_across_sections_and_the_halves_of_a_door_agree() {
+    let ids = [&[0; 15][..], &[85, 85, 1, 85]].concat();
+    let target = pasted(Void, &mcedit([19, 1, 1], &ids, &[0; 19]), IVec3::ZERO, Turn::NONE);
+    let arms = |state: &String| ["west=true", "east=true"].map(|arm| state.contains(arm));
+    let found = Vec::from_iter(states(&target, row(19, 0))[15..].iter().map(arms));
+    assert_eq!(found, [[false, true], [true, true], [false, false], [true, false]]);
+
+    // The lower half says that it faces south and is open, and the upper that its hinges are right.
+    let target = pasted(Void, &mcedit([1, 2, 1], &[64, 64], &[5, 9]), IVec3::ZERO, Turn::NONE);
+    for half in states(&target, [IVec3::ZERO, IVec3::Y]) {
+        let wanted = ["facing=south", "hinge=right", "open=true"];
+        assert!(wanted.iter().all(|property| half.contains(property)), "{half}");
+    }
+}
+
+#[test]
 fn high_bits_of_ids_are_read_in_the_order_of_their_writer() {
     let root = with(mcedit([2, 1, 1], &[1, 1], &[0, 0]), "AddBlocks", bytes([0x12]));
     let names = |root: Value| pasted(Void, &root, IVec3::ZERO, Turn::NONE).names(row(2, 0));
