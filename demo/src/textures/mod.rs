@@ -29,6 +29,7 @@ use farvox_render_vk::Settings;
 
 use files::Files;
 use layers::{Dye, Layer};
+use names::Names;
 use pack::Pack;
 
 /// Of all textures together. The renderer enlarges each to the size of the largest.
@@ -67,11 +68,12 @@ fn from_pack(
     blocks: &Blocks,
     mut settings: Settings,
 ) -> Result<Settings> {
+    let mut names = Names::default();
     let mut users = HashMap::<_, Vec<(BlockId, Face)>>::new();
     let (mut all, mut textured) = (BTreeSet::new(), BTreeSet::new());
     for (id, block) in blocks.iter().filter(|(_, block)| block.kind() != BlockKind::Empty) {
         all.insert(block.name());
-        for (face, layers) in Face::ALL.into_iter().zip(faces(&mut pack, block)) {
+        for (face, layers) in Face::ALL.into_iter().zip(faces(&mut pack, &mut names, block)) {
             if !layers.is_empty() {
                 let dye = layers.iter().any(|layer| layer.is_dyed).then(|| Dye::of(block));
                 users.entry((layers, dye)).or_default().push((id, face));
@@ -98,7 +100,9 @@ fn from_pack(
     if is_reduced {
         log!("note: the textures are so many that they are reduced to {largest}x{largest}");
     }
-    let bare = Vec::from_iter(all.difference(&textured).copied());
+    let mut bare = Vec::from_iter(all.difference(&textured).copied());
+    // Every world has the demo's own blocks, used or not.
+    bare.sort_by_key(|name| !name.contains(':'));
     if !bare.is_empty() {
         let (count, total, some) = (bare.len(), all.len(), bare[..bare.len().min(4)].join(", "));
         log!(
@@ -111,7 +115,7 @@ fn from_pack(
 }
 
 /// What each face shows, from the back to the front. The pack's models come before the rules by name.
-fn faces(pack: &mut Pack, block: &Block) -> [Vec<Layer>; 6] {
+fn faces(pack: &mut Pack, names: &mut Names, block: &Block) -> [Vec<Layer>; 6] {
     let (namespace, name) = names::in_game(block);
     // The boxes of these two share faces in a way that no model's do.
     let has_own_layout = matches!(block.preset(), Some(Preset::Torch | Preset::Lantern));
@@ -127,8 +131,12 @@ fn faces(pack: &mut Pack, block: &Block) -> [Vec<Layer>; 6] {
             _ => quads::seen_from(&quads, face, kind == BlockKind::Opaque),
         };
         if layers.is_empty() || layers.iter().any(|layer| pack.picture(&layer.texture).is_none()) {
-            let named = by_name.get_or_insert_with(|| names::faces(pack, namespace, name, block));
+            let named = by_name.get_or_insert_with(|| names.faces(pack, block));
             layers = std::mem::take(&mut named[face.index()]);
+        }
+        if kind == BlockKind::Plant {
+            // What only stands in as a plant, such as a button, must not become two whole boards.
+            layers.retain(|layer| pack.picture(&layer.texture).is_some_and(|it| it.has_holes()));
         }
         for layer in &mut layers {
             layer.is_dyed &= pack.picture(&layer.texture).is_some_and(|it| it.is_grey());

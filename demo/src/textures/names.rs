@@ -1,5 +1,7 @@
 //! A block's textures from its name and its properties, for a pack that has no model for it.
 
+use std::collections::HashMap;
+
 use farvox::{Block, BlockKind, Face, Preset};
 use glam::{Affine2, Vec2, Vec3};
 
@@ -45,6 +47,10 @@ const DYED: &str =
 /// The namespace and the name that `block` has in the game.
 pub fn in_game(block: &Block) -> (&str, &str) {
     let name = block.name();
+    // An import without states makes these a liquid.
+    if block.kind() == BlockKind::Liquid && (name.contains("kelp") || name.contains("seagrass")) {
+        return ("minecraft", "water");
+    }
     let is_turf = name.rsplit('_').next() == Some("grass") && block.kind() == BlockKind::Opaque;
     let own = if is_turf { "grass_block" } else { look_up(DEMO, name).unwrap_or(name) };
     name.split_once(':').unwrap_or(("minecraft", own))
@@ -60,13 +66,34 @@ pub fn is_dyed(texture: &str) -> bool {
 struct Search<'a> {
     pack: &'a mut Pack,
     namespace: &'a str,
-    block: &'a Block,
+    /// With only the properties of [`KEYS`].
+    state: Block,
+    preset: Option<Preset>,
+    is_plant: bool,
 }
 
-/// What each face shows; nothing if the pack has no texture for it.
-pub fn faces(pack: &mut Pack, namespace: &str, name: &str, block: &Block) -> [Vec<Layer>; 6] {
-    let mut search = Search { pack, namespace, block };
-    stems(name).iter().find_map(|stem| search.faces(stem)).unwrap_or_default()
+/// The properties that the rules look at.
+const KEYS: [&str; 10] =
+    ["age", "axis", "facing", "half", "hanging", "hinge", "lit", "moisture", "powered", "snowy"];
+
+/// What has been found so far. Most states of a name differ in nothing that the rules look at.
+#[derive(Default)]
+pub struct Names(HashMap<(String, Option<Preset>, bool), [Vec<Layer>; 6]>);
+
+impl Names {
+    /// What each face shows; nothing if the pack has no texture for it.
+    pub fn faces(&mut self, pack: &mut Pack, block: &Block) -> [Vec<Layer>; 6] {
+        let ((namespace, name), preset) = (in_game(block), block.preset());
+        let is_plant = block.kind() == BlockKind::Plant && block.shape().is_none();
+        let properties = block.properties().filter(|(key, _)| KEYS.contains(key));
+        let bare = Block::new(format!("{namespace}:{name}"), [0; 3]);
+        let state = properties.fold(bare, |state, (key, value)| state.with_property(key, value));
+        let found = self.0.entry((state.state(), preset, is_plant)).or_insert_with(|| {
+            let mut search = Search { pack, namespace, state, preset, is_plant };
+            stems(name).iter().find_map(|stem| search.faces(stem)).unwrap_or_default()
+        });
+        found.clone()
+    }
 }
 
 /// What the names of the textures of a block may begin with, the likeliest first.
@@ -89,7 +116,7 @@ fn stems(name: &str) -> Vec<String> {
 
 impl Search<'_> {
     fn is(&self, key: &str, value: &str) -> bool {
-        self.block.property(key) == Some(value)
+        self.state.property(key) == Some(value)
     }
 
     /// The id of the texture with this name, or with one that it had before.
@@ -112,7 +139,6 @@ impl Search<'_> {
     }
 
     fn faces(&mut self, stem: &str) -> Option<[Vec<Layer>; 6]> {
-        let block = self.block;
         let all_round = |id: String| Face::ALL.map(|_| vec![Layer::whole(&id, is_dyed(&id))]);
         let bark = [("_wood", "_log"), ("_hyphae", "_stem")].into_iter();
         if let Some(log) =
@@ -120,21 +146,17 @@ impl Search<'_> {
         {
             return self.texture(&log).map(all_round);
         }
-        match block.preset() {
+        match self.preset {
             Some(Preset::Torch | Preset::Lantern) => self.single(stem).map(|id| self.lamp(&id)),
             Some(Preset::Door) => self.single(stem).map(|id| self.door(&id)),
-            _ if block.kind() == BlockKind::Plant && block.shape().is_none()
-                || stem.ends_with("_door") =>
-            {
-                self.single(stem).map(all_round)
-            }
+            _ if self.is_plant || stem.ends_with("_door") => self.single(stem).map(all_round),
             _ => self.cube(stem).or_else(|| self.single(stem).map(all_round)),
         }
     }
 
     /// The one texture of a plant, a door's half or a torch.
     fn single(&mut self, stem: &str) -> Option<String> {
-        let age = self.block.property("age").and_then(|age| age.parse::<usize>().ok());
+        let age = self.state.property("age").and_then(|age| age.parse::<usize>().ok());
         let stage = match (stem, age.unwrap_or(7).min(7)) {
             ("carrots" | "potatoes", age) => [0, 0, 1, 1, 2, 2, 2, 3][age],
             ("nether_wart", age) => age.div_ceil(2),
@@ -168,10 +190,10 @@ impl Search<'_> {
         let top = top.or(side.clone().filter(|_| !has_soil));
         let bottom = bottom.or(top.clone().filter(|_| !has_soil));
 
-        let facing = self.block.property("facing").filter(|_| self.block.preset().is_none());
+        let facing = self.state.property("facing").filter(|_| self.preset.is_none());
         // What has no front, such as a barrel or a piston, points its top that way.
         let points = matches!(stem, "barrel" | "piston");
-        let (x, y) = match (self.block.property("axis"), facing) {
+        let (x, y) = match (self.state.property("axis"), facing) {
             (Some("x"), _) => (90.0, 90.0),
             (Some("z"), _) => (90.0, 0.0),
             (_, Some("down")) if points => (180.0, 0.0),
@@ -205,7 +227,7 @@ impl Search<'_> {
     /// A door's texture has the hinges on its left, so it is mirrored where they are on the right.
     fn door(&self, id: &str) -> [Vec<Layer>; 6] {
         let hinge = Vec3::new(if self.is("hinge", "right") { 16.0 } else { 0.0 }, 8.0, 16.0);
-        let turn = state_turn(0.0, degrees(self.block.property("facing").unwrap_or_default()));
+        let turn = state_turn(0.0, degrees(self.state.property("facing").unwrap_or_default()));
         Face::ALL.map(|face| {
             let mut quad = Quad::of_cube(id, face);
             if face.axis() != 1 && place_on(face, turn.transform_point3(hinge)).x > 8.0 {
@@ -220,7 +242,7 @@ impl Search<'_> {
     fn lamp(&self, id: &str) -> [Vec<Layer>; 6] {
         let hangs = f32::from(self.is("hanging", "true"));
         Face::ALL.map(|face| {
-            let ([u0, v0, u1, v1], shift) = match (self.block.preset(), face) {
+            let ([u0, v0, u1, v1], shift) = match (self.preset, face) {
                 (Some(Preset::Torch), Face::PosY) => ([7.0, 6.0, 9.0, 8.0], [0.0, 0.0]),
                 (Some(Preset::Torch), _) => ([7.0, 8.0, 9.0, 16.0], [0.0, 0.0]),
                 (_, Face::PosY | Face::NegY) => ([0.0, 9.0, 6.0, 15.0], [-5.0, 4.0]),

@@ -69,6 +69,10 @@ impl Picture {
         self.grey.is_some()
     }
 
+    pub fn has_holes(&self) -> bool {
+        self.pixels.iter().any(|pixel| pixel[3] < 128)
+    }
+
     /// For a grey one: its brightness from afar, from 1 to 255.
     pub fn brightness(&self) -> f32 {
         self.grey.unwrap_or(255.0).max(1.0)

@@ -26,6 +26,10 @@ pub fn quads(pack: &mut Pack, namespace: &str, name: &str, block: &Block) -> Vec
     let fitting = variants.filter_map(|(key, variant)| Some((misfit(key, block)?, variant)));
     let variant = fitting.min_by_key(|(misfit, _)| *misfit).map(|(_, variant)| variant);
     let parts = file["multipart"].as_array().into_iter().flatten();
+    // Without states a pane is a whole cube, which its post alone would leave bare.
+    if block.properties().len() == 0 && parts.clone().any(|part| part["when"].is_object()) {
+        return Vec::new();
+    }
     let parts = parts.filter(|part| holds(&part["when"], block)).map(|part| &part["apply"]);
 
     let mut all = Vec::new();

@@ -87,6 +87,7 @@ fn parts_whose_conditions_hold_are_laid_over_each_other() {
     for list in ["size=3", "size=4,big=true"] {
         assert_eq!(source(list, [5, 4]), "c 5,4", "{list}");
     }
+    assert_eq!(sample.textures(&block("pipe")), "-", "with no state, it goes by its name");
 }
 
 #[test]

@@ -48,6 +48,7 @@ fn names_and_properties_choose_the_textures() {
         *minecraft:wheat wheat_stage7
         *minecraft:carrots[age=3] carrots_stage1
         *minecraft:short_grass grass
+        *minecraft:oak_button -
         minecraft:podzol -
         minecraft:birch_stairs -
         other:dirt -
@@ -121,6 +122,7 @@ fn only_grey_greenery_is_coloured_by_the_tint_or_to_the_blocks_own_colour() {
         assert_eq!(top(block(name)), [60, 120, 30, 200]);
         assert_eq!(top(block(name).with_tint([100, 200, 50])), [40, 80, 20, 200]);
     }
+    assert_eq!(top(block("minecraft:kelp").with_kind(BlockKind::Liquid)), [60, 120, 30, 200]);
     assert_eq!(top(block("stone")), [102, 102, 102, 200]);
     assert_eq!(top(block("cherry_leaves").with_tint([9; 3])), [1, 2, 101, 255]);
     let grass = block("minecraft:grass_block").with_tint([100, 200, 50]);

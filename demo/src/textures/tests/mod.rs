@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use super::{
     files::Files,
     layers::{self, Dye},
+    names::Names,
     pack::Pack,
     picture::{Picture, Pixel},
 };
@@ -34,7 +35,7 @@ fn block(state: &str) -> Block {
     })
 }
 
-/// A pack in which each pixel tells its column, its row and its texture.
+/// A pack in which each pixel tells its column, its row and its texture. All but planks have a hole.
 struct Sample {
     folder: TempDir,
     names: Vec<String>,
@@ -45,7 +46,9 @@ impl Sample {
         let names = Vec::from_iter(names.split_whitespace().map(String::from));
         let sample = Self { folder: TempDir::new().unwrap(), names };
         for (name, number) in sample.names.iter().zip(100..) {
-            let picture = png(16, 16, |x, y| [x as u8, y as u8, number, 255]);
+            let is_hole = |x, y| (x, y) == (13, 1) && !name.ends_with("planks");
+            let picture =
+                png(16, 16, |x, y| [x as u8, y as u8, number, 255 * u8::from(!is_hole(x, y))]);
             sample.write(&format!("{textures}/{name}.png"), picture);
         }
         sample
@@ -68,7 +71,7 @@ impl Sample {
 
     fn pictures(&self, block: &Block) -> [Option<Picture>; 6] {
         let mut pack = self.pack();
-        super::faces(&mut pack, block).map(|layers| {
+        super::faces(&mut pack, &mut Names::default(), block).map(|layers| {
             (!layers.is_empty()).then(|| layers::paint(&layers, Some(Dye::of(block)), &mut pack))
         })
     }
