@@ -113,8 +113,8 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_chunks(self.simd, chunks, blocks, reading),
         );
-        self.read_shapes(blocks, |padded| {
-            let [x, y, z] = padded.map(|v| v + SIZE - 1);
+        self.read_shapes(blocks, |[x, y, z]| {
+            let (x, y, z) = (x + SIZE - 1, y + SIZE - 1, z + SIZE - 1);
             chunks[x / SIZE][z / SIZE][y / SIZE].get(x % SIZE, y % SIZE, z % SIZE)
         });
         self.mesh_cells(NodePos::default(), blocks)
@@ -145,7 +145,7 @@ impl Mesher {
         let solids = union(simd, hiders, opaque, cells.set(Class::Cutout), None);
         let mut shapes = shapes.as_mut().filter(|_| cells.set(Class::Shaped).is_some());
         let (shaped, heights) =
-            shapes.as_mut().map(|shapes| shapes.mesh(cells, solids, blocks)).unwrap_or_default();
+            shapes.as_mut().map(|shapes| shapes.mesh(cells, solids)).unwrap_or_default();
         let (starts, covers) = ([0; QuadGroup::COUNT + 1], shapes.map(|shapes| &mut shapes.covers));
         let mut out =
             MeshBuilder { simd, merger, quads, starts, heights, covers, is_liquid: false };

@@ -30,10 +30,9 @@ type Neighbours = [u32; 6];
 
 #[inline(always)]
 fn neighbours(set: &VoxelSet, x: isize, z: isize) -> Neighbours {
-    Face::ALL.map(|face| {
-        let [dx, dy, dz] = step(face);
-        (set.column(x + dx, z + dz) >> (1 + dy)) as u32
-    })
+    let beside = |dx, dz| (set.column(x + dx, z + dz) >> 1) as u32;
+    let own = set.column(x, z);
+    [beside(-1, 0), beside(1, 0), own as u32, (own >> 2) as u32, beside(0, -1), beside(0, 1)]
 }
 
 impl<'a> Scene<'a> {

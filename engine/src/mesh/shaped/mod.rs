@@ -62,7 +62,8 @@ impl Cell {
 
 #[inline(always)]
 fn step(face: Face) -> [isize; 3] {
-    face.normal().to_array().map(|v| v as isize)
+    let normal = face.normal();
+    [normal.x as isize, normal.y as isize, normal.z as isize]
 }
 
 /// The quads so far.
@@ -97,7 +98,7 @@ impl ShapeMesher {
         blocks: &Blocks,
         block_at: impl Fn([usize; 3]) -> BlockId,
     ) {
-        self.models.clear();
+        self.models.start_chunk();
         self.covers.clear();
         for x in -1..=SIZE as isize {
             for (z, column) in shaped.occupied_columns(x) {
@@ -112,15 +113,10 @@ impl ShapeMesher {
     }
 
     /// The quads of the voxels that were [read](Self::read), and a bit for each height that has any.
-    pub fn mesh(
-        &mut self,
-        cells: &Cells,
-        occluders: &VoxelSet,
-        blocks: &Blocks,
-    ) -> (Option<Arc<ShapedMesh>>, u32) {
+    pub fn mesh(&mut self, cells: &Cells, occluders: &VoxelSet) -> (Option<Arc<ShapedMesh>>, u32) {
         let Some(shaped) = cells.own_set(Class::Shaped) else { return (None, 0) };
         if !self.write(cells, shaped, occluders) {
-            self.models.simplify(blocks);
+            self.models.simplify();
             self.write(cells, shaped, occluders);
         }
         let Output { groups, heights } = &self.output;

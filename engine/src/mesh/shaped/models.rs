@@ -1,9 +1,14 @@
-//! The shaped blocks of one chunk, each with its quads ready to copy.
+//! The shaped blocks that a mesher has met, each with its quads ready to copy.
+//!
+//! They are kept from chunk to chunk. The next may be of another table, so each is checked at its first use there.
 
 use std::ops::Range;
 
 use super::ShapedQuad;
-use crate::model::{Block, BlockId, BlockKind, Blocks, Face, FaceSet, Shape, SideMask};
+use crate::model::{BlockId, BlockKind, Blocks, Face, FaceSet, Shape, SideMask};
+
+/// Past this many models and quads, all are forgotten.
+const MOST_KEPT: usize = 1 << 14;
 
 /// Where the quads that point one way are: those on that side of the voxel, those just within it, and the rest.
 #[derive(Clone, Default)]
@@ -28,12 +33,18 @@ pub(super) struct Model {
     pub sides: [SideMask; 6],
     /// The sides that it covers all over, and opaquely.
     pub closed: FaceSet,
+    /// What the quads were made from.
+    shape: Option<Shape>,
 }
 
 #[derive(Default)]
 pub(super) struct Models {
-    /// By block id, one more than the number of its model; 0 if it has none.
-    numbers: Vec<u16>,
+    /// By block id: the last chunk that had the block, and the number of its model.
+    numbers: Vec<Option<(u32, u16)>>,
+    /// Counts the chunks.
+    chunk: u32,
+    /// Whether the quads are no longer those of the shapes.
+    is_simplified: bool,
     models: Vec<Model>,
     pub quads: Vec<ShapedQuad>,
     /// For each quad, the part of its side that it covers.
@@ -41,10 +52,12 @@ pub(super) struct Models {
 }
 
 impl Models {
-    pub fn clear(&mut self) {
-        self.models.drain(..).for_each(|model| self.numbers[usize::from(model.block.index())] = 0);
-        self.quads.clear();
-        self.masks.clear();
+    pub fn start_chunk(&mut self) {
+        let is_large = self.models.len() + self.quads.len() > MOST_KEPT;
+        if is_large || self.is_simplified || self.chunk == u32::MAX {
+            *self = Self::default();
+        }
+        self.chunk += 1;
     }
 
     #[inline(always)]
@@ -55,32 +68,49 @@ impl Models {
     #[inline(always)]
     pub fn number(&mut self, id: BlockId, blocks: &Blocks) -> u16 {
         match self.numbers.get(usize::from(id.index())) {
-            Some(&known @ 1..) => known - 1,
-            _ => self.add(id, blocks),
+            Some(&Some((chunk, number))) if chunk == self.chunk => number,
+            _ => self.refresh(id, blocks),
         }
     }
 
-    #[cold]
-    fn add(&mut self, id: BlockId, blocks: &Blocks) -> u16 {
-        let block = blocks.generated(id);
-        let kind = block.shape().map_or(BlockKind::Liquid, Shape::kind);
-        let is_opaque = kind == BlockKind::Opaque;
-        let sides = block.shape().map(|shape| shape.surface().sides).unwrap_or_default();
-        let is_closed = |face: &Face| is_opaque && sides[face.index()] == SideMask::WHOLE;
-        let quads = self.add_quads(id, block.shape());
-        self.models.push(Model {
+    #[inline(never)]
+    fn refresh(&mut self, id: BlockId, blocks: &Blocks) -> u16 {
+        let (block, index) = (blocks.generated(id), usize::from(id.index()));
+        self.numbers.resize(self.numbers.len().max(index + 1), None);
+        let number = self.numbers[index].map_or(self.models.len(), |known| known.1.into());
+        if self.models.get(number).is_none_or(|model| model.shape.as_ref() != block.shape()) {
+            let model = self.make(id, block.shape());
+            match self.models.get_mut(number) {
+                Some(old) => *old = model,
+                None => self.models.push(model),
+            }
+        }
+        let model = &mut self.models[number];
+        (model.height, model.is_wet) = (block.liquid_height(), block.liquid.is_some());
+        if model.kind != BlockKind::Opaque {
+            model.family = blocks.named(block.name()).unwrap_or(id);
+        }
+        self.numbers[index] = Some((self.chunk, number as u16));
+        number as u16
+    }
+
+    /// All of a model that follows from its shape.
+    fn make(&mut self, id: BlockId, shape: Option<&Shape>) -> Model {
+        let kind = shape.map_or(BlockKind::Liquid, Shape::kind);
+        let sides = shape.map(|shape| shape.surface().sides).unwrap_or_default();
+        let is_closed =
+            |face: &Face| kind == BlockKind::Opaque && sides[face.index()] == SideMask::WHOLE;
+        Model {
             block: id,
             kind,
-            family: if is_opaque { id } else { blocks.named(block.name()).unwrap_or(id) },
-            height: block.liquid_height(),
-            is_wet: block.liquid.is_some(),
-            quads,
+            family: id,
+            height: 16,
+            is_wet: false,
+            quads: self.add_quads(id, shape),
             sides,
             closed: Face::ALL.into_iter().filter(is_closed).collect(),
-        });
-        self.numbers.resize(blocks.iter().len().max(self.numbers.len()), 0);
-        self.numbers[usize::from(id.index())] = self.models.len() as u16;
-        self.models.len() as u16 - 1
+            shape: shape.cloned(),
+        }
     }
 
     fn add_quads(&mut self, id: BlockId, shape: Option<&Shape>) -> [QuadRanges; 6] {
@@ -98,10 +128,11 @@ impl Models {
     }
 
     /// Gives each model the quads of the box around it. What it hides of others stays the same.
-    pub fn simplify(&mut self, blocks: &Blocks) {
+    pub fn simplify(&mut self) {
+        self.is_simplified = true;
         for number in 0..self.models.len() {
-            let id = self.models[number].block;
-            let bounds = blocks.get(id).and_then(Block::shape).map(Shape::bounds);
+            let Model { block: id, ref shape, .. } = self.models[number];
+            let bounds = shape.as_ref().map(Shape::bounds);
             self.models[number].quads = self.add_quads(id, bounds.as_ref());
         }
     }

@@ -12,8 +12,11 @@ pub(super) struct Columns([u64; 9]);
 impl Columns {
     #[inline(always)]
     pub fn around(occluders: &VoxelSet, x: isize, z: isize) -> Self {
-        let column = |n: usize| occluders.column(x + n as isize / 3 - 1, z + n as isize % 3 - 1);
-        Self(std::array::from_fn(column))
+        let mut columns = [0; 9];
+        for n in 0..9 {
+            columns[n] = occluders.column(x + n as isize / 3 - 1, z + n as isize % 3 - 1);
+        }
+        Self(columns)
     }
 
     #[inline(always)]
@@ -58,7 +61,7 @@ impl Occluders {
 
     #[inline(always)]
     fn corners(self, face: Face, layer: usize) -> u8 {
-        let [u, v] = face.plane_axes().map(|axis| STRIDES[axis]);
+        let (u, v) = (STRIDES[face.plane_axes()[0]], STRIDES[face.plane_axes()[1]]);
         let bits = (self.0 >> (layer * STRIDES[face.axis()])) as usize;
         CORNERS[(0..9).fold(0, |layer, n| layer | (bits >> (n % 3 * u + n / 3 * v) & 1) << n)]
     }

@@ -145,7 +145,8 @@ fn forged_bodies_are_refused_or_can_be_used_without_a_panic() {
 
 #[test]
 fn forged_states_and_shapes_are_refused_or_can_be_meshed() {
-    use crate::{Block, BlockKind, Family, Mesher, Preset, Shape, ShapeBox, Volume};
+    use crate::mesh::Mesher;
+    use crate::model::{Block, BlockKind, Family, Preset, Shape, ShapeBox, Volume};
     let (mut catalogue, mut rng) = (Catalogue::default(), Rng::with_seed(6));
     let water = Block::new("w", [1; 3]).with_kind(BlockKind::Liquid).with_liquid_height(9);
     let shape = Shape::new([ShapeBox::new([1; 3], [9; 3]).with_colour([2; 3])]).unwrap();

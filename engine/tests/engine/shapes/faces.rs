@@ -225,3 +225,19 @@ fn chunk_with_too_many_faces_draws_each_shape_as_the_box_around_it() {
     let floor = Scene::new(|at| if at.y == 0 { id } else { STONE });
     assert_eq!(floor.mesh(&mut mesher, &blocks).shaped_quads().len(), (14 * 6) << 10);
 }
+
+#[test]
+fn one_mesher_serves_tables_that_give_an_id_different_shapes() {
+    let (mut rng, mut kept) = (Rng::with_seed(1), Mesher::new().with_shapes(true));
+    let scene = Scene::new(|at| if at.y == 1 && at.x < 3 { STONE } else { AIR });
+    for kind in [BlockKind::Opaque, BlockKind::Translucent, BlockKind::Liquid].repeat(4) {
+        let (mut blocks, block) = (Blocks::new(), Block::new("a", [0; 3]).with_kind(kind));
+        let block = match kind {
+            BlockKind::Liquid => block.with_liquid_height(rng.u8(1..16)),
+            _ => block.with_shape(random_shape(&mut rng).with_kind(kind)),
+        };
+        blocks.add(block).unwrap();
+        let fresh = scene.mesh(&mut Mesher::new().with_shapes(true), &blocks);
+        assert!(scene.mesh(&mut kept, &blocks) == fresh && !fresh.shaped_quads().is_empty());
+    }
+}
