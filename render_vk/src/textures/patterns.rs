@@ -25,6 +25,10 @@ pub(super) enum Pattern {
     Bark,
     Rings,
     Boards,
+    /// Upright grain, with no joints.
+    Timber,
+    /// The framed panels of a door.
+    Panels,
     Bricks,
     Leaves,
     Glass,
@@ -50,27 +54,21 @@ impl Pattern {
         };
         let ends = ["x", "y", "z"].iter().position(|&axis| block.property("axis") == Some(axis));
         let is_side = face.axis() != ends.unwrap_or(1);
-        let is_joinery = {
-            use Preset::{Door, Fence, Gate, Ladder, Trapdoor};
-            matches!(block.preset(), Some(Door | Fence | Gate | Ladder | Trapdoor))
-        };
+        let is = |presets: &[Preset]| block.preset().is_some_and(|it| presets.contains(&it));
         match kind {
             BlockKind::Plant => Self::Sprite(Sprite::of(named)),
             BlockKind::Cutout => Self::Leaves,
             BlockKind::Translucent => Self::Glass,
             BlockKind::Liquid if named(&["lava", "magma", "molten"]) => Self::Melt,
-            _ if matches!(
-                block.preset(),
-                Some(Preset::Carpet | Preset::Lantern | Preset::Torch)
-            ) =>
-            {
-                Self::Powder
+            _ if is(&[Preset::Carpet, Preset::Lantern, Preset::Torch]) => Self::Powder,
+            _ if is(&[Preset::Door, Preset::Trapdoor]) => Self::Panels,
+            _ if is(&[Preset::Fence, Preset::Gate, Preset::Ladder]) && !named(&["brick"]) => {
+                Self::Timber
             }
             _ if named(TRUNKS) && is_side => Self::Bark,
             _ if named(TRUNKS) => Self::Rings,
             _ if named(JOINERY) || named(TIMBERS) => Self::Boards,
             _ if named(&["brick", "bricks"]) => Self::Bricks,
-            _ if is_joinery && !named(&["iron", "copper"]) => Self::Boards,
             _ if named(&["grass", "moss"]) && face == Face::PosY => Self::Turf,
             _ if named(&["grass", "moss", "dirt", "podzol", "mud", "gravel"]) => Self::Soil,
             _ if named(&["sandstone", "terracotta", "clay"]) && is_side => Self::Strata,
@@ -96,6 +94,14 @@ impl Pattern {
             Self::Rings => 0.1 * fine + 0.25 * line(from_rim % 2 == 1) - 0.3 * line(from_rim == 0),
             Self::Boards => {
                 0.2 * noise(y, [8, 1]) + 0.15 * noise(0, [16, 4]) - 0.45 * line(y % 4 == 3)
+            }
+            Self::Timber => 0.08 * fine + 0.16 * noise(x * 4, [1, 8]),
+            Self::Panels => {
+                let in_frame = from_rim < 2 || matches!(x, 7 | 8);
+                let is_shadowed = !in_frame && (y == 2 || matches!(x, 2 | 9));
+                0.14 * noise(x * 4, [1, 8]) + 0.25 * line(in_frame)
+                    - 0.35 * line(is_shadowed)
+                    - 0.3 * line(x == 0 || x == SIDE - 1)
             }
             Self::Bricks => {
                 0.2 * fine - 0.5 * line(y % 4 == 3 || (x + y / 4 * 4).is_multiple_of(8))

@@ -36,7 +36,7 @@ pub enum Preset {
     Carpet,
     /// As of snow: `layers`, from 1 to 8, of two sixteenths each. One sinks into the top layer.
     Layer,
-    /// It is not solid. `facing` is `up`, or the side that it leans toward from a wall. The flame has the
+    /// It is not solid. `facing` is `up`, or the side that it points to from a wall. The flame has the
     /// look of the block's top face.
     Torch,
     /// It stands, or is `hanging`. The cap has the look of the block's top face.
@@ -199,8 +199,8 @@ impl Preset {
                 (drawn, Some(firm))
             }
             Self::Torch if Turn::toward(value("facing")).is_some() => {
-                let stick = parts([[7, 3, 14, 9, 7, 16], [7, 7, 13, 9, 11, 15]]);
-                ([stick, vec![trim([7, 11, 13, 9, 13, 15])]].concat(), Some(vec![]))
+                let (stick, bracket) = (part([7, 3, 13, 9, 11, 15]), part([7, 5, 15, 9, 7, 16]));
+                (vec![stick, bracket, trim([7, 11, 13, 9, 13, 15])], Some(vec![]))
             }
             Self::Torch => {
                 (vec![part([7, 0, 7, 9, 8, 9]), trim([7, 8, 7, 9, 10, 9])], Some(vec![]))
