@@ -74,6 +74,10 @@ impl StreamerHandle {
         Self { link, stalls: StallWatch::default(), delivery: Delivery::new(settings) }
     }
 
+    pub fn has_shapes(&self) -> bool {
+        self.link.shapes
+    }
+
     pub fn set_blocks(&self, blocks: Arc<Blocks>) {
         // The old table is freed once the lock has been released.
         let _old = std::mem::replace(&mut *lock(&self.link.blocks), blocks);

@@ -5,6 +5,7 @@ mod centres;
 mod chunk;
 mod edit;
 mod inspect;
+mod liquid;
 mod read;
 
 pub use builder::WorldBuilder;
@@ -230,8 +231,7 @@ impl World {
 
     fn place_eye(&mut self) {
         let eye = self.drawn().eye(self.viewer().unwrap_or_default());
-        let block = self.viewer().and_then(|_| self.block(eye.floor().as_ivec3()).ok());
-        let submerged = block.and_then(|block| self.blocks().liquid_in(block));
+        let submerged = self.viewer().and_then(|_| self.liquid_at(eye));
         let distance = self.view_distance();
         for changes in [&mut self.streamer.delivery.changes, &mut self.no_changes] {
             (changes.eye, changes.submerged, changes.view_distance) = (eye, submerged, distance);

@@ -20,7 +20,7 @@ pub const SHIFTS: [i32; 6] = [0, -1, -32, -33, WORLD_LIMIT - 75, 75 - WORLD_LIMI
 
 /// Air, but for a list of blocks.
 #[derive(Clone)]
-struct Listed(Arc<HashMap<IVec3, BlockId>>);
+pub struct Listed(pub Arc<HashMap<IVec3, BlockId>>);
 
 impl Generator for Listed {
     fn blocks(&self) -> Blocks {

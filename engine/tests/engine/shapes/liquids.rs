@@ -99,3 +99,29 @@ fn waterlogged_blocks_and_other_tints_leave_a_pond_level_and_undivided() {
     assert_eq!((near.group(QuadGroup::Plant).len(), near.shaped_quads().len()), (4, 10));
     assert_eq!((far.group(QuadGroup::Plant).len(), far.shaped_quads().len()), (0, 0));
 }
+
+#[test]
+fn eye_is_submerged_only_under_the_surface_that_is_drawn() {
+    use farvox::{Edit, World, glam::DVec3};
+
+    use crate::{queries::Listed, rig};
+    let pool = rig::pool(1);
+    for shapes in [true, false] {
+        let land = Listed(HashMap::from([(IVec3::NEG_Y, crate::queries::STONE)]).into());
+        let builder = World::builder(land).radius(1).levels(0).shapes(shapes);
+        let mut rig =
+            rig::Rig::new(builder.family(Family::liquid(Block::new("brook", [9; 3]))), &pool);
+        rig.settle(DVec3::ZERO);
+        // A slope across a chunk's border, a lone puddle, and one under another.
+        for (x, y, level) in [(-1, 0, 0), (0, 0, 6), (3, 0, 4), (6, 0, 7), (6, 1, 7)] {
+            let brook = rig.world.blocks().parse(&format!("brook[level={level}]")).unwrap();
+            rig.world.edit(Edit::set(IVec3::new(x, y, 0), brook)).unwrap();
+        }
+        for (x, top) in [(0.1, 0.925), (0.9, 0.325), (3.5, 0.5), (6.5, 1.125)] {
+            for (y, is_wet) in [(top - 0.01, true), (top + 0.01, !shapes)] {
+                rig.run(DVec3::new(x, y, 0.5), |rig| rig.world.is_idle());
+                assert_eq!(rig.world.changes().submerged().is_some(), is_wet, "{x}, {y}, {shapes}");
+            }
+        }
+    }
+}
