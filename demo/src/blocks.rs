@@ -3,7 +3,7 @@
 //! They are added once a world is open, so a block of the same name in its file wins. They reach the
 //! file only with an edit or a flush.
 
-use farvox::{Block, BlockKind, Blocks, Face, Family, Identity, Preset, World};
+use farvox::{Block, BlockId, BlockKind, Blocks, Face, Family, Identity, Preset, World};
 
 use crate::cli::GeneratorName;
 
@@ -62,6 +62,13 @@ pub fn add_to(world: &mut World, generator: &Identity) {
     for (_, family) in missing(generator, world.blocks()) {
         _ = world.add_family(&family);
     }
+}
+
+/// The block that a player builds with. An import with states leaves the cubes of an earlier one without
+/// them in the table, under the same names, and those cannot be turned or opened.
+pub fn to_hold(table: &Blocks, name: &str) -> Option<BlockId> {
+    let state = table.states(name).take(2).find(|(_, block)| block.properties().len() > 0);
+    state.map(|(id, _)| id).or_else(|| table.find(name))
 }
 
 fn all(water: &Block) -> Vec<(&'static str, Family)> {

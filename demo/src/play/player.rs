@@ -5,7 +5,7 @@ use farvox::{Blocks, Save};
 use serde::{Deserialize, Serialize};
 
 use super::{hands::Hands, pilot::Pilot};
-use crate::cli::Options;
+use crate::{blocks::to_hold, cli::Options};
 
 /// An attachment, as JSON. Keys that are not known here are left for later versions.
 #[derive(Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl Player {
             pilot.is_landing = false;
         }
         pilot.view.hour = options.time.unwrap_or(self.hour.rem_euclid(24.0));
-        hands.block = blocks.find(&self.block).unwrap_or(hands.block);
+        hands.block = to_hold(blocks, &self.block).unwrap_or(hands.block);
         hands.set_radius(self.brush_radius);
         hands.is_round = self.brush_is_round;
     }

@@ -62,6 +62,7 @@ fn facing_and_half_follow_the_look_and_the_point_that_is_hit() {
     let brand = Preset::Torch.apply(Block::new("a:soul_torch", [9; 3])).into();
     let sconce = Family::of(Preset::Torch, Block::new("a:soul_wall_torch", [9; 3]));
     let sconce = sconce.property("facing", &tilts[..4]);
+    site.world.add_block(Block::new("a:soul_wall_torch", [9; 3])).unwrap();
     for family in [pillar, piston, brand, sconce, Family::new(Block::new("oven", [9; 3])).facing()]
     {
         site.world.add_family(&family).unwrap();
@@ -85,7 +86,7 @@ fn facing_and_half_follow_the_look_and_the_point_that_is_hit() {
         ("torch[facing=east]", floor, "torch"),
         ("torch", low, "torch[facing=west]"),
         ("a:soul_torch", low, "a:soul_wall_torch[facing=west]"),
-        ("a:soul_wall_torch", floor, "a:soul_torch"),
+        ("a:soul_wall_torch[facing=east]", floor, "a:soul_torch"),
         ("lantern", ceiling, "lantern[hanging=true]"),
         ("lantern[hanging=true]", floor, "lantern"),
         ("pillar", low, "pillar[axis=x]"),

@@ -4,6 +4,7 @@ use egui::{Button, Color32, Key, RichText, ScrollArea, Sense, TextEdit, Ui, vec2
 use farvox::{Block, BlockId, Blocks, Face, Preset};
 
 use super::Subject;
+use crate::blocks::to_hold;
 
 const ROW: f32 = 18.0;
 
@@ -37,7 +38,7 @@ pub fn status(ui: &mut Ui, subject: &Subject) {
 
 /// The default state of each family.
 fn families(blocks: &Blocks) -> Vec<(BlockId, &Block)> {
-    blocks.iter().skip(1).filter(|&(id, block)| blocks.find(block.name()) == Some(id)).collect()
+    blocks.iter().skip(1).filter(|&(id, block)| to_hold(blocks, block.name()) == Some(id)).collect()
 }
 
 /// The blocks whose names have every word of `search`, those that are just that first.
@@ -78,4 +79,22 @@ pub fn picker(ui: &mut Ui, search: &mut String, blocks: &Blocks, held: BlockId) 
         }
     });
     chosen.map(|&(id, _)| id)
+}
+
+#[cfg(test)]
+mod tests {
+    use farvox::Family;
+
+    use super::*;
+
+    #[test]
+    fn list_has_a_family_in_place_of_the_cube_that_an_earlier_import_made() {
+        let (mut blocks, block) = (Blocks::new(), |name| Block::new(name, [9; 3]));
+        for plain in [block("ladder"), block("grass"), block("grass").with_tint([1; 3])] {
+            blocks.add(plain).unwrap();
+        }
+        blocks.add_family(&Family::of(Preset::Ladder, block("ladder"))).unwrap();
+        let listed = Vec::from_iter(families(&blocks).iter().map(|it| (it.1.state(), it.1.tint())));
+        assert_eq!(listed, [("grass".into(), None), ("ladder[facing=north]".into(), None)]);
+    }
 }

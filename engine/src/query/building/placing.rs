@@ -115,9 +115,9 @@ fn torch_for(held: State<'_>, face: Face) -> State<'_> {
         let stem = held.block.name().strip_suffix("torch")?;
         let stem = stem.strip_suffix("wall_").unwrap_or(stem);
         let name = format!("{stem}{}torch", if face.axis() == 1 { "" } else { "wall_" });
-        let other = State::new(held.table, held.table.find(&name)?)?;
-        let kept = Vec::from_iter(held.block.properties());
-        (other.preset() == held.preset()).then(|| other.nearest(&kept))
+        // An import without states may have left a plain block of that name.
+        let (id, _) = held.table.states(&name).find(|(_, it)| it.preset() == held.preset())?;
+        Some(State::new(held.table, id)?.nearest(&Vec::from_iter(held.block.properties())))
     };
     (held.preset() == Some(Preset::Torch)).then(other).flatten().unwrap_or(held)
 }
