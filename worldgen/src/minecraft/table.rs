@@ -101,7 +101,14 @@ fn add_one(table: &mut impl Table, plain: Block) -> Result<BlockId, Error> {
         return Ok(id);
     }
     let mut block = if plain.shape().is_some() { plain } else { looks::shaped(plain) };
-    if looks::is_waterlogged(&block) {
+    let is_wet = looks::is_waterlogged(&block);
+    // The levels above the chunks that have the old block were derived from its kind.
+    let afar =
+        if is_wet && block.kind() == BlockKind::Plant { BlockKind::Liquid } else { block.kind() };
+    if let Some(id) = known.filter(|&id| table.known(id).kind() != afar) {
+        return Ok(id);
+    }
+    if is_wet {
         let water = Block::new("minecraft:water", [0; 3]).with_property("level", "0");
         let water = add_state(table, &water)?;
         if let Some(water) = table.blocks().get(water).filter(|it| it.kind() == BlockKind::Liquid) {

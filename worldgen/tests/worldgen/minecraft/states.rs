@@ -175,6 +175,23 @@ fn importing_again_with_states_gives_what_a_first_import_would() {
 }
 
 #[test]
+fn import_with_states_keeps_the_levels_of_an_earlier_one_sound() {
+    let (folder, names) =
+        (Folder::new(), ["kelp_plant", "seagrass", "mod:ash_layer", "red_carpet"]);
+    let open = || {
+        let (pool, save) =
+            (Target::new(Void).pool, Save::open_or_create(folder.path("w")).unwrap());
+        Target { editor: Editor::open(Void, Some(save), &pool).unwrap(), pool }
+    };
+    let chunks = || (0..).zip(names.map(row));
+    import_into(&mut open(), &folder.write("r.0.0.mca", region(chunks())));
+    let mut target = open();
+    import_states_into(&mut target, &folder.write("r.4.0.mca", region(chunks())));
+    assert_eq!(target.editor.check(), Ok(Vec::new()));
+    assert_eq!(block_at(&target, [48, 0, 0]).preset(), Some(Preset::Carpet));
+}
+
+#[test]
 fn import_is_resumed_only_with_the_same_setting() {
     let folder = Folder::new();
     let file = region([0, 20].map(|number| (number, row("oak_slab[type=top] stone"))));
