@@ -164,7 +164,12 @@ impl VoxelSet {
     #[inline(always)]
     pub fn occupied_columns(&self, x: isize) -> impl Iterator<Item = (isize, u64)> {
         let (below, above) = (self.below.row::<PADDED>(x, -1), self.above.row::<PADDED>(x, -1));
-        let occupied = (0..PADDED).fold(0, |all, z| all | u64::from(below[z] | above[z] != 0) << z);
+        let mut own = 0_u32;
+        for z in 0..SIZE {
+            own |= u32::from(below[z + 1] | above[z + 1] != 0) << z;
+        }
+        let padding = |z: usize| u64::from(below[z] | above[z] != 0) << z;
+        let occupied = padding(0) | u64::from(own) << 1 | padding(PADDED - 1);
         ones(occupied).map(move |z| (z as isize - 1, self.column(x, z as isize - 1)))
     }
 

@@ -122,7 +122,11 @@ impl Mesher {
 
     fn read_shapes(&mut self, blocks: &Blocks, block_at: impl Fn([usize; 3]) -> BlockId) {
         if let Some(shaped) = self.cells.set(Class::Shaped) {
-            self.shapes.get_or_insert_default().read(shaped, blocks, block_at);
+            let shapes = self.shapes.get_or_insert_default();
+            self.simd.run(
+                #[inline(always)]
+                || shapes.read(shaped, blocks, block_at),
+            );
         }
     }
 
@@ -145,7 +149,7 @@ impl Mesher {
         let solids = union(simd, hiders, opaque, cells.set(Class::Cutout), None);
         let mut shapes = shapes.as_mut().filter(|_| cells.set(Class::Shaped).is_some());
         let (shaped, heights) =
-            shapes.as_mut().map(|shapes| shapes.mesh(cells, solids)).unwrap_or_default();
+            shapes.as_mut().map(|shapes| shapes.mesh(simd, cells, solids)).unwrap_or_default();
         let (starts, covers) = ([0; QuadGroup::COUNT + 1], shapes.map(|shapes| &mut shapes.covers));
         let mut out =
             MeshBuilder { simd, merger, quads, starts, heights, covers, is_liquid: false };

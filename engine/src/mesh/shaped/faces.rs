@@ -43,6 +43,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Writes the quads of the shaped `voxels` of one column.
+    #[inline(always)]
     pub(super) fn column(self, x: isize, z: isize, voxels: u32, out: &mut Output) {
         let around = [neighbours(self.cells.opaque(), x, z), neighbours(self.shaped, x, z)];
         let columns = Columns::around(self.occluders, x, z);

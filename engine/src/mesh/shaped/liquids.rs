@@ -38,6 +38,7 @@ impl<'a> Scene<'a> {
         (16 * sum / count) as u8
     }
 
+    #[inline(never)]
     pub(super) fn low_liquid(self, voxel: [u32; 3], model: &Model, out: &mut Output) {
         let at = IVec3::from(voxel.map(|v| v as i32));
         let drops = [0, 1].map(|x| [0, 1].map(|z| self.drop_at(at + IVec3::new(x, 0, z))));

@@ -23,7 +23,7 @@ use super::{
     field::{VoxelSet, ones},
 };
 use crate::model::{
-    BlockId, Blocks, Face,
+    BlockId, Blocks, Face, Simd,
     voxels::{PADDED, SIZE},
 };
 
@@ -79,19 +79,22 @@ pub(super) struct ShapeMesher {
     models: Models,
     /// By [`Cell`], the number of a model. Only the voxels of [`Class::Shaped`] are up to date.
     grid: Vec<u16>,
+    /// The chunk's own columns that have shaped voxels: x, z and a bit for each voxel.
+    columns: Vec<(u8, u8, u32)>,
     pub covers: Covers,
     output: Output,
 }
 
 impl Default for ShapeMesher {
     fn default() -> Self {
-        let (models, covers, output) = Default::default();
-        Self { models, grid: vec![0; PADDED.pow(3)], covers, output }
+        let (models, columns, covers, output) = Default::default();
+        Self { models, grid: vec![0; PADDED.pow(3)], columns, covers, output }
     }
 }
 
 impl ShapeMesher {
     /// Looks up the block of each shaped voxel of the padded chunk, whose coordinates start at 0 in the padding.
+    #[inline(always)]
     pub fn read(
         &mut self,
         shaped: &VoxelSet,
@@ -100,8 +103,13 @@ impl ShapeMesher {
     ) {
         self.models.start_chunk();
         self.covers.clear();
+        self.columns.clear();
         for x in -1..=SIZE as isize {
             for (z, column) in shaped.occupied_columns(x) {
+                let own = (column >> 1) as u32;
+                if (x as usize).max(z as usize) < SIZE && own != 0 {
+                    self.columns.push((x as u8, z as u8, own));
+                }
                 for y in ones(column) {
                     let block = block_at([(x + 1) as usize, y as usize, (z + 1) as usize]);
                     let number = self.models.number(block, blocks);
@@ -113,11 +121,18 @@ impl ShapeMesher {
     }
 
     /// The quads of the voxels that were [read](Self::read), and a bit for each height that has any.
-    pub fn mesh(&mut self, cells: &Cells, occluders: &VoxelSet) -> (Option<Arc<ShapedMesh>>, u32) {
+    pub fn mesh(
+        &mut self,
+        simd: Simd,
+        cells: &Cells,
+        occluders: &VoxelSet,
+    ) -> (Option<Arc<ShapedMesh>>, u32) {
         let Some(shaped) = cells.own_set(Class::Shaped) else { return (None, 0) };
-        if !self.write(cells, shaped, occluders) {
+        while !simd.run(
+            #[inline(always)]
+            || self.write(cells, shaped, occluders),
+        ) {
             self.models.simplify();
-            self.write(cells, shaped, occluders);
         }
         let Output { groups, heights } = &self.output;
         let mut starts = [0; QuadGroup::COUNT + 1];
@@ -126,17 +141,16 @@ impl ShapeMesher {
         ((!mesh.quads.is_empty()).then(|| Arc::new(mesh)), *heights)
     }
 
-    /// Gives up, and returns false, once there are too many quads.
+    /// Gives up, and returns false, once there are too many quads. Boxes never make too many.
+    #[inline(always)]
     fn write(&mut self, cells: &Cells, shaped: &VoxelSet, occluders: &VoxelSet) -> bool {
-        let Self { models, grid, output, .. } = self;
+        let Self { models, grid, columns, output, .. } = self;
         output.groups.iter_mut().for_each(Vec::clear);
         output.heights = 0;
         let scene = Scene { cells, shaped, occluders, models, grid };
-        for x in 0..SIZE as isize {
-            for (z, column) in shaped.occupied_columns(x) {
-                if (0..SIZE as isize).contains(&z) {
-                    scene.column(x, z, (column >> 1) as u32, output);
-                }
+        for run in columns.chunks(SIZE) {
+            for &(x, z, voxels) in run {
+                scene.column(x.into(), z.into(), voxels, output);
             }
             if output.groups.iter().map(Vec::len).sum::<usize>() > MOST_QUADS {
                 return false;
