@@ -3,9 +3,7 @@
 //! They are added once a world is open, so a block of the same name in its file wins. They reach the
 //! file only with an edit or a flush.
 
-use farvox::{Block, BlockId, BlockKind, Blocks, Face, Family, Identity, Preset, World};
-
-use crate::cli::GeneratorName;
+use farvox::{Block, BlockId, BlockKind, Blocks, Face, Family, Preset, World};
 
 const OAK: [u8; 3] = [0xb0, 0x8a, 0x54];
 const SPRUCE: [u8; 3] = [0x6e, 0x4e, 0x30];
@@ -46,20 +44,17 @@ const WET: [(&str, Preset, [u8; 3]); 9] = [
     ("oak_fence", Preset::Fence, OAK),
 ];
 
-/// The families, each with its name, that a world of this generator gets and that `table` lacks.
-pub fn missing(generator: &Identity, table: &Blocks) -> Vec<(&'static str, Family)> {
-    let water = table.find("water").and_then(|id| table.get(id));
-    let Some(water) = water.filter(|_| GeneratorName::of(generator).is_some()) else {
-        return Vec::new();
-    };
+/// The families, each with its name, that `table` lacks.
+pub fn missing(table: &Blocks) -> Vec<(&'static str, Family)> {
+    let Some(water) = table.find("water").and_then(|id| table.get(id)) else { return Vec::new() };
     let mut families = all(water);
     families.retain(|(name, _)| table.find(name).is_none());
     families
 }
 
 /// A table that an import has filled goes without those that do not fit.
-pub fn add_to(world: &mut World, generator: &Identity) {
-    for (_, family) in missing(generator, world.blocks()) {
+pub fn add_to(world: &mut World) {
+    for (_, family) in missing(world.blocks()) {
         _ = world.add_family(&family);
     }
 }

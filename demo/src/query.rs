@@ -13,7 +13,7 @@ use crate::{
 
 pub fn run(options: &Options, query: &Query) -> Result<()> {
     let Source { generator, save, .. } = Source::open(options, Access::Read)?;
-    let (pool, identity) = (options.pool()?, generator.identity());
+    let pool = options.pool()?;
     let mut editor = Editor::open(generator, save, &pool)?;
     let mut probe = editor.probe();
     match query {
@@ -25,7 +25,7 @@ pub fn run(options: &Options, query: &Query) -> Result<()> {
             files::print(&ground.map_or("none".into(), |y| y.to_string()))
         }),
         Query::Names => {
-            for (_, family) in blocks::missing(&identity, editor.blocks()) {
+            for (_, family) in blocks::missing(editor.blocks()) {
                 // One that the table has no room for is not listed.
                 _ = editor.add_family(&family);
             }

@@ -104,7 +104,7 @@ impl Scene {
         let mut world = save.into_iter().fold(builder, WorldBuilder::save).build(&pool)?;
         // Otherwise they matter only to a player: a file has those that its blocks use.
         if options.textures.is_some() {
-            blocks::add_to(&mut world, &generator.identity());
+            blocks::add_to(&mut world);
         }
         let (built_in, mut probe) = (created.elapsed(), world.editor().probe());
         let focus = options.focus.map(|focus| focus.point(&mut probe)).transpose()?;
@@ -124,7 +124,7 @@ impl Scene {
 
     /// Call it before the renderer is made.
     pub fn add_building_blocks(&mut self) {
-        blocks::add_to(&mut self.world, &self.generator.identity());
+        blocks::add_to(&mut self.world);
     }
 
     /// Takes on another radius, levels or slices. On an error nothing changes.

@@ -25,11 +25,11 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     options.require_world()?;
     let order = (words != ["-"]).then(|| words.join(" ").parse()).transpose().map_err(Usage)?;
     let source = Source::open(options, Access::Create)?;
-    let (is_new, identity) = (source.is_new(), source.generator.identity());
+    let is_new = source.is_new();
     let pool = options.pool()?;
     let mut editor = Editor::open(source.generator, source.save, &pool)?;
     let new = NewFile::find(options).filter(|_| is_new);
-    let names = &mut Names::new(&identity, editor.blocks());
+    let names = &mut Names::new(editor.blocks());
     let result = match order {
         Some(order) => one(&mut editor, names, &order),
         None => many(&mut editor, names),

@@ -1,7 +1,7 @@
 //! Finds the block that an edit names.
 
 use anyhow::{Context, Result, anyhow};
-use farvox::{BlockId, Blocks, Editor, Error, Family, Identity};
+use farvox::{BlockId, Blocks, Editor, Error, Family};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blocks;
@@ -17,8 +17,8 @@ pub struct Names {
 impl Names {
     const MOST_STATES: usize = 4096;
 
-    pub fn new(generator: &Identity, table: &Blocks) -> Self {
-        Self { spare: blocks::missing(generator, table), states: Default::default() }
+    pub fn new(table: &Blocks) -> Self {
+        Self { spare: blocks::missing(table), states: Default::default() }
     }
 
     /// `text` is `NAME` or `NAME[key=value,...]`.

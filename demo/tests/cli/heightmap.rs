@@ -33,6 +33,9 @@ fn imported_world_has_the_heights_without_its_source_and_starts_with_land_in_vie
     let middle =
         f32::from_le_bytes(depths.as_rchunks().1.rchunks(33 * 33).next().unwrap()[16 * 34]);
     assert!((10.0..400.0).contains(&middle), "the middle of the picture is {middle} away");
+
+    folder.succeeds("edit --world w set 0,0,0 stone_slab[type=top]");
+    assert_eq!(folder.succeeds("query --world w state 0,0,0"), "stone_slab[type=top]\n");
 }
 
 #[test]
