@@ -42,16 +42,6 @@ pub(super) fn any<const N: usize>(words: &[[u32; N]; N]) -> bool {
     all != 0
 }
 
-/// The positions of the bits that are set in `word`, from the lowest.
-#[inline(always)]
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(position)
-    })
-}
-
 /// Spreads `from` by up to 15 steps into bits that are `open`.
 #[inline(always)]
 pub(super) fn flood(from: u64, open: u64, shift: impl Fn(u64, u32) -> u64) -> u64 {

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use super::bits::ones;
 use crate::model::{
     BlockId, BlockKind, Blocks, Simd,
     voxels::{
         Mapping, Plane, SIZE, VoxelsRef,
-        planes::{ALL, NONE},
+        planes::{ALL, NONE, ones},
     },
 };
 

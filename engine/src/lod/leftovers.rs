@@ -5,7 +5,7 @@
 
 use super::{
     HALF, RING, Rect,
-    bits::{flood, ones},
+    bits::flood,
     child::Sources,
     classes::Classes,
     comparison::{OctantBits, children},
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::model::{
     Block, BlockId, BlockKind, Blocks,
-    voxels::{Plane, SIZE, VoxelsRef},
+    voxels::{Plane, SIZE, VoxelsRef, planes::ones},
 };
 
 /// How many columns away a cut one may be: as far as a [`flood`] goes.
@@ -27,7 +27,8 @@ pub(crate) fn margin(
     generated: VoxelsRef<'_>,
     blocks: &Blocks,
 ) -> usize {
-    let is_clearable = |block: &Block| block.is_vegetation() || block.kind() == BlockKind::Liquid;
+    let is_clearable =
+        |block: &Block| block.is_vegetation() || block.stand_in() == BlockKind::Liquid;
     if columns.is_empty()
         || !generated.palette.iter().filter_map(|&id| blocks.get(id)).any(is_clearable)
     {
@@ -83,7 +84,7 @@ fn keep_bare(around: &Around<'_>, kind: usize, sources: Sources<'_>, found: &mut
     for child in stack {
         let is_of_kind = |&block: &BlockId| {
             let block = sources.blocks.get(block);
-            block.is_some_and(|it| [it.is_vegetation(), it.kind() == BlockKind::Liquid][kind])
+            block.is_some_and(|it| [it.is_vegetation(), it.stand_in() == BlockKind::Liquid][kind])
         };
         if child.is_compared()
             || (sources.generated)(child.node.parent()).view().palette.iter().any(is_of_kind)

@@ -7,11 +7,11 @@ use glam::{Vec3Swizzles, uvec2};
 
 use super::{
     HALF,
-    bits::{four, ones},
+    bits::four,
     shape::Shape,
     window::{Grid, Voxel, Window},
 };
-use crate::model::{BlockId, NodePos};
+use crate::model::{BlockId, NodePos, voxels::planes::ones};
 
 /// From this level up, children are about as wide as a crown, and their canopy is dithered.
 const FIRST_DITHERED: u8 = 2;

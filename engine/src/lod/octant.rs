@@ -7,7 +7,7 @@ use glam::{IVec2, USizeVec3};
 
 use super::{
     Child, HALF, RING, Rect, Sources,
-    bits::{EVEN, any, count, ones},
+    bits::{EVEN, any, count},
     body,
     comparison::OctantBits,
     liquid::Column,
@@ -19,7 +19,7 @@ use super::{
 use crate::model::{
     BlockId, BlockKind, Face, Fraction, NodePos, Place, Simd,
     simd::one_turn_at_a_time,
-    voxels::{Canvas, Voxels, VoxelsRef},
+    voxels::{Canvas, Voxels, VoxelsRef, planes::ones},
 };
 
 /// A child and the 26 around it, by x, z and y.

@@ -7,11 +7,11 @@ use bytemuck::Zeroable;
 
 use super::{
     RING,
-    bits::{EVEN, count, four, ones},
+    bits::{EVEN, count, four},
     cover::{AXES, FACE, half},
     window::{FLOOR, Grid, Shares, Voxel, WIDE, Window},
 };
-use crate::model::{Fraction, WHOLE, simd::one_turn_at_a_time};
+use crate::model::{Fraction, WHOLE, simd::one_turn_at_a_time, voxels::planes::ones};
 
 /// The voxels that are decided: the octant's, and three more below and above.
 const DECIDED: u64 = EVEN >> (FLOOR + 4) << (FLOOR - 6);

@@ -4,13 +4,17 @@ use bytemuck::Zeroable;
 
 use super::{
     HALF, RING, Rect,
-    bits::{EVEN, count, eight, flood, four, ones},
+    bits::{EVEN, count, eight, flood, four},
     child::{Contents, Sources},
     classes::Set,
     comparison::children,
     octant::Around,
 };
-use crate::model::{BlockId, NodePos, WHOLE, simd::one_turn_at_a_time, voxels::SIZE};
+use crate::model::{
+    BlockId, NodePos, WHOLE,
+    simd::one_turn_at_a_time,
+    voxels::{SIZE, planes::ones},
+};
 
 /// Coarse columns along a side of the window. The octant's own start at [`RING`].
 pub(super) const WIDE: usize = HALF + 2 * RING;

@@ -7,8 +7,10 @@
 
 use std::ops::Range;
 
-use super::field::ones;
-use crate::model::{Block, BlockId, BlockKind, Blocks, Face, Level, voxels::planes::depth};
+use crate::model::{
+    Block, BlockId, BlockKind, Blocks, Face, Level,
+    voxels::planes::{depth, ones},
+};
 
 /// The kinds of block that have faces.
 #[derive(Clone, Copy, PartialEq, Eq)]

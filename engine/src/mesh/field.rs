@@ -4,7 +4,7 @@
 //! and its neighbours then is one flat loop over shifted views, which the compiler vectorises.
 
 use super::lanes::{Lanes, WIDEST};
-use crate::model::voxels::{PADDED, SIZE};
+use crate::model::voxels::{PADDED, SIZE, planes::ones};
 
 /// The offset of a step along x.
 pub(super) const X: isize = PADDED as isize;
@@ -219,14 +219,4 @@ fn combine(out: &mut Field, [a, b, c]: [&Field; 3], rule: impl Fn(u32, u32, u32)
     for i in 0..WHOLE {
         out[i] = rule(a[i], b[i], c[i]);
     }
-}
-
-/// The positions of the bits that are set in `word`, from the lowest.
-#[inline(always)]
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(position)
-    })
 }

@@ -4,9 +4,12 @@ use super::{
     Quad,
     cells::Cells,
     emit::QuadBuffer,
-    field::{VoxelSet, middle, ones},
+    field::{VoxelSet, middle},
 };
-use crate::model::{BlockId, voxels::SIZE};
+use crate::model::{
+    BlockId,
+    voxels::{SIZE, planes::ones},
+};
 
 /// Appends the sheets of `plants`, and returns one bit for each height that has any.
 #[inline(always)]

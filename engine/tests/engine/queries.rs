@@ -79,8 +79,13 @@ fn point(rng: &mut Rng, reach: f64, parts: f64) -> DVec3 {
 
 /// When a box that moves one block a unit of time starts to overlap `block`, by the method of slabs.
 /// It is negative if the box starts inside.
-fn entry([min, max]: [DVec3; 2], direction: DVec3, block: IVec3) -> Option<(f64, f64)> {
-    let (low, high) = (block.as_dvec3() - max, block.as_dvec3() + 1.0 - min);
+fn entry(corners: [DVec3; 2], direction: DVec3, block: IVec3) -> Option<(f64, f64)> {
+    overlap(corners, direction, [block.as_dvec3(), block.as_dvec3() + 1.0])
+}
+
+/// When such a box starts and ends overlapping the box `part`.
+pub fn overlap([min, max]: [DVec3; 2], direction: DVec3, part: [DVec3; 2]) -> Option<(f64, f64)> {
+    let (low, high) = (part[0] - max, part[1] - min);
     let (mut enters, mut leaves) = (f64::MIN, f64::MAX);
     for axis in 0..3 {
         if direction[axis] != 0.0 {

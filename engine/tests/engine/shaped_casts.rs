@@ -10,6 +10,7 @@ use fastrand::Rng;
 
 use crate::{
     queries::SHIFTS,
+    queries::overlap,
     rig::scatter,
     site::{PRESETS, Site},
 };
@@ -70,22 +71,6 @@ fn boxes(
         all.extend(parts.iter().map(|it| (at, it.corners().map(|corner| corner + at.as_dvec3()))));
     }
     all
-}
-
-/// When a box that moves one block a unit of time starts and ends overlapping `part`.
-fn overlap([min, max]: Corners, direction: DVec3, part: Corners) -> Option<(f64, f64)> {
-    let (low, high) = (part[0] - max, part[1] - min);
-    let (mut enters, mut leaves) = (f64::MIN, f64::MAX);
-    for axis in 0..3 {
-        if direction[axis] != 0.0 {
-            let times = [low[axis], high[axis]].map(|gap| gap / direction[axis]);
-            enters = enters.max(times[0].min(times[1]));
-            leaves = leaves.min(times[0].max(times[1]));
-        } else if high[axis] <= 0.0 || low[axis] > 0.0 || (low[axis] == 0.0 && min != max) {
-            return None;
-        }
-    }
-    (enters <= leaves + 1e-9 && leaves > 0.0).then_some((enters, leaves))
 }
 
 /// A box that is only grazed may be hit or missed.

@@ -2,11 +2,8 @@
 
 use super::models::Model;
 use crate::{
-    mesh::{
-        field::{VoxelSet, ones},
-        merge::MergeInput,
-    },
-    model::{BlockKind, Face, FaceSet},
+    mesh::{field::VoxelSet, merge::MergeInput},
+    model::{BlockKind, Face, FaceSet, voxels::planes::ones},
 };
 
 #[derive(Default)]

@@ -9,11 +9,11 @@ use super::{
     step,
 };
 use crate::{
-    mesh::{
-        QuadGroup,
-        field::{VoxelSet, ones},
+    mesh::{QuadGroup, field::VoxelSet},
+    model::{
+        BlockKind, Face,
+        voxels::{SIZE, planes::ones},
     },
-    model::{BlockKind, Face, voxels::SIZE},
 };
 
 /// One shaped voxel.

@@ -16,15 +16,10 @@ pub(super) use covers::Covers;
 use models::Models;
 pub use quad::ShapedQuad;
 
-use super::{
-    QuadGroup,
-    cells::Cells,
-    classes::Class,
-    field::{VoxelSet, ones},
-};
+use super::{QuadGroup, cells::Cells, classes::Class, field::VoxelSet};
 use crate::model::{
     BlockId, Blocks, Face, Simd,
-    voxels::{PADDED, SIZE},
+    voxels::{PADDED, SIZE, planes::ones},
 };
 
 /// Every side of every voxel. A chunk whose shapes have more faces draws each as the box around it.

@@ -20,6 +20,16 @@ pub(crate) fn index_of(bits: impl DoubleEndedIterator<Item = bool>) -> usize {
     bits.rev().fold(0, |index, bit| index << 1 | usize::from(bit))
 }
 
+/// The positions of the bits that are set in `word`, from the lowest.
+#[inline(always)]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(position)
+    })
+}
+
 /// The planes that it takes to index `entries`.
 pub(crate) fn depth(entries: usize) -> usize {
     entries.next_power_of_two().ilog2() as usize
