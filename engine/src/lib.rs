@@ -42,6 +42,7 @@
 //! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
 //! | build as a player does | [`World::plan_place`], [`World::plan_remove`], [`World::plan_toggle`] |
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
+//! | ask how bright a place is | [`Block::with_emission`], [`Probe::light`] |
 //! | draw a far place in full detail | [`World::add_focus`], aimed by [`World::cast_drawn_ray`] |
 //! | save it | [`Save`] |
 //! | serve it, with no meshes | [`World::add_viewer`], [`World::tick`], [`Event`] |
@@ -60,6 +61,7 @@
 
 mod cut;
 mod edit;
+mod light;
 mod live;
 mod lod;
 mod mesh;
@@ -77,8 +79,8 @@ pub use glam;
 pub use mesh::{Mesh, Mesher, Quad, QuadGroup, ShapedQuad};
 pub use model::{
     Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, EditId, Error, Event, Face, FaceSet,
-    Family, Generator, Identity, Level, Mask, NODE_SIZE, NodePos, Preset, SaveError, SaveErrorKind,
-    Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT, clamp_to_world,
+    Family, Generator, Identity, Level, Light, Mask, NODE_SIZE, NodePos, Preset, SaveError,
+    SaveErrorKind, Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT, clamp_to_world,
 };
 pub use query::{Body, BuildPlan, Hit};
 pub use save::{AttachmentReader, Save, Storage};

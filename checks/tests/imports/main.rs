@@ -10,8 +10,10 @@ use std::path::Path;
 use scan::Crate;
 
 /// Each of the engine's top-level modules may import only from those before it.
-const ENGINE_ORDER: [&str; 11] =
-    ["model", "mesh", "lod", "save", "edit", "stages", "cut", "streamer", "live", "world", "query"];
+const ENGINE_ORDER: [&str; 12] = [
+    "model", "mesh", "light", "lod", "save", "edit", "stages", "cut", "streamer", "live", "world",
+    "query",
+];
 
 fn read(src: &str) -> Crate {
     let scanned = Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(src));

@@ -1,6 +1,7 @@
 //! Reads blocks anywhere, on the calling thread.
 
 use std::{
+    array::from_fn,
     fmt,
     sync::{Arc, atomic::Ordering::Relaxed},
 };
@@ -8,9 +9,10 @@ use std::{
 use glam::IVec3;
 
 use super::{EditQueue, GeneratedCache, catch_panic};
+use crate::light::{ChunkLight, Lighter, SkyHeights};
 use crate::model::{
-    Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, NODE_SIZE, NodePos, Record,
-    WORLD_LIMIT, voxels::Voxels,
+    Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, Light, NODE_SIZE, NodePos,
+    Record, WORLD_LIMIT, voxels::Voxels,
 };
 
 /// Generated chunks that are searched where a bound is missing: 8,192 blocks.
@@ -32,6 +34,9 @@ pub struct Probe {
     /// The last node that was read, as of `version`: the last edit, and the steps of an upgrade.
     last: Option<(NodePos, Arc<Voxels>)>,
     version: (EditId, u64),
+    /// The same of the last chunk that was lit.
+    last_lit: Option<(NodePos, ChunkLight)>,
+    lighter: Option<Box<Lighter>>,
 }
 
 impl Probe {
@@ -40,13 +45,22 @@ impl Probe {
         let blocks = Arc::new(generator.blocks());
         let generated_cache =
             GeneratedCache::new(Arc::new(generator), blocks.clone(), GENERATED_CACHE_BYTES);
-        Self { generated_cache, queue: None, blocks, last: None, version: (EditId::NONE, 0) }
+        Self::with(generated_cache, None, blocks)
     }
 
     pub(super) fn of(queue: Arc<EditQueue>) -> Self {
         let (generated_cache, blocks) =
             (queue.generated_cache.with_own_cache(GENERATED_CACHE_BYTES), Arc::default());
-        Self { generated_cache, queue: Some(queue), blocks, last: None, version: (EditId::NONE, 0) }
+        Self::with(generated_cache, Some(queue), blocks)
+    }
+
+    fn with(
+        generated_cache: GeneratedCache,
+        queue: Option<Arc<EditQueue>>,
+        blocks: Arc<Blocks>,
+    ) -> Self {
+        let (last, last_lit, lighter) = Default::default();
+        Self { generated_cache, queue, blocks, last, version: (EditId::NONE, 0), last_lit, lighter }
     }
 
     /// The block at `position`.
@@ -100,6 +114,49 @@ impl Probe {
         Ok(catch_panic(|| self.highest(x, z, Block::is_ground))?.map(|y| y + 1))
     }
 
+    /// The light at `position`. It works out that of the whole chunk and keeps it, so ask chunk by chunk.
+    ///
+    /// It finds what is overhead as far up as [`top`](Self::top) searches.
+    ///
+    /// # Errors
+    /// As for [`block`](Self::block), for the 27 chunks around it and for those over them.
+    pub fn light(&mut self, position: IVec3) -> Result<Light, Error> {
+        self.catch_up();
+        let position = clamp_near_world(position);
+        let chunk = NodePos::containing(Level::FULL, position);
+        let light = match self.last_lit.take() {
+            Some((last, light)) if last == chunk => light,
+            _ => catch_panic(|| self.chunk_light(chunk))?,
+        };
+        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
+        Ok(self.last_lit.insert((chunk, light)).1.get(at.x, at.y, at.z))
+    }
+
+    fn chunk_light(&mut self, chunk: NodePos) -> Result<ChunkLight, Error> {
+        let (mut around, mut skies, blocks) = (Vec::new(), Vec::new(), self.blocks.clone());
+        for beside in (0..9).map(|n| chunk.offset(IVec3::new(n / 3 - 1, 0, n % 3 - 1))) {
+            let (mut sky, own) = (SkyHeights::OPEN, chunk.coords().y);
+            for y in own - 1..=own + 1 {
+                let voxels = self.voxels(beside.offset(IVec3::Y * (y - own)))?;
+                sky.cover(y, voxels.view(), &blocks);
+                around.push(voxels.clone());
+            }
+            let shades = |id| {
+                blocks.get(id).is_some_and(|it| it.opacity() > 0 || !it.closed_sides().is_empty())
+            };
+            for y in self.heights_to_search(beside, shades)?.take_while(|&y| y > own + 1) {
+                sky.cover(y, self.voxels(beside.offset(IVec3::Y * (y - own)))?.view(), &blocks);
+                if sky.is_covered_above(own + 2) {
+                    break;
+                }
+            }
+            skies.push(sky);
+        }
+        let around = from_fn(|x| from_fn(|z| from_fn(|y| around[x * 9 + z * 3 + y].view())));
+        let skies = from_fn(|x| from_fn(|z| &skies[x * 3 + z]));
+        Ok(self.lighter.get_or_insert_default().light(&around, skies, chunk.min_block().y, &blocks))
+    }
+
     fn highest(
         &mut self,
         x: i32,
@@ -109,10 +166,26 @@ impl Probe {
         self.catch_up();
         let position = clamp_near_world(IVec3::new(x, 0, z));
         let (column, at) = (NodePos::containing(Level::FULL, position), position & (NODE_SIZE - 1));
-        let (blocks, bounds) = (self.blocks.clone(), self.generated_cache.bounds(column));
-        let wanted = |id: &BlockId| blocks.get(*id).is_some_and(&test);
+        let blocks = self.blocks.clone();
+        let wanted = |id: BlockId| blocks.get(id).is_some_and(&test);
+        for y in self.heights_to_search(column, wanted)? {
+            let voxels = self.voxels(column.offset(IVec3::Y * y))?.view();
+            let blocks = voxels.column(at.x as usize, at.z as usize);
+            if let Some(n) = blocks.into_iter().rposition(wanted) {
+                return Ok(Some(y * NODE_SIZE + n as i32));
+            }
+        }
+        Ok(None)
+    }
 
-        // The heights of the chunks that may hold the answer: generated ones, and edited ones.
+    /// From the top down, the heights of the chunks over and under `column` that may hold a `wanted` block:
+    /// generated ones, and edited ones.
+    fn heights_to_search<F: Fn(BlockId) -> bool>(
+        &self,
+        column: NodePos,
+        wanted: F,
+    ) -> Result<impl Iterator<Item = i32> + use<F>, Error> {
+        let bounds = self.generated_cache.bounds(column);
         let (floor, sky) = (-WORLD_LIMIT / NODE_SIZE, WORLD_LIMIT / NODE_SIZE);
         let chunk_of = |y: i32| y.div_euclid(NODE_SIZE).clamp(floor - 1, sky);
         let top = match bounds.open().end {
@@ -124,7 +197,7 @@ impl Probe {
         let deepest = if is_bounded { DEEPEST_BOUNDED_SEARCH } else { DEEPEST_SEARCH };
         let bottom = match top - rock {
             open if open >= deepest => top - deepest + 1,
-            _ if wanted(&bounds.rock()) => floor,
+            _ if wanted(bounds.rock()) => floor,
             _ => rock,
         };
         let mut generated = (bottom.max(floor)..=top).rev().peekable();
@@ -136,15 +209,12 @@ impl Probe {
             );
             edited.sort_unstable();
         }
-        while let Some(y) = generated.peek().max(edited.last()).copied() {
+        Ok(std::iter::from_fn(move || {
+            let y = generated.peek().max(edited.last()).copied()?;
             generated.next_if_eq(&y);
             edited.pop_if(|edited| *edited == y);
-            let voxels = self.voxels(column.offset(IVec3::Y * y))?.view();
-            if let Some(n) = voxels.column(at.x as usize, at.z as usize).iter().rposition(wanted) {
-                return Ok(Some(y * NODE_SIZE + n as i32));
-            }
-        }
-        Ok(None)
+            Some(y)
+        }))
     }
 
     fn catch_up(&mut self) {
@@ -152,10 +222,10 @@ impl Probe {
         let state = queue.catch_up();
         let version = (state.committed, queue.upgrade_steps.load(Relaxed));
         if std::mem::replace(&mut self.version, version) != version {
-            self.last = None;
+            (self.last, self.last_lit) = (None, None);
         }
         if !Arc::ptr_eq(&self.blocks, &state.blocks) {
-            self.blocks = state.blocks.clone();
+            (self.blocks, self.last_lit) = (state.blocks.clone(), None);
         }
     }
 
@@ -163,7 +233,7 @@ impl Probe {
         self.queue.as_ref().map_or(Ok(None), |queue| queue.archive.read(node))
     }
 
-    fn voxels(&mut self, node: NodePos) -> Result<&Voxels, Error> {
+    fn voxels(&mut self, node: NodePos) -> Result<&Arc<Voxels>, Error> {
         let voxels = match self.last.take() {
             Some((last, voxels)) if last == node => voxels,
             _ => self

@@ -13,13 +13,11 @@ use crate::model::{
     BlockId, Blocks, Simd, Volume,
     simd::one_turn_at_a_time,
     voxels::{
-        AlignedRow, Mask, PADDED, SIZE, Table, VoxelsRef,
+        AlignedRow, Mask, Neighbourhood, PADDED, SIZE, Table, VoxelsRef,
         planes::{Plane, Row, index_of, slice_y, slice_z},
     },
 };
 
-/// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
-pub(crate) type Neighbourhood<'a> = [[Stack<'a>; 3]; 3];
 /// Three chunks on top of each other, from the lowest up.
 type Stack<'a> = [VoxelsRef<'a>; 3];
 

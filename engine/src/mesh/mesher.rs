@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Mesh, QuadGroup,
     builder::MeshBuilder,
-    cells::{Cells, Neighbourhood},
+    cells::Cells,
     classes::{Class, Reading},
     emit::QuadBuffer,
     field::{VoxelSet, middle},
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::model::{
     BlockId, Blocks, Face, Level, NodePos, Simd, Volume,
-    voxels::{PADDED, Plane, SIZE},
+    voxels::{Neighbourhood, PADDED, Plane, SIZE},
 };
 
 /// A binary greedy mesher with corner occlusion. It holds scratch memory, so keep one per thread.

@@ -10,6 +10,7 @@ mod fades;
 mod faults;
 mod fields;
 mod focus;
+mod light;
 mod live_edits;
 mod live_reads;
 mod live_saving;

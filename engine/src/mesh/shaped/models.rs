@@ -98,8 +98,6 @@ impl Models {
     fn make(&mut self, id: BlockId, shape: Option<&Shape>) -> Model {
         let kind = shape.map_or(BlockKind::Liquid, Shape::kind);
         let sides = shape.map(|shape| shape.surface().sides).unwrap_or_default();
-        let is_closed =
-            |face: &Face| kind == BlockKind::Opaque && sides[face.index()] == SideMask::WHOLE;
         Model {
             block: id,
             kind,
@@ -108,7 +106,7 @@ impl Models {
             is_wet: false,
             quads: self.add_quads(id, shape),
             sides,
-            closed: Face::ALL.into_iter().filter(is_closed).collect(),
+            closed: shape.map(Shape::closed_sides).unwrap_or_default(),
             shape: shape.cloned(),
         }
     }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Preset, Shape, ShapeBox, StateKey, Turn};
-use crate::model::{Face, Level};
+use crate::model::{Face, FaceSet, Level};
 
 /// A block's index in its [`Blocks`](super::Blocks) table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -82,6 +82,9 @@ pub struct Block {
     /// The liquid that it stands in.
     pub(crate) liquid: Option<StateKey>,
     liquid_height: u8,
+    emission: [u8; 3],
+    /// It follows the kind and the shape until it is set.
+    opacity: Option<u8>,
 }
 
 impl Block {
@@ -101,6 +104,8 @@ impl Block {
             preset: None,
             liquid: None,
             liquid_height: 16,
+            emission: [0; 3],
+            opacity: None,
         }
     }
 
@@ -199,6 +204,18 @@ impl Block {
         Self { liquid: Some(StateKey::of(liquid)), ..self }
     }
 
+    /// Makes it give [light](crate::Light): red, green and blue, each clamped to 15.
+    #[must_use]
+    pub fn with_emission(self, emission: [u8; 3]) -> Self {
+        Self { emission: emission.map(|channel| channel.min(15)), ..self }
+    }
+
+    /// Sets its [opacity](Self::opacity), clamped to 15.
+    #[must_use]
+    pub fn with_opacity(self, opacity: u8) -> Self {
+        Self { opacity: Some(opacity.min(15)), ..self }
+    }
+
     /// The block turned about its middle: its shape, its collision, the colours of its faces, and its properties.
     ///
     /// | In a property | Changes |
@@ -282,10 +299,46 @@ impl Block {
         self.liquid_height
     }
 
-    /// Whether it has none of states, tints, shapes and liquid levels.
+    /// The red, green and blue light that it gives, each from 0 to 15.
+    pub fn emission(&self) -> [u8; 3] {
+        self.emission
+    }
+
+    /// How much light loses on entering it, from 0 to 15; a step always costs at least 1. With any opacity it also
+    /// shades what is below it from the sky.
+    ///
+    /// By default it is 15 for an opaque cube, 1 for a cut-out cube, a liquid and a waterlogged block, and 0 for
+    /// the rest. Whatever its opacity, an opaque shape lets nothing through a side that it covers all over.
+    pub fn opacity(&self) -> u8 {
+        self.opacity.unwrap_or_else(|| self.usual_opacity())
+    }
+
+    fn usual_opacity(&self) -> u8 {
+        match self.kind {
+            BlockKind::Opaque if self.shape.is_none() => 15,
+            BlockKind::Cutout | BlockKind::Liquid if self.shape.is_none() => 1,
+            _ => self.liquid.is_some().into(),
+        }
+    }
+
+    /// Whether it gives light, or has another opacity than the default.
+    pub(crate) fn has_own_light(&self) -> bool {
+        self.emission != [0; 3] || self.opacity.is_some_and(|it| it != self.usual_opacity())
+    }
+
+    /// The sides that its shape covers all over, and opaquely.
+    pub(crate) fn closed_sides(&self) -> FaceSet {
+        self.shape().map(Shape::closed_sides).unwrap_or_default()
+    }
+
+    /// Whether it has none of states, tints, shapes, liquid levels and light.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.is_alone() && self.is_cube() && self.collision.is_none() && self.preset.is_none()
+        self.is_alone()
+            && self.is_cube()
+            && self.collision.is_none()
+            && self.preset.is_none()
+            && !self.has_own_light()
     }
 
     /// Whether its name is all that tells it from other blocks.
@@ -345,7 +398,7 @@ impl Block {
 impl PartialEq for Block {
     fn eq(&self, other: &Self) -> bool {
         let traits = |b: &Self| (b.kind, b.colours, b.is_solid(), b.is_vegetation(), b.sea_level);
-        let more = |b: &Self| (b.tint, b.preset, b.liquid_height);
+        let more = |b: &Self| (b.tint, b.preset, b.liquid_height, b.emission, b.opacity());
         (&self.name, &self.properties, &self.liquid)
             == (&other.name, &other.properties, &other.liquid)
             && (&self.shape, &self.collision) == (&other.shape, &other.collision)

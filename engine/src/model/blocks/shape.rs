@@ -7,8 +7,11 @@ use std::{
 
 use glam::{DVec3, IVec3};
 
-use super::{BlockKind, Turn, surface::Surface};
-use crate::model::{Error, Face, within};
+use super::{
+    BlockKind, Turn,
+    surface::{SideMask, Surface},
+};
+use crate::model::{Error, Face, FaceSet, within};
 
 /// What one side of a box shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,6 +176,15 @@ impl Shape {
     #[inline]
     pub(crate) fn surface(&self) -> &Surface {
         self.shared.surface.get_or_init(|| Surface::of(self.boxes()))
+    }
+
+    /// The sides of its block that it covers all over, and opaquely.
+    pub(crate) fn closed_sides(&self) -> FaceSet {
+        let is_whole = |face: &Face| self.surface().sides[face.index()] == SideMask::WHOLE;
+        Face::ALL
+            .into_iter()
+            .filter(|face| self.kind == BlockKind::Opaque && is_whole(face))
+            .collect()
     }
 
     /// One box around them all.

@@ -61,7 +61,7 @@ fn bytes_of(block: &Block) -> u64 {
     let boxes =
         shapes.flat_map(|shape| shape.boxes()).map(|it| if it.has_own_looks() { 31 } else { 7 });
     let liquid = block.liquid.as_ref().map_or(0, |key| key.0.len());
-    let details = if block.is_plain() { 0 } else { 20 + text + liquid + boxes.sum::<usize>() };
+    let details = if block.is_plain() { 0 } else { 24 + text + liquid + boxes.sum::<usize>() };
     PLAIN_BYTES + (block.name().len() + details) as u64
 }
 

@@ -21,3 +21,6 @@ pub use volume::{Mask, Volume};
 pub(crate) const SIZE: usize = crate::model::NODE_SIZE as usize;
 /// Voxels along the edge of a node and its padding.
 pub(crate) const PADDED: usize = SIZE + 2;
+
+/// A chunk and the 26 around it, indexed by x, z and y, each from the lower side to the upper.
+pub(crate) type Neighbourhood<'a> = [[[VoxelsRef<'a>; 3]; 3]; 3];

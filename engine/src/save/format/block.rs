@@ -15,6 +15,7 @@ const SHAPE: u8 = 2;
 const COLLISION: u8 = 4;
 const PRESET: u8 = 8;
 const LIQUID: u8 = 16;
+const LIGHT: u8 = 32;
 
 /// The code of a side's look that is a colour. Those before it are faces.
 const COLOUR: u8 = 6;
@@ -76,7 +77,8 @@ fn encode_details(block: &Block, body: &mut Vec<u8>) {
         | flag(SHAPE, block.shape.is_some())
         | flag(COLLISION, block.collision.is_some())
         | flag(PRESET, block.preset.is_some())
-        | flag(LIQUID, block.liquid.is_some());
+        | flag(LIQUID, block.liquid.is_some())
+        | flag(LIGHT, block.has_own_light());
     body.extend([flags, block.liquid_height(), block.properties().len() as u8]);
     let words = block.properties().flat_map(|(key, value)| [key, value]);
     words.for_each(|word| put_sized(body, word.as_bytes()));
@@ -84,11 +86,16 @@ fn encode_details(block: &Block, body: &mut Vec<u8>) {
     [&block.shape, &block.collision].into_iter().flatten().for_each(|it| encode_shape(it, body));
     body.extend(block.preset.map(|preset| code_of(&Preset::ALL, preset)));
     block.liquid.iter().for_each(|key| put_sized(body, key.0.as_bytes()));
+    if block.has_own_light() {
+        body.extend(block.emission().into_iter().chain([block.opacity()]));
+    }
 }
 
 fn decode_details(mut block: Block, reader: &mut ByteReader) -> Result<Block, DecodeError> {
     let [flags, height, properties] = reader.array()?;
-    if flags & !(TINT | SHAPE | COLLISION | PRESET | LIQUID) != 0 || !(1..=16).contains(&height) {
+    if flags & !(TINT | SHAPE | COLLISION | PRESET | LIQUID | LIGHT) != 0
+        || !(1..=16).contains(&height)
+    {
         return Err(MALFORMED);
     }
     for _ in 0..properties {
@@ -102,6 +109,13 @@ fn decode_details(mut block: Block, reader: &mut ByteReader) -> Result<Block, De
     block.collision = has(COLLISION).then(|| decode_shape(reader)).transpose()?;
     block.preset = has(PRESET).then(|| decode_code(&Preset::ALL, reader)).transpose()?;
     block.liquid = has(LIQUID).then(|| reader.text()).transpose()?.map(|key| StateKey(key.into()));
+    if has(LIGHT) {
+        let light @ [red, green, blue, opacity] = reader.array()?;
+        if light.iter().any(|&value| value > 15) {
+            return Err(MALFORMED);
+        }
+        block = block.with_emission([red, green, blue]).with_opacity(opacity);
+    }
     Ok(block.with_liquid_height(height))
 }
 
