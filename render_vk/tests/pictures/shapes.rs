@@ -51,7 +51,8 @@ fn strew(rig: &mut Rig, middle: IVec3) -> Vec<[DVec3; 2]> {
 /// The distance to the floor or to the nearest of `boxes`, each grown by `margin`.
 fn cast(view: &View, point: [f64; 2], boxes: &[[DVec3; 2]], margin: f64) -> f64 {
     let ray = ray(view, point);
-    let hits = boxes.iter().filter_map(|&[min, max]| {
+    let left = boxes.iter().filter(|[min, max]| (max - min).min_element() > -2.0 * margin);
+    let hits = left.filter_map(|&[min, max]| {
         let [a, b] = [min - view.eye - margin, max - view.eye + margin].map(|end| end / ray);
         Some(a.min(b).max_element()).filter(|&entry| entry > 0.0 && entry <= a.max(b).min_element())
     });
