@@ -2,6 +2,7 @@
 
 mod far_colours;
 mod heightmaps;
+mod light;
 mod minecraft;
 #[allow(dead_code)]
 #[path = "../cli/run.rs"]

@@ -1,4 +1,4 @@
-//! Imported states, against the game's own list of them and its collision boxes.
+//! Imported states, against the game's own list of them, its collision boxes and its light.
 
 use std::{fs, ops::ControlFlow, path::Path};
 
@@ -19,6 +19,8 @@ struct State {
     properties: Vec<(String, String)>,
     is_default: bool,
     boxes: Vec<[f64; 6]>,
+    /// The emission and the opacity of the default state.
+    light: [u64; 2],
 }
 
 fn json(name: &str) -> Value {
@@ -48,7 +50,14 @@ fn all_states() -> Vec<State> {
             let shapes = &collisions["blocks"][name];
             let shape = shapes.get((id - first) as usize).unwrap_or(shapes).to_string();
             let boxes = serde_json::from_value(collisions["shapes"][shape].clone()).unwrap();
-            states.push(State { name: name.into(), properties, is_default: id == default, boxes });
+            let light = ["emitLight", "filterLight"].map(|key| block[key].as_u64().unwrap());
+            states.push(State {
+                name: name.into(),
+                properties,
+                is_default: id == default,
+                boxes,
+                light,
+            });
         }
     }
     states.retain(|state| !matches!(&*state.name, "air" | "cave_air" | "void_air"));
@@ -78,8 +87,13 @@ fn region(states: &[State]) -> Vec<u8> {
     file
 }
 
+/// Where [`region`] puts state `n`.
+fn place(n: i32) -> IVec3 {
+    IVec3::new(n / 256 % 32 * 16 + n % 16, 0, n / 8192 * 16 + n / 16 % 16)
+}
+
 /// Imports `path`, and gives the editor to `check`.
-fn with_import(path: &Path, check: impl FnOnce(&Editor)) {
+pub fn with_import(path: &Path, check: impl FnOnce(&Editor)) {
     let pool = Pool::builder().workers(2).build().unwrap();
     let mut editor = Editor::open(Void, None, &pool).unwrap();
     let source = MinecraftWorld::open(path).unwrap().with_states(true);
@@ -120,8 +134,7 @@ fn every_state_is_kept_and_those_of_the_families_have_the_games_collision() {
         let (table, mut probe) = (editor.blocks(), editor.probe());
         let (mut compared, mut wrong) = (0, Vec::new());
         for (n, state) in (0..).zip(&states) {
-            let at = IVec3::new(n / 256 % 32 * 16 + n % 16, 0, n / 8192 * 16 + n / 16 % 16);
-            let id = probe.block(at).unwrap();
+            let id = probe.block(place(n)).unwrap();
             let block = table.get(id).unwrap();
             assert_eq!(block.name(), format!("minecraft:{}", state.name));
             let properties = state.properties.iter().map(|(key, value)| (&**key, &**value));
@@ -144,6 +157,25 @@ fn every_state_is_kept_and_those_of_the_families_have_the_games_collision() {
         );
         println!("{} states, of which {compared} are of the families", states.len());
         assert!(compared > 15_000, "{compared}");
+    });
+}
+
+#[test]
+fn every_default_state_has_the_games_emission_and_opacity() {
+    let (mut states, folder) = (all_states(), tempfile::tempdir().unwrap());
+    states.retain(|state| state.is_default);
+    assert!(states.len() > 1000, "{}", states.len());
+    fs::write(folder.path().join("r.0.0.mca"), region(&states)).unwrap();
+    with_import(folder.path(), |editor| {
+        let (mut probe, mut wrong) = (editor.probe(), Vec::new());
+        for (n, state) in (0..).zip(&states) {
+            let block = editor.blocks().get(probe.block(place(n)).unwrap()).unwrap();
+            let ours = [block.emission().into_iter().max().unwrap(), block.opacity()];
+            if ours.map(u64::from) != state.light {
+                wrong.push(format!("{} has {ours:?}, not {:?}", block.state(), state.light));
+            }
+        }
+        assert!(wrong.is_empty(), "{wrong:#?}");
     });
 }
 

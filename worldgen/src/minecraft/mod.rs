@@ -132,9 +132,9 @@ impl MinecraftWorld {
         })
     }
 
-    /// Sets whether blocks keep their states, and get shapes and their biomes' tints. It is off by default.
+    /// Sets whether blocks keep their states, and get shapes, light and their biomes' tints. It is off by default.
     ///
-    /// From 1.13 every property is kept; of numeric ids, those that decide a shape. A block with a
+    /// From 1.13 every property is kept; of numeric ids, those that decide a shape or a light. A block with a
     /// [`Preset`](farvox::Preset) brings all states of its family into the table. A state that the
     /// target has already keeps its look. A block with the bare name lends its look to the states of
     /// that name, which then get no tint, unless an import without states made it.

@@ -115,7 +115,7 @@ fn add_one(table: &mut impl Table, plain: Block) -> Result<BlockId, Error> {
             block = block.with_liquid(water);
         }
     }
-    match (table.add(block), known) {
+    match (table.add(looks::lit(block)), known) {
         // Only a block that comes from the save can be described anew.
         (Err(Error::DuplicateBlock { .. }), Some(id)) => Ok(id),
         (added, _) => added,

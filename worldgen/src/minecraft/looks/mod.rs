@@ -1,4 +1,4 @@
-//! The colour, kind and shape of a block, from the words of its name and from its properties.
+//! The colour, kind, shape and light of a block, from the words of its name and its properties.
 //!
 //! The same rules serve mods and later versions: `mod:fir_leaves` is foliage, `mod:fir_fence` is not
 //! a cube. A name with no known word gets a colour from its hash.
@@ -6,6 +6,7 @@
 mod colours;
 mod families;
 mod forms;
+mod light;
 mod models;
 mod states;
 mod tints;
@@ -14,6 +15,7 @@ use farvox::{Block, Face};
 
 use colours::Rgb;
 pub(super) use families::{preset, relatives, updated};
+pub(super) use light::lit;
 pub(super) use states::{base, is_waterlogged, shaped};
 pub(super) use tints::{Tinted, tinted};
 

@@ -50,6 +50,10 @@ pub(in crate::minecraft) fn shaped(block: Block) -> Block {
         (Preset::Carpet, _) if block.property("bottom") == Some("false") => {
             models::apply("vine", block.with_solid(false))
         }
+        // An opaque one would shut in a lamp that is hidden under it.
+        (Preset::Carpet, Some(shape)) if shape.kind() == BlockKind::Opaque => {
+            block.with_shape(shape.with_kind(BlockKind::Cutout))
+        }
         _ => block,
     }
 }

@@ -1,4 +1,4 @@
-//! The properties that a numeric block's data stands for, where they decide its shape.
+//! The properties that a numeric block's data stands for, where they decide its shape or its light.
 
 use farvox::Preset;
 
@@ -68,6 +68,8 @@ pub(in crate::minecraft) fn properties(
             let lit = (id != 50).then_some(("lit", if id == 76 { "true" } else { "false" }));
             (1..=4).contains(&data).then(|| facing(LEANING, 1)).into_iter().chain(lit).collect()
         }
+        (_, 61 | 73 | 123) => vec![("lit", "false")],
+        (_, 62 | 74 | 124) => vec![("lit", "true")],
         (_, 8..=11) => vec![("level", NUMBERS[data])],
         (_, 17 | 162 | 170 | 202 | 216) => vec![("axis", ["y", "x", "z", "y"][data / 4])],
         (_, 26) => vec![facing(AROUND, 0), ("part", either(8, ["foot", "head"]))],

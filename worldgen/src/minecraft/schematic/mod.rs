@@ -65,7 +65,7 @@ impl Schematic {
         Ok(Self { path: path.into(), grid, keeps_states: false })
     }
 
-    /// Sets whether blocks keep their states, and so get their shapes. By default only names are kept.
+    /// Sets whether blocks keep their states, and so get their shapes and light. By default only names are kept.
     #[must_use]
     pub fn with_states(self, keeps_states: bool) -> Self {
         Self { keeps_states, ..self }

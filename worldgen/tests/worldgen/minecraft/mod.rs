@@ -4,6 +4,7 @@ mod biomes;
 pub mod files;
 mod folders;
 mod formats;
+mod light;
 mod looks;
 mod mods;
 mod numeric_states;

@@ -47,6 +47,7 @@ fn data_gives_the_states_of_the_shaped_families() {
         (50, 1, "facing=east"), (50, 4, "facing=north"), (75, 3, "facing=south lit=false"),
         (8, 5, "level=5"), (11, 0, "level=0"), (17, 5, "axis=x"), (162, 8, "axis=z"),
         (26, 11, "facing=east part=head"), (66, 9, "shape=north_east"), (106, 9, "east=true west=false"),
+        (61, 2, "lit=false"), (62, 2, "lit=true"), (74, 0, "lit=true"), (123, 0, "lit=false"), (124, 0, "lit=true"),
     ];
     check(&Vec::from_iter(
         (0..).zip(known).map(|(n, (id, data, it))| ([2 * n, 0, 0], id, data, it)),

@@ -17,7 +17,7 @@ fn chunk_of(palette: Vec<Value>) -> Value {
 }
 
 /// The same, from the texts of states that white space divides.
-fn row(states: &str) -> Stored {
+pub fn row(states: &str) -> Stored {
     let entry = |text: &str| {
         let (name, list) = text.trim_end_matches(']').split_once('[').unwrap_or((text, ""));
         let pairs = list.split(',').filter_map(|pair| pair.split_once('='));
@@ -159,7 +159,8 @@ fn users_own_block_lends_its_look_to_the_states_of_its_name() {
 
 #[test]
 fn importing_again_with_states_gives_what_a_first_import_would() {
-    const STATES: &str = "oak_slab[type=top] red_carpet torch seagrass lantern[hanging=true] stone";
+    const STATES: &str =
+        "oak_slab[type=top] red_carpet torch seagrass lantern[hanging=true] beacon";
     let folder = Folder::new();
     let path = folder.write("r.0.0.mca", region([(0, row(STATES))]));
     let open = || {

@@ -113,8 +113,9 @@ pub(super) fn apply(path: &str, block: Block) -> Block {
     let rotation = rotation.map(|steps| SIDES[(usize::from(steps) + 10) / 4 % 4]);
     let turn = block.property("facing").or(rotation).and_then(toward).unwrap_or_default();
     let (is_solid, is_vegetation) = (solid.is_some() || block.is_solid(), block.is_vegetation());
-    // A resource pack's leaves have holes.
-    let kind = if is_vegetation && !is_solid { BlockKind::Cutout } else { BlockKind::Opaque };
+    // A resource pack's leaves have holes, and light passes through scaffolding.
+    let has_holes = is_vegetation && !is_solid || path.ends_with("scaffolding");
+    let kind = if has_holes { BlockKind::Cutout } else { BlockKind::Opaque };
     let block = block.with_solid(is_solid).with_vegetation(is_vegetation);
     block.with_shape(shape(boxes).turned(turn).with_kind(kind))
 }
