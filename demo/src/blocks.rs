@@ -11,12 +11,13 @@ const STONE: [u8; 3] = [0x78, 0x74, 0x6c];
 const STONE_BRICK: [u8; 3] = [0x8a, 0x88, 0x82];
 const BRICK: [u8; 3] = [0x9c, 0x54, 0x42];
 
-const CUBES: [(&str, [u8; 3]); 5] = [
-    ("red_lamp", [0xf0, 0x40, 0x38]),
-    ("green_lamp", [0x48, 0xe0, 0x58]),
-    ("blue_lamp", [0x48, 0x68, 0xf8]),
-    ("spruce_planks", SPRUCE),
-    ("white_clay", [0xe6, 0xde, 0xcc]),
+/// Each with its colour and its emission.
+const CUBES: [(&str, [u8; 3], [u8; 3]); 5] = [
+    ("red_lamp", [0xf0, 0x40, 0x38], [15, 0, 0]),
+    ("green_lamp", [0x48, 0xe0, 0x58], [0, 15, 0]),
+    ("blue_lamp", [0x48, 0x68, 0xf8], [0, 0, 15]),
+    ("spruce_planks", SPRUCE, [0; 3]),
+    ("white_clay", [0xe6, 0xde, 0xcc], [0; 3]),
 ];
 
 const DRY: [(&str, Preset, [u8; 3]); 9] = [
@@ -68,8 +69,11 @@ pub fn to_hold(table: &Blocks, name: &str) -> Option<BlockId> {
 
 fn all(water: &Block) -> Vec<(&'static str, Family)> {
     let shaped = |name, preset, colour| Family::of(preset, Block::new(name, colour));
-    let torch = |name| Block::new(name, SPRUCE).with_face_colour(Face::PosY, [0xff, 0xc8, 0x50]);
-    let lantern = Block::new("lantern", [0xff, 0xd0, 0x70]);
+    let torch = |name| {
+        let stick = Block::new(name, SPRUCE).with_emission([14, 12, 9]);
+        stick.with_face_colour(Face::PosY, [0xff, 0xc8, 0x50])
+    };
+    let lantern = Block::new("lantern", [0xff, 0xd0, 0x70]).with_emission([15, 13, 10]);
     let lantern = lantern.with_face_colour(Face::PosY, [0x3c, 0x3c, 0x44]);
     let pane = Block::new("glass_pane", [0xc4, 0xe0, 0xe8]).with_kind(BlockKind::Translucent);
     let flowing = Family::liquid(Block::new("flowing_water", water.colour(Face::PosY)));
@@ -81,7 +85,8 @@ fn all(water: &Block) -> Vec<(&'static str, Family)> {
         ("glass_pane", Family::of(Preset::Pane, pane)),
         ("flowing_water", flowing.property("level", (1..8).map(|level| level.to_string()))),
     ];
-    let cubes = CUBES.map(|(name, colour)| (name, Block::new(name, colour).into()));
+    let cubes =
+        CUBES.map(|(name, rgb, light)| (name, Block::new(name, rgb).with_emission(light).into()));
     let dry = DRY.map(|(name, preset, colour)| (name, shaped(name, preset, colour)));
     let wet = WET.map(|(name, preset, rgb)| (name, shaped(name, preset, rgb).waterlogged(water)));
     cubes.into_iter().chain(others).chain(dry).chain(wet).collect()

@@ -20,6 +20,12 @@ pub fn run(options: &Options, query: &Query) -> Result<()> {
         Query::Block { positions } => print(&editor, &mut probe, positions, |it| it.name().into()),
         Query::State { positions } => print(&editor, &mut probe, positions, Block::state),
         Query::Shape { positions } => print(&editor, &mut probe, positions, collision_json),
+        Query::Light { positions } => positions.iter().try_for_each(|position| {
+            let position = position.block(&mut probe)?;
+            let light = probe.light(position)?;
+            let [red, green, blue] = light.colour();
+            files::print(&format!("{} {red} {green} {blue}", light.sky()))
+        }),
         Query::Ground { columns } => columns.iter().try_for_each(|column| {
             let ground = probe.ground(column.x, column.z)?;
             files::print(&ground.map_or("none".into(), |y| y.to_string()))

@@ -23,6 +23,11 @@ pub enum Query {
         #[arg(required = true, value_name = "X,Y,Z")]
         positions: Vec<Position>,
     },
+    /// The light at each position, as `SKY RED GREEN BLUE`, each from 0 to 15
+    Light {
+        #[arg(required = true, value_name = "X,Y,Z")]
+        positions: Vec<Position>,
+    },
     /// The y just above the highest solid block that is not part of a plant, or `none`
     Ground {
         #[arg(required = true, value_name = "X,Z")]

@@ -9,6 +9,7 @@ mod edit;
 mod fly;
 mod heightmap;
 mod import;
+mod light;
 mod nothing_lost;
 #[cfg(unix)]
 mod outputs;
