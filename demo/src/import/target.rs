@@ -3,14 +3,14 @@
 use std::error::Error as _;
 
 use anyhow::Result;
-use farvox::{EditId, Editor, Error};
+use farvox::{EditId, Editor, Error, Probe};
 use farvox_jobs::Pool;
 use farvox_worldgen::ImportError;
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 use crate::{
     cli::{Look, Options},
-    source::{self, NewFile, Source},
+    source::{self, Access, NewFile, Source},
     start::Start,
 };
 
@@ -32,6 +32,35 @@ pub fn write<T>(
         new.discard();
     }
     result
+}
+
+/// Imports a box of blocks, and makes the world start facing it. `corners` finds its lowest and its highest block,
+/// and `import` is given the lowest. A note calls it `subject`. Returns where it lies, in words.
+pub fn write_box(
+    options: &Options,
+    subject: &str,
+    corners: impl Fn(&mut Probe) -> Result<[IVec3; 2]>,
+    import: impl FnOnce(&mut Editor, IVec3) -> Result<()>,
+) -> Result<String> {
+    let target = Source::open(options, Access::Create)?;
+    if target.is_new() {
+        // Before the editor makes the file.
+        corners(&mut Probe::new(target.generator.clone()))?;
+    }
+    write(options, target, |editor, _| {
+        let [corner, far] = corners(&mut editor.probe())?;
+        import(editor, corner)?;
+
+        let size = far.as_dvec3() - corner.as_dvec3() + 1.0;
+        let middle = corner.as_dvec3() + size / 2.0;
+        start_facing(editor, middle, size.length().max(10.0) * 0.8)?;
+        let middle = middle.floor().as_ivec3();
+        if editor.probe().top(middle.x, middle.z)?.is_some_and(|top| top > far.y) {
+            log!("note: {subject} lies under other blocks; --at X,~0,Z stands it on top of them");
+        }
+        let [from, to] = [corner, far].map(|at| format!("{},{},{}", at.x, at.y, at.z));
+        Ok(format!("from {from} to {to}"))
+    })
 }
 
 fn is_of_the_disk(error: &anyhow::Error) -> bool {
