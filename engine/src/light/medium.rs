@@ -3,7 +3,7 @@
 use super::{BRIGHTEST, MARGIN, Row, WIDE, part};
 use crate::model::{
     Block, Blocks, Simd,
-    voxels::{Mapping, Neighbourhood, SIZE, VoxelsRef, planes::ones},
+    voxels::{Mapping, Neighbourhood, VoxelsRef, block_in, planes::ones},
 };
 
 /// The sets that a block can be in. The first six are the sides that it closes, by face.
@@ -110,9 +110,7 @@ impl Medium {
         lamps.clear();
         for (x, row) in self.set(EMITS).into_iter().flatten().enumerate() {
             for (z, y) in (0..WIDE).flat_map(|z| ones(row[z]).map(move |y| (z, y as usize))) {
-                let (cx, cy, cz) = (x + SIZE - MARGIN, y + SIZE - MARGIN, z + SIZE - MARGIN);
-                let id =
-                    chunks[cx / SIZE][cz / SIZE][cy / SIZE].get(cx % SIZE, cy % SIZE, cz % SIZE);
+                let id = block_in(chunks, MARGIN, [x, y, z]);
                 lamps.push(Lamp {
                     at: [x as u8, y as u8, z as u8],
                     emission: blocks.generated(id).emission(),

@@ -32,7 +32,7 @@ type Row = [u64; WIDE];
 /// The scratch memory of the kernel.
 #[derive(Default)]
 pub(crate) struct Lighter {
-    pub simd: Simd,
+    simd: Simd,
     medium: Medium,
     flood: Flood,
 }

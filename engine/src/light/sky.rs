@@ -16,7 +16,8 @@ impl SkyHeights {
     pub fn cover(&mut self, y: i32, voxels: VoxelsRef<'_>, blocks: &Blocks) {
         // One bit says that a block is out of the sky itself, and the other that it keeps the sky from those below.
         let values = Vec::from_iter(voxels.palette.iter().map(|&id| {
-            let (block, closed) = (blocks.generated(id), blocks.generated(id).closed_sides());
+            let block = blocks.generated(id);
+            let closed = block.closed_sides();
             u32::from(block.opacity() > 0 || closed.contains(Face::PosY))
                 | u32::from(closed.contains(Face::NegY)) << 1
         }));

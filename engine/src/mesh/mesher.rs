@@ -16,7 +16,7 @@ use super::{
 };
 use crate::model::{
     BlockId, Blocks, Face, Level, NodePos, Simd, Volume,
-    voxels::{Neighbourhood, PADDED, Plane, SIZE},
+    voxels::{Neighbourhood, PADDED, Plane, SIZE, block_in},
 };
 
 /// A binary greedy mesher with corner occlusion. It holds scratch memory, so keep one per thread.
@@ -113,10 +113,7 @@ impl Mesher {
             #[inline(always)]
             || self.cells.read_chunks(self.simd, chunks, blocks, reading),
         );
-        self.read_shapes(blocks, |[x, y, z]| {
-            let (x, y, z) = (x + SIZE - 1, y + SIZE - 1, z + SIZE - 1);
-            chunks[x / SIZE][z / SIZE][y / SIZE].get(x % SIZE, y % SIZE, z % SIZE)
-        });
+        self.read_shapes(blocks, |at| block_in(chunks, 1, at));
         self.mesh_cells(NodePos::default(), blocks)
     }
 

@@ -107,7 +107,7 @@ impl Blocks {
     }
 
     /// Appends all of `blocks`, or none.
-    pub(crate) fn add_all(&mut self, blocks: Vec<Block>) -> Result<(), Error> {
+    fn add_all(&mut self, blocks: Vec<Block>) -> Result<(), Error> {
         let before = self.blocks.len();
         let added = blocks.into_iter().try_for_each(|block| self.add(block).map(drop));
         for block in self.blocks.split_off(if added.is_ok() { self.blocks.len() } else { before }) {
