@@ -124,8 +124,9 @@ impl<'a> Decoder<'a> {
         }
         let table = Mutex::new(table);
         let added = self.map(chunks, |&&chunk, buffers| {
-            let decoded = region.column(chunk, buffers).and_then(|it| it.decode(self.mod_names()));
-            let Ok(Some(Decoded { sections, .. })) = decoded else { return Ok(()) };
+            let Ok(Decoded { sections, .. }) = self.read(region, chunk, buffers) else {
+                return Ok(());
+            };
             let table = &mut *lock(&table);
             for name in sections.iter().flat_map(|it| &it.palette).map(|entry| &*entry.name) {
                 if table.find(name).is_none() && !looks::is_air(name) {

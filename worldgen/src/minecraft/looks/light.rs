@@ -2,7 +2,7 @@
 
 use farvox::{Block, BlockKind};
 
-use super::{among, ends_with_any, path_of};
+use super::{among, ends_with_any, number, path_of};
 
 /// Red, green and blue at level 15. Each channel fades by one with each step, so even a pale colour
 /// deepens toward the edge of its light.
@@ -146,8 +146,4 @@ fn opacity(path: &str, block: &Block) -> u8 {
     };
     // The water counts even where there is no room to draw it.
     dry.max(u8::from(block.property("waterlogged") == Some("true")))
-}
-
-fn number(block: &Block, key: &str) -> Option<u8> {
-    block.property(key)?.parse().ok()
 }

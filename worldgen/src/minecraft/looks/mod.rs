@@ -57,6 +57,11 @@ fn words(path: &str) -> String {
     words
 }
 
+/// The value of a property that is a number.
+fn number(block: &Block, key: &str) -> Option<u8> {
+    block.property(key)?.parse().ok()
+}
+
 /// Whether `word` is one of those that white space divides `list` into.
 fn among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|entry| entry == word)

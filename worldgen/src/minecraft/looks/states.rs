@@ -2,7 +2,7 @@
 
 use farvox::{Block, BlockKind, Face, Preset};
 
-use super::{among, block, families, models, path_of};
+use super::{among, block, families, models, number, path_of};
 
 /// Without states most of these are a liquid, so that the sea has no holes.
 const WATER_PLANTS: &str = "kelp kelp_plant seagrass tall_seagrass";
@@ -42,16 +42,14 @@ pub(in crate::minecraft) fn shaped(block: Block) -> Block {
         (Preset::Pane, Some(pane)) if path.ends_with("bars") => {
             models::bars(block).with_collision(pane)
         }
-        // A resource pack gives them windows.
-        (Preset::Door | Preset::Trapdoor, Some(shape)) if shape.kind() == BlockKind::Opaque => {
-            block.with_shape(shape.with_kind(BlockKind::Cutout))
-        }
         // Pale moss that only climbs a wall.
         (Preset::Carpet, _) if block.property("bottom") == Some("false") => {
             models::apply("vine", block.with_solid(false))
         }
-        // An opaque one would shut in a lamp that is hidden under it.
-        (Preset::Carpet, Some(shape)) if shape.kind() == BlockKind::Opaque => {
+        // A resource pack gives doors windows. An opaque carpet would shut in a lamp that is hidden under it.
+        (Preset::Door | Preset::Trapdoor | Preset::Carpet, Some(shape))
+            if shape.kind() == BlockKind::Opaque =>
+        {
             block.with_shape(shape.with_kind(BlockKind::Cutout))
         }
         _ => block,
@@ -64,12 +62,12 @@ fn unshaped(path: &str, block: Block) -> Block {
     let lying = |block: Block, faces: [Face; 2]| {
         faces.into_iter().fold(block.with_colour(side), |it, face| it.with_face_colour(face, end))
     };
-    let level = block.property("level").and_then(|level| level.parse().ok());
+    let level = number(&block, "level");
     match (block.property("axis"), level) {
         (Some("x"), _) => lying(block, [Face::NegX, Face::PosX]),
         (Some("z"), _) => lying(block, [Face::NegZ, Face::PosZ]),
         // From 8 on it is falling.
-        (_, Some(level @ 1..8_u8)) if block.kind() == BlockKind::Liquid => {
+        (_, Some(level @ 1..8)) if block.kind() == BlockKind::Liquid => {
             block.with_liquid_height(16 - 2 * level)
         }
         _ if path == "grass_block" && block.property("snowy") == Some("true") => {

@@ -3,11 +3,7 @@
 use farvox::{Block, Face};
 
 use super::{BARK, Boxes, IRON, STEEL, STONE, WOOD, all_round, of, parts};
-use crate::minecraft::looks::{self, path_of};
-
-fn number(block: &Block, key: &str) -> u8 {
-    block.property(key).and_then(|value| value.parse().ok()).unwrap_or(0)
-}
+use crate::minecraft::looks::{self, number, path_of};
 
 fn colour_of(path: &str) -> [u8; 3] {
     looks::block(&format!("minecraft:{path}")).colour(Face::PosY)
@@ -35,7 +31,7 @@ pub(super) fn chest(block: &Block) -> Boxes {
 pub(super) fn cauldron(block: &Block) -> Boxes {
     let path = path_of(block.name());
     let content = path.strip_suffix("_cauldron").unwrap_or("water");
-    let level = if content == "lava" { 3 } else { number(block, "level").min(3) };
+    let level = if content == "lava" { 3 } else { number(block, "level").unwrap_or(0).min(3) };
     let wall = parts([[0, 3, 0, 16, 16, 2], [0, 0, 0, 4, 3, 2], [12, 0, 0, 16, 3, 2]]);
     let mut boxes = [all_round(wall), parts([[2, 3, 2, 14, 4, 14]])].concat();
     if level > 0 {
@@ -47,7 +43,7 @@ pub(super) fn cauldron(block: &Block) -> Boxes {
 pub(super) fn composter(block: &Block) -> Boxes {
     let mut boxes =
         [all_round(parts([[0, 0, 0, 16, 16, 2]])), parts([[2, 0, 2, 14, 2, 14]])].concat();
-    if let level @ 1.. = number(block, "level").min(7) {
+    if let level @ 1.. = number(block, "level").unwrap_or(0).min(7) {
         boxes.extend(of([0x4c, 0x40, 0x20], [[2, 2, 2, 14, 1 + 2 * level, 14]]));
     }
     boxes
