@@ -137,7 +137,7 @@ impl Report {
             full_detail_blocks: over_frames(|sample| Some(sample.full_detail)),
             anchor_lag_chunks: over_frames(|sample| Some(sample.anchor_lag.into())),
             jobs_pending: over_frames(|sample| Some(sample.jobs_pending as f64)),
-            stages: Stage::ALL.iter().copied().map(stage).collect(),
+            stages: Stage::WITH_LIGHT.iter().copied().map(stage).collect(),
             quads_resident: stats.quads_resident,
             quads_drawn: last.map(|frame| frame.quads_drawn),
             shadow_quads_drawn: last.map(|frame| frame.shadow_quads_drawn),
@@ -196,7 +196,7 @@ impl Report {
             }));
         }
         lines.push(format!("\n{:<20}{:>10}{:>10}{:>10}", "", "ran", "rejected", "busy_ms"));
-        for name in Stage::ALL.iter().map(|stage| stage.name()) {
+        for name in Stage::WITH_LIGHT.iter().map(|stage| stage.name()) {
             let StageReport { ran, rejected, busy_ms } = self.stages[name];
             lines.push(format!("{name:<20}{ran:>10}{rejected:>10}{busy_ms:>10.0}"));
         }

@@ -15,7 +15,7 @@ use glam::DVec3;
 
 use crate::{
     blocks,
-    cli::{Look, Options},
+    cli::{Look, Options, Switch},
     graphics, memory, progress,
     source::Source,
     start::Start,
@@ -54,7 +54,7 @@ pub struct Sample {
     pub full_detail: f64,
     pub anchor_lag: u32,
     pub jobs_pending: usize,
-    pub stages_pending: [usize; Stage::ALL.len()],
+    pub stages_pending: [usize; Stage::WITH_LIGHT.len()],
 }
 
 pub struct Scene {
@@ -74,7 +74,8 @@ pub struct Scene {
 
 /// The time that workers have spent on a world: in its stages and in its streamer.
 pub fn busy(stats: &Stats) -> Duration {
-    stats.streamer_busy + Stage::ALL.iter().map(|&stage| stats.stage(stage).busy).sum::<Duration>()
+    stats.streamer_busy
+        + Stage::WITH_LIGHT.iter().map(|&stage| stats.stage(stage).busy).sum::<Duration>()
 }
 
 fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBuilder> {
@@ -84,6 +85,7 @@ fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBui
         .levels(levels)
         .slices(options.slices)
         .shapes(true)
+        .light(options.light == Switch::On)
         .fade(Duration::from_secs_f64(options.fade.unwrap_or(0.3)))
         .mesh_budget(graphics::settings(options).mesh_budget());
     let what = format!("a world of radius {radius} with {levels} levels");
@@ -196,7 +198,7 @@ impl Scene {
             render_cpu,
             anchor_lag: stats.anchor_lag_chunks,
             jobs_pending: stats.jobs_pending,
-            stages_pending: std::array::from_fn(|n| stats.stage(Stage::ALL[n]).pending),
+            stages_pending: std::array::from_fn(|n| stats.stage(Stage::WITH_LIGHT[n]).pending),
             ..Sample::default()
         })
     }
@@ -218,7 +220,7 @@ impl Scene {
                 return Ok(renderer.map_or(Ok(()), Renderer::flush)?);
             }
             let stats = self.world.stats();
-            let ran: u64 = Stage::ALL.iter().map(|&stage| stats.stage(stage).ran).sum();
+            let ran: u64 = Stage::WITH_LIGHT.iter().map(|&stage| stats.stage(stage).ran).sum();
             if !bar.is_hidden() {
                 bar.update(|state| state.set_len(ran + pending + 1));
                 bar.set_position(ran);

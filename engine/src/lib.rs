@@ -42,7 +42,7 @@
 //! | change it | [`Edit`], through [`World::edit`], or an [`Editor`] that streams nothing |
 //! | build as a player does | [`World::plan_place`], [`World::plan_remove`], [`World::plan_toggle`] |
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
-//! | ask how bright a place is | [`Block::with_emission`], [`Probe::light`] |
+//! | light it, and ask how bright a place is | [`Block::with_emission`], [`WorldBuilder::light`], [`World::light`], [`Probe::light`] |
 //! | draw a far place in full detail | [`World::add_focus`], aimed by [`World::cast_drawn_ray`] |
 //! | save it | [`Save`] |
 //! | serve it, with no meshes | [`World::add_viewer`], [`World::tick`], [`Event`] |
@@ -72,10 +72,13 @@ mod stages;
 mod streamer;
 mod world;
 
-pub use cut::{Changes, Fade, MeshId, Show, Upload};
+pub use cut::{Changes, Fade, LightChange, MeshId, Show, Upload};
+#[doc(hidden)]
+pub use edit::LightKernel;
 pub use edit::{Edit, Editor, Patch, Probe, Receipt};
 pub use farvox_jobs as jobs;
 pub use glam;
+pub use light::{NodeLight, SkyHeights};
 pub use mesh::{Mesh, Mesher, Quad, QuadGroup, ShapedQuad};
 pub use model::{
     Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, EditId, Error, Event, Face, FaceSet,

@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use clap::{Arg, Command};
 use toml::de::{DeTable, DeValue};
 
-use super::Usage;
+use super::{Switch, Usage};
 
 const MOST_BYTES: u64 = 1 << 20;
 /// The options that a file can set. Those that name one run's files or actions are not among them.
 const SETTINGS: &str = "world seed generator radius levels slices threads mesh-memory pos look focus \
-    fade fov size view time quality textures cull gpu validate min-limits route speed seconds fps \
+    fade light fov size view time quality textures cull gpu validate min-limits route speed seconds fps \
     renderer cold every";
 
 pub fn is_setting(arg: &Arg) -> bool {
@@ -119,6 +119,9 @@ fn as_argument(arg: &Arg, value: &DeValue, folder: &Path) -> Result<String, Stri
     let is_list = super::takes_a_list(arg) || name(arg) == "size";
     let text = match value {
         DeValue::Boolean(on) if kind == TypeId::of::<bool>() => return Ok(on.to_string()),
+        &DeValue::Boolean(on) if kind == TypeId::of::<Switch>() => {
+            Some(if on { "on" } else { "off" }.into())
+        }
         _ if kind == TypeId::of::<bool>() => {
             return Err("give true or false, without quotes".into());
         }

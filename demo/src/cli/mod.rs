@@ -195,6 +195,9 @@ pub struct Options {
     /// How long a change of level blends; 0 turns it off [default: 0.3, or 0 if nothing is drawn]
     #[arg(long, value_name = "SECONDS", value_parser = number(0.0..=60.0))]
     pub fade: Option<f64>,
+    /// The light of the sky and of lamps; `off` lights every place as if it were in the open
+    #[arg(long, default_value = "on", value_enum)]
+    pub light: Switch,
     /// The vertical field of view
     #[arg(long, value_name = "DEG", default_value = "70", value_parser = number(1.0..=170.0))]
     pub fov: f64,
@@ -255,6 +258,12 @@ impl Options {
     pub fn size(&self) -> [u32; 2] {
         self.size.unwrap_or([1280, 720])
     }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -11,12 +11,14 @@ use crate::{
 
 type Series = (&'static str, Vec<(f64, f64)>);
 
-const COLOURS: [RGBColor; 5] = [
+const COLOURS: [RGBColor; Stage::WITH_LIGHT.len()] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
     RGBColor(213, 94, 0),
     RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+    RGBColor(90, 90, 90),
 ];
 /// A longer flight is drawn by the highest value in each of this many parts.
 const MOST_POINTS: usize = 2000;
@@ -41,7 +43,7 @@ fn panels(record: &Record) -> Vec<(&'static str, Vec<Series>)> {
     let mut panels = vec![
         ("Frame thread (ms)", thread),
         ("Device (ms)", vec![("frame", gpu.collect())]),
-        ("Jobs pending", Stage::ALL.iter().enumerate().map(queue).collect()),
+        ("Jobs pending", Stage::WITH_LIGHT.iter().enumerate().map(queue).collect()),
         (
             "Full detail (blocks)",
             vec![series("nearest coarse or uncovered place", &|sample| Some(sample.full_detail))],

@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use crate::{
+    light::{NodeLight, SkyHeights},
     mesh::Mesh,
-    model::{BlockId, FaceSet, NodePos},
+    model::{BlockId, FaceSet, Light, NodePos},
 };
 
 /// Names a mesh from its upload until it is freed.
@@ -63,6 +64,22 @@ pub enum Fade {
     Out,
 }
 
+/// A change to the light that a renderer holds. Light is named by its place, and outlasts the meshes there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LightChange {
+    /// The light of a node, in place of any that it has. A chunk that has none is under the open sky with no lamp
+    /// near, or else is buried. A coarser node that has none has no glow.
+    Node(NodePos, NodeLight),
+    /// The sky over a column of nodes above level 0, which is named by its node at height 0. In a column that has
+    /// none, all that can be seen is under the open sky.
+    Sky(NodePos, SkyHeights),
+    /// A node has no light any more.
+    FreeNode(NodePos),
+    /// A column has no sky heights any more.
+    FreeSky(NodePos),
+}
+
 /// The difference between what was drawn before an update and what is drawn after it.
 ///
 /// This is the whole interface to a renderer. Apply the changes of every update, all of one
@@ -73,6 +90,8 @@ pub struct Changes {
     pub(crate) hides: Vec<MeshId>,
     pub(crate) shows: Vec<Show>,
     pub(crate) frees: Vec<MeshId>,
+    pub(crate) lights: Vec<LightChange>,
+    pub(crate) eye_light: Option<Light>,
     pub(crate) eye: DVec3,
     pub(crate) submerged: Option<BlockId>,
     pub(crate) view_distance: u32,
@@ -98,6 +117,19 @@ impl Changes {
     /// Hidden meshes that will not be shown again.
     pub fn frees(&self) -> &[MeshId] {
         &self.frees
+    }
+
+    /// Changes of light, to apply in order. There are none unless [light](crate::WorldBuilder::light) is on.
+    pub fn lights(&self) -> &[LightChange] {
+        &self.lights
+    }
+
+    /// The light that the [eye](Self::eye) should adapt to, or `None` if light is off.
+    ///
+    /// It is that of the open sky until the eye's chunk is lit. In a liquid, the sky is at least that at the surface
+    /// above, less 1 for every 8 blocks, so that a sea floor is dim and not black.
+    pub fn eye_light(&self) -> Option<Light> {
+        self.eye_light
     }
 
     /// While a [`Fade`] is under way, the share of the pixels that show the meshes which fade in, from

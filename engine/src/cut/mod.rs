@@ -15,15 +15,17 @@ mod drawn;
 mod edited;
 mod eye;
 mod fade;
+mod lights;
 mod meshes;
 mod ray;
 mod refresh;
 mod seams;
 
-pub use changes::{Changes, Fade, MeshId, Show, Upload};
+pub use changes::{Changes, Fade, LightChange, MeshId, Show, Upload};
 pub(crate) use covered::Covered;
 pub(crate) use drawn::{DrawnColumn, DrawnCut};
 pub(crate) use fade::{CutDifference, Fades};
+pub(crate) use lights::{Lights, Lit, LitColumn};
 pub(crate) use meshes::{Meshes, Room};
 
 use column::{Columns, CutColumn, DrawState};
@@ -119,7 +121,7 @@ impl Cut {
         let state = match content {
             Content::Empty => DrawState::default(),
             Content::Solid(block) => DrawState::solid(block),
-            Content::Mesh(mesh, opaque) => DrawState {
+            Content::Mesh(mesh, opaque, _) => DrawState {
                 opaque_sides: mesh.opaque_sides(),
                 capped_sides: mesh.capped_sides(),
                 has_faces: mesh.has_faces(),

@@ -10,11 +10,11 @@ use super::{
     stale::{Change, Stale},
 };
 use crate::{
-    lod::{Around, Child, Downsample, HALF, Rect, Sources, margin},
+    lod::{Around, Child, Downsample, HALF, Rect, Sources, add_glows, margin, merge_glows},
     model::{
-        Cache, Error, Fraction, NodePos, Place, Record, lock,
+        Cache, Error, Fraction, Glow, NodePos, Place, Record, lock,
         voxels::{
-            Canvas, Voxels,
+            Canvas, Plane, SIZE, Voxels,
             planes::{ALL, NONE},
         },
     },
@@ -187,16 +187,22 @@ impl Family {
     /// damaged child stays as it is. It panics if the generator does.
     pub fn derive(&self, sources: Sources<'_>) -> Option<NodeUpdate> {
         let (old, generated) = (self.old.edited(), || (sources.generated)(self.node));
-        let (canvas, mut fractions) = old.map(|old| self.start_from(old, &generated())).unzip();
+        let (canvas, kept) = old.map(|old| self.start_from(old, &generated())).unzip();
+        let Kept { fractions: mut kept_fractions, mut glows } = kept.unwrap_or_default();
         let mut new = Downsample::new(self.node, sources, canvas);
         let members = std::mem::take(&mut *lock(&self.members));
         for &(octant, columns) in &self.octants {
-            new.add(&around(&members, octant), columns);
+            let around = around(&members, octant);
+            new.add(&around, columns);
+            add_glows(&around, columns, sources, &mut glows);
         }
+        merge_glows(&mut glows);
         let (canvas, fractions) = match (new.finish(), &self.old) {
-            ((None, new), NodeContent::Generated) if new.is_empty() => return None,
+            ((None, new), NodeContent::Generated) if new.is_empty() && glows.is_empty() => {
+                return None;
+            }
             ((canvas, mut new), _) => {
-                new.append(fractions.get_or_insert_default());
+                new.append(&mut kept_fractions);
                 new.sort_by_key(|entry| entry.0);
                 (canvas.unwrap_or_else(|| Canvas::new(generated().view()).into()), new)
             }
@@ -207,14 +213,26 @@ impl Family {
             NodeContent::Edited(old) => canvas.difference_from(old.voxels.view()),
             NodeContent::Damaged => ALL,
         };
-        let is_edited = !fractions.is_empty()
+        let is_edited = !(fractions.is_empty() && glows.is_empty())
             || match old {
                 Some(_) => Canvas::difference(canvas.view(), generated().view()) != NONE,
                 None => *canvas.changed() != NONE,
             };
-        let old_fractions = old.map_or(&[][..], |old| &old.fractions);
+        let (old_fractions, old_glows) =
+            old.map(|old| (&*old.fractions, &*old.glows)).unwrap_or_default();
         let changed_columns = Rect::around(&changed);
-        let columns = changed_columns.union(unlike_columns(old_fractions, &fractions));
+        let (mut columns, mut redrawn) = (changed_columns, changed);
+        let mut note = |[x, _, z]: [usize; 3]| columns = columns.union(Rect::column(x, z));
+        for_each_unlike(old_fractions, &fractions, |entry| entry.0, &mut note);
+        for_each_unlike(
+            old_glows,
+            &glows,
+            |glow| glow.place,
+            |at| {
+                note(at);
+                mark_shone_on(&mut redrawn, at);
+            },
+        );
         // A record that equals the generated node is surplus, though removing it changes nothing.
         if columns.is_empty() && is_edited == old.is_some() {
             return None;
@@ -222,19 +240,16 @@ impl Family {
         let record = is_edited.then(|| {
             let same = old.filter(|_| changed_columns.is_empty()).map(|old| old.voxels.clone());
             let voxels = same.unwrap_or_else(|| canvas.pack().into());
-            Arc::new(Record { voxels, fractions: fractions.into(), data: Box::default() })
+            let (fractions, glows) = (fractions.into(), glows.into());
+            Arc::new(Record { voxels, fractions, glows, data: Box::default() })
         });
         let margin = margin(&changed, changed_columns, generated().view(), sources.blocks);
         let change = Change::new(self.node, columns, margin, is_edited && old.is_some());
-        Some(NodeUpdate { change, record, reach: Reach::of(&changed) })
+        Some(NodeUpdate { change, record, reach: Reach::of(&redrawn) })
     }
 
-    /// The voxels and the fractions of `old`, with the stale part as `generated`.
-    fn start_from(
-        &self,
-        old: &Record,
-        generated: &Voxels,
-    ) -> (Box<Canvas>, Vec<(Place, Fraction)>) {
+    /// What `old` holds, with the stale part as `generated`.
+    fn start_from(&self, old: &Record, generated: &Voxels) -> (Box<Canvas>, Kept) {
         let (mut stale, mut all) = (NONE, Rect::EMPTY);
         for &(octant, columns) in &self.octants {
             let columns = columns.moved(octant.xz() * HALF as i32);
@@ -243,26 +258,47 @@ impl Family {
         }
         let (mut canvas, [xs, _]) = (Box::new(Canvas::new(old.voxels.view())), all.ranges());
         canvas.copy(generated.view(), &stale, xs);
-        let is_kept = |(place, _): &&(Place, Fraction)| {
+        let is_kept = |place: Place| {
             let [x, y, z] = place.coords();
             stale[x][z] >> y & 1 == 0
         };
-        (canvas, old.fractions.iter().filter(is_kept).copied().collect())
+        let fractions = old.fractions.iter().filter(|it| is_kept(it.0)).copied().collect();
+        let glows = old.glows.iter().filter(|it| is_kept(it.place)).copied().collect();
+        (canvas, Kept { fractions, glows })
     }
 }
 
-/// The columns in which two lists of fractions differ.
-fn unlike_columns<'a>(mut old: &'a [(Place, Fraction)], mut new: &'a [(Place, Fraction)]) -> Rect {
-    let mut columns = Rect::EMPTY;
+/// The entries of a record that are not stale.
+#[derive(Default)]
+struct Kept {
+    fractions: Vec<(Place, Fraction)>,
+    glows: Vec<Glow>,
+}
+
+/// Marks the corners of the box that a lamp at `at` can light, as far as that lies in the node.
+fn mark_shone_on(voxels: &mut Plane, at: [usize; 3]) {
+    const REACH: usize = 8;
+    let [xs, ys, zs] = at.map(|n| [n.saturating_sub(REACH), (n + REACH).min(SIZE - 1)]);
+    for (x, z) in xs.into_iter().flat_map(|x| zs.map(|z| (x, z))) {
+        voxels[x][z] |= 1 << ys[0] | 1 << ys[1];
+    }
+}
+
+/// Calls `found` with the x, y and z of each place at which two ordered lists differ.
+fn for_each_unlike<'a, T: PartialEq>(
+    mut old: &'a [T],
+    mut new: &'a [T],
+    place_of: impl Fn(&T) -> Place,
+    mut found: impl FnMut([usize; 3]),
+) {
     loop {
         let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
         (old, new) = (&old[same..], &new[same..]);
         let firsts = [old.first(), new.first()].into_iter().flatten();
-        let Some(place) = firsts.map(|entry| entry.0).min() else { return columns };
+        let Some(place) = firsts.map(&place_of).min() else { return };
         for list in [&mut old, &mut new] {
-            *list = &list[usize::from(list.first().is_some_and(|entry| entry.0 == place))..];
+            *list = &list[usize::from(list.first().is_some_and(|it| place_of(it) == place))..];
         }
-        let [x, _, z] = place.coords();
-        columns = columns.union(Rect::column(x, z));
+        found(place.coords());
     }
 }

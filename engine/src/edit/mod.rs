@@ -23,6 +23,7 @@ mod receipt;
 mod rederive;
 mod request;
 mod stale;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod undo;
@@ -41,6 +42,8 @@ use queue::EditQueue;
 pub(crate) use reach::Reach;
 pub use receipt::Receipt;
 pub use request::Edit;
+pub use surroundings::LightKernel;
+use surroundings::Surroundings;
 
 /// Runs `work`, which calls a user's code, and turns its panic into an error.
 fn catch_panic<R>(work: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {

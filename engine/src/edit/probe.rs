@@ -1,24 +1,20 @@
 //! Reads blocks anywhere, on the calling thread.
 
 use std::{
-    array::from_fn,
     fmt,
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
 use glam::IVec3;
 
-use super::{EditQueue, GeneratedCache, catch_panic};
-use crate::light::{ChunkLight, Lighter, SkyHeights};
+use super::{EditQueue, GeneratedCache, Surroundings, catch_panic};
+use crate::light::{Cover, Lighter, NodeLight, Overhead};
 use crate::model::{
     Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, Light, NODE_SIZE, NodePos,
-    Record, WORLD_LIMIT, voxels::Voxels,
+    Record, WORLD_LIMIT,
+    voxels::{Voxels, VoxelsRef},
 };
 
-/// Generated chunks that are searched where a bound is missing: 8,192 blocks.
-const DEEPEST_SEARCH: i32 = 256;
-/// The same where both bounds are given, which is enough for any real sea or mountain.
-const DEEPEST_BOUNDED_SEARCH: i32 = 4096;
 /// The budget of a probe's cache of generated nodes.
 const GENERATED_CACHE_BYTES: usize = 1 << 20;
 
@@ -35,7 +31,7 @@ pub struct Probe {
     last: Option<(NodePos, Arc<Voxels>)>,
     version: (EditId, u64),
     /// The same of the last chunk that was lit.
-    last_lit: Option<(NodePos, ChunkLight)>,
+    last_lit: Option<(NodePos, NodeLight)>,
     lighter: Option<Box<Lighter>>,
 }
 
@@ -128,33 +124,32 @@ impl Probe {
             Some((last, light)) if last == chunk => light,
             _ => catch_panic(|| self.chunk_light(chunk))?,
         };
-        let at = (position & (NODE_SIZE - 1)).as_usizevec3();
-        Ok(self.last_lit.insert((chunk, light)).1.get(at.x, at.y, at.z))
+        Ok(self.last_lit.insert((chunk, light)).1.get(position & (NODE_SIZE - 1)))
     }
 
-    fn chunk_light(&mut self, chunk: NodePos) -> Result<ChunkLight, Error> {
-        let (mut around, mut skies, blocks) = (Vec::new(), Vec::new(), self.blocks.clone());
-        for beside in (0..9).map(|n| chunk.offset(IVec3::new(n / 3 - 1, 0, n % 3 - 1))) {
-            let (mut sky, own) = (SkyHeights::OPEN, chunk.coords().y);
+    fn chunk_light(&mut self, chunk: NodePos) -> Result<NodeLight, Error> {
+        let surroundings = self.surroundings(chunk)?;
+        Ok(surroundings.light(self.lighter.get_or_insert_default()))
+    }
+
+    pub(super) fn surroundings(&mut self, chunk: NodePos) -> Result<Surroundings, Error> {
+        self.catch_up();
+        let (mut chunks, mut overhead) = (Vec::new(), Overhead::default());
+        let (own, blocks) = (chunk.coords().y, self.blocks.clone());
+        for (n, cover) in (0..).zip(overhead.as_flattened_mut()) {
+            let at = |y| chunk.offset(IVec3::new(n / 3 - 1, y - own, n % 3 - 1));
             for y in own - 1..=own + 1 {
-                let voxels = self.voxels(beside.offset(IVec3::Y * (y - own)))?;
-                sky.cover(y, voxels.view(), &blocks);
-                around.push(voxels.clone());
+                chunks.push(self.voxels(at(y))?.clone());
             }
-            let shades = |id| {
-                blocks.get(id).is_some_and(|it| it.opacity() > 0 || !it.closed_sides().is_empty())
-            };
-            for y in self.heights_to_search(beside, shades)?.take_while(|&y| y > own + 1) {
-                sky.cover(y, self.voxels(beside.offset(IVec3::Y * (y - own)))?.view(), &blocks);
-                if sky.is_covered_above(own + 2) {
+            let covers = |id| Cover::of(VoxelsRef::filled(&id), &blocks) == Cover::ALL;
+            for y in self.heights_to_search(at(own), covers)?.take_while(|&y| y > own + 1) {
+                *cover = *cover | Cover::of(self.voxels(at(y))?.view(), &blocks);
+                if *cover == Cover::ALL {
                     break;
                 }
             }
-            skies.push(sky);
         }
-        let around = from_fn(|x| from_fn(|z| from_fn(|y| around[x * 9 + z * 3 + y].view())));
-        let skies = from_fn(|x| from_fn(|z| &skies[x * 3 + z]));
-        Ok(self.lighter.get_or_insert_default().light(&around, skies, chunk.min_block().y, &blocks))
+        Ok(Surroundings { chunks, overhead, blocks })
     }
 
     fn highest(
@@ -187,20 +182,9 @@ impl Probe {
     ) -> Result<impl Iterator<Item = i32> + use<F>, Error> {
         let bounds = self.generated_cache.bounds(column);
         let (floor, sky) = (-WORLD_LIMIT / NODE_SIZE, WORLD_LIMIT / NODE_SIZE);
-        let chunk_of = |y: i32| y.div_euclid(NODE_SIZE).clamp(floor - 1, sky);
-        let top = match bounds.open().end {
-            i32::MAX => (DEEPEST_SEARCH / 2 - 1).max(chunk_of(bounds.open().start)),
-            end => chunk_of(end.saturating_sub(1)),
-        };
-        let rock = chunk_of(bounds.open().start).min(top);
-        let is_bounded = bounds.open().start > i32::MIN && bounds.open().end < i32::MAX;
-        let deepest = if is_bounded { DEEPEST_BOUNDED_SEARCH } else { DEEPEST_SEARCH };
-        let bottom = match top - rock {
-            open if open >= deepest => top - deepest + 1,
-            _ if wanted(bounds.rock()) => floor,
-            _ => rock,
-        };
-        let mut generated = (bottom.max(floor)..=top).rev().peekable();
+        let (searched, reaches_rock) = bounds.searched_chunks();
+        let bottom = if reaches_rock && wanted(bounds.rock()) { floor } else { searched.start };
+        let mut generated = (bottom..searched.end).rev().peekable();
         let mut edited = Vec::new();
         if let Some(queue) = &self.queue {
             let [min, max] = [column.coords().with_y(floor), (column.coords() + 1).with_y(sky + 1)];

@@ -1,18 +1,28 @@
-//! What the blocks of the window do to light.
+//! What the voxels of the window do to light.
 
-use super::{BRIGHTEST, MARGIN, Row, WIDE, part};
+use super::{
+    BRIGHTEST, Field, MARGIN, WIDE, part,
+    select::{HALF, Selector},
+};
 use crate::model::{
-    Block, Blocks, Simd,
-    voxels::{Mapping, Neighbourhood, VoxelsRef, block_in, planes::ones},
+    Block, BlockId, Blocks, Face, Simd,
+    simd::one_turn_at_a_time,
+    voxels::{Neighbourhood, Plane, VoxelsRef, block_in, planes::ones},
 };
 
-/// The sets that a block can be in. The first six are the sides that it closes, by face.
+/// The sets that a voxel can be in. The first six are the sides that it closes, by face. Rock is in none.
 const EMITS: usize = 6;
+/// The sky shines into it undimmed from above.
+const CLEAR: usize = 7;
 /// Then comes one for each cost of entering it, from 1 to 14.
-const COSTS: usize = EMITS;
-const SETS: usize = COSTS + BRIGHTEST;
+const COSTS: usize = CLEAR;
 
-/// A block that gives light.
+/// The window's highest voxels are too far away to light the node. They stand for all from there up in their chunks.
+const TOP: usize = WIDE - 1;
+
+static NONE: Field = Field([0; _]);
+
+/// A voxel that gives light.
 pub(super) struct Lamp {
     /// Its x, y and z in the window.
     pub at: [u8; 3],
@@ -21,102 +31,171 @@ pub(super) struct Lamp {
 
 #[derive(Default)]
 pub(super) struct Medium {
-    /// A bit for each set that has a block. Only those have rows.
+    /// A bit for each set that has a voxel. Only those are in `sets`.
     present: u32,
-    /// The rows of one set after another.
-    rows: Vec<Row>,
+    sets: Vec<Field>,
+    /// The union of those that have a cost, if there are several.
+    open: Option<Box<Field>>,
     pub lamps: Vec<Lamp>,
     /// Scratch: the sets of each entry of each palette.
     values: Vec<u32>,
+    selectors: [Selector; 3],
+}
+
+/// The set of the voxels that cost this much to enter.
+pub(super) fn costing(cost: usize) -> u32 {
+    if cost < BRIGHTEST { 1 << (COSTS + cost) } else { 0 }
 }
 
 fn sets_of(block: &Block) -> u32 {
-    let cost = usize::from(block.opacity().max(1));
-    let entered = if cost < BRIGHTEST { 1 << (COSTS + cost) } else { 0 };
-    u32::from(block.closed_sides().bits())
+    let (opacity, closed) = (block.opacity(), block.closed_sides());
+    u32::from(closed.bits())
         | u32::from(block.emission() != [0; 3]) << EMITS
-        | entered
+        | u32::from(opacity == 0 && !closed.contains(Face::PosY)) << CLEAR
+        | costing(opacity.max(1).into())
 }
 
 impl Medium {
     #[inline(always)]
-    fn set(&self, set: usize) -> Option<&[Row; WIDE]> {
+    fn place_of(&self, set: usize) -> Option<usize> {
         let before = (self.present & ((1 << set) - 1)).count_ones() as usize;
-        (self.present >> set & 1 == 1).then(|| &self.rows.as_chunks().0[before])
+        (self.present >> set & 1 == 1).then_some(before)
     }
 
-    /// Each cost from 1 to 14 that a block has, with the blocks that have it.
     #[inline(always)]
-    pub fn by_cost(&self) -> impl Iterator<Item = (usize, &[Row; WIDE])> {
+    fn set(&self, set: usize) -> Option<&Field> {
+        Some(&self.sets[self.place_of(set)?])
+    }
+
+    /// The voxels that the sky shines into, and those that keep it from the ones below all the same.
+    #[inline(always)]
+    pub fn clear(&self) -> Option<[&Field; 2]> {
+        Some([self.set(CLEAR)?, self.set(Face::NegY.index()).unwrap_or(&NONE)])
+    }
+
+    /// Each cost from 1 to 14 that a voxel has, with the voxels that have it.
+    #[inline(always)]
+    pub fn by_cost(&self) -> impl Iterator<Item = (usize, &Field)> {
         let costs = ones((self.present >> COSTS & !1).into()).map(|cost| cost as usize);
         costs.filter_map(|cost| Some((cost, self.set(COSTS + cost)?)))
     }
 
     /// By face, the shapes that close that side, if there are any such shapes.
     #[inline(always)]
-    pub fn closed(&self) -> Option<[&[Row; WIDE]; 6]> {
-        static NONE: [Row; WIDE] = [[0; WIDE]; WIDE];
+    pub fn closed(&self) -> Option<[&Field; 6]> {
         (self.present & 0b11_1111 != 0)
             .then(|| [0, 1, 2, 3, 4, 5].map(|n| self.set(n).unwrap_or(&NONE)))
     }
 
-    pub fn read(&mut self, simd: Simd, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
-        let all = chunks.as_flattened().as_flattened();
-        let mut values = std::mem::take(&mut self.values);
-        values.clear();
-        values
-            .extend(all.iter().flat_map(|it| it.palette).map(|&id| sets_of(blocks.generated(id))));
-        self.present = values.iter().fold(0, |all, sets| all | sets);
-        debug_assert!(self.present < 1 << SETS);
-        for value in &mut values {
-            let packed =
-                ones(self.present.into()).zip(0..).map(|(set, n)| (*value >> set & 1) << n);
-            *value = packed.sum();
-        }
-        self.rows.clear();
-        self.rows.resize(self.present.count_ones() as usize * WIDE, [0; WIDE]);
-        let mut rest = &values[..];
-        for (n, &chunk) in all.iter().enumerate() {
-            let own = rest.split_off(..chunk.palette.len()).expect("each entry has a value");
-            if own.iter().any(|&sets| sets != 0) {
-                simd.run(
-                    #[inline(always)]
-                    || self.read_chunk(simd, chunk, own, [n / 9, n % 3, n / 3 % 3]),
-                );
-            }
-        }
-        self.values = values;
-        self.find_lamps(chunks, blocks);
+    /// The voxels that light can enter.
+    #[inline(always)]
+    pub fn open(&self) -> &Field {
+        self.open.as_deref().or(self.by_cost().next().map(|(_, voxels)| voxels)).unwrap_or(&NONE)
     }
 
-    /// `place` says which of the three chunks along each axis this is.
     #[inline(always)]
-    fn read_chunk(&mut self, simd: Simd, chunk: VoxelsRef<'_>, values: &[u32], place: [usize; 3]) {
-        let ([from_x, to_x, rows], [from_y, to_y, _], [from_z, to_z, columns]) =
-            (part(place[0]), part(place[1]), part(place[2]));
-        let mut mapping = Mapping::new(values, self.present.count_ones() as usize);
-        for x in 0..rows {
-            for (set, words) in mapping.row(simd, chunk.planes, from_x + x).iter().enumerate() {
-                let out = &mut self.rows[set * WIDE + to_x + x][to_z..][..columns];
-                for (out, &word) in out.iter_mut().zip(&words.0[from_z..]) {
-                    *out |= u64::from(word >> from_y) << to_y;
+    pub fn lets_in(&self, [x, y, z]: [u8; 3]) -> bool {
+        self.open().0[usize::from(x) * WIDE + usize::from(z)] >> y & 1 == 1
+    }
+
+    pub fn read_chunks(&mut self, simd: Simd, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
+        self.read(simd, chunks, |_, id| sets_of(blocks.generated(id)));
+        let mut lamps = std::mem::take(&mut self.lamps);
+        for (x, row) in
+            self.set(EMITS).iter().flat_map(|set| set.0.as_chunks::<WIDE>().0).enumerate()
+        {
+            if row.iter().fold(0, |any, word| any | word) == 0 {
+                continue;
+            }
+            for z in 0..WIDE {
+                for y in ones(row[z] & !(1 << TOP)) {
+                    let id = block_in(chunks, MARGIN, [x, y as usize, z]);
+                    let emission = blocks.generated(id).emission();
+                    lamps.push(Lamp { at: [x as u8, y as u8, z as u8], emission });
                 }
             }
         }
+        self.lamps = lamps;
     }
 
-    fn find_lamps(&mut self, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
-        let mut lamps = std::mem::take(&mut self.lamps);
-        lamps.clear();
-        for (x, row) in self.set(EMITS).into_iter().flatten().enumerate() {
-            for (z, y) in (0..WIDE).flat_map(|z| ones(row[z]).map(move |y| (z, y as usize))) {
-                let id = block_in(chunks, MARGIN, [x, y, z]);
-                lamps.push(Lamp {
-                    at: [x as u8, y as u8, z as u8],
-                    emission: blocks.generated(id).emission(),
-                });
+    /// `sets_of` is given the number of a node, from 0 to 26, and an entry of its palette. It leaves no lamps.
+    pub fn read(
+        &mut self,
+        simd: Simd,
+        nodes: &Neighbourhood<'_>,
+        sets_of: impl Fn(usize, BlockId) -> u32,
+    ) {
+        let mut values = std::mem::take(&mut self.values);
+        values.clear();
+        for (n, node) in nodes.as_flattened().as_flattened().iter().enumerate() {
+            values.extend(node.palette.iter().map(|&id| sets_of(n, id)));
+        }
+        self.present = values.iter().fold(0, |all, sets| all | sets);
+        let (present, mut last) = (self.present, [0; 2]);
+        for value in values.iter_mut().filter(|value| **value != 0) {
+            if *value != last[0] {
+                let packed = ones(present.into()).zip(0..).map(|(set, n)| (*value >> set & 1) << n);
+                last = [*value, packed.sum()];
+            }
+            *value = last[1];
+        }
+        let count = self.present.count_ones() as usize;
+        self.sets.resize(self.sets.len().max(count), NONE);
+        let mut rest = &values[..];
+        for (n, stack) in nodes.as_flattened().iter().enumerate().filter(|_| count > 0) {
+            let values = stack.map(|it| rest.split_off(..it.palette.len()).unwrap_or_default());
+            simd.run(
+                #[inline(always)]
+                || self.read_stack(simd, stack, values, [n / 3, n % 3]),
+            );
+        }
+        self.values = values;
+        self.lamps.clear();
+        self.open = None;
+        if self.by_cost().count() > 1 {
+            let mut open = bytemuck::zeroed_box::<Field>();
+            for (_, voxels) in self.by_cost() {
+                open.0.iter_mut().zip(&voxels.0).for_each(|(all, word)| *all |= word);
+            }
+            self.open = Some(open);
+        }
+    }
+
+    /// Reads three nodes on top of each other. `place` says which of the three along x and z they are.
+    #[inline(always)]
+    fn read_stack(
+        &mut self,
+        simd: Simd,
+        stack: &[VoxelsRef<'_>; 3],
+        values: [&[u32]; 3],
+        place: [usize; 2],
+    ) {
+        let ([from_x, to_x, rows], [from_z, to_z, columns]) = (part(place[0]), part(place[1]));
+        let (count, clear) = (self.present.count_ones() as usize, self.place_of(CLEAR));
+        let [xs, zs] = [from_x..from_x + rows, from_z..from_z + columns];
+        for ((selector, node), values) in self.selectors.iter_mut().zip(stack).zip(values) {
+            selector.select(simd, node.planes, values, count, [xs.clone(), zs.clone()]);
+        }
+        for (n, set) in self.sets[..count].iter_mut().enumerate() {
+            // At the top a voxel is clear if all that it stands for are, and in another set if any is.
+            let flip = if Some(n) == clear { !0 } else { 0 };
+            let [low, middle, high]: [&Plane; 3] = self.selectors.each_ref().map(|it| it.plane(n));
+            for half in (0..columns).step_by(HALF) {
+                for x in 0..rows {
+                    one_turn_at_a_time();
+                    let (own, first) = (from_x + x, from_z + half);
+                    let (low, middle) = (&low[own][first..][..HALF], &middle[own][first..][..HALF]);
+                    let high = &high[own][first..][..HALF];
+                    let mut words = [0; HALF];
+                    for z in 0..HALF {
+                        let top = u32::from((high[z] ^ flip) >> (MARGIN - 1) != 0) ^ flip;
+                        let upper = middle[z] >> MARGIN | high[z] << (MARGIN + 1) >> 1 | top << 31;
+                        let lower = low[z] >> MARGIN | middle[z] << MARGIN;
+                        words[z] = u64::from(upper) << 32 | u64::from(lower);
+                    }
+                    set.0[(to_x + x) * WIDE + to_z + half..][..HALF].copy_from_slice(&words);
+                }
             }
         }
-        self.lamps = lamps;
     }
 }

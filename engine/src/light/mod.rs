@@ -1,75 +1,100 @@
-//! Works out the light of a chunk from the 27 chunks around it and the sky over them.
+//! Works out the light of a node from the 27 nodes around it and the sky over them.
 //!
-//! Light loses at least 1 in each step, so it reaches 14 blocks. The kernel works on a *window* of 64³ blocks
-//! with the chunk in its middle, as one word for each column.
+//! Light loses at least 1 in each step, so it reaches 14 voxels. The kernel works on a *window* of 64³ voxels
+//! with the node in its middle, as one word for each column.
 
-mod chunk;
+mod coarse;
 mod flood;
 mod medium;
+mod node;
+mod select;
 mod sky;
 
-use std::sync::Arc;
-
-use chunk::Channel;
-pub(crate) use chunk::ChunkLight;
+use bytemuck::Zeroable;
 use flood::Flood;
 use medium::Medium;
-pub(crate) use sky::SkyHeights;
+pub use node::NodeLight;
+use node::Packer;
+pub use sky::SkyHeights;
+pub(crate) use sky::{Cover, LightSummary};
 
 use crate::model::{
     Blocks, Simd,
     voxels::{Neighbourhood, SIZE},
 };
 
-/// Blocks along the edge of the window, and between its side and the chunk's.
+/// Voxels along the edge of the window, and between its side and the node's.
 const WIDE: usize = 64;
 const MARGIN: usize = (WIDE - SIZE) / 2;
+/// Where the node starts in the window with its padding.
+const FIRST: usize = MARGIN - 1;
 const BRIGHTEST: usize = 15;
+const SKY: usize = 0;
 
-/// One bit for each block of a slice of the window along x: bit `y` of `row[z]`.
-type Row = [u64; WIDE];
+/// One bit for each voxel of the window: bit `y` of the word 64 × `x` + `z`.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(64))]
+struct Field([u64; WIDE * WIDE]);
+
+/// By x and z, what covers each of the nine columns of a [`Neighbourhood`] from above it.
+pub(crate) type Overhead = [[Cover; 3]; 3];
 
 /// The scratch memory of the kernel.
 #[derive(Default)]
 pub(crate) struct Lighter {
-    simd: Simd,
+    pub simd: Simd,
     medium: Medium,
     flood: Flood,
+    packer: Packer,
 }
 
 impl Lighter {
-    /// The light of the chunk in the middle of `chunks`, whose lowest block is at the height `bottom`. `skies` are
-    /// those of their columns, by x and z.
+    /// The light of the chunk in the middle of `chunks`.
     pub fn light(
         &mut self,
         chunks: &Neighbourhood<'_>,
-        skies: [[&SkyHeights; 3]; 3],
-        bottom: i32,
+        overhead: &Overhead,
         blocks: &Blocks,
-    ) -> ChunkLight {
-        let Self { simd, medium, flood } = self;
-        medium.read(*simd, chunks, blocks);
-        flood.start_from_sky(skies, bottom);
-        let sky = flood.run(*simd, medium, []);
-        let mut colours: [Option<Arc<Channel>>; 3] = Default::default();
-        for channel in 0..3 {
-            let lamps = || medium.lamps.iter().filter(move |lamp| lamp.emission[channel] > 0);
+    ) -> NodeLight {
+        let Self { simd, medium, flood, packer } = self;
+        medium.read_chunks(*simd, chunks, blocks);
+        packer.start();
+        simd.run(
+            #[inline(always)]
+            || {
+                if let Some(channel) = flood.skylight(medium, overhead) {
+                    packer.add(SKY, channel);
+                }
+            },
+        );
+        self.finish_with_lamps()
+    }
+
+    /// Adds red, green and blue from the medium's lamps.
+    fn finish_with_lamps(&mut self) -> NodeLight {
+        let Self { simd, medium, flood, packer } = self;
+        for colour in (0..3).filter(|_| !medium.lamps.is_empty()) {
             let is_like = |other: usize| {
-                medium.lamps.iter().all(|lamp| lamp.emission[other] == lamp.emission[channel])
+                medium.lamps.iter().all(|lamp| lamp.emission[other] == lamp.emission[colour])
             };
-            if let Some(same) = (0..channel).find(|&other| is_like(other)) {
-                colours[channel] = colours[same].clone();
-            } else if lamps().next().is_some() {
-                flood.start_dark();
-                colours[channel] =
-                    flood.run(*simd, medium, lamps().map(|it| (it.at, it.emission[channel])));
+            if let Some(same) = (0..colour).find(|&other| is_like(other)) {
+                packer.repeat(1 + colour, 1 + same);
+            } else {
+                simd.run(
+                    #[inline(always)]
+                    || {
+                        if let Some(channel) = flood.lamplight(medium, colour) {
+                            packer.add(1 + colour, channel);
+                        }
+                    },
+                );
             }
         }
-        ChunkLight { sky, colours }
+        packer.finish()
     }
 }
 
-/// For the chunk `n` of the three along an axis: where the part of it that is in the window starts in it and in the
+/// For the node `n` of the three along an axis: where the part of it that is in the window starts in it and in the
 /// window, and how long that is.
 #[inline(always)]
 fn part(n: usize) -> [usize; 3] {

@@ -15,6 +15,7 @@ mod child;
 mod classes;
 mod comparison;
 mod cover;
+mod glow;
 mod leftovers;
 mod liquid;
 mod look;
@@ -27,6 +28,7 @@ mod window;
 mod workspace;
 
 pub(crate) use child::{Child, Sources};
+pub(crate) use glow::{add_glows, merge_glows};
 pub(crate) use leftovers::margin;
 pub(crate) use octant::{Around, Downsample};
 pub(crate) use plants::overlay_records;

@@ -3,10 +3,7 @@
 //! One that a generator wrote there is air. One that a record has in any other place is ground that this
 //! plant covers, such as a field, and is drawn as an opaque voxel.
 
-use crate::model::{
-    BlockId, BlockKind, Blocks, Mask, NodePos, Volume,
-    voxels::{PADDED, Voxels},
-};
+use crate::model::{BlockId, BlockKind, Blocks, NodePos, Volume, voxels::Voxels};
 
 /// Lays `records` over a generated `volume`. All the plants that it then has are ground.
 pub(crate) fn overlay_records<'a>(
@@ -15,24 +12,11 @@ pub(crate) fn overlay_records<'a>(
     blocks: &Blocks,
 ) {
     let plants = volume.palette.iter().filter(|&&block| blocks.kind(block) == BlockKind::Plant);
-    let generated: Vec<_> = plants.map(|&plant| (plant, voxels_of(volume, plant))).collect();
+    let generated: Vec<_> = plants.map(|&plant| (plant, volume.voxels_of(plant))).collect();
     records.into_iter().for_each(|(node, voxels)| volume.overlay(node, voxels));
     for (plant, mut unchanged) in generated {
-        let now = voxels_of(volume, plant);
+        let now = volume.voxels_of(plant);
         unchanged.as_flattened_mut().iter_mut().zip(now.as_flattened()).for_each(|(a, b)| *a &= b);
         volume.paint(BlockId::AIR, &unchanged);
     }
-}
-
-fn voxels_of(volume: &Volume, block: BlockId) -> Mask {
-    let index = volume.palette.iter().position(|&known| known == block).unwrap_or_default();
-    let mut mask = [[!0; PADDED]; PADDED];
-    for (n, plane) in volume.planes.iter().enumerate() {
-        let flip = if index >> n & 1 == 1 { 0 } else { !0 };
-        mask.as_flattened_mut()
-            .iter_mut()
-            .zip(plane.as_flattened())
-            .for_each(|(a, b)| *a &= b ^ flip);
-    }
-    mask
 }

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec3Swizzles};
 
-use crate::model::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume};
+use crate::model::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume, WORLD_LIMIT};
 
 /// A source of voxels, at every level.
 ///
@@ -164,6 +164,24 @@ impl Bounds {
         } else {
             (heights.end <= self.solid_below.min(self.air_from)).then_some(self.rock)
         }
+    }
+
+    /// The heights, in chunks, that a search from the sky goes through, and whether all below them is rock.
+    pub(crate) fn searched_chunks(self) -> (std::ops::Range<i32>, bool) {
+        /// Where a bound is missing: 8,192 blocks.
+        const DEEPEST: i32 = 256;
+        /// Where both are given, which is enough for any real sea or mountain.
+        const DEEPEST_BOUNDED: i32 = 4096;
+        let (floor, sky) = (-WORLD_LIMIT / NODE_SIZE, WORLD_LIMIT / NODE_SIZE);
+        let chunk_of = |y: i32| y.div_euclid(NODE_SIZE).clamp(floor - 1, sky);
+        let top = match self.air_from {
+            i32::MAX => (DEEPEST / 2 - 1).max(chunk_of(self.solid_below)),
+            end => chunk_of(end.saturating_sub(1)),
+        };
+        let rock = chunk_of(self.solid_below).min(top);
+        let is_bounded = self.solid_below > i32::MIN && self.air_from < i32::MAX;
+        let deepest = top + 1 - if is_bounded { DEEPEST_BOUNDED } else { DEEPEST };
+        (rock.max(deepest).max(floor)..top + 1, rock >= deepest)
     }
 
     pub(crate) fn rock(self) -> BlockId {

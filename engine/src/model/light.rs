@@ -10,6 +10,9 @@ pub struct Light {
 }
 
 impl Light {
+    /// Under the open sky, with no lamp near.
+    pub(crate) const OPEN: Self = Self::new(15, [0; 3]);
+
     pub(crate) const fn new(sky: u8, colour: [u8; 3]) -> Self {
         Self { sky, colour }
     }

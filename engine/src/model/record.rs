@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Fractions, voxels::Voxels};
+use super::{Fractions, Glow, voxels::Voxels};
 
 /// A node of any level that differs from the generated one, or a chunk with a user's bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,6 +10,8 @@ pub(crate) struct Record {
     pub voxels: Arc<Voxels>,
     /// A chunk has none.
     pub fractions: Fractions,
+    /// In the order of their places. A chunk has none.
+    pub glows: Box<[Glow]>,
     pub data: Box<[u8]>,
 }
 
@@ -20,10 +22,11 @@ impl Record {
     pub const OVERHEAD: usize = size_of::<Self>() + size_of::<Voxels>();
 
     pub fn chunk(voxels: Arc<Voxels>, data: Box<[u8]>) -> Self {
-        Self { voxels, fractions: Fractions::default(), data }
+        Self { voxels, fractions: Fractions::default(), glows: Box::default(), data }
     }
 
     pub fn bytes(&self) -> usize {
-        Self::OVERHEAD + self.voxels.bytes() + size_of_val(&*self.fractions) + self.data.len()
+        let lists = size_of_val(&*self.fractions) + size_of_val(&*self.glows);
+        Self::OVERHEAD + self.voxels.bytes() + lists + self.data.len()
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Blank, CellStack, Data, Inputs, Product, Ranges, Records, Rules, Stage, Task, Upstream, region,
     surveyed::Surveyed,
 };
-use crate::model::{Blocks, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels};
+use crate::{light::LightSummary, model::{Blocks, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels}};
 
 struct Scratch(Volume);
 
@@ -44,13 +44,19 @@ impl Rules for ChunkData {
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
-        if let Some((_, stored)) = task.inputs.records.first() {
-            return Ok(Product::Data(Data::chunk(stored.decode()?)));
-        }
-        let volume = &mut task.context.scratch::<Scratch>().0;
-        task.input::<Surveyed>(0).fill(volume, task.cell);
-        let voxels = Arc::new(Voxels::pack(volume));
-        task.blocks.check(voxels.view().palette.iter().copied());
-        Ok(Product::Data(Data::chunk(Arc::new(Record::chunk(voxels, Box::default())))))
+        let record = match task.inputs.records.first() {
+            Some((_, stored)) => stored.decode()?,
+            None => generate(task),
+        };
+        let summary = task.light.then(|| LightSummary::of(record.voxels.view(), task.blocks).into());
+        Ok(Product::Data(Data { summary, ..Data::chunk(record) }))
     }
+}
+
+fn generate(task: &Task<'_>) -> Arc<Record> {
+    let volume = &mut task.context.scratch::<Scratch>().0;
+    task.input::<Surveyed>(0).fill(volume, task.cell);
+    let voxels = Arc::new(Voxels::pack(volume));
+    task.blocks.check(voxels.view().palette.iter().copied());
+    Arc::new(Record::chunk(voxels, Box::default()))
 }

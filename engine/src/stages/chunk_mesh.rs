@@ -1,13 +1,11 @@
 //! Reads a chunk and the 26 around it. Writes the chunk's mesh, and which of its voxels are opaque.
 
-use std::array::from_fn;
-
 use glam::IVec3;
 
 use super::{Blank, CellStack, Content, Inputs, Product, Ranges, Rules, Stage, Task, Upstream};
 use crate::{
     mesh::Mesher,
-    model::{BlockId, Blocks, Error, Face, Heights, Level, Record, Span, voxels::VoxelsRef},
+    model::{BlockId, Blocks, Error, Face, Heights, Level, Span},
 };
 
 pub(super) struct ChunkMesh;
@@ -55,15 +53,10 @@ impl Rules for ChunkMesh {
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
-        let view = |index: usize| match task.inputs.uniform(index) {
-            Some(block) => VoxelsRef::filled(block),
-            None => task.input::<Record>(index).voxels.view(),
-        };
-        let content = trivial(|index| view(index).uniform(), task.blocks).unwrap_or_else(|| {
-            let around = from_fn(|x| from_fn(|z| from_fn(|y| view(x * 9 + z * 3 + y))));
+        let content = trivial(|index| task.chunk(index).uniform(), task.blocks).unwrap_or_else(|| {
             let mut mesher = task.context.scratch::<Mesher>();
             mesher.has_shapes = task.shapes;
-            let mesh = mesher.mesh_chunk(&around, task.blocks);
+            let mesh = mesher.mesh_chunk(&task.chunks(), task.blocks);
             Content::meshed(&mesher, mesh)
         });
         Ok(Product::Content(content))

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Blank;
 use crate::{
+    light::NodeLight,
     mesh::{Mesh, Mesher},
     model::{BlockId, BlockKind, Blocks, Level, voxels::Plane},
 };
@@ -13,8 +14,8 @@ pub(crate) enum Content {
     Empty,
     /// Opaque all through, and buried. Its six caps are uploaded only while one is drawn.
     Solid(BlockId),
-    /// With the voxels that are opaque.
-    Mesh(Mesh, Arc<Plane>),
+    /// With the voxels that are opaque, and above level 0 any glow of lamps.
+    Mesh(Mesh, Arc<Plane>, Option<NodeLight>),
 }
 
 impl Content {
@@ -25,7 +26,7 @@ impl Content {
             [first, _, _, _, _, _] if mesh == Mesh::solid(first.block()) => {
                 Self::Solid(first.block())
             }
-            _ => Self::Mesh(mesh, mesher.opaque_voxels()),
+            _ => Self::Mesh(mesh, mesher.opaque_voxels(), None),
         }
     }
 
@@ -59,7 +60,7 @@ impl Content {
     /// The bytes that it takes to upload.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Mesh(mesh, _) => mesh.bytes(),
+            Self::Mesh(mesh, ..) => mesh.bytes(),
             Self::Empty | Self::Solid(_) => 0,
         }
     }

@@ -1,11 +1,12 @@
 //! Reads a heightmap, and the records of a node and its neighbours. Generates the padded node, lays
-//! the records over it, and writes its mesh and which voxels are opaque.
+//! the records over it, and writes its mesh, which voxels are opaque, and with light on their glow.
 
 use super::{
     Blank, CellStack, Content, Product, Ranges, Records, Rules, Stage, Task, Upstream,
     surveyed::Surveyed,
 };
 use crate::{
+    light::Lighter,
     lod::overlay_records,
     mesh::{Mesher, Reading},
     model::{Blocks, Error, Level, NodePos, Span, Volume},
@@ -49,19 +50,21 @@ impl Rules for LodMesh {
         let volume = &mut task.context.scratch::<Scratch>().0;
         task.input::<Surveyed>(0).fill(volume, task.cell);
         let mut mesher = task.context.scratch::<Mesher>();
-        let mesh = if task.inputs.records.is_empty() {
+        let decoded = task.inputs.records.iter().map(|(node, it)| Ok((*node, it.decode()?)));
+        let records = decoded.collect::<Result<Vec<_>, Error>>()?;
+        let mesh = if records.is_empty() {
             mesher.mesh(volume, task.blocks)
         } else {
-            let decoded =
-                task.inputs.records.iter().map(|(node, stored)| Ok((*node, stored.decode()?)));
-            let records = decoded.collect::<Result<Vec<_>, Error>>()?;
-            overlay_records(
-                volume,
-                records.iter().map(|(node, it)| (*node, &*it.voxels)),
-                task.blocks,
-            );
+            overlay_records(volume, records.iter().map(|it| (it.0, &*it.1.voxels)), task.blocks);
             mesher.mesh_as(volume, task.blocks, Reading::Edited)
         };
-        Ok(Product::Content(Content::meshed(&mesher, mesh)))
+        let mut content = Content::meshed(&mesher, mesh);
+        if let Content::Mesh(_, opaque, glow) = &mut content
+            && task.light
+            && Lighter::may_glow(volume, &records, task.blocks)
+        {
+            *glow = task.context.scratch::<Lighter>().glow((volume, opaque), &records, task.blocks);
+        }
+        Ok(Product::Content(content))
     }
 }

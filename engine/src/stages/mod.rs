@@ -5,6 +5,8 @@
 //! LOD heightmap ──► LOD data and mesh
 //! ```
 //!
+//! With light on, chunk data ══► light ──► chunk mesh, and `sky` looks at the chunks overhead that are not loaded.
+//!
 //! To add a stage, implement [`Rules`] in a new file and add a line to the list below.
 
 mod content;
@@ -16,6 +18,7 @@ mod task;
 pub(crate) use content::Content;
 pub(crate) use ranges::Ranges;
 pub(crate) use rules::{Blank, CellStack, Records, Rules, Upstream};
+pub(crate) use surveyed::chunk_bounds;
 pub(crate) use task::{Data, Input, Inputs, Product, Slot, Task, Value};
 
 use crate::model::Level;
@@ -33,8 +36,10 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage, inputs first.
-            pub const ALL: &[Self] = &[$(Self::$Variant),*];
+            /// The five stages that every world runs, inputs first.
+            pub const ALL: &[Self] = Self::WITH_LIGHT.split_at(5).0;
+            /// Those, and then the stages that [light](crate::WorldBuilder::light) adds.
+            pub const WITH_LIGHT: &[Self] = &[$(Self::$Variant),*];
 
             /// The name of the stage's jobs, as reports and profiles show it.
             pub const fn name(self) -> &'static str {
@@ -62,6 +67,10 @@ stages! {
     LodHeightmap in lod_heightmap,
     /// Fills and meshes a node above level 0.
     LodMesh in lod_mesh,
+    /// Finds what a chunk that is not loaded keeps the sky from, if [light](crate::WorldBuilder::light) is on.
+    Sky in sky,
+    /// Lights a chunk, if light is on.
+    Light in light,
 }
 
 impl Stage {

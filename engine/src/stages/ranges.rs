@@ -12,6 +12,7 @@ pub(crate) struct Ranges {
     pub radius: i32,
     /// How much the mesh budget has taken off the radius: first below the top level, then on it.
     pub radius_reduction: i32,
+    pub light: bool,
 }
 
 impl Ranges {

@@ -15,6 +15,11 @@ pub(super) struct Surveyed {
     width: i32,
 }
 
+/// The bounds of a column of chunks, once its region has ended. One that has failed is taken for empty.
+pub(crate) fn chunk_bounds(upstream: &dyn Upstream, column: ColumnPos) -> Option<Bounds> {
+    Some(Surveyed::bounds_from(upstream, Stage::Region, column)?.unwrap_or(Bounds::EMPTY))
+}
+
 impl Surveyed {
     /// Surveys `area`, and bounds the `width`² columns that `column` gives the areas of.
     pub fn make(
@@ -32,6 +37,7 @@ impl Surveyed {
             value: Arc::new(Self { survey, bounds, width }),
             uniform: None,
             bytes,
+            summary: None,
         })
     }
 
@@ -42,10 +48,19 @@ impl Surveyed {
         CellStack { column, heights }: CellStack,
         margin: i32,
     ) -> Option<Blank> {
+        let bounds = Self::bounds_from(upstream, stage, column)?;
+        Some(bounds.map(|bounds| Blank::within(bounds, heights, margin)).unwrap_or_default())
+    }
+
+    /// `None` until the survey has ended, and `Some(None)` if it has failed.
+    fn bounds_from(
+        upstream: &dyn Upstream,
+        stage: Stage,
+        column: ColumnPos,
+    ) -> Option<Option<Bounds>> {
         let cell = ColumnPos { at: column.at >> stage.rules().cell_shift(), ..column }.node(0);
         let surveyed = upstream.result(stage, cell)?.and_then(|value| value.downcast_ref::<Self>());
-        let bounds = surveyed.map(|surveyed| surveyed.bounds(column.node(0)));
-        Some(bounds.map(|bounds| Blank::within(bounds, heights, margin)).unwrap_or_default())
+        Some(surveyed.map(|surveyed| surveyed.bounds(column.node(0))))
     }
 
     /// The bounds of the column that holds `node`.

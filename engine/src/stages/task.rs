@@ -2,6 +2,7 @@
 
 use std::{
     any::Any,
+    array::from_fn,
     sync::{Arc, OnceLock},
 };
 
@@ -9,7 +10,11 @@ use farvox_jobs::{Context, Handle};
 
 use super::Content;
 use crate::{
-    model::{BlockId, Blocks, Generator, NodePos, Record},
+    light::{LightSummary, Overhead},
+    model::{
+        BlockId, Blocks, Generator, NodePos, Record,
+        voxels::{Neighbourhood, VoxelsRef},
+    },
     save::StoredRecord,
 };
 
@@ -29,11 +34,14 @@ pub(crate) struct Data {
     /// The one block that fills the cell, if that is all that other stages need to know.
     pub uniform: Option<BlockId>,
     pub bytes: usize,
+    /// Of a chunk, if its job has worked that out.
+    pub summary: Option<Box<LightSummary>>,
 }
 
 impl Data {
     pub fn chunk(record: Arc<Record>) -> Self {
-        Self { uniform: record.voxels.uniform(), bytes: record.voxels.bytes(), value: record }
+        let (uniform, bytes) = (record.voxels.uniform(), record.voxels.bytes());
+        Self { uniform, bytes, value: record, summary: None }
     }
 }
 
@@ -54,6 +62,8 @@ pub(crate) struct Inputs {
     blocks: [BlockId; Self::MOST],
     values: Vec<(usize, Value)>,
     pub records: Vec<(NodePos, StoredRecord)>,
+    /// Only light has it.
+    pub overhead: Option<Box<Overhead>>,
 }
 
 impl Inputs {
@@ -87,6 +97,7 @@ pub(crate) struct Task<'a> {
     pub blocks: &'a Blocks,
     /// Whether chunks are meshed with their shapes.
     pub shapes: bool,
+    pub light: bool,
     pub cell: NodePos,
     pub inputs: &'a Inputs,
     /// The slots of `inputs`, each of them filled.
@@ -94,6 +105,20 @@ pub(crate) struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
+    /// One of the first 27 inputs, where those are chunks.
+    #[inline]
+    pub(super) fn chunk(&self, index: usize) -> VoxelsRef<'a> {
+        match self.inputs.uniform(index) {
+            Some(block) => VoxelsRef::filled(block),
+            None => self.input::<Record>(index).voxels.view(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn chunks(&self) -> Neighbourhood<'a> {
+        from_fn(|x| from_fn(|z| from_fn(|y| self.chunk(x * 9 + z * 3 + y))))
+    }
+
     /// The value of an input that is not [uniform](Inputs::uniform).
     #[inline]
     pub(super) fn input<T: 'static>(&self, index: usize) -> &'a T {

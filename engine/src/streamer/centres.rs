@@ -103,11 +103,15 @@ impl Streamer {
         let is_in_view = ranges.nodes(ranges.top).contains(anchor.ancestor(ranges.top).coords());
         if !is_drawn {
             let chunks = Span::around(anchor.coords(), radius);
-            claim_with_inputs(&mut claims, Stage::ChunkData, Level::FULL, chunks);
+            let stage = if ranges.light { Stage::Light } else { Stage::ChunkData };
+            claim_with_inputs(&mut claims, stage, Level::FULL, chunks);
         } else if is_in_view && self.request.course.is_some() {
             let radius = (radius - ranges.radius_reduction).max(1);
             for level in ranges.top.and_finer().filter(|&level| level != ranges.top) {
                 let nodes = Span::around(anchor.ancestor(level).coords(), radius).whole_families();
+                if ranges.light && level == Level::FULL {
+                    claim_with_inputs(&mut claims, Stage::Light, level, nodes);
+                }
                 claim_with_inputs(&mut claims, Stage::meshing(level), level, nodes);
             }
         }

@@ -13,7 +13,7 @@ use super::{Class, ColumnId, Fault, PendingId, Shell, Streamer, Target};
 use crate::{
     model::{Error, Heights, NodePos, SaveErrorKind, Span},
     save::{ArchiveView, Peek},
-    stages::{CellStack, Input, Inputs, Records},
+    stages::{CellStack, Input, Inputs, Records, Stage},
 };
 
 /// Streaming keeps this many jobs of each class in the pool for each worker: enough that none runs dry
@@ -103,9 +103,14 @@ impl Streamer {
     }
 
     /// Raises the pending jobs that some cells read, and gives the column of one of them.
-    fn hurry_inputs(&mut self, id: ColumnId, run: Range<i32>, class: Class) -> Option<ColumnId> {
+    pub(super) fn hurry_inputs(
+        &mut self,
+        id: ColumnId,
+        run: Range<i32>,
+        class: Class,
+    ) -> Option<ColumnId> {
         let mut found = None;
-        for (input, heights) in input_columns(id, run) {
+        for (input, heights) in input_columns(id, run, self.link.light) {
             for (y, shell) in self.shells.get(input).into_iter().flat_map(|column| &column.shells) {
                 if let (&Shell::Pending(job, _), true) = (shell, heights.contains(y)) {
                     self.jobs.hurry(job, class);
@@ -114,6 +119,18 @@ impl Streamer {
             }
         }
         found
+    }
+
+    /// Raises the pending jobs that some cells read, of which there is at least one.
+    pub(super) fn wait_for_inputs(
+        &mut self,
+        id: ColumnId,
+        run: Range<i32>,
+        class: Class,
+    ) -> Obstacle {
+        Obstacle::Input(
+            self.hurry_inputs(id, run, class).expect("a stage waits only for a pending input"),
+        )
     }
 
     /// Gives a job to each shell of a column that wants one, or `only` to those among some heights.
@@ -128,12 +145,15 @@ impl Streamer {
         let wanted = only.map_or_else(|| column.wanted.clone(), |it| &column.wanted & &it.into());
         wanted.runs().try_for_each(|run| {
             self.start_inputs(id, run.clone(), is_whole, pass)?;
-            self.start_run(id, run, pass)
+            match id.stage {
+                Stage::Light => self.start_light(id, run, pass),
+                _ => self.start_run(id, run, pass),
+            }
         })
     }
 
     /// Sees to it that every input of some cells is done or pending.
-    fn start_inputs(
+    pub(super) fn start_inputs(
         &mut self,
         id: ColumnId,
         run: Range<i32>,
@@ -142,7 +162,7 @@ impl Streamer {
     ) -> Result<(), Obstacle> {
         // It goes on past an obstacle, so that all the surveys and reads are asked for at once.
         let mut outcome = Ok(());
-        for (input, heights) in input_columns(id, run) {
+        for (input, heights) in input_columns(id, run, self.link.light) {
             let column = self.shells.get(input).filter(|it| it.range.covers(heights.clone()));
             if column.ok_or(Obstacle::Step)?.wanted.meets(heights.clone()) {
                 let visited = self.visit(input, (!is_whole).then(|| heights.clone()), pass);
@@ -164,15 +184,14 @@ impl Streamer {
     ) -> Result<(), Obstacle> {
         let cells = CellStack { column: id.pos, heights: run.clone() };
         let Some(blank) = id.stage.rules().blank(cells, &self.shells, &self.link.blocks()) else {
-            let pending = self.hurry_inputs(id, run, pass.class);
-            return Err(Obstacle::Input(pending.expect("a stage waits only for a pending input")));
+            return Err(self.wait_for_inputs(id, run, pass.class));
         };
         let (saved, touched) = saved_near(id, run.clone(), pass)?;
         let blank = blank.only(&(&Heights::from(run.clone()) - &touched));
         self.finish_blank(id, &blank);
         let mut outcome = Ok(());
         for y in (&Heights::from(run) - &blank.heights()).iter() {
-            match self.start_cell(id.target(y), &saved, pass) {
+            match self.start_cell(id.target(y), Inputs::default(), &saved, pass) {
                 Err(Obstacle::Disk) => outcome = Err(Obstacle::Disk),
                 started => started?,
             }
@@ -181,14 +200,14 @@ impl Streamer {
     }
 
     /// `saved` has every node with a record that the cell may read.
-    fn start_cell(
+    pub(super) fn start_cell(
         &mut self,
         target: Target,
+        mut inputs: Inputs,
         saved: &[IVec3],
         pass: &mut Pass<'_>,
     ) -> Result<(), Obstacle> {
-        let (rules, mut inputs, mut after) =
-            (target.stage.rules(), Inputs::default(), Edges::new());
+        let (rules, mut after) = (target.stage.rules(), Edges::new());
         let is_sound = self.gather_records(target, saved, pass, &mut inputs)?;
         let is_replaced = rules.records() == Records::Replace && !inputs.records.is_empty();
         if !(is_sound && (is_replaced || self.gather_inputs(target, &mut inputs, &mut after))) {
@@ -238,7 +257,8 @@ impl Streamer {
 
     /// Returns false if an input has failed.
     fn gather_inputs(&self, target: Target, inputs: &mut Inputs, after: &mut Edges) -> bool {
-        for (id, heights) in input_columns(target.column(), target.y()..target.y() + 1) {
+        let own = target.y()..target.y() + 1;
+        for (id, heights) in input_columns(target.column(), own, self.link.light) {
             let column = self.shells.get(id).expect("the inputs are in range");
             for y in heights {
                 inputs.push(match column.shell(y) {
@@ -260,11 +280,17 @@ impl Streamer {
     }
 }
 
-/// The columns that some cells read, and the heights in each.
-fn input_columns(id: ColumnId, run: Range<i32>) -> impl Iterator<Item = (ColumnId, Range<i32>)> {
+/// The columns that some cells read, and the heights in each. With `light`, a chunk's mesh also waits for that.
+fn input_columns(
+    id: ColumnId,
+    run: Range<i32>,
+    light: bool,
+) -> impl Iterator<Item = (ColumnId, Range<i32>)> {
     let (rules, cells) = (id.stage.rules(), id.pos.span(run));
-    rules.inputs().iter().flat_map(move |&stage| {
-        let span = rules.input_cells(stage, cells);
+    let waits_for_light = light && id.stage == Stage::ChunkMesh;
+    let stages = if waits_for_light { &[Stage::ChunkData, Stage::Light] } else { rules.inputs() };
+    stages.iter().flat_map(move |&stage| {
+        let span = if stage == Stage::Light { cells } else { rules.input_cells(stage, cells) };
         span.columns(id.pos.level).map(move |pos| (ColumnId { stage, pos }, span.heights()))
     })
 }

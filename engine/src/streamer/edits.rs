@@ -8,7 +8,8 @@ use glam::IVec3;
 use super::{Lane, Preview, Streamer, Target};
 use crate::{
     edit::{ChunkChange, Commit, Commits, Reach},
-    model::{EditId, Event, Heights, NodePos},
+    model::{EditId, Event, Heights, Level, NodePos, Span},
+    stages::Stage,
 };
 
 /// Changed nodes between two readings of the time.
@@ -75,6 +76,7 @@ impl Streamer {
                 let held = version.max(self.edits.committed);
                 let skips_some = base > held;
                 let first = if skips_some { held.next() } else { edit };
+                self.note_edited_cover(Lane::Previews, chunk, &record);
                 self.install(chunk, record, edit);
                 self.edits.previewed.push_back((first..=edit, chunk));
                 self.outdate(Lane::Previews, chunk, if skips_some { Reach::ALL } else { reach });
@@ -87,9 +89,14 @@ impl Streamer {
         self.edits.last_failure = edit;
         let hold_it = self.edits.previewed.iter().filter(|(edits, _)| edits.contains(&edit));
         for chunk in Vec::from_iter(hold_it.map(|&(_, chunk)| chunk)) {
-            if self.chunk_version(chunk).is_some_and(|version| version >= edit) {
-                self.reload(Target::chunk(chunk));
-                self.outdate(Lane::Commits, chunk, Reach::ALL);
+            match self.chunk_version(chunk) {
+                Some(version) if version >= edit => {
+                    self.reload(Target::chunk(chunk));
+                    self.outdate(Lane::Commits, chunk, Reach::ALL);
+                    self.forget_cover(chunk);
+                }
+                Some(_) => {}
+                None => self.forget_cover(chunk),
             }
         }
     }
@@ -100,6 +107,7 @@ impl Streamer {
             return;
         }
         self.outdate(Lane::Commits, chunk, reach);
+        self.note_edited_cover(Lane::Commits, chunk, &record);
         let target = Target::chunk(chunk);
         if self.shells.contains(target) {
             let was_loaded = self.install(chunk, record, version);
@@ -111,9 +119,18 @@ impl Streamer {
     /// Marks the nodes that a change reaches for the next wave of `lane`.
     fn outdate(&mut self, lane: Lane, changed: NodePos, reach: Reach) {
         for node in reach.offsets().map(|offset: IVec3| changed.offset(offset)) {
-            if !self.waves.is_next(lane, node) && self.shells.contains(Target::mesh_of(node)) {
-                self.waves.add_next(lane, node);
+            let target = Target::mesh_of(node);
+            if !self.waves.is_next(lane, target) && self.shells.contains(target) {
+                self.waves.add_next(lane, target);
                 self.cut.set_stale(node, true);
+            }
+        }
+        if self.link.light && changed.level() == Level::FULL && !reach.is_empty() {
+            for cell in Span::around(changed.coords(), 1).nodes(Level::FULL) {
+                let target = Target { stage: Stage::Light, cell };
+                if self.shells.contains(target) {
+                    self.waves.add_next(lane, target);
+                }
             }
         }
     }

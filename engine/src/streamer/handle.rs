@@ -50,6 +50,7 @@ impl StreamerHandle {
             blocks: editor.shared_blocks().into(),
             inline: settings.inline,
             shapes: settings.shapes,
+            light: settings.light,
             inbox: Mutex::new((request, Posts::default())),
             outbox: Default::default(),
             completions,

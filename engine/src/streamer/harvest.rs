@@ -23,10 +23,9 @@ impl Streamer {
         while let Ok(completion) = self.completions.try_recv() {
             self.awaited -= 1;
             let (id, (target, class)) = (completion.id, self.jobs.complete(&completion));
-            let Target { stage, cell } = target;
             match &completion.end {
                 End::Panicked(message) => {
-                    let (node, message) = (target.node(), message.clone());
+                    let (stage, node, message) = (target.stage, target.node(), message.clone());
                     self.outbox.faults.push(Fault::Panicked { stage, node, message });
                 }
                 End::Unreadable(error) => self.outbox.faults.push(Fault::Error(error.clone())),
@@ -45,9 +44,7 @@ impl Streamer {
                 End::Panicked(_) | End::Unreadable(_) => self.finish(target, None),
                 End::Rejected | End::Deferred => {
                     self.reload(target);
-                    if target.column().is_meshing() {
-                        self.waves.submit_again(cell);
-                    }
+                    self.waves.submit_again(target);
                 }
             }
             self.jobs.remove(id);

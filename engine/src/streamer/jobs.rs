@@ -126,7 +126,7 @@ pub(super) struct PendingJobs {
     free: Vec<PendingId>,
     /// By class, the jobs whose completions have not come.
     running: [usize; Class::ALL.len()],
-    pub stats: [StageStats; Stage::ALL.len()],
+    pub stats: [StageStats; Stage::WITH_LIGHT.len()],
 }
 
 impl PendingJobs {
@@ -176,6 +176,7 @@ impl PendingJobs {
                     generator,
                     blocks,
                     shapes,
+                    light: link.light,
                     cell,
                     inputs,
                     pinned,

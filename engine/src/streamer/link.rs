@@ -28,6 +28,7 @@ pub(super) struct Link {
     pub blocks: Mutex<Arc<Blocks>>,
     pub inline: bool,
     pub shapes: bool,
+    pub light: bool,
     /// Held only to write or to take what it has.
     pub inbox: Mutex<(Request, Posts)>,
     pub outbox: Exchange<Box<Delivery>>,

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, IVec2};
+use rustc_hash::FxHashMap;
 use std::time::Duration;
 
 use super::{Faults, LoadedChunks, Stats, Target};
 use crate::{
-    cut::{Changes, Covered, CutDifference, DrawnCut},
+    cut::{Changes, Covered, CutDifference, DrawnCut, LitColumn},
     edit::Reach,
     model::{EditId, Event, Level, NodePos, Record, Span},
     stages::Ranges,
@@ -26,6 +27,7 @@ pub(crate) struct Settings {
     pub fade: Duration,
     pub events: bool,
     pub shapes: bool,
+    pub light: bool,
     /// The streamer runs inside each update, and nowhere else.
     pub inline: bool,
 }
@@ -110,11 +112,11 @@ pub(crate) struct Status {
 
 impl Status {
     pub fn new(settings: Settings) -> Self {
-        let Settings { radius, top, .. } = settings;
+        let Settings { radius, top, light, .. } = settings;
         Self {
             applied: Serial::default(),
             is_idle: false,
-            ranges: Ranges { anchor: NodePos::default(), top, radius, radius_reduction: 0 },
+            ranges: Ranges { anchor: NodePos::default(), top, radius, radius_reduction: 0, light },
             view_radius: radius,
             covered: Covered::default(),
             committed: EditId::NONE,
@@ -138,12 +140,14 @@ pub(crate) struct Delivery {
     pub cut: DrawnCut,
     pub difference: CutDifference,
     pub chunks: LoadedChunks,
+    /// By the x and z of each column of chunks.
+    pub lights: FxHashMap<IVec2, Arc<LitColumn>>,
     pub status: Status,
 }
 
 impl Delivery {
     pub fn new(settings: Settings) -> Box<Self> {
-        let (changes, events, faults, cut, difference, chunks) = Default::default();
+        let (changes, events, faults, cut, difference, chunks, lights) = Default::default();
         Box::new(Self {
             changes,
             events,
@@ -151,6 +155,7 @@ impl Delivery {
             cut,
             difference,
             chunks,
+            lights,
             status: Status::new(settings),
         })
     }

@@ -17,6 +17,7 @@ mod fault;
 mod handle;
 mod harvest;
 mod jobs;
+mod light;
 mod link;
 mod messages;
 mod meter;
@@ -26,6 +27,7 @@ mod outbox;
 mod protocol;
 mod queue;
 mod shells;
+mod sky;
 mod stalls;
 mod stats;
 mod step;
@@ -60,11 +62,12 @@ use self::{
     outbox::Outbox,
     queue::{ColumnQueue, Rank, Ranking},
     shells::{ColumnId, Shell, ShellColumn, Shells, Target},
+    sky::Skies,
     step::Step,
     waves::{Lane, Waves},
 };
 use crate::{
-    cut::{Covered, Cut, Meshes},
+    cut::{Covered, Cut, Lights, Meshes},
     edit::Commits,
     model::{BlockKind, Level, Span, lock},
     stages::Ranges,
@@ -95,6 +98,8 @@ struct Streamer {
     edits: Edits,
     waves: Waves,
     cut: Cut,
+    skies: Skies,
+    lights: Lights,
     covered: Covered,
     /// The level and the range that `covered` was last fitted to.
     covered_range: Option<(Level, Span)>,
@@ -133,6 +138,8 @@ impl Streamer {
             edits: Edits::default(),
             waves: Waves::default(),
             cut: Cut::new(top, opaque.map(|(id, _)| id), meshes, !request.settings.fade.is_zero()),
+            skies: Skies::default(),
+            lights: Lights::default(),
             covered,
             covered_range: None,
             view_radius,
@@ -166,6 +173,7 @@ impl Streamer {
 
         let zone = profile::zone("cut");
         self.cut.refresh();
+        self.lights.refresh_skies(&self.cut);
         self.update_horizon();
         drop(zone);
         self.sweep();
@@ -238,7 +246,7 @@ impl Streamer {
                 jobs_pending: self.jobs.len(),
                 quads_resident: meshes.quads,
                 mesh_bytes: meshes.bytes(),
-                voxel_bytes: (self.shells.bytes + meshes.voxel_bytes) as u64,
+                voxel_bytes: (self.shells.bytes + meshes.voxel_bytes + self.lights.bytes) as u64,
                 over_mesh_budget: self.ranges.radius_reduction > 0,
                 streamer_busy,
                 stages: self.jobs.stats,

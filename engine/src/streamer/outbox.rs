@@ -14,7 +14,7 @@ use farvox_jobs::{Job, profile};
 
 use super::{ColumnId, Delivery, Faults, Settings, Status, Streamer, chunks::LoadedColumn};
 use crate::{
-    cut::{Cut, DrawnColumn, Meshes},
+    cut::{Cut, DrawnColumn, Lights, LitColumn, Meshes},
     model::{ColumnPos, Event},
     stages::Stage,
 };
@@ -26,6 +26,7 @@ const SWEEP_AT: usize = 64;
 enum ColumnCopy {
     Drawn(ColumnPos, Option<Arc<DrawnColumn>>),
     Loaded(ColumnPos, Option<Arc<LoadedColumn>>),
+    Lit(ColumnPos, Option<Arc<LitColumn>>),
 }
 
 impl ColumnCopy {
@@ -34,6 +35,8 @@ impl ColumnCopy {
         match self {
             Self::Drawn(pos, column) => Self::Drawn(pos, delivery.cut.set(pos, column)),
             Self::Loaded(pos, column) => Self::Loaded(pos, delivery.chunks.set(pos.at, column)),
+            Self::Lit(pos, Some(column)) => Self::Lit(pos, delivery.lights.insert(pos.at, column)),
+            Self::Lit(pos, None) => Self::Lit(pos, delivery.lights.remove(&pos.at)),
         }
     }
 }
@@ -74,15 +77,17 @@ impl Outbox {
         meshes.note_taken();
         let replaced = Vec::from_iter(self.posted.drain(..).map(|it| it.write_to(&mut delivery)));
         let changes = &mut delivery.changes;
-        if !(replaced.is_empty() && changes.uploads.is_empty()) {
-            self.garbage.push(Box::new((replaced, take(&mut changes.uploads))));
+        if !(replaced.is_empty() && changes.uploads.is_empty() && changes.lights.is_empty()) {
+            let uploaded = (take(&mut changes.uploads), take(&mut changes.lights));
+            self.garbage.push(Box::new((replaced, uploaded)));
         }
         changes.frees.clear();
         delivery.difference.clear();
         self.spare = Some(delivery);
     }
 
-    fn write(&mut self, delivery: &mut Delivery, cut: &mut Cut) {
+    fn write(&mut self, delivery: &mut Delivery, cut: &mut Cut, lights: &mut Lights) {
+        delivery.changes.lights.append(&mut lights.made);
         cut.meshes.post(&mut delivery.changes);
         delivery.events.append(&mut self.events);
         delivery.faults.append(&mut self.faults);
@@ -109,8 +114,9 @@ impl Streamer {
     /// Posts what has changed, if anything has.
     pub(super) fn publish(&mut self, mut status: Status) {
         let _zone = profile::zone("publish");
-        let Self { outbox, cut, shells, link, .. } = self;
+        let Self { outbox, cut, lights, shells, link, .. } = self;
         outbox.unposted.extend(cut.take_redrawn().map(|(pos, it)| ColumnCopy::Drawn(pos, it)));
+        outbox.unposted.extend(lights.take_changed().map(|(pos, it)| ColumnCopy::Lit(pos, it)));
         for pos in outbox.changed_chunks.drain(..) {
             let copy =
                 shells.get_mut(ColumnId { stage: Stage::ChunkData, pos }).and_then(|column| {
@@ -124,7 +130,11 @@ impl Streamer {
             std::mem::replace(&mut status.stats.streamer_busy, outbox.status.stats.streamer_busy);
         let is_quiet =
             outbox.unposted.is_empty() && outbox.events.is_empty() && outbox.faults.is_empty();
-        if is_quiet && status == outbox.status && !cut.meshes.has_unposted() {
+        if is_quiet
+            && status == outbox.status
+            && !cut.meshes.has_unposted()
+            && lights.made.is_empty()
+        {
             return;
         }
         status.stats.streamer_busy = busy;
@@ -132,13 +142,13 @@ impl Streamer {
 
         if outbox.spare.is_none() {
             cut.meshes.prepare();
-            if let Some(returned) = link.outbox.amend(|posted| outbox.write(posted, cut)) {
+            if let Some(returned) = link.outbox.amend(|posted| outbox.write(posted, cut, lights)) {
                 outbox.recycle(returned, &mut cut.meshes);
             }
         }
         if let Some(mut delivery) = outbox.spare.take() {
             cut.meshes.prepare();
-            outbox.write(&mut delivery, cut);
+            outbox.write(&mut delivery, cut, lights);
             link.outbox.post(delivery);
         }
         cut.meshes.note_posted();

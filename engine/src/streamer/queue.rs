@@ -132,7 +132,7 @@ impl QueueEntry {
 
     fn id(&self, level: Level) -> ColumnId {
         let at = IVec2::from(self.family) * 2 + IVec2::from(self.place_in_family.map(i32::from));
-        ColumnId { stage: Stage::ALL[usize::from(self.stage)], pos: ColumnPos { level, at } }
+        ColumnId { stage: Stage::WITH_LIGHT[usize::from(self.stage)], pos: ColumnPos { level, at } }
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) struct ColumnId {
 }
 
 /// One shell: its stage, and its cell in that stage's grid.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Target {
     pub stage: Stage,
     pub cell: NodePos,
@@ -36,6 +36,11 @@ impl ColumnId {
     /// Whether its results go to the cut.
     pub fn is_meshing(self) -> bool {
         self.stage == Stage::meshing(self.pos.level)
+    }
+
+    /// Whether its results go to the lights, when light is on.
+    pub fn has_light(self) -> bool {
+        matches!(self.stage, Stage::Light | Stage::LodMesh)
     }
 
     pub fn target(self, y: i32) -> Target {
@@ -115,7 +120,7 @@ impl ShellColumn {
 
 #[derive(Default)]
 pub(super) struct Shells {
-    columns: [[FxHashMap<IVec2, Box<ShellColumn>>; Level::COUNT]; Stage::ALL.len()],
+    columns: [[FxHashMap<IVec2, Box<ShellColumn>>; Level::COUNT]; Stage::WITH_LIGHT.len()],
     /// Columns that have left range, kept for their memory.
     #[expect(clippy::vec_box, reason = "the boxes go back into the maps")]
     spare: Vec<Box<ShellColumn>>,

@@ -38,7 +38,7 @@ pub struct Stats {
     /// their results. It runs on one worker at a time, so its share of all the work limits how many
     /// workers a world can keep busy.
     pub streamer_busy: Duration,
-    pub(super) stages: [StageStats; Stage::ALL.len()],
+    pub(super) stages: [StageStats; Stage::WITH_LIGHT.len()],
 }
 
 impl Stats {

@@ -112,7 +112,7 @@ impl Streamer {
             reduction
         };
         let anchor = self.request.course.map_or(now.anchor, |course| course.anchor);
-        Ranges { anchor, top, radius, radius_reduction }
+        Ranges { anchor, top, radius, radius_reduction, ..now }
     }
 
     /// Meshes grow with the area that they cover, so with the square of the radius.
@@ -132,9 +132,10 @@ impl Streamer {
         let old = std::mem::replace(&mut self.step.target, self.request.course.map(|_| next));
         let (was_done, columns) = (self.step.is_done(), &mut self.step.columns);
         columns.clear();
+        let stages = if next.light { Stage::WITH_LIGHT } else { Stage::ALL };
         for level in Level::MAX.and_finer() {
             let finer_columns = columns.len();
-            for &stage in Stage::ALL.iter().rev() {
+            for &stage in stages.iter().rev() {
                 let (from, to) = (range(old, stage, level), range(self.step.target, stage, level));
                 let id = |pos| ColumnId { stage, pos };
                 if !was_done {

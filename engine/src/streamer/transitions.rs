@@ -25,9 +25,15 @@ impl Streamer {
             if id.is_meshing() {
                 self.cut.remove(id.pos, &left);
             }
+            if self.link.light && id.has_light() {
+                self.lights.remove(id.pos, &left);
+            }
         }
         if is_gone {
             self.shells.remove(id);
+            if self.link.light && id.stage == Stage::ChunkData {
+                self.forget_sky(id.pos);
+            }
         } else if !entered.is_empty() {
             self.want(id, &entered);
         }
@@ -65,6 +71,9 @@ impl Streamer {
         if heights.is_empty() {
             return;
         }
+        if self.link.light && id.has_light() {
+            self.lights.put_blank(id.pos, blank);
+        }
         let column = self.shells.get_mut(id).expect("a shell that ends is in range");
         column.wanted = &column.wanted - &heights;
         if id.is_meshing() {
@@ -83,7 +92,20 @@ impl Streamer {
     }
 
     /// Ends the work of a shell that is wanted or pending, with its result or as failed.
-    pub(super) fn finish(&mut self, target: Target, product: Option<Product>) {
+    pub(super) fn finish(&mut self, target: Target, mut product: Option<Product>) {
+        if !self.link.light {
+            self.store(target, product);
+        } else if matches!(target.stage, Stage::ChunkData | Stage::Sky) {
+            let summary = product.as_mut().and_then(|product| self.summarise(product));
+            self.store(target, product);
+            self.note_cover(target.cell, summary);
+        } else {
+            self.note_for_light(target, product.as_mut());
+            self.store(target, product);
+        }
+    }
+
+    fn store(&mut self, target: Target, product: Option<Product>) {
         let (id, y) = (target.column(), target.y());
         let column = self.shells.get_mut(id).expect("a shell that ends is in range");
         column.wanted.remove(y);

@@ -20,6 +20,7 @@ pub struct WorldBuilder {
     save: Option<Save>,
     events: bool,
     shapes: bool,
+    light: bool,
     inline: bool,
     radius: u32,
     levels: u32,
@@ -36,6 +37,7 @@ impl WorldBuilder {
             generator,
             families: Vec::new(),
             shapes: false,
+            light: false,
             save: None,
             events: false,
             inline: false,
@@ -71,6 +73,14 @@ impl WorldBuilder {
     /// meshed as its stand-in, a cube or a plant. Rays and bodies meet the shapes either way.
     pub fn shapes(self, shapes: bool) -> Self {
         Self { shapes, ..self }
+    }
+
+    /// Whether to work out the light of the sky and of lamps, for [`World::light`] and for a renderer. The default
+    /// is not to, and the Vulkan renderer then lights every place as if it were in the open.
+    ///
+    /// Each [viewer that is not drawn](World::add_viewer) then loads one more chunk all round.
+    pub fn light(self, light: bool) -> Self {
+        Self { light, ..self }
     }
 
     /// Whether to keep events for [`World::take_events`]. The default is not to.
@@ -149,11 +159,13 @@ impl WorldBuilder {
         const COLUMN_SHELLS: u64 = 2 << 10;
         const COLUMN_VOXELS: u64 = 20 << 10;
         const CHUNK_COLUMN_VOXELS: u64 = 48 << 10;
+        const CHUNK_COLUMN_LIGHT: u64 = 48 << 10;
         const COLUMN_MESHES: u64 = 28 << 10;
         let Settings { radius, top, mesh_budget, .. } = self.settings()?;
         let (width, levels) = (2 * radius as u64 + 3, u64::from(top.index()) + 1);
         let columns = width * width * levels;
-        let voxels = columns * COLUMN_VOXELS + (width + 2).pow(2) * CHUNK_COLUMN_VOXELS;
+        let chunk_column = CHUNK_COLUMN_VOXELS + u64::from(self.light) * CHUNK_COLUMN_LIGHT;
+        let voxels = columns * COLUMN_VOXELS + (width + 2).pow(2) * chunk_column;
         Ok(columns * COLUMN_SHELLS + voxels + (columns * COLUMN_MESHES).min(mesh_budget))
     }
 
@@ -181,6 +193,7 @@ impl WorldBuilder {
             fade: self.fade,
             events: self.events,
             shapes: self.shapes,
+            light: self.light,
             inline: self.inline,
             update_budget: self.update_budget,
             upload_budget: self.upload_budget,

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::World;
 use crate::{
-    model::{Error, NodePos, Span, clamp_to_world, lock, within},
+    model::{Error, Level, NodePos, Span, clamp_to_world, lock, within},
     streamer::{Centre, CentreId, Serial, follow_loosely},
 };
 
@@ -82,16 +82,26 @@ impl World {
         Ok(Focus { position: self.followers.add(position, radius, true)? })
     }
 
-    /// Whether every chunk in the range of `viewer` has loaded, where it is now, or has ended in a
+    /// Whether every chunk in the range of `viewer` has loaded and has any [light](Self::light), where it is now, or has ended in a
     /// [fault](Self::take_faults). It is false for another world's viewer.
     pub fn has_loaded(&self, viewer: &Viewer) -> bool {
         let is_own = |it: &&Follower| it.position.as_ptr() == Arc::as_ptr(&viewer.position.0);
         let delivery = &self.streamer.delivery;
+        let is_lit = |chunks: Span| {
+            !self.settings.light
+                || chunks.columns(Level::FULL).all(|pos| {
+                    delivery
+                        .lights
+                        .get(&pos.at)
+                        .is_some_and(|it| it.finished().covers(chunks.heights()))
+                })
+        };
         self.followers.all.iter().find(is_own).is_some_and(|it| {
             let chunks = it.anchor.map(|anchor| Span::around(anchor.coords(), it.radius));
             it.has_arrived()
                 && it.posted_in <= delivery.status.applied
-                && chunks.is_some_and(|chunks| delivery.chunks.has_finished(chunks))
+                && chunks
+                    .is_some_and(|chunks| delivery.chunks.has_finished(chunks) && is_lit(chunks))
         })
     }
 }

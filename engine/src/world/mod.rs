@@ -5,6 +5,7 @@ mod centres;
 mod chunk;
 mod edit;
 mod inspect;
+mod light;
 mod liquid;
 mod read;
 
@@ -180,6 +181,7 @@ impl World {
             self.no_changes.hides.clear();
             self.no_changes.shows.clear();
             self.no_changes.frees.clear();
+            self.no_changes.lights.clear();
             (&mut self.no_changes, &same)
         };
         if let Some(garbage) = fades.rewrite(changes, difference, &delivery.cut, step) {
@@ -222,7 +224,7 @@ impl World {
     }
 
     fn jobs_rejected(&self) -> u64 {
-        Stage::ALL.iter().map(|&stage| self.stats().stage(stage).rejected).sum()
+        Stage::WITH_LIGHT.iter().map(|&stage| self.stats().stage(stage).rejected).sum()
     }
 
     pub(crate) fn drawn(&self) -> &DrawnCut {
@@ -233,8 +235,10 @@ impl World {
         let eye = self.drawn().eye(self.viewer().unwrap_or_default());
         let submerged = self.viewer().and_then(|_| self.liquid_at(eye));
         let distance = self.view_distance();
+        let light = self.settings.light.then(|| self.light_for_eye(eye, submerged.is_some()));
         for changes in [&mut self.streamer.delivery.changes, &mut self.no_changes] {
             (changes.eye, changes.submerged, changes.view_distance) = (eye, submerged, distance);
+            changes.eye_light = light;
         }
     }
 }

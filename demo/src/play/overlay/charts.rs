@@ -10,12 +10,14 @@ use glam::{DVec3, Vec3Swizzles};
 use super::history::{FRAMES, History, TIMELINE};
 use crate::scene::Scene;
 
-pub const STAGE_COLOURS: [Color32; Stage::ALL.len()] = [
+pub const STAGE_COLOURS: [Color32; Stage::WITH_LIGHT.len()] = [
     Color32::from_rgb(204, 121, 167),
     Color32::from_rgb(230, 159, 0),
     Color32::from_rgb(240, 228, 66),
     Color32::from_rgb(86, 180, 233),
     Color32::from_rgb(0, 190, 140),
+    Color32::from_rgb(150, 140, 255),
+    Color32::from_rgb(255, 110, 70),
 ];
 
 /// Those of the `levels` view.
@@ -76,7 +78,7 @@ pub fn timeline(ui: &mut Ui, history: &History, scene: &Scene) {
             let (left, top) =
                 (x(span.start).max(reached[worker]), area.top() + row * worker as f32);
             reached[worker] = x(span.end).max(left + 1.0);
-            let stage = Stage::ALL.iter().position(|stage| stage.name() == span.name);
+            let stage = Stage::WITH_LIGHT.iter().position(|stage| stage.name() == span.name);
             let bar = Rect::from_min_max(pos2(left, top), pos2(reached[worker], top + 0.9 * row));
             painter.rect_filled(
                 bar,

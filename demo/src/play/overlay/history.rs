@@ -23,8 +23,8 @@ pub struct History {
     pub drawn: Option<FrameStats>,
     pub spans: Vec<Span>,
     /// Jobs a second for each stage.
-    pub rates: [f64; Stage::ALL.len()],
-    counted: (Instant, [u64; Stage::ALL.len()]),
+    pub rates: [f64; Stage::WITH_LIGHT.len()],
+    counted: (Instant, [u64; Stage::WITH_LIGHT.len()]),
 }
 
 impl History {
@@ -59,7 +59,7 @@ impl History {
         let seconds = self.counted.0.elapsed().as_secs_f64();
         if seconds >= 0.5 {
             let stats = scene.world.stats();
-            let ran = std::array::from_fn(|n| stats.stage(Stage::ALL[n]).ran);
+            let ran = std::array::from_fn(|n| stats.stage(Stage::WITH_LIGHT[n]).ran);
             // A new world counts from zero again.
             self.rates =
                 std::array::from_fn(|i| ran[i].saturating_sub(self.counted.1[i]) as f64 / seconds);

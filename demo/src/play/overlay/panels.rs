@@ -61,7 +61,7 @@ pub fn engine(ui: &mut Ui, history: &History, subject: &Subject) {
         }
         ui.end_row();
         for ((stage, colour), rate) in
-            Stage::ALL.iter().copied().zip(STAGE_COLOURS).zip(history.rates)
+            Stage::WITH_LIGHT.iter().copied().zip(STAGE_COLOURS).zip(history.rates)
         {
             ui.colored_label(colour, stage.name());
             for value in

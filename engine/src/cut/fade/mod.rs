@@ -7,6 +7,7 @@
 //! Edits and new root nodes cannot wait, and go into all three cuts. That is sound only where the three
 //! agree on the node and its neighbours. Anywhere else, the latest cut is shown at once.
 
+mod lights;
 mod meshes;
 mod places;
 
@@ -18,7 +19,7 @@ use std::{
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::{meshes::HeldMeshes, places::ChangingPlaces};
+use self::{lights::KeptLights, meshes::HeldMeshes, places::ChangingPlaces};
 use super::{Changes, DrawnColumn, DrawnCut};
 use crate::model::{ColumnPos, Level, NODE_SIZE, NodePos};
 
@@ -53,12 +54,13 @@ pub(crate) struct Fades {
     progress: Option<f64>,
     places: ChangingPlaces,
     meshes: HeldMeshes,
+    lights: KeptLights,
 }
 
 impl Fades {
     pub fn new(duration: Duration, mesh_budget: u64) -> Self {
-        let (time_step, last, root, progress, places, meshes) = Default::default();
-        Self { duration, mesh_budget, time_step, last, root, progress, places, meshes }
+        let (time_step, last, root, progress, places, meshes, lights) = Default::default();
+        Self { duration, mesh_budget, time_step, last, root, progress, places, meshes, lights }
     }
 
     pub fn is_under_way(&self) -> bool {
@@ -100,6 +102,7 @@ impl Fades {
             || places.bury(changes.eye);
         let is_steady = |node| cannot_wait || !places.contain(node, cut.root);
         self.meshes.take_in(changes, is_steady, |node| edited.contains(&node));
+        self.lights.take_in(&mut changes.lights);
 
         if !cannot_wait {
             self.advance(step);
@@ -111,6 +114,7 @@ impl Fades {
             self.meshes.free_unused(changes);
         }
         self.meshes.hand_out(changes);
+        self.lights.hand_out(&mut changes.lights);
         // Rounding must not take it to 1.
         changes.fade_progress = self.progress.map(|it| (it as f32).min(1_f32.next_down()));
         self.places.take_garbage()
@@ -130,6 +134,7 @@ impl Fades {
     /// Makes the latest cut the new one. A fade that would show nothing ends at once.
     fn begin(&mut self, progress: f64) {
         self.progress = Some(progress);
+        self.lights.begin();
         let (has_places, has_meshes) = (self.places.begin(), self.meshes.begin());
         if progress >= 1.0 || !(has_places && has_meshes) {
             self.finish();
@@ -141,5 +146,6 @@ impl Fades {
         self.progress = None;
         self.places.finish();
         self.meshes.finish();
+        self.lights.finish();
     }
 }

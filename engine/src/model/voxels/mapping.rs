@@ -27,6 +27,16 @@ impl<'a> Mapping<'a> {
         Self::Long { table, depth: depth(values.len()) }
     }
 
+    /// The same, where few of the `values` may be other than 0.
+    #[inline(always)]
+    pub fn sparse(values: &'a [u32], bits: usize) -> Self {
+        let count = values.iter().filter(|&&value| value != 0).count();
+        if count <= SHORT && bits <= SHORT && values.len() <= 4 * SHORT {
+            return Self::Short { values, bits, rows: Default::default() };
+        }
+        Self::new(values, bits)
+    }
+
     /// Row `n` of the result has bit `n` of the values in row `x`. Call it inside [`Simd::run`].
     #[inline(always)]
     pub fn row(&mut self, simd: Simd, planes: &[Plane], x: usize) -> &[AlignedRow] {

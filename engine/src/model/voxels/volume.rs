@@ -189,6 +189,17 @@ impl Volume {
         self.palette[index_of(self.planes.iter().map(|plane| plane[x][z] >> y & 1 == 1))]
     }
 
+    /// The voxels that are `block`, which is in the palette. The bits outside the volume are anything.
+    pub(crate) fn voxels_of(&self, block: BlockId) -> Mask {
+        let index = self.palette.iter().position(|&known| known == block).unwrap_or_default();
+        let mut mask = [[!0; PADDED]; PADDED];
+        for (n, plane) in self.planes.iter().enumerate() {
+            let words = mask.as_flattened_mut().iter_mut().zip(plane.as_flattened());
+            words.for_each(|(like, word)| *like &= word ^ !spread(index, n));
+        }
+        mask
+    }
+
     /// Writes the part of `node`, which is of the volume's level, that lies in the volume.
     pub(crate) fn overlay(&mut self, node: NodePos, voxels: &Voxels) {
         debug_assert_eq!(node.level(), self.level());

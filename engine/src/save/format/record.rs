@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{ByteReader, DecodeError, MALFORMED, fractions, put_sized};
 use crate::model::{
-    BlockId, Record,
+    BlockId, Glow, Place, Record,
     voxels::{Plane, SIZE, Voxels},
 };
 
@@ -12,6 +12,7 @@ use crate::model::{
 const VOXELS: u8 = 1;
 const DATA: u8 = 2;
 const FRACTIONS: u8 = 3;
+const GLOWS: u8 = 4;
 
 impl Record {
     /// `ids` gives the file's id for each of the program's. `None` if it lacks one.
@@ -36,6 +37,14 @@ impl Record {
             body.push(FRACTIONS);
             put_sized(&mut body, &fractions::encode(&self.fractions));
         }
+        if !self.glows.is_empty() {
+            body.push(GLOWS);
+            body.extend((8 * self.glows.len() as u32).to_le_bytes());
+            for Glow { place, peak, power } in &self.glows {
+                body.extend([place.0, *peak].map(u16::to_le_bytes).as_flattened());
+                body.extend(power.to_le_bytes());
+            }
+        }
         Some(body)
     }
 
@@ -55,11 +64,25 @@ impl Record {
             match tag {
                 DATA => record.data = section.into(),
                 FRACTIONS => record.fractions = fractions::decode(ByteReader(section))?,
+                GLOWS => record.glows = decode_glows(ByteReader(section))?,
                 _ => return Err(MALFORMED),
             }
         }
         Ok(record)
     }
+}
+
+fn decode_glows(mut reader: ByteReader) -> Result<Box<[Glow]>, DecodeError> {
+    let mut glows = Vec::<Glow>::new();
+    while !reader.is_empty() {
+        let glow = Glow { place: Place(reader.u16()?), peak: reader.u16()?, power: reader.u32()? };
+        let is_in_order = glows.last().is_none_or(|last| last.place < glow.place);
+        if !is_in_order || usize::from(glow.place.0) >= Place::COUNT || glow.peak >> 12 != 0 {
+            return Err(MALFORMED);
+        }
+        glows.push(glow);
+    }
+    Ok(glows.into())
 }
 
 fn decode_voxels(mut reader: ByteReader, ids: &[BlockId]) -> Result<Voxels, DecodeError> {

@@ -137,7 +137,7 @@ fn chunk(x: i32, y: i32, z: i32) -> NodePos {
 }
 
 fn record(rng: &mut Rng) -> Arc<Record> {
-    use crate::model::{Fraction, Place, WHOLE};
+    use crate::model::{Fraction, Glow, Place, WHOLE};
 
     let mut volume = Volume::new(NodePos::default());
     volume.fill(BlockId::new(rng.u16(..BLOCKS)));
@@ -149,12 +149,14 @@ fn record(rng: &mut Rng) -> Arc<Record> {
     let mut places: Vec<_> = (0..rng.usize(..2) * 200).map(|_| Place(rng.u16(..1 << 15))).collect();
     places.sort_unstable();
     places.dedup();
+    let glow = |&place| Glow { place, peak: rng.u16(..1 << 12), power: rng.u32(..) };
+    let glows = places.iter().step_by(40).map(glow).collect();
     let mut fraction = || {
         let fill = rng.u8(..=WHOLE);
         Fraction { fill, area: rng.u8(fill..=WHOLE), is_rounded_up: rng.bool() }
     };
     let fractions = places.into_iter().map(|place| (place, fraction())).collect();
-    Arc::new(Record { voxels: Arc::new(Voxels::pack(&volume)), fractions, data })
+    Arc::new(Record { voxels: Arc::new(Voxels::pack(&volume)), fractions, glows, data })
 }
 
 /// Near the origin, on both sides of page borders, or near the world's edge.

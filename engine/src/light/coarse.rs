@@ -1,0 +1,87 @@
+//! The glow of lamps on a level above 0.
+
+use std::{array::from_fn, slice, sync::Arc};
+
+use glam::IVec3;
+
+use super::{
+    Lighter, MARGIN, NodeLight, WIDE,
+    medium::{Lamp, costing},
+};
+use crate::model::{
+    BlockId, BlockKind, Blocks, NodePos, Record, Volume,
+    voxels::{PADDED, Plane, VoxelsRef, planes::ones},
+};
+
+/// The most that a step costs, so that a glow is a few voxels wide on any level.
+const DEAREST_STEP: i32 = 4;
+/// The node's own number among the 27.
+const OWN: usize = 13;
+
+impl Lighter {
+    /// Whether [`glow`](Self::glow) may find any.
+    pub fn may_glow(volume: &Volume, records: &[(NodePos, Arc<Record>)], blocks: &Blocks) -> bool {
+        volume.palette.iter().any(|&id| blocks.generated(id).emission() != [0; 3])
+            || records.iter().any(|(_, record)| !record.glows.is_empty())
+    }
+
+    /// The glow in the node of a padded `volume`, from its own voxels that give light and from the lamps in the
+    /// `records` of it and its neighbours. A neighbour that has no record counts as open.
+    pub fn glow(
+        &mut self,
+        (volume, opaque): (&Volume, &Plane),
+        records: &[(NodePos, Arc<Record>)],
+        blocks: &Blocks,
+    ) -> Option<NodeLight> {
+        let (node, level) = (volume.node(), volume.level());
+        let view = |offset: IVec3| match records.iter().find(|it| it.0 == node.offset(offset)) {
+            _ if offset == IVec3::ZERO => {
+                const PALETTE: [BlockId; 2] = [BlockId::AIR, BlockId::new(1)];
+                VoxelsRef { palette: &PALETTE, planes: slice::from_ref(opaque) }
+            }
+            Some((_, record)) => record.voxels.view(),
+            None => VoxelsRef::filled(&BlockId::AIR),
+        };
+        let at = |x, y, z| IVec3::new(x as i32, y as i32, z as i32);
+        let around = from_fn(|x| from_fn(|z| from_fn(|y| view(at(x, y, z) - 1))));
+        let open = costing(level.voxel_size().min(DEAREST_STEP) as usize);
+        self.medium.read(self.simd, &around, |n, id| {
+            let is_opaque = match n {
+                OWN => id != BlockId::AIR,
+                _ => blocks.kind(id).on(level) == BlockKind::Opaque,
+            };
+            if is_opaque { 0 } else { open }
+        });
+
+        for (holder, record) in records {
+            for glow in &record.glows {
+                let [x, y, z] = glow.place.coords();
+                let local = holder.min_voxel() - node.min_voxel() + at(x, y, z);
+                self.add_lamp(local, glow.emission_on(level));
+            }
+        }
+        for &id in &volume.palette {
+            let emission = blocks.generated(id).emission();
+            if emission != [0; 3] {
+                let voxels = volume.voxels_of(id);
+                for (x, z) in (0..PADDED * PADDED).map(|n| (n / PADDED, n % PADDED)) {
+                    for y in ones(voxels[x][z] & ((1 << PADDED) - 1)) {
+                        self.add_lamp(at(x, y as usize, z) - 1, emission);
+                    }
+                }
+            }
+        }
+        self.packer.start();
+        Some(self.finish_with_lamps()).filter(|light| !light.is_dark())
+    }
+
+    /// A lamp that rounding has buried in the ground shines from the voxel above.
+    fn add_lamp(&mut self, local: IVec3, emission: [u8; 3]) {
+        let at = local + MARGIN as i32;
+        if at.min_element() > 0 && at.max_element() < WIDE as i32 - 2 {
+            let [own, above] = [at, at + IVec3::Y].map(|at| at.as_u8vec3().to_array());
+            let is_buried = !self.medium.lets_in(own) && self.medium.lets_in(above);
+            self.medium.lamps.push(Lamp { at: if is_buried { above } else { own }, emission });
+        }
+    }
+}
