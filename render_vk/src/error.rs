@@ -96,6 +96,22 @@ pub enum Error {
         /// The field, and what it must be.
         rule: &'static str,
     },
+    /// A model cannot be made.
+    #[error("a model must {rule}")]
+    #[non_exhaustive]
+    BadModel {
+        /// The rule that it breaks.
+        rule: &'static str,
+    },
+    /// An instance cannot be drawn.
+    #[error("instance {index} {rule}")]
+    #[non_exhaustive]
+    BadInstance {
+        /// Its place in the list.
+        index: usize,
+        /// The rule that it breaks.
+        rule: &'static str,
+    },
     /// A picture was asked for before any was drawn offscreen.
     #[error("there is no picture to capture; draw one first")]
     NothingDrawn,

@@ -4,6 +4,8 @@
 //! [`TerrainPass`], which only records commands, for an application that has a frame of its own
 //! and perhaps [a device of its own](Gpu::adopt).
 //!
+//! A game's own creatures and things are [`Model`]s, drawn at each [`Instance`] in the same light as the terrain.
+//!
 //! The feature `tracy` sends the time of each pass to Tracy as a GPU zone.
 //!
 //! ```
@@ -27,8 +29,10 @@
 // These macros panic if the stream is closed or full.
 #![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
 
+mod daylight;
 mod error;
 mod gpu;
+mod model;
 mod renderer;
 mod settings;
 mod terrain;
@@ -36,8 +40,10 @@ mod textures;
 mod view;
 
 pub use ash;
+pub use daylight::{Daylight, Haze};
 pub use error::Error;
 pub use gpu::{DeviceFeatures, DeviceInfo, DeviceKind, Gpu, GpuBuilder, ValidationLog};
+pub use model::{Instance, Model, ModelId};
 pub use renderer::{Picture, Renderer};
 pub use settings::Settings;
 pub use terrain::{FrameStats, TargetFormat, TerrainPass};

@@ -60,7 +60,7 @@ pub struct View {
     pub distance: f64,
     /// The time of day. The sun rises at 6 in +X and sets at 18.
     pub hour: f64,
-    /// A clock for the waves and the clouds.
+    /// A clock for the waves, the clouds, and the eye's adapting to the dark.
     pub seconds: f64,
     /// The liquid that the eye is in.
     pub submerged: Option<BlockId>,

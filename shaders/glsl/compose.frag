@@ -4,6 +4,7 @@
 #include "layers.glsl"
 
 layout(binding = BINDING_PICTURE) uniform sampler2D picture;
+layout(binding = BINDING_BLOOM + 2u) uniform sampler2D bloom;
 layout(location = 0) out vec4 target;
 
 vec3 sample_at(vec2 pixel) {
@@ -39,6 +40,9 @@ void main() {
         colour += has(FLAG_SMOOTH) ? smoothed(vec2(pixel) + 0.5) : texelFetch(picture, pixel, 0).rgb;
     }
     colour /= float(frame.scale * frame.scale);
+    if (has(FLAG_LIGHT)) {
+        colour += (1.0 - colour) * textureLod(bloom, gl_FragCoord.xy * float(frame.scale) / frame.size, 0.0).rgb;
+    }
     if (has(FLAG_ENCODE_SRGB)) {
         colour = mix(1.055 * pow(max(colour, 1e-6), vec3(1.0 / 2.4)) - 0.055, 12.92 * colour, lessThan(colour, vec3(0.0031308)));
     }

@@ -46,6 +46,16 @@ layout(binding = BINDING_FRAME, std140) uniform Frame {
     uint last_mipmap;
     // How far the fade has got, from 0 to 1.
     float fade;
+    // The addresses of the tables in `instances.glsl`.
+    uvec2 models;
+    uvec2 instances;
+    uvec2 model_draws;
+    uvec2 listed;
+    uint model_count;
+    uint instance_count;
+    // What the picture is multiplied by, and the sky's light at the eye, from 0 to 15.
+    float exposure;
+    float eye_sky;
     uvec4 list_starts[2];
     // Each level's start, width and height.
     uvec4 pyramid[MAX_PYRAMID_LEVELS];

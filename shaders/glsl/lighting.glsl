@@ -11,6 +11,8 @@ struct Surface {
     // The face of the block whose material it has. If it is coloured, `block` is the colour.
     uint texture;
     bool is_coloured;
+    bool is_model;
+    bool is_cap;
     float occlusion;
     bool edge;
     // It is part of the cut that fades out, and takes that cut's shadows.
@@ -23,6 +25,9 @@ struct Surface {
     bool from_behind;
     // A pixel's width there, in blocks.
     float footprint;
+    // The sky's light there, from 0 to 15, and the light of lamps in linear colour.
+    float sky;
+    vec3 lamps;
 };
 
 // The ray through a pixel, one block long along the camera's axis.
@@ -37,20 +42,61 @@ Surface unpack_surface(uint word, float depth, ivec2 pixel, vec3 ray) {
     s.face = word >> 16 & 7u;
     uint level = word >> 19 & 31u;
     s.is_shaped = level >= LEVEL_SHAPED;
-    s.is_coloured = level == LEVEL_COLOURED;
+    s.is_coloured = level >= LEVEL_COLOURED;
+    s.is_model = level == LEVEL_MODEL;
     s.level = s.is_shaped ? 0u : level;
     s.texture = s.is_shaped ? level - LEVEL_SHAPED : s.face;
-    s.occlusion = float(word >> 24 & 127u) / 127.0;
+    uint occlusion = word >> 24 & 127u;
+    s.is_cap = has(FLAG_LIGHT) && occlusion == OCCLUSION_CAP && !s.is_model;
+    s.occlusion = s.is_cap || s.is_model ? 0.0 : float(occlusion) / 127.0;
+    s.sky = 15.0;
+    s.lamps = vec3(0);
     s.edge = word >> 31 != 0u;
     s.is_old = shows_old_cut(pixel);
     s.position = ray * (frame.near / depth);
     s.range = length(s.position);
     s.normal = normal_of(s.face);
+    if (s.is_model) {
+        s.normal = unpack_normal(s.face | occlusion << 3);
+        s.face = 3u;
+    }
     float slant = dot(s.normal, s.position) / s.range;
-    s.from_behind = slant > 0.0;
+    s.from_behind = slant > 0.0 && !s.is_model;
     if (s.from_behind) s.normal = -s.normal;
     s.footprint = frame.cameras[CAMERA_VIEW].pixel * frame.near / depth * pow(max(abs(slant), 0.01), -0.65);
     return s;
+}
+
+// Gives `s` the world's light.
+Surface in_light(Surface s) {
+    if (!VOXEL_LIGHT) return s;
+    // Rounding must not put the point into a wall, and the way to the eye is always open.
+    vec3 position = s.position * (1.0 - 1e-5 - 0.004 / s.range);
+    bool is_flat = !s.is_model && !is_sheet(s.face), is_found = false;
+    vec3 front = is_flat ? s.normal : vec3(0), within;
+    vec4 light = OPEN;
+    if (s.level == 0u && !s.is_cap) {
+        vec3 depth = front * (s.is_shaped ? 0.02 : 0.5), ignored;
+        ivec3 voxel = voxel_at(position + depth, 0u, within), holder = voxel_at(position - depth, 0u, ignored);
+        light = node_light(0u, voxel, holder, within, is_sheet(s.face) ? vec3(0, 1, 0) : abs(front), is_found);
+    }
+    // A cap lies in the ground of its own level, and a model may be beyond full detail. Both are lit from just above.
+    bool is_lifted = s.is_cap || s.is_model && !is_found;
+    if (s.level > 0u || is_lifted) {
+        uint level = s.is_model ? uint(clamp(log2(s.range / 256.0) + 1.0, 1.0, 8.0)) : max(s.level, 1u);
+        float voxel = float(1u << level);
+        if (!s.is_model || s.range > 64.0) {
+            light = coarse_light(level, position + (0.5 * front + vec3(0, is_lifted ? 1.5 : 0.0, 0)) * voxel, -ivec3(front));
+        }
+    }
+    s.sky = light.x;
+    s.lamps = brightness_of(light).yzw;
+    return s;
+}
+
+// The share of the open sky's ambient light that a place with this much of its light gets.
+float openness(float sky) {
+    return VOXEL_LIGHT ? brightness_of(vec4(sky)).x : 1.0;
 }
 
 float cascade_light(uint cascade, vec3 p, bool is_old) {
@@ -66,7 +112,9 @@ float cascade_light(uint cascade, vec3 p, bool is_old) {
 
 // The share of the sun that reaches `s`. Each cascade fades into the next at its edge.
 float sunlit(Surface s) {
-    if (LOOK != LOOK_FULL) return 1.0;
+    // With no shadow to go by, the sun shines only where the sky is all but open.
+    float clouds = VOXEL_LIGHT ? cloud_light(s.position) : 1.0, unshadowed = VOXEL_LIGHT ? smoothstep(11.5, 14.8, s.sky) : 1.0;
+    if (LOOK != LOOK_FULL) return clouds * unshadowed;
     float light = 0.0, left = 1.0;
     for (uint i = 0u; i < CASCADES && left > 0.0; i++) {
         float texel = frame.cameras[PASS_SHADOW + i].pixel;
@@ -77,12 +125,12 @@ float sunlit(Surface s) {
         if (share > 0.0) light += left * share * cascade_light(i, p, s.is_old);
         left *= 1.0 - share;
     }
-    return light + left;
+    return clouds * (light * (VOXEL_LIGHT ? smoothstep(0.0, 5.0, s.sky) : 1.0) + left * unshadowed);
 }
 
 // How far `s` is lit as part of a slope, and not as the face of a cube.
 float slope_share(Surface s) {
-    return smoothstep(60.0, 900.0, s.range);
+    return s.is_model ? 0.0 : smoothstep(60.0, 900.0, s.range);
 }
 
 Material material_of(Surface s) {
@@ -94,6 +142,7 @@ Material material_of(Surface s) {
 
 vec4 albedo(Surface s) {
     Material m = material_of(s);
+    if (s.is_model) return vec4(m.mean, 1);
     vec3 p = s.position + frame.cameras[CAMERA_VIEW].fraction;
     ivec3 block = frame.cameras[CAMERA_VIEW].block + ivec3(floor(p - s.normal * (s.is_shaped ? 0.03 : 0.5)));
     vec4 colour = vec4(m.mean, 1);
@@ -121,6 +170,18 @@ vec4 albedo(Surface s) {
     return colour;
 }
 
+// How much a surface of this colour shines by itself, from 0 to 1. Only the bright parts of a lamp do.
+float shine_of(Surface s, vec3 colour) {
+    if (!VOXEL_LIGHT || s.is_coloured) return 0.0;
+    return brightness_of(vec4(emission_of(s.block))).x * smoothstep(0.15, 0.55, max(colour.r, max(colour.g, colour.b)));
+}
+
+// The light of lamps at `s`. Beside daylight it is hardly seen.
+vec3 lamplight(Surface s) {
+    float day = openness(s.sky) * min(2.0 * frame.ambient.g, 1.0);
+    return s.lamps * 2.3 * (1.0 - 0.92 * day) / pow(frame.exposure, 0.8);
+}
+
 vec3 lit(Surface s, vec3 colour) {
     // Light passes through a plant, so both sides are lit, and much as the ground is.
     if (is_sheet(s.face)) {
@@ -134,5 +195,12 @@ vec3 lit(Surface s, vec3 colour) {
     // The sky lights from above, and the sunlit ground from below and from the side.
     vec3 bounce = frame.light * max(frame.to_light.y, 0.0) * vec3(0.1, 0.1, 0.065) + 0.35 * frame.ambient;
     vec3 around = mix(bounce, frame.ambient, 0.55 + 0.45 * s.normal.y) * (1.1 + 0.3 * dot(s.normal, frame.to_light));
-    return colour * (around * open + frame.light * turned * mix(open, 1.0, 0.5));
+    vec3 reflected = colour * (around * openness(s.sky) * open + frame.light * turned * mix(open, 1.0, 0.5));
+    if (!VOXEL_LIGHT) return reflected;
+    // Lamps have no direction, so sides differ by rule. They show colours paler, or lit grass would look ill.
+    open *= dot(s.normal * s.normal, vec3(0.72, s.normal.y > 0.0 ? 1.0 : 0.6, 0.86));
+    reflected += mix(colour, vec3(dot(colour, vec3(0.3, 0.59, 0.11))), 0.35) * lamplight(s) * open;
+    // A little is always left, so that a player can find the way out.
+    reflected += colour * vec3(0.0050, 0.0056, 0.0068) * open / frame.exposure;
+    return mix(reflected, colour * 2.4 / frame.exposure, shine_of(s, colour));
 }

@@ -7,7 +7,7 @@ struct Material {
     vec3 tint;
     uint tile;
     vec3 mean;
-    // One of STYLE_*.
+    // One of STYLE_*. In the table, the emission is above it.
     uint style;
 };
 
@@ -17,8 +17,19 @@ layout(binding = BINDING_MATERIALS, std430) readonly buffer Materials {
 // The last mipmap has a texel for each tile. A layer is one tile, unless there are too many for that.
 layout(binding = BINDING_TEXTURES) uniform sampler2DArray textures;
 
+uint material_index(uint block, uint face) {
+    return min(block * 8u + face, uint(materials.length()) - 1u);
+}
+
 Material material(uint block, uint face) {
-    return materials[min(block * 8u + face, uint(materials.length()) - 1u)];
+    Material m = materials[material_index(block, face)];
+    m.style &= (1u << STYLE_BITS) - 1u;
+    return m;
+}
+
+// The highest channel of a block's emission, from 0 to 15.
+float emission_of(uint block) {
+    return float(materials[material_index(block, 0u)].style >> STYLE_BITS);
 }
 
 // `footprint` is a pixel's width in blocks. Unless `repeats`, the opposite edge does not bleed in.

@@ -11,6 +11,7 @@ struct Corner {
     uint state;
     uint face;
     uint form;
+    bool is_cap;
     // 0 or 1 along u and v.
     ivec2 end;
     // Within the node.
@@ -32,6 +33,8 @@ Corner read_corner(uint camera) {
     Quads quads = Quads(nodes[gl_InstanceIndex].address);
     uint index = uint(gl_VertexIndex) >> 2, cubes = nodes[gl_InstanceIndex].starts[GROUPS];
     bool is_shaped = index >= cubes;
+    uint caps = GROUP_CAPS + (is_shaped ? GROUPS : 0u);
+    c.is_cap = has(FLAG_LIGHT) && index >= nodes[gl_InstanceIndex].starts[caps] && index < nodes[gl_InstanceIndex].starts[caps + 6u];
     index += is_shaped ? index - cubes : 0u;
     c.quad = quads.quads[index];
     c.shape = uvec2(0);

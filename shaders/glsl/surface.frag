@@ -1,5 +1,5 @@
 // Notes which surface a pixel sees: bits 0-15 the block, 16-18 the face, 19-23 the level or one of LEVEL_*,
-// 24-30 the occlusion, 31 whether it is on its quad's edge.
+// 24-30 the occlusion or OCCLUSION_CAP, 31 whether it is on its quad's edge.
 
 #include "frame.glsl"
 #include "fade.glsl"
@@ -31,7 +31,9 @@ void main() {
     // Bilinear, so that it does not matter along which diagonal the quad is split.
     vec4 corners = vec4(uvec4(facts.y) >> uvec4(0, 4, 8, 12) & 15u);
     vec2 sides = mix(corners.xz, corners.yw, at.x);
-    surface = facts.x | uint(mix(sides.x, sides.y, at.y) * (127.0 / 15.0) + 0.5) << 24 | uint(edge) << 31;
+    uint occlusion = uint(mix(sides.x, sides.y, at.y) * (127.0 / 15.0) + 0.5);
+    if (has(FLAG_LIGHT)) occlusion = (facts.y >> 18 & 1u) == 1u ? OCCLUSION_CAP : min(occlusion, OCCLUSION_CAP - 1u);
+    surface = facts.x | occlusion << 24 | uint(edge) << 31;
 
     // Nodes are drawn in any order, and their grown quads overlap. Neighbours put different tags in
     // the last bits of the depth, so they never tie.

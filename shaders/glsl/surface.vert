@@ -2,7 +2,7 @@
 
 #include "quad.glsl"
 
-// x: the pixel's word, but for its occlusion; y: the four corners' occlusion in 15ths, one of SHOWN_*, and the depth tag.
+// x: the pixel's word, but for its occlusion; y: the four corners' occlusion in 15ths, one of SHOWN_*, whether it is a cap, and the depth tag.
 layout(location = 0) flat out uvec2 facts;
 // xy: 0 to 1 across the quad; zw: texture coordinates, which only level 0 uses.
 layout(location = 1) out vec4 place;
@@ -47,6 +47,6 @@ void main() {
         corners = uvec4(mix(mix(all.xxxx, all.yyyy, extent.xzxz), mix(all.zzzz, all.wwww, extent.xzxz), extent.yyww) + 0.5);
     }
     facts.x = block | c.face << 16 | level << 19;
-    facts.y = corners.x | corners.y << 4 | corners.z << 8 | corners.w << 12 | c.state & 0xFFFF0000u;
+    facts.y = corners.x | corners.y << 4 | corners.z << 8 | corners.w << 12 | c.state & 0xFFFF0000u | uint(c.is_cap) << 18;
     place = vec4(c.end, texture_coords(c.face, c.voxel));
 }

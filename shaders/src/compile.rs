@@ -44,8 +44,11 @@ impl Sources {
         for (name, value) in constants::ALL {
             options.add_macro_definition(name, Some(&format!("{value}u")));
         }
-        if shader == Shader::Cutout {
+        if matches!(shader, Shader::Cutout | Shader::DappleVertex) {
             options.add_macro_definition("CUTOUT", None);
+        }
+        if shader == Shader::ModelShadowVertex {
+            options.add_macro_definition("SHADOW", None);
         }
         let kind = match shader.file().rsplit('.').next() {
             Some("vert") => ShaderKind::Vertex,

@@ -33,6 +33,10 @@ shared! {
     BINDING_DEPTHS = 12;
     /// The shadow cascades of the cut that fades out.
     BINDING_OLD_SHADOW = 15;
+    /// The hash table of voxel light.
+    BINDING_LIGHTS = 16;
+    /// The first of the bloom's three images.
+    BINDING_BLOOM = 17;
 
     /// Shadow cascades.
     CASCADES = 4;
@@ -107,6 +111,17 @@ shared! {
     LEVEL_SHAPED = 24;
     /// The same, of a shape that has a colour of its own, which stands in place of the block.
     LEVEL_COLOURED = 30;
+    /// The same, of a model. Its normal stands in place of the face and the occlusion.
+    LEVEL_MODEL = 31;
+    /// In place of a pixel's occlusion: a cap.
+    OCCLUSION_CAP = 127;
+
+    /// The key of a node's light is this plus its level. An empty slot has 0.
+    KEY_NODE = 1;
+    /// The key of a column's sky heights is this plus its level.
+    KEY_SKY = 32;
+    /// The cascades in which cut-out faces let the sun through their holes.
+    DAPPLED_CASCADES = 2;
 
     /// A material that is its texture, tinted.
     STYLE_PLAIN = 0;
@@ -120,6 +135,8 @@ shared! {
     STYLE_MURKY = 4;
     /// A liquid that glows, and cannot be seen through.
     STYLE_MOLTEN = 5;
+    /// The bits of a style. Above them is the highest channel of the block's emission.
+    STYLE_BITS = 8;
 
     /// The lit picture.
     MODE_SHADED = 0;
@@ -142,6 +159,8 @@ shared! {
     FLAG_SOLID_DEPTH = 32;
     /// A fade is under way.
     FLAG_FADE = 64;
+    /// The world has voxel light.
+    FLAG_LIGHT = 128;
 
     /// The shading pass's specialisation for the views that are not lit.
     LOOK_DIAGRAM = 0;
@@ -149,8 +168,10 @@ shared! {
     LOOK_PLAIN = 1;
     /// Its specialisation with everything.
     LOOK_FULL = 2;
+    /// Added to either of those two for a world that has voxel light.
+    LOOK_VOXEL_LIGHT = 4;
 
-    /// Nodes for each work group of the culling shader.
+    /// Nodes, or instances, for each work group of a culling shader.
     CULL_GROUP_SIZE = 64;
     /// Cells along each side of a work group of the pyramid's shader.
     PYRAMID_GROUP_SIZE = 8;

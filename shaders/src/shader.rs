@@ -49,6 +49,24 @@ shaders! {
     Shade: "shade.frag" from "shade.frag";
     /// Smooths the picture into the target.
     Compose: "compose.frag" from "compose.frag";
+    /// The same, for quads that have holes.
+    DappleVertex: "dapple.vert" from "shadow.vert";
+    /// Lets the sun through those holes.
+    Dapple: "dapple.frag" from "dapple.frag";
+    /// Lists the instances that each pass draws.
+    CullInstances: "instances.comp" from "instances.comp";
+    /// Places a model's triangles for the camera.
+    ModelVertex: "model.vert" from "model.vert";
+    /// The same for the sun.
+    ModelShadowVertex: "model_shadow.vert" from "model.vert";
+    /// Notes a model's surface at each pixel.
+    Model: "model.frag" from "model.frag";
+    /// Reduces what glows in the picture.
+    BloomGather: "bloom_gather.frag" from "bloom_gather.frag";
+    /// Reduces that further.
+    BloomWide: "bloom_wide.frag" from "bloom_wide.frag";
+    /// Blurs and adds those two.
+    BloomSum: "bloom_sum.frag" from "bloom_sum.frag";
 }
 
 /// The SPIR-V of every shader.

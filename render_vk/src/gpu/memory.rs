@@ -79,6 +79,21 @@ impl Buffer {
         Self::new(device, size, vk::BufferUsageFlags::STORAGE_BUFFER, Place::GpuOnly)
     }
 
+    /// A buffer on the device that shaders reach by its address, and that address.
+    pub(crate) fn addressed(
+        device: &Arc<Device>,
+        size: u64,
+        usage: vk::BufferUsageFlags,
+    ) -> Result<(Self, u64)> {
+        let read =
+            vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        let buffer = Self::new(device, size, usage | read, Place::GpuOnly)?;
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw());
+        // SAFETY: the buffer has the usage, and the allocator gives its memory the flag.
+        let address = unsafe { device.get_buffer_device_address(&info) };
+        Ok((buffer, address))
+    }
+
     /// A buffer that is only copied to or from, in memory that the host can reach.
     pub(crate) fn transfer(device: &Arc<Device>, size: u64, place: Place) -> Result<Self> {
         Self::new(device, size, vk::BufferUsageFlags::empty(), place)

@@ -12,7 +12,7 @@ use farvox_shaders::Shaders;
 pub use self::offscreen::Picture;
 use self::{frames::Frames, offscreen::Offscreen};
 use crate::{
-    FrameStats, Gpu, Settings, TargetFormat, TerrainPass, View,
+    FrameStats, Gpu, Instance, Model, ModelId, Settings, TargetFormat, TerrainPass, View,
     error::{Error, Result},
     gpu::{Buffer, Commands, Image, Place, Use},
     terrain::{DEPTH, Shape},
@@ -78,6 +78,32 @@ impl Renderer {
     /// Frees every mesh, to make way for another world of the same blocks.
     pub fn clear(&mut self) {
         self.pass.clear();
+    }
+
+    /// See [`TerrainPass::add_model`].
+    ///
+    /// # Errors
+    /// As there.
+    pub fn add_model(&mut self, model: &Model) -> Result<ModelId> {
+        self.pass.add_model(model)
+    }
+
+    /// See [`TerrainPass::remove_model`].
+    pub fn remove_model(&mut self, model: ModelId) {
+        self.pass.remove_model(model);
+    }
+
+    /// See [`TerrainPass::set_instances`].
+    ///
+    /// # Errors
+    /// As there.
+    pub fn set_instances(&mut self, instances: &[Instance]) -> Result<()> {
+        self.pass.set_instances(instances)
+    }
+
+    /// See [`TerrainPass::exposure`].
+    pub fn exposure(&self) -> f32 {
+        self.pass.exposure()
     }
 
     /// Waits until the device is ready for another frame, which drawing would otherwise do.

@@ -1,17 +1,23 @@
-//! The device-local pages that hold the quads.
+//! The device-local pages that hold quads, light or models.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use ash::vk;
 
-use super::ranges::{Ranges, Run};
+use super::{
+    ranges::{Ranges, Run},
+    staging::Staging,
+};
 use crate::{
     Settings,
     error::{Error, Result},
-    gpu::{Buffer, Device, Place},
+    gpu::{Buffer, Commands, Device},
 };
 
-const PAGE_BYTES: u64 = 16 << 20;
+pub(super) const PAGE_BYTES: u64 = 16 << 20;
+
+/// The copies into each page.
+pub(super) type PageCopies = BTreeMap<u32, Vec<vk::BufferCopy>>;
 
 pub(super) struct Arena {
     /// Each with its device address.
@@ -39,13 +45,7 @@ impl Arena {
         }
         let size = PAGE_BYTES.min(self.budget - self.bytes());
         if size >= u64::from(len) {
-            let usage =
-                vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
-            let page = Buffer::new(device, size, usage, Place::GpuOnly)?;
-            let info = vk::BufferDeviceAddressInfo::default().buffer(page.raw());
-            // SAFETY: the buffer has the usage, and the allocator gives its memory the flag.
-            let address = unsafe { device.get_buffer_device_address(&info) };
-            self.pages.push((page, address));
+            self.pages.push(Buffer::addressed(device, size, vk::BufferUsageFlags::empty())?);
             self.ranges.add_page(size as u32);
         } else {
             // The last resort is to wait for the frames that may still read what has been freed.
@@ -60,8 +60,10 @@ impl Arena {
         self.ranges.retire(run, frame);
     }
 
-    pub(super) fn page(&self, page: u32) -> &Buffer {
-        &self.pages[page as usize].0
+    pub(super) fn copy(&self, commands: Commands, from: &Staging, copies: PageCopies) {
+        for (page, copies) in copies {
+            commands.copy(&from.buffer, &self.pages[page as usize].0, &copies);
+        }
     }
 
     pub(super) fn address(&self, run: Run) -> u64 {

@@ -15,7 +15,7 @@ pub(super) const ALL_STAGES: Stages = Stages::from_raw(
     Stages::VERTEX.as_raw() | Stages::FRAGMENT.as_raw() | Stages::COMPUTE.as_raw(),
 );
 
-const BINDINGS: u32 = BINDING_OLD_SHADOW + 1;
+const BINDINGS: u32 = BINDING_BLOOM + 3;
 
 /// No stage has more than four storage buffers, which is all that a device must allow.
 fn describe(binding: u32) -> (Type, Stages) {
@@ -25,7 +25,7 @@ fn describe(binding: u32) -> (Type, Stages) {
         BINDING_VISIBLE | BINDING_DRAWS | BINDING_PYRAMID => {
             (Type::STORAGE_BUFFER, Stages::COMPUTE)
         }
-        BINDING_MATERIALS => (Type::STORAGE_BUFFER, Stages::FRAGMENT),
+        BINDING_MATERIALS | BINDING_LIGHTS => (Type::STORAGE_BUFFER, Stages::FRAGMENT),
         BINDING_DEPTHS => (Type::COMBINED_IMAGE_SAMPLER, Stages::FRAGMENT | Stages::COMPUTE),
         _ => (Type::COMBINED_IMAGE_SAMPLER, Stages::FRAGMENT),
     }
@@ -127,7 +127,7 @@ impl Bindings {
             let sampler = match binding {
                 BINDING_TEXTURES => *self.tiled,
                 BINDING_SHADOW | BINDING_OLD_SHADOW => *self.compare,
-                BINDING_PICTURE => *self.smooth,
+                BINDING_PICTURE | BINDING_BLOOM.. => *self.smooth,
                 _ => *self.exact,
             };
             let image_layout = vk::ImageLayout::READ_ONLY_OPTIMAL;

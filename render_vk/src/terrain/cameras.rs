@@ -5,7 +5,6 @@ use farvox_shaders::constants::*;
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec2};
 
 use super::{
-    daylight::Daylight,
     layout::{Camera, Uniforms},
     targets::Shape,
 };
@@ -35,7 +34,7 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
     let clip = view.projection([shape.target.width, shape.target.height]);
     let mut cameras = [camera(clip, 2.0 * half_height / f64::from(size.y)); CAMERAS as usize];
 
-    let daylight = Daylight::at(view.hour);
+    let daylight = view.daylight();
     let to_light = daylight.to_light;
     let across = DVec3::Y.cross(to_light).normalize();
     for (cascade, radius) in cameras[PASS_SHADOW as usize..].iter_mut().zip(CASCADE_RADII) {
@@ -55,6 +54,7 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
     let flags = [
         (FLAG_SMOOTH, view.mode != Mode::Holes && !view.wireframe),
         (FLAG_WIREFRAME, view.mode != Mode::Holes && view.wireframe),
+        (FLAG_LIGHT, shape.is_lit),
         (FLAG_SOLID_DEPTH, view.solid_depth),
     ];
     Uniforms {
@@ -82,6 +82,8 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
         scale: shape.scale,
         ambient,
         size,
+        exposure: 1.0,
+        eye_sky: 15.0,
         ..Uniforms::zeroed()
     }
 }

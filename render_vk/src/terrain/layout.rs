@@ -1,8 +1,8 @@
-//! The structures that shaders read, field for field as in `frame.glsl` and `nodes.glsl`.
+//! The structures that shaders read, field for field as in `frame.glsl`, `nodes.glsl` and `instances.glsl`.
 
 use bytemuck::{Pod, Zeroable};
 use farvox_shaders::constants::{CAMERAS, GROUPS, LISTS, MAX_PYRAMID_LEVELS, PASSES};
-use glam::{IVec3, Mat4, Vec2, Vec3};
+use glam::{IVec3, Mat3, Mat4, Vec2, Vec3};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -41,6 +41,14 @@ pub(super) struct Uniforms {
     pub(super) size: Vec2,
     pub(super) last_mipmap: u32,
     pub(super) fade: f32,
+    pub(super) models: u64,
+    pub(super) instances: u64,
+    pub(super) model_draws: u64,
+    pub(super) listed: u64,
+    pub(super) model_count: u32,
+    pub(super) instance_count: u32,
+    pub(super) exposure: f32,
+    pub(super) eye_sky: f32,
     pub(super) list_starts: [u32; LISTS.next_multiple_of(4) as usize],
     pub(super) pyramid: [[u32; 4]; MAX_PYRAMID_LEVELS as usize],
 }
@@ -58,6 +66,28 @@ pub(super) struct Node {
     pub(super) high: [u8; 4],
     pub(super) starts: [u32; 2 * GROUPS as usize + 1],
     pub(super) groups: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ModelRow {
+    pub(super) centre: Vec3,
+    pub(super) vertices: u32,
+    pub(super) half_size: Vec3,
+    pub(super) first: u32,
+    pub(super) address: u64,
+    pub(super) padding: u64,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct InstanceRow {
+    pub(super) block: IVec3,
+    pub(super) model: u32,
+    pub(super) fraction: Vec3,
+    pub(super) tint: [u8; 4],
+    pub(super) transform: Mat3,
+    pub(super) padding: [u32; 3],
 }
 
 /// For each pass, the length of each list and then the quads in all of them.

@@ -1,8 +1,7 @@
 //! The table of nodes and their quads, kept up to date on the device by what changed.
 
-use std::{collections::BTreeMap, mem, sync::Arc};
+use std::{mem, sync::Arc};
 
-use ash::vk;
 use bytemuck::Zeroable;
 use farvox::{Changes, Face, Fade, Mesh, NODE_SIZE, Quad, QuadGroup, Show, Upload};
 use farvox_shaders::constants::{
@@ -11,7 +10,12 @@ use farvox_shaders::constants::{
 };
 use glam::UVec3;
 
-use super::{arena::Arena, layout::Node, ranges::Run, slot::Slot};
+use super::{
+    arena::{Arena, PageCopies},
+    layout::Node,
+    ranges::Run,
+    slot::Slot,
+};
 use crate::{
     Settings,
     error::{Result, within_limit},
@@ -262,39 +266,27 @@ impl Meshes {
         if self.entries.len() > self.capacity {
             self.grow_table(device, commands, slot)?;
         }
-        let staging =
-            slot.staging(device, self.waiting_bytes + self.dirty.len() as u64 * NODE_BYTES)?;
-        let mut used = 0;
-        let mut stage = |bytes: &[u8], dst_offset| {
-            staging.bytes_mut()[used..][..bytes.len()].copy_from_slice(bytes);
-            used += bytes.len();
-            vk::BufferCopy {
-                src_offset: (used - bytes.len()) as u64,
-                dst_offset,
-                size: bytes.len() as u64,
-            }
-        };
+        let bytes = self.waiting_bytes + self.dirty.len() as u64 * NODE_BYTES;
+        let staging = slot.mesh_staging.start(device, bytes)?;
         let mut to_table = Vec::with_capacity(self.dirty.len());
         let mut ordered = Vec::new();
-        let mut to_pages = BTreeMap::<u32, Vec<_>>::new();
+        let mut to_pages = PageCopies::new();
         for &index in &self.dirty {
             let entry = &mut self.entries[index];
             if let Quads::Waiting(mesh) = &entry.quads {
                 let run = self.arena.take(device, mesh.bytes() as u32, frame)?;
                 with_tops_in_order(mesh, &mut ordered);
-                let copy = stage(bytemuck::cast_slice(&ordered), run.start.into());
+                let copy = staging.put(bytemuck::cast_slice(&ordered), run.start.into());
                 to_pages.entry(run.page).or_default().push(copy);
                 self.waiting_bytes -= copy.size;
                 (entry.node.address, entry.quads) = (self.arena.address(run), Quads::Resident(run));
             }
-            to_table.push(stage(bytemuck::bytes_of(&entry.node), index as u64 * NODE_BYTES));
+            to_table.push(staging.put(bytemuck::bytes_of(&entry.node), index as u64 * NODE_BYTES));
             entry.dirty = false;
         }
         self.dirty.clear();
-        commands.copy(staging, &self.table, &to_table);
-        for (page, copies) in to_pages {
-            commands.copy(staging, self.arena.page(page), &copies);
-        }
+        commands.copy(&staging.buffer, &self.table, &to_table);
+        self.arena.copy(commands, staging, to_pages);
         Ok(())
     }
 }

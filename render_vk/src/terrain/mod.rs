@@ -3,15 +3,19 @@
 mod arena;
 mod bindings;
 mod cameras;
-mod daylight;
+mod exposure;
 mod layout;
+mod light_table;
+mod lights;
 mod limits;
 mod meshes;
+mod models;
 mod pipelines;
 mod plan;
 mod ranges;
 mod record;
 mod slot;
+mod staging;
 mod statics;
 mod stats;
 mod targets;
@@ -23,14 +27,14 @@ use farvox::{Blocks, Changes};
 use farvox_shaders::Shaders;
 
 use self::{
-    bindings::Bindings, layout::Camera, meshes::Meshes, pipelines::Pipelines, slot::Slot,
-    statics::Statics, targets::Targets,
+    bindings::Bindings, exposure::Exposure, layout::Camera, lights::Lights, meshes::Meshes,
+    models::Models, pipelines::Pipelines, slot::Slot, statics::Statics, targets::Targets,
 };
 pub use self::{pipelines::TargetFormat, stats::FrameStats};
 pub(crate) use targets::{DEPTH, Shape};
 
 use crate::{
-    Gpu, Settings, View,
+    Gpu, Instance, Mode, Model, ModelId, Settings, View,
     error::{Error, Result, within_limit},
     gpu::{Buffer, Commands, Device, Use},
 };
@@ -57,6 +61,9 @@ use crate::{
 pub struct TerrainPass {
     device: Arc<Device>,
     meshes: Meshes,
+    lights: Lights,
+    exposure: Exposure,
+    models: Models,
     statics: Statics,
     next_statics: Option<Statics>,
     targets: Option<Targets>,
@@ -92,6 +99,9 @@ impl TerrainPass {
         Ok(Self {
             device: device.clone(),
             meshes: Meshes::new(device, settings)?,
+            lights: Lights::new(device, settings)?,
+            exposure: Exposure::default(),
+            models: Models::new(settings),
             statics: Statics::new(device, blocks, settings)?,
             next_statics: None,
             targets: None,
@@ -123,16 +133,46 @@ impl TerrainPass {
     /// Takes in one update's changes, which the next frame uploads.
     pub fn apply(&mut self, changes: &Changes) {
         self.meshes.apply(changes, self.frames);
+        self.lights.apply(changes);
     }
 
     /// Frees every mesh, to make way for another world of the same blocks.
     pub fn clear(&mut self) {
         self.meshes.clear(self.frames);
+        self.lights.clear(self.frames);
+        self.exposure = Exposure::default();
     }
 
-    /// The bytes of quads that the next frame will upload.
+    /// Takes a model, for [instances](Self::set_instances) to name.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] if it holds 65,535 already.
+    pub fn add_model(&mut self, model: &Model) -> Result<ModelId> {
+        self.models.add(model)
+    }
+
+    /// Frees a model, and stops drawing its instances. One that is gone already is ignored.
+    pub fn remove_model(&mut self, model: ModelId) {
+        self.models.remove(model, self.frames);
+    }
+
+    /// Draws these instances from the next frame on, in place of the last ones. They may come in any order.
+    ///
+    /// # Errors
+    /// [`Error::BadInstance`], or [`Error::Limit`] for over [`Instance::MOST`]. None is drawn then.
+    pub fn set_instances(&mut self, instances: &[Instance]) -> Result<()> {
+        self.models.set_instances(instances)
+    }
+
+    /// What the last frame's colours were multiplied by before [tone mapping](crate::Daylight::tone_map). It is 1
+    /// under the open sky or with light off, and up to 3 in the dark.
+    pub fn exposure(&self) -> f32 {
+        self.exposure.factor
+    }
+
+    /// The bytes of quads and light that the next frame will upload.
     pub fn waiting_bytes(&self) -> u64 {
-        self.meshes.waiting_bytes()
+        self.meshes.waiting_bytes() + self.lights.waiting_bytes()
     }
 
     /// The size to which the mesh arena has grown.
@@ -189,7 +229,8 @@ impl TerrainPass {
         format: TargetFormat,
     ) -> Result<()> {
         view.check()?;
-        let shape = Shape::new(view, size, self.device.capabilities())?;
+        let is_lit = self.lights.at_eye.is_some() && view.mode == Mode::Shaded;
+        let shape = Shape { is_lit, ..Shape::new(view, size, self.device.capabilities())? };
         // SAFETY: the caller's promise.
         unsafe { self.frame(commands, |pass, commands| pass.draw(commands, view, shape, format)) }
     }
@@ -264,6 +305,7 @@ impl TerrainPass {
         let result = self
             .meshes
             .upload(&device, commands, slot, self.frames)
+            .and_then(|()| self.lights.upload(&device, commands, slot, self.frames))
             .and_then(|()| rest(self, commands));
         self.frames += 1;
         self.failure = result.clone().err();

@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use ash::vk;
-use farvox_shaders::{
-    Shader, Shaders,
-    constants::{LOOK_DIAGRAM, LOOK_FULL},
-};
+use farvox_shaders::{Shader, Shaders};
 
-use super::targets::{DEPTH, PICTURE, WORDS};
+use super::targets::{BLOOM, DEPTH, PICTURE, WORDS};
 use crate::{
     error::Result,
     gpu::{Device, Owned},
@@ -43,6 +40,21 @@ impl TargetFormat {
 
 pub(super) type Pipeline = Owned<vk::Pipeline>;
 
+const LAYER: TargetFormat = TargetFormat::new(WORDS).with_depth(DEPTH);
+const CASCADE: TargetFormat = TargetFormat::new(vk::Format::UNDEFINED).with_depth(DEPTH);
+
+pub(super) struct LightPipelines {
+    pub(super) dapple: Pipeline,
+    /// One for each of the bloom's images.
+    pub(super) bloom: [Pipeline; 3],
+}
+
+pub(super) struct ModelPipelines {
+    pub(super) cull: Pipeline,
+    pub(super) surface: Pipeline,
+    pub(super) shadow: Pipeline,
+}
+
 pub(super) struct Pipelines {
     pub(super) cull: Pipeline,
     pub(super) pyramid: Pipeline,
@@ -50,8 +62,11 @@ pub(super) struct Pipelines {
     pub(super) surface: [Pipeline; 2],
     pub(super) cutout: Pipeline,
     pub(super) shadow: Pipeline,
-    /// One for each `LOOK_*`.
-    pub(super) shade: Vec<Pipeline>,
+    /// Those that not every frame needs are made for the first that does.
+    pub(super) for_light: Option<LightPipelines>,
+    pub(super) for_models: Option<ModelPipelines>,
+    /// One for each `LOOK_*` so far.
+    shade: Vec<(u32, Pipeline)>,
     /// One for each kind of target so far.
     compose: Vec<(TargetFormat, Pipeline)>,
     factory: Factory,
@@ -64,41 +79,72 @@ impl Pipelines {
         shaders: Shaders,
     ) -> Result<Self> {
         let factory = Factory { device: device.clone(), layout, shaders };
-        let layer = TargetFormat::new(WORDS).with_depth(DEPTH);
-        let cascade = TargetFormat::new(vk::Format::UNDEFINED).with_depth(DEPTH);
-        let shade = |look| {
-            factory.specialised(
-                Shader::ScreenVertex,
-                Some(Shader::Shade),
-                TargetFormat::new(PICTURE),
-                look,
-            )
-        };
         let surface = |fragment, fades: bool| {
-            factory.specialised(Shader::SurfaceVertex, Some(fragment), layer, fades.into())
+            factory.specialised(Shader::SurfaceVertex, Some(fragment), LAYER, fades.into())
         };
         Ok(Self {
             cull: factory.compute(Shader::Cull)?,
             pyramid: factory.compute(Shader::Pyramid)?,
             surface: [surface(Shader::Surface, false)?, surface(Shader::Surface, true)?],
             cutout: surface(Shader::Cutout, true)?,
-            shadow: factory.graphics(Shader::ShadowVertex, None, cascade)?,
-            shade: (LOOK_DIAGRAM..=LOOK_FULL).map(shade).collect::<Result<_>>()?,
+            shadow: factory.graphics(Shader::ShadowVertex, None, CASCADE)?,
+            for_light: None,
+            for_models: None,
+            shade: Vec::new(),
             compose: Vec::new(),
             factory,
         })
     }
 
-    pub(super) fn compose(&mut self, format: TargetFormat) -> Result<vk::Pipeline> {
-        if let Some((_, pipeline)) = self.compose.iter().find(|(known, _)| *known == format) {
-            return Ok(**pipeline);
-        }
-        let pipeline =
-            self.factory.graphics(Shader::ScreenVertex, Some(Shader::Compose), format)?;
-        let raw = *pipeline;
-        self.compose.push((format, pipeline));
-        Ok(raw)
+    pub(super) fn allow_light(&mut self) -> Result<()> {
+        let Self { factory, for_light: made @ None, .. } = self else { return Ok(()) };
+        let bloom =
+            |shader| factory.graphics(Shader::ScreenVertex, Some(shader), TargetFormat::new(BLOOM));
+        *made = Some(LightPipelines {
+            dapple: factory.graphics(Shader::DappleVertex, Some(Shader::Dapple), CASCADE)?,
+            bloom: [
+                bloom(Shader::BloomGather)?,
+                bloom(Shader::BloomWide)?,
+                bloom(Shader::BloomSum)?,
+            ],
+        });
+        Ok(())
     }
+
+    pub(super) fn allow_models(&mut self) -> Result<()> {
+        let Self { factory, for_models: made @ None, .. } = self else { return Ok(()) };
+        *made = Some(ModelPipelines {
+            cull: factory.compute(Shader::CullInstances)?,
+            surface: factory.graphics(Shader::ModelVertex, Some(Shader::Model), LAYER)?,
+            shadow: factory.graphics(Shader::ModelShadowVertex, None, CASCADE)?,
+        });
+        Ok(())
+    }
+
+    pub(super) fn shade(&mut self, look: u32) -> Result<vk::Pipeline> {
+        let format = TargetFormat::new(PICTURE);
+        cached(&mut self.shade, look, || {
+            self.factory.specialised(Shader::ScreenVertex, Some(Shader::Shade), format, look)
+        })
+    }
+
+    pub(super) fn compose(&mut self, format: TargetFormat) -> Result<vk::Pipeline> {
+        cached(&mut self.compose, format, || {
+            self.factory.graphics(Shader::ScreenVertex, Some(Shader::Compose), format)
+        })
+    }
+}
+
+fn cached<K: PartialEq>(
+    all: &mut Vec<(K, Pipeline)>,
+    key: K,
+    make: impl FnOnce() -> Result<Pipeline>,
+) -> Result<vk::Pipeline> {
+    let index = all.iter().position(|(known, _)| *known == key).unwrap_or(all.len());
+    if index == all.len() {
+        all.push((key, make()?));
+    }
+    Ok(*all[index].1)
 }
 
 struct Factory {
@@ -160,7 +206,7 @@ impl Factory {
         stages.extend(modules.1.as_ref().map(|module| {
             stage(module, vk::ShaderStageFlags::FRAGMENT).specialization_info(&constants)
         }));
-        let colours = &[format.colour][..stages.len() - 1];
+        let colours = &[format.colour][..usize::from(format.colour != vk::Format::UNDEFINED)];
         let writes = [vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)];
         let has_depth = format.depth != vk::Format::UNDEFINED;

@@ -14,7 +14,7 @@ use super::{
     targets::Targets,
 };
 use crate::{
-    Culling, View,
+    Culling, Mode, View,
     error::{Result, within_limit},
     gpu::{Buffer, Commands, Device, Place},
 };
@@ -25,6 +25,15 @@ pub(super) fn draws_buffer(device: &Arc<Device>, commands: u64) -> Result<Buffer
     let bytes = COUNTER_BYTES + commands.next_power_of_two().min(most) * COMMAND_BYTES;
     let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER;
     Buffer::new(device, bytes, usage, Place::GpuOnly)
+}
+
+/// The shading pass's specialisation.
+fn look(view: &View, shape: Shape) -> u32 {
+    let lit = if shape.shadows { LOOK_FULL } else { LOOK_PLAIN };
+    match view.mode {
+        Mode::Shaded => lit + u32::from(shape.is_lit) * LOOK_VOXEL_LIGHT,
+        _ => LOOK_DIAGRAM,
+    }
 }
 
 impl TerrainPass {
@@ -58,6 +67,21 @@ impl TerrainPass {
             (uniforms.flags, uniforms.fade) = (uniforms.flags | FLAG_FADE, fade);
             targets.allow_fades(&self.device)?;
         }
+        if let Some(light) = self.lights.at_eye.filter(|_| shape.is_lit) {
+            self.exposure.follow(light, view);
+            (uniforms.exposure, uniforms.eye_sky) = (self.exposure.factor, self.exposure.sky);
+            self.pipelines.allow_light()?;
+        }
+        self.models.upload(
+            (&self.device, commands),
+            &mut self.slots[index],
+            self.frames,
+            &mut uniforms,
+        )?;
+        if uniforms.instance_count > 0 {
+            self.pipelines.allow_models()?;
+        }
+        let shade = self.pipelines.shade(look(view, shape))?;
         self.lay_out_lists(&mut uniforms)?;
         self.slots[index].uniforms.bytes_mut().copy_from_slice(bytemuck::bytes_of(&uniforms));
 
@@ -74,7 +98,7 @@ impl TerrainPass {
             uniforms: &uniforms,
             recorded: Default::default(),
         };
-        self.slots[index].recorded = Some(recorder.frame(new_pyramid));
+        self.slots[index].recorded = Some(recorder.frame(new_pyramid, shade));
         self.to_compose = Some(compose);
         Ok(())
     }
@@ -121,6 +145,7 @@ impl TerrainPass {
             (BINDING_DRAWS, &self.draws),
             (BINDING_PYRAMID, &targets.pyramid),
             (BINDING_MATERIALS, &self.statics.materials),
+            (BINDING_LIGHTS, &self.lights.buffer),
         ];
         let mut images = vec![
             (BINDING_TEXTURES, &self.statics.textures),
@@ -128,6 +153,8 @@ impl TerrainPass {
             (BINDING_OLD_SHADOW, targets.old_shadow.as_ref().unwrap_or(&targets.shadow)),
             (BINDING_PICTURE, &targets.picture),
         ];
+        let bloom = |n: u32| targets.bloom.get(n as usize).unwrap_or(&targets.picture);
+        images.extend((0..3).map(|n| (BINDING_BLOOM + n, bloom(n))));
         for (i, layer) in (0..).zip(&targets.layers) {
             images.extend([(BINDING_WORDS + i, &layer.words), (BINDING_DEPTHS + i, &layer.depth)]);
         }

@@ -9,12 +9,13 @@ use super::{
     TerrainPass,
     bindings::ALL_STAGES,
     layout::{COMMAND_BYTES, COUNTER_BYTES, Uniforms},
-    pipelines::Pipeline,
+    models,
+    pipelines::{ModelPipelines, Pipeline},
     slot::{Recorded, Slot},
     stats::GpuPass,
     targets::{Layer, Targets},
 };
-use crate::gpu::{Commands, Image, Use};
+use crate::gpu::{Buffer, Commands, Image, Use};
 
 pub(super) struct Recorder<'a> {
     pub(super) commands: Commands<'a>,
@@ -27,7 +28,7 @@ pub(super) struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Records all that comes between the uploads and the composing.
-    pub(super) fn frame(self, new_pyramid: bool) -> Recorded {
+    pub(super) fn frame(self, new_pyramid: bool, shade: vk::Pipeline) -> Recorded {
         let Self { commands, pass, slot, targets, .. } = self;
         let [solid, liquid, glass] = &targets.layers;
         let end = |part| slot.timer.end(commands, part);
@@ -58,6 +59,7 @@ impl Recorder<'_> {
         end(GpuPass::Pyramid);
 
         self.cull(PASS_LATE);
+        self.cull_instances();
         end(GpuPass::Cull);
 
         self.fill(
@@ -77,27 +79,69 @@ impl Recorder<'_> {
         }
         end(GpuPass::Shadows);
 
-        let lit = if targets.shape.shadows { LOOK_FULL } else { LOOK_PLAIN };
-        let look = if self.uniforms.mode == MODE_SHADED { lit } else { LOOK_DIAGRAM };
         commands.transition(targets.inputs(), Use::Attachment, Use::Sampled);
-        commands.render(
-            targets.picture.extent.into(),
-            Some((targets.picture.view(), Load::DONT_CARE)),
-            None,
-            || {
-                pass.cover(commands, slot, *pass.pipelines.shade[look as usize]);
-            },
-        );
-        commands.transition([&targets.picture], Use::Attachment, Use::Sampled);
+        self.paint(&targets.picture, shade);
+        let bloom = pass.pipelines.for_light.iter().flat_map(|it| &it.bloom);
+        for (image, pipeline) in targets.bloom.iter().zip(bloom) {
+            commands.transition([image], Use::Any, Use::Attachment);
+            self.bind(Point::GRAPHICS, pipeline, [image.extent.width, image.extent.height]);
+            self.paint(image, **pipeline);
+        }
         commands.barrier(&[Use::Compute], &[Use::CopyFrom]);
         commands.copy(
             &pass.draws,
             &slot.counters,
             &[vk::BufferCopy::default().size(COUNTER_BYTES)],
         );
+        if let Some(draws) = pass.models.draws() {
+            let seen = vk::BufferCopy::default().dst_offset(COUNTER_BYTES).size(4);
+            commands.copy(draws, &slot.counters, &[seen]);
+        }
         commands.barrier(&[Use::CopyTo], &[Use::Host]);
         end(GpuPass::Shade);
         self.recorded.get()
+    }
+
+    /// Runs a fragment shader on all of `image`, and leaves that to be sampled.
+    fn paint(&self, image: &Image, pipeline: vk::Pipeline) {
+        let Self { commands, pass, slot, .. } = *self;
+        let target = Some((image.view(), Load::DONT_CARE));
+        commands.render(image.extent.into(), target, None, || pass.cover(commands, slot, pipeline));
+        commands.transition([image], Use::Attachment, Use::Sampled);
+    }
+
+    /// The buffer of the models' commands and their pipelines, if there are any instances.
+    fn models(&self) -> Option<(&Buffer, &ModelPipelines)> {
+        self.pass.models.draws().zip(self.pass.pipelines.for_models.as_ref())
+    }
+
+    fn cull_instances(&self) {
+        let Some((_, pipelines)) = self.models() else { return };
+        let passes = 1 + u32::from(self.targets.shape.shadows) * CASCADES;
+        self.dispatch(
+            &pipelines.cull,
+            passes,
+            [self.uniforms.instance_count.div_ceil(CULL_GROUP_SIZE), 1],
+        );
+        self.commands.barrier(&[Use::Compute], &[Use::Any]);
+    }
+
+    /// Draws the instances for the camera, or for a cascade.
+    fn draw_instances(&self, cascade: Option<u32>) {
+        let Some((draws, pipelines)) = self.models() else { return };
+        let (pipeline, camera, pass) = match cascade {
+            Some(cascade) => (&pipelines.shadow, PASS_SHADOW + cascade, 1 + cascade),
+            None => (&pipelines.surface, CAMERA_VIEW, 0),
+        };
+        let (Commands { device, raw }, count) = (self.commands, self.uniforms.model_count);
+        let offset = u64::from(1 + pass * count) * models::COMMAND_BYTES;
+        self.bind(Point::GRAPHICS, pipeline, [camera, 0]);
+        // SAFETY: in a rendering scope with everything bound. Each pass has a command for each model, and
+        // there are no more of those than any device draws in one call.
+        unsafe {
+            device.cmd_draw_indirect(raw, draws.raw(), offset, count, models::COMMAND_BYTES as u32)
+        };
+        self.recorded.update(|it| Recorded { model_calls: it.model_calls + 1, ..it });
     }
 
     fn cull(&self, pass: u32) {
@@ -134,6 +178,9 @@ impl Recorder<'_> {
                         list,
                     );
                 }
+                if pass == PASS_LATE && lists.contains(&LIST_OPAQUE) {
+                    self.draw_instances(None);
+                }
             },
         );
     }
@@ -144,10 +191,17 @@ impl Recorder<'_> {
         let extent = vk::Extent2D { width: SHADOW_SIZE, height: SHADOW_SIZE };
         let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent };
         let (commands, shadow) = (self.commands, &*self.targets.shadow);
+        let (pipelines, is_dappled) =
+            (&self.pass.pipelines, self.targets.shape.is_lit && cascade < DAPPLED_CASCADES);
+        let dapple = pipelines.for_light.as_ref().filter(|_| is_dappled).map(|it| &it.dapple);
         let cast = |atlas: &Image, load, lists: &[u32]| {
             commands.render(area, None, Some((atlas.view(), load)), || {
                 for &list in lists {
-                    self.draw(&self.pass.pipelines.shadow, PASS_SHADOW + cascade, list);
+                    let dapple = dapple.filter(|_| list == LIST_CUTOUT);
+                    self.draw(dapple.unwrap_or(&pipelines.shadow), PASS_SHADOW + cascade, list);
+                }
+                if load == Load::CLEAR {
+                    self.draw_instances(Some(cascade));
                 }
             });
         };
@@ -209,9 +263,10 @@ impl Recorder<'_> {
                     );
                 }
             }
-            self.recorded.update(|Recorded { calls, commands }| Recorded {
-                calls: calls + 1,
-                commands: commands + u64::from(batch.min(bound - first)),
+            self.recorded.update(|it| Recorded {
+                calls: it.calls + 1,
+                commands: it.commands + u64::from(batch.min(bound - first)),
+                ..it
             });
         }
     }

@@ -9,6 +9,7 @@ use super::{
     bindings::Bindings,
     layout::{COUNTER_BYTES, Counters, Uniforms},
     limits::DrawLimits,
+    staging::Staging,
     stats::{FrameStats, Timer},
 };
 use crate::{
@@ -21,17 +22,21 @@ use crate::{
 pub(super) struct Recorded {
     pub(super) calls: u32,
     pub(super) commands: u64,
+    pub(super) model_calls: u32,
 }
 
 pub(super) struct Slot {
     pub(super) uniforms: Buffer,
+    /// The counters of the terrain's draws, and then the instances that the camera sees.
     pub(super) counters: Buffer,
     pub(super) set: vk::DescriptorSet,
     pub(super) timer: Timer,
     pub(super) limits: DrawLimits,
     /// Of the frame that was recorded here, until its statistics are read.
     pub(super) recorded: Option<Recorded>,
-    staging: Buffer,
+    pub(super) mesh_staging: Staging,
+    pub(super) light_staging: Staging,
+    pub(super) model_staging: Staging,
     kept: Vec<Box<dyn Any + Send>>,
 }
 
@@ -40,12 +45,14 @@ impl Slot {
         let usage = vk::BufferUsageFlags::UNIFORM_BUFFER;
         Ok(Self {
             uniforms: Buffer::new(device, size_of::<Uniforms>() as u64, usage, Place::CpuToGpu)?,
-            counters: Buffer::transfer(device, COUNTER_BYTES, Place::GpuToCpu)?,
+            counters: Buffer::transfer(device, COUNTER_BYTES + 4, Place::GpuToCpu)?,
             set: bindings.allocate(device)?,
             timer: Timer::new(device)?,
             limits: DrawLimits::default(),
             recorded: None,
-            staging: Buffer::transfer(device, 0, Place::CpuToGpu)?,
+            mesh_staging: Staging::new(device, 8 << 20)?,
+            light_staging: Staging::new(device, 4 << 20)?,
+            model_staging: Staging::new(device, 1 << 20)?,
             kept: Vec::new(),
         })
     }
@@ -55,20 +62,12 @@ impl Slot {
         self.kept.push(Box::new(objects));
     }
 
-    /// A staging buffer of at least `bytes`. One that a burst made large is given up afterwards.
-    pub(super) fn staging(&mut self, device: &Arc<Device>, bytes: u64) -> Result<&mut Buffer> {
-        let wanted = bytes.next_power_of_two().max(8 << 20);
-        if self.staging.size() != wanted {
-            self.staging = Buffer::transfer(device, wanted, Place::CpuToGpu)?;
-        }
-        Ok(&mut self.staging)
-    }
-
     /// Call once the slot's frame has finished.
     pub(super) fn finish(&mut self, device: &Device) -> Option<FrameStats> {
         self.kept.clear();
         let recorded = self.recorded.take()?;
-        let counters: Counters = bytemuck::pod_read_unaligned(self.counters.bytes_mut());
+        let (counters, instances) = self.counters.bytes_mut().split_at(COUNTER_BYTES as usize);
+        let counters: Counters = bytemuck::pod_read_unaligned(counters);
         debug_assert!(
             (counters.iter().zip(&self.limits))
                 .all(|(written, limits)| written.iter().zip(limits).all(|(n, limit)| n <= limit)),
@@ -83,6 +82,12 @@ impl Slot {
             shadow_quads_drawn,
             draw_calls: recorded.calls,
             draw_slots: recorded.commands,
+            instances_drawn: if recorded.model_calls == 0 {
+                0
+            } else {
+                bytemuck::pod_read_unaligned(instances)
+            },
+            model_draw_calls: recorded.model_calls,
             ends: self.timer.read(device),
         })
     }

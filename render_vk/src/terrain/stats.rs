@@ -26,7 +26,7 @@ pub(super) enum GpuPass {
     Translucent,
     /// Culling and drawing the cascades.
     Shadows,
-    /// Lighting each pixel.
+    /// Lighting each pixel, and the bloom.
     Shade,
     /// Smoothing the picture into the target.
     Compose,
@@ -66,6 +66,10 @@ pub struct FrameStats {
     pub draw_calls: u32,
     /// The indirect draws that those have room for. MoltenVK spends CPU time on each, used or not.
     pub draw_slots: u64,
+    /// The instances of models that were left after culling for the camera.
+    pub instances_drawn: u32,
+    /// The draw commands that were recorded for models, the shadows' among them.
+    pub model_draw_calls: u32,
     /// The device's clock at the start, and at the end of each pass.
     pub(super) ends: Option<[Duration; PASSES + 1]>,
 }

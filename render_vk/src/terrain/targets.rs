@@ -14,6 +14,9 @@ use crate::{
 pub(crate) const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
 pub(super) const WORDS: vk::Format = vk::Format::R32_UINT;
 pub(super) const PICTURE: vk::Format = vk::Format::R8G8B8A8_SRGB;
+pub(super) const BLOOM: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+/// The bloom has about this many rows at any size of picture, so that it always looks as wide.
+const BLOOM_ROWS: u32 = 180;
 
 /// What decides the targets' sizes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +25,8 @@ pub(crate) struct Shape {
     /// Samples along each side of a pixel.
     pub(super) scale: u32,
     pub(super) shadows: bool,
+    /// Whether it shows voxel light.
+    pub(super) is_lit: bool,
 }
 
 impl Shape {
@@ -40,6 +45,7 @@ impl Shape {
             target: vk::Extent2D { width, height },
             scale: if doubled { 2 } else { 1 },
             shadows: view.quality != Quality::Low && view.mode == Mode::Shaded,
+            is_lit: false,
         })
     }
 
@@ -65,6 +71,8 @@ pub(super) struct Targets {
     /// The shadows of the cut that fades out. It is made for the first fade.
     pub(super) old_shadow: Option<Arc<Image>>,
     pub(super) picture: Image,
+    /// With voxel light: what glows, that at a quarter of the size, and the blurred sum of both.
+    pub(super) bloom: Vec<Image>,
     pub(super) pyramid: Buffer,
     /// Each level's start, width and height.
     pub(super) pyramid_levels: Vec<[u32; 4]>,
@@ -102,8 +110,14 @@ impl Targets {
             Some(old) => (old.shadow.clone(), old.old_shadow.clone()),
             None => (shadow_atlas(device, shape, vk::ImageUsageFlags::TRANSFER_SRC)?, None),
         };
+        let bloom = [1, 4, 1].into_iter().filter(|_| shape.is_lit).map(|reduction| {
+            let tile = reduction * (samples.height / BLOOM_ROWS).max(1);
+            let [width, height] = [samples.width, samples.height].map(|side| side.div_ceil(tile));
+            image(vk::Extent2D { width, height }, BLOOM)
+        });
         Ok(Self {
             shape,
+            bloom: bloom.collect::<Result<_>>()?,
             layers: [layer()?, layer()?, layer()?],
             shadow,
             old_shadow,

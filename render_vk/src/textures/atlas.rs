@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::{Pod, Zeroable};
 use farvox::{Block, BlockId, BlockKind, Blocks, Face};
 use farvox_shaders::constants::{
-    STYLE_MOLTEN, STYLE_MURKY, STYLE_OVERGROWN, STYLE_PLAIN, STYLE_SPRITE, STYLE_STEM,
+    STYLE_BITS, STYLE_MOLTEN, STYLE_MURKY, STYLE_OVERGROWN, STYLE_PLAIN, STYLE_SPRITE, STYLE_STEM,
 };
 use glam::Vec3;
 
@@ -116,7 +116,7 @@ impl Atlas {
                 Some(shape) => shape.kind(),
                 None => block.kind(),
             };
-            materials.push(match custom.get(&(id, face)) {
+            let material = match custom.get(&(id, face)) {
                 Some(texture) => Material {
                     style: match kind {
                         BlockKind::Liquid => STYLE_MURKY,
@@ -131,7 +131,9 @@ impl Atlas {
                         patterns.entry(pattern).or_insert_with(|| tiles.add(&pattern.paint()));
                     tinted(*plain, pattern, block, face)
                 }
-            });
+            };
+            let emission = u32::from(block.emission().into_iter().max().unwrap_or(0));
+            materials.push(Material { style: material.style | emission << STYLE_BITS, ..material });
         }
         let count = tiles.mipmaps.len() as u32;
         let most =
