@@ -201,6 +201,6 @@ vec3 lit(Surface s, vec3 colour) {
     open *= dot(s.normal * s.normal, vec3(0.72, s.normal.y > 0.0 ? 1.0 : 0.6, 0.86));
     reflected += mix(colour, vec3(dot(colour, vec3(0.3, 0.59, 0.11))), 0.35) * lamplight(s) * open;
     // A little is always left, so that a player can find the way out.
-    reflected += colour * vec3(0.0050, 0.0056, 0.0068) * open / frame.exposure;
+    reflected += colour * vec3(0.0044, 0.0049, 0.0058) * open / frame.exposure;
     return mix(reflected, colour * 2.4 / frame.exposure, shine_of(s, colour));
 }

@@ -46,11 +46,14 @@ vec2 read_column(Words node, uint channel, uvec2 column, uvec2 heights) {
 // differs by more is behind a wall, or is one, and is left out. That keeps light from leaking.
 vec4 blend_light(Words node, uvec3 own, uvec3 other, vec3 shares, float cost) {
     vec4 light = vec4(0);
+    uint last = 0u;
+    float blended;
     for (int n = 0; n < 4; n++) {
-        uint channel = node.words[n];
+        uint channel = node.words[n] & 0xFFFFFFu;
         if (channel == 0u) continue;
+        // Colours that share a channel share the work.
         float first, sum = 0.0, weights = 0.0;
-        for (int i = 0; i < 4; i++) {
+        for (int i = 0; i < 4 && channel != last; i++) {
             bvec2 is_other = bvec2(i & 1, i & 2);
             vec2 across = mix(1.0 - shares.xz, shares.xz, is_other);
             vec2 values = read_column(node, channel, mix(own.xz, other.xz, is_other), uvec2(own.y, other.y));
@@ -60,7 +63,9 @@ vec4 blend_light(Words node, uvec3 own, uvec3 other, vec3 shares, float cost) {
             sum += dot(weight, values);
             weights += weight.x + weight.y;
         }
-        light[n] = sum / weights;
+        if (channel != last) blended = sum / weights;
+        last = channel;
+        light[n] = max(blended - float(node.words[n] >> 24), 0.0);
     }
     return light;
 }

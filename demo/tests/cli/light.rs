@@ -57,3 +57,25 @@ fn missing_or_bad_position_is_refused() {
         fails(2, &mut folder.command(&format!("query light {positions}")), &["X,Y,Z"]);
     }
 }
+
+#[test]
+fn sealed_room_is_dark_unless_light_is_off_by_flag_or_by_file() {
+    let folder = room_with("");
+    let shot = "shot --world w --out a.png --report r.json --radius 2 --levels 1 --size 48x32 --pos 0,-25,0 \
+        --time 12 --quality low";
+    std::fs::write(folder.path("word.toml"), "light = \"off\"").unwrap();
+    std::fs::write(folder.path("bool.toml"), "light = false").unwrap();
+    for (options, is_on) in [
+        ("", true),
+        ("--light off", false),
+        ("--config word.toml", false),
+        ("--config bool.toml", false),
+        ("--config bool.toml --light on", true),
+    ] {
+        folder.succeeds(&format!("{shot} {options}"));
+        let brightest = folder.png("a.png").1.into_iter().flatten().max().unwrap();
+        let ran = folder.report()["stages"]["light"]["ran"].as_u64().unwrap();
+        assert_eq!((brightest < 20, ran > 0), (is_on, is_on), "{options}");
+    }
+    fails(2, &mut folder.command(&format!("{shot} --light dim")), &["on, off"]);
+}

@@ -1,6 +1,9 @@
 //! The climb: reads what a stale coarse node depends on, and derives it again.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex},
+};
 
 use glam::{IVec3, USizeVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -230,9 +233,15 @@ impl Family {
             |glow| glow.place,
             |at| {
                 note(at);
-                mark_shone_on(&mut redrawn, at);
+                mark_shone_on(&mut redrawn, Rect::column(at[0], at[2]), at[1]..at[1] + 1);
             },
         );
+        // The neighbours' glow follows from the voxels of a node that has lamps.
+        if glows.is_empty() != old_glows.is_empty() {
+            redrawn = ALL;
+        } else if !(glows.is_empty() || changed_columns.is_empty()) {
+            mark_shone_on(&mut redrawn, changed_columns, 0..SIZE);
+        }
         // A record that equals the generated node is surplus, though removing it changes nothing.
         if columns.is_empty() && is_edited == old.is_some() {
             return None;
@@ -275,13 +284,12 @@ struct Kept {
     glows: Vec<Glow>,
 }
 
-/// Marks the corners of the box that a lamp at `at` can light, as far as that lies in the node.
-fn mark_shone_on(voxels: &mut Plane, at: [usize; 3]) {
+/// Marks the top and the bottom of the box that lamps in some voxels can light, as far as that lies in the node.
+fn mark_shone_on(voxels: &mut Plane, columns: Rect, heights: Range<usize>) {
     const REACH: usize = 8;
-    let [xs, ys, zs] = at.map(|n| [n.saturating_sub(REACH), (n + REACH).min(SIZE - 1)]);
-    for (x, z) in xs.into_iter().flat_map(|x| zs.map(|z| (x, z))) {
-        voxels[x][z] |= 1 << ys[0] | 1 << ys[1];
-    }
+    let (bottom, top) =
+        (heights.start.saturating_sub(REACH), (heights.end - 1 + REACH).min(SIZE - 1));
+    columns.grown(REACH).within(Rect::NODE).mark(voxels, 1 << bottom | 1 << top);
 }
 
 /// Calls `found` with the x, y and z of each place at which two ordered lists differ.

@@ -26,7 +26,7 @@ impl Lighter {
     }
 
     /// The glow in the node of a padded `volume`, from its own voxels that give light and from the lamps in the
-    /// `records` of it and its neighbours. A neighbour that has no record counts as open.
+    /// `records` of it and its neighbours. A neighbour that has no lamps counts as open.
     pub fn glow(
         &mut self,
         (volume, opaque): (&Volume, &Plane),
@@ -39,8 +39,8 @@ impl Lighter {
                 const PALETTE: [BlockId; 2] = [BlockId::AIR, BlockId::new(1)];
                 VoxelsRef { palette: &PALETTE, planes: slice::from_ref(opaque) }
             }
-            Some((_, record)) => record.voxels.view(),
-            None => VoxelsRef::filled(&BlockId::AIR),
+            Some((_, record)) if !record.glows.is_empty() => record.voxels.view(),
+            _ => VoxelsRef::filled(&BlockId::AIR),
         };
         let at = |x, y, z| IVec3::new(x as i32, y as i32, z as i32);
         let around = from_fn(|x| from_fn(|z| from_fn(|y| view(at(x, y, z) - 1))));

@@ -10,16 +10,19 @@ mod node;
 mod select;
 mod sky;
 
+use std::cmp::Reverse;
+
 use bytemuck::Zeroable;
 use flood::Flood;
-use medium::Medium;
+use glam::IVec3;
+use medium::{Lamp, Medium};
 pub use node::NodeLight;
 use node::Packer;
 pub use sky::SkyHeights;
 pub(crate) use sky::{Cover, LightSummary};
 
 use crate::model::{
-    Blocks, Simd,
+    Blocks, NodePos, Simd, Span,
     voxels::{Neighbourhood, SIZE},
 };
 
@@ -73,25 +76,38 @@ impl Lighter {
     /// Adds red, green and blue from the medium's lamps.
     fn finish_with_lamps(&mut self) -> NodeLight {
         let Self { simd, medium, flood, packer } = self;
-        for colour in (0..3).filter(|_| !medium.lamps.is_empty()) {
-            let is_like = |other: usize| {
-                medium.lamps.iter().all(|lamp| lamp.emission[other] == lamp.emission[colour])
-            };
-            if let Some(same) = (0..colour).find(|&other| is_like(other)) {
-                packer.repeat(1 + colour, 1 + same);
-            } else {
-                simd.run(
+        let mut colours = [0, 1, 2];
+        colours.sort_by_key(|&colour| Reverse(medium.lamps.first().map(|it| it.emission[colour])));
+        for (n, &colour) in colours.iter().enumerate().filter(|_| !medium.lamps.is_empty()) {
+            // If every lamp is dimmer by the same than in another colour, so is all their light.
+            let as_dimmed = colours[..n].iter().find_map(|&other| {
+                let by = medium.lamps[0].emission[other] - medium.lamps[0].emission[colour];
+                let is_like =
+                    |it: &Lamp| it.emission[other].saturating_sub(by) == it.emission[colour];
+                medium.lamps.iter().all(is_like).then_some((other, by))
+            });
+            match as_dimmed {
+                Some((other, by)) => packer.repeat(1 + colour, 1 + other, by),
+                None => simd.run(
                     #[inline(always)]
                     || {
                         if let Some(channel) = flood.lamplight(medium, colour) {
                             packer.add(1 + colour, channel);
                         }
                     },
-                );
+                ),
             }
         }
         packer.finish()
     }
+}
+
+/// The chunks whose padded light can depend on some voxels of `chunk`. By x, y and z, `coords` has a bit for each
+/// coordinate that one of those has.
+pub(crate) fn lit_from(chunk: NodePos, coords: [u32; 3]) -> Span {
+    let low = IVec3::from(coords.map(|bits| i32::from(bits << (SIZE - BRIGHTEST) != 0)));
+    let high = IVec3::from(coords.map(|bits| i32::from(bits >> (SIZE - BRIGHTEST) != 0)));
+    Span { min: chunk.coords() - low, max: chunk.coords() + high + 1 }
 }
 
 /// For the node `n` of the three along an axis: where the part of it that is in the window starts in it and in the

@@ -16,6 +16,8 @@ use crate::model::{
 };
 
 const CHANNELS: usize = 4;
+/// The bits of a channel's word that say where it starts.
+const START_BITS: u32 = 24;
 const ROW_WORDS: usize = 3;
 const COLUMN_WORDS: usize = 5;
 /// The columns of the window along z that a [`Channel`] holds: the padded node's, rounded out to whole strips.
@@ -96,8 +98,11 @@ fn brightness_in(column: &[u32], y: usize) -> u8 {
 /// A chunk has the exact light. A coarser node has only the glow of lamps, and its sky is in
 /// [`SkyHeights`](crate::SkyHeights).
 ///
-/// A shader reads its [`words`](Self::words). The first four say where the sky, red, green and blue start, or are 0 for
-/// a channel that is dark all over. A channel starts with 34 rows, for x from −1 to 32, of three words each:
+/// A shader reads its [`words`](Self::words). The first four are for the sky, red, green and blue, and are 0 for a
+/// channel that is dark all over. Otherwise bits 0 to 23 say where the channel starts, and the bits above them what to
+/// take off each brightness in it: the colours of like lamps share one.
+///
+/// A channel starts with 34 rows, for x from −1 to 32, of three words each:
 ///
 /// | Word of a row | Holds |
 /// |---|---|
@@ -134,10 +139,12 @@ impl NodeLight {
             if words[channel] == 0 {
                 return 0;
             }
-            let row = &words[words[channel] as usize + x * ROW_WORDS..];
+            let (start, dimming) =
+                (words[channel] % (1 << START_BITS), words[channel] >> START_BITS);
+            let row = &words[start as usize + x * ROW_WORDS..];
             let changes = (u64::from(row[2]) << 32 | u64::from(row[1])) & ((2 << z) - 1);
             let column = &words[row[0] as usize + changes.count_ones() as usize * COLUMN_WORDS..];
-            brightness_in(column, y)
+            brightness_in(column, y).saturating_sub(dimming as u8)
         });
         Light::new(sky, colour)
     }
@@ -216,9 +223,12 @@ impl Packer {
         }
     }
 
-    /// Makes `channel` the same as one that has been added.
-    pub fn repeat(&mut self, channel: usize, same: usize) {
-        self.words[channel] = self.words[same];
+    /// Makes `channel` the same as one that has been added, but dimmer.
+    pub fn repeat(&mut self, channel: usize, same: usize, dimmer_by: u8) {
+        let dimming = (self.words[same] >> START_BITS) + u32::from(dimmer_by);
+        if self.words[same] != 0 && dimming < 15 {
+            self.words[channel] = self.words[same] + (u32::from(dimmer_by) << START_BITS);
+        }
     }
 
     pub fn finish(&self) -> NodeLight {

@@ -51,6 +51,12 @@ impl Cover {
         cover
     }
 
+    /// A bit for each x that one of its columns has, and the same for z.
+    pub fn coords(self) -> [u32; 2] {
+        let xs = (0..SIZE).fold(0, |xs, x| xs | u32::from(self.0[x] != 0) << x);
+        [xs, self.0.iter().fold(0, |zs, row| zs | row)]
+    }
+
     /// The heights, in chunks, of the generated ones that are searched for cover. All below them is covered if the
     /// second value says so.
     pub fn search(bounds: Bounds, blocks: &Blocks) -> (Range<i32>, bool) {

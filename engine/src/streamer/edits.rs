@@ -8,7 +8,7 @@ use glam::IVec3;
 use super::{Lane, Preview, Streamer, Target};
 use crate::{
     edit::{ChunkChange, Commit, Commits, Reach},
-    model::{EditId, Event, Heights, Level, NodePos, Span},
+    model::{EditId, Event, Heights, Level, NodePos},
     stages::Stage,
 };
 
@@ -126,7 +126,7 @@ impl Streamer {
             }
         }
         if self.link.light && changed.level() == Level::FULL && !reach.is_empty() {
-            for cell in Span::around(changed.coords(), 1).nodes(Level::FULL) {
+            for cell in reach.light(changed).nodes(Level::FULL) {
                 let target = Target { stage: Stage::Light, cell };
                 if self.shells.contains(target) {
                     self.waves.add_next(lane, target);

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{ColumnId, Lane, Obstacle, Pass, Shell, Streamer, Target};
 use crate::{
-    light::{Cover, LightSummary},
+    light::{Cover, LightSummary, lit_from},
     model::{
         ColumnPos, Heights, Level, NODE_SIZE, NodePos, Record, WORLD_LIMIT, voxels::VoxelsRef,
     },
@@ -21,6 +21,8 @@ use crate::{
 
 /// A search asks for this many covers at once.
 const MOST_MISSING: usize = 16;
+
+type Runs = SmallVec<[Range<i32>; 4]>;
 
 #[derive(Default)]
 struct SkyColumn {
@@ -48,7 +50,7 @@ impl SkyColumn {
     }
 
     /// The runs of uneven chunks from the height `from` up.
-    fn uneven_from(&self, from: i32) -> SmallVec<[Range<i32>; 4]> {
+    fn uneven_from(&self, from: i32) -> Runs {
         let runs = self.uneven.runs().filter(|run| run.end > from);
         runs.map(|run| run.start.max(from)..run.end).collect()
     }
@@ -154,7 +156,7 @@ impl Streamer {
         pos: ColumnPos,
         from: i32,
         pass: &mut Pass<'_>,
-    ) -> Result<(SmallVec<[Range<i32>; 4]>, i32), Obstacle> {
+    ) -> Result<(Runs, i32), Obstacle> {
         if let Some(sky @ &SkyColumn { rock_until: Some(rock), .. }) = self.skies.0.get(&pos.at) {
             return Ok((sky.uneven_from(from), rock));
         }
@@ -242,7 +244,8 @@ impl Streamer {
         let first_rock = sky.uneven.runs().find(|run| run.start < rock && rock <= run.end);
         let rock = first_rock.map_or(rock, |run| run.start).saturating_sub(1);
         let lowest = stops_it.map_or(rock, |it| it.0.max(rock)).saturating_sub(1);
-        for pos in pos.span(0..1).padded().columns(Level::FULL) {
+        let [xs, zs] = changed.coords();
+        for pos in lit_from(chunk, [xs, 0, zs]).columns(Level::FULL) {
             let id = ColumnId { stage: Stage::Light, pos };
             let range = self.shells.get(id).map(|column| column.range.clone()).unwrap_or_default();
             for y in range.iter().filter(|y| (lowest..from).contains(y)) {

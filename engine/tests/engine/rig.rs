@@ -6,7 +6,8 @@ use std::{
 };
 
 use farvox::{
-    Face, FaceSet, Fade, Level, Mesh, MeshId, NodePos, Show, World, WorldBuilder,
+    Face, FaceSet, Fade, Level, LightChange, Mesh, MeshId, NodeLight, NodePos, Show, SkyHeights,
+    World, WorldBuilder,
     glam::{DVec3, IVec3},
 };
 use farvox_jobs::Pool;
@@ -43,6 +44,8 @@ pub struct Rig {
     pub world: World,
     meshes: HashMap<MeshId, (NodePos, Mesh)>,
     shown: HashMap<MeshId, Show>,
+    pub lights: HashMap<NodePos, NodeLight>,
+    pub skies: HashMap<NodePos, SkyHeights>,
     pub eye: DVec3,
     /// The sizes of the last update's uploads, and how many changes it made in all.
     pub uploaded: Vec<usize>,
@@ -51,8 +54,17 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(builder: WorldBuilder, pool: &Pool) -> Self {
-        let (meshes, shown, eye, uploaded) = Default::default();
-        Self { world: builder.build(pool).unwrap(), meshes, shown, eye, uploaded, changed: 0 }
+        let (meshes, shown, lights, skies, eye, uploaded) = Default::default();
+        Self {
+            world: builder.build(pool).unwrap(),
+            meshes,
+            shown,
+            lights,
+            skies,
+            eye,
+            uploaded,
+            changed: 0,
+        }
     }
 
     pub fn update(&mut self, viewer: DVec3) {
@@ -72,6 +84,19 @@ impl Rig {
         for id in changes.frees() {
             assert!(!self.shown.contains_key(id), "{id:?} is freed while it is drawn");
             assert!(self.meshes.remove(id).is_some(), "{id:?} is freed twice");
+        }
+        for change in changes.lights() {
+            match change.clone() {
+                LightChange::Node(node, light) => _ = self.lights.insert(node, light),
+                LightChange::Sky(column, sky) => _ = self.skies.insert(column, sky),
+                LightChange::FreeNode(node) => {
+                    assert!(self.lights.remove(&node).is_some(), "{node}")
+                }
+                LightChange::FreeSky(column) => {
+                    assert!(self.skies.remove(&column).is_some(), "{column}")
+                }
+                other => panic!("{other:?}"),
+            }
         }
         let is_fading = self.shown.values().any(|show| show.fade.is_some());
         assert!(!is_fading || changes.fade_progress().is_some(), "a fade has no progress");
@@ -96,6 +121,11 @@ impl Rig {
     pub fn settle(&mut self, viewer: DVec3) -> &mut Self {
         self.run(viewer, |rig| rig.world.is_idle());
         self
+    }
+
+    /// The nodes whose meshes are drawn, on either side of a fade.
+    pub fn shown_nodes(&self) -> impl Iterator<Item = (NodePos, &Mesh)> {
+        self.shown.keys().map(|id| (self.meshes[id].0, &self.meshes[id].1))
     }
 
     pub fn picture(&self) -> Picture {

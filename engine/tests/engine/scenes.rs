@@ -135,3 +135,30 @@ impl Survey for HostileSurvey {
         volume.fill_with(|at| hostile_voxel(level, at));
     }
 }
+
+/// `block` below y = 0 and air above, with any bounds that are true of that.
+#[derive(Clone, Copy)]
+pub struct Plain {
+    pub block: BlockId,
+    pub bounds: Bounds,
+}
+
+impl Generator for Plain {
+    fn blocks(&self) -> Blocks {
+        blocks(6)
+    }
+
+    fn survey(&self, _: Area) -> Box<dyn Survey> {
+        Box::new(*self)
+    }
+}
+
+impl Survey for Plain {
+    fn bounds(&self, _: Area) -> Bounds {
+        self.bounds
+    }
+
+    fn fill(&self, volume: &mut Volume) {
+        volume.paint(self.block, &[[volume.column_bits(i32::MIN..0); 34]; 34]);
+    }
+}

@@ -21,7 +21,9 @@ use crate::{
 
 /// The camera's pass, and each cascade's.
 const PASSES: usize = 1 + CASCADES as usize;
-/// A command, and the counter that comes before the first.
+/// Where the number of models is, after that of the instances which the camera sees.
+pub(super) const COUNT_AT: u64 = 4;
+/// A command, and the room for those two numbers before the first.
 pub(super) const COMMAND_BYTES: u64 = size_of::<vk::DrawIndirectCommand>() as u64;
 
 #[derive(Default)]
@@ -167,7 +169,7 @@ impl Models {
             *row = ModelRow { centre, vertices, half_size, first, address, padding: 0 };
             first += entry.instances;
         }
-        let mut draws = vec![[0_u32; 4]];
+        let mut draws = vec![[0, models as u32, 0, 0]];
         for pass in 0..PASSES {
             draws.extend(
                 rows.iter().map(|row| [row.vertices, 0, 0, (pass * instances) as u32 + row.first]),

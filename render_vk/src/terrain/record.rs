@@ -117,10 +117,10 @@ impl Recorder<'_> {
 
     fn cull_instances(&self) {
         let Some((_, pipelines)) = self.models() else { return };
-        let passes = 1 + u32::from(self.targets.shape.shadows) * CASCADES;
+        let cascades = u32::from(self.targets.shape.shadows) * CASCADES;
         self.dispatch(
             &pipelines.cull,
-            passes,
+            cascades,
             [self.uniforms.instance_count.div_ceil(CULL_GROUP_SIZE), 1],
         );
         self.commands.barrier(&[Use::Compute], &[Use::Any]);
@@ -139,8 +139,22 @@ impl Recorder<'_> {
         // SAFETY: in a rendering scope with everything bound. Each pass has a command for each model, and
         // there are no more of those than any device draws in one call.
         unsafe {
-            device.cmd_draw_indirect(raw, draws.raw(), offset, count, models::COMMAND_BYTES as u32)
-        };
+            let (draws, stride) = (draws.raw(), models::COMMAND_BYTES as u32);
+            // Mesa 22's lavapipe gives a draw with no count that of the last draw which had one.
+            if device.capabilities().indirect_count {
+                device.cmd_draw_indirect_count(
+                    raw,
+                    draws,
+                    offset,
+                    draws,
+                    models::COUNT_AT,
+                    count,
+                    stride,
+                );
+            } else {
+                device.cmd_draw_indirect(raw, draws, offset, count, stride);
+            }
+        }
         self.recorded.update(|it| Recorded { model_calls: it.model_calls + 1, ..it });
     }
 

@@ -123,6 +123,19 @@ impl VoxScene {
         self.data.models.len() - shown.len()
     }
 
+    /// Each visible voxel with its sRGB colour, upright, counted from the lowest corner of the [box](Self::size) around
+    /// them. Where models overlap, a place comes more than once, and the last counts.
+    ///
+    /// `Model::from_voxels` in `farvox-render-vk` makes a thing that moves of these.
+    pub fn voxels(&self) -> impl Iterator<Item = (UVec3, [u8; 3])> {
+        self.placements.iter().flat_map(move |Placement { model, transform }| {
+            self.data.models[*model].voxels.iter().map(move |voxel| {
+                let [r, g, b, _] = self.data.palette[usize::from(voxel.i)].into();
+                ((transform.voxel(position(voxel)) - self.min).as_uvec3(), [r, g, b])
+            })
+        })
+    }
+
     /// The scene as the shape of one block, upright, with a voxel for each sixteenth and in the
     /// voxels' own colours. All of them are opaque, glass too.
     ///
@@ -157,12 +170,9 @@ impl VoxScene {
         };
         let origin = min - ((SIDE - 1 - (max - min)) / 2).with_y(0);
         let mut cells = boxes::Cells::default();
-        for Placement { model, transform } in &self.placements {
-            for voxel in &self.data.models[*model].voxels {
-                let at = (transform.voxel(position(voxel)) - origin).as_usizevec3();
-                let [r, g, b, _] = self.data.palette[usize::from(voxel.i)].into();
-                cells[at.y][at.z][at.x] = Some([r, g, b]);
-            }
+        for (at, colour) in self.voxels() {
+            let at = (at.as_i64vec3() + self.min - origin).as_usizevec3();
+            cells[at.y][at.z][at.x] = Some(colour);
         }
         Shape::new(boxes::merge(cells)).map_err(|error| Refusal::from(error).of(&self.path))
     }

@@ -37,14 +37,19 @@ impl Column {
         [first].into_iter().chain(columns.iter().map(|column| column.0)).collect()
     }
 
-    /// The median over `reports`, or nothing if they lack the field.
-    pub fn cell(self, reports: &[Report]) -> String {
-        let Self(_, place, factor, decimals) = self;
+    pub fn name(self) -> &'static str {
+        self.0
+    }
+
+    /// The median over `reports`, unless they lack the field.
+    pub fn median(self, reports: &[Report]) -> Option<f64> {
+        let Self(_, place, factor, _) = self;
         let mut values: Vec<_> = reports.iter().filter_map(|report| report.get(place)).collect();
-        if values.is_empty() {
-            return String::new();
-        }
-        format!("{:.decimals$}", crate::frames::quantile(&mut values, 0.5) * factor)
+        (!values.is_empty()).then(|| crate::frames::quantile(&mut values, 0.5) * factor)
+    }
+
+    pub fn cell(self, reports: &[Report]) -> String {
+        self.median(reports).map_or(String::new(), |median| format!("{median:.*}", self.3))
     }
 }
 

@@ -11,6 +11,7 @@ mod frames;
 mod held;
 mod instructions;
 mod jobs;
+mod light;
 mod lines;
 mod page;
 mod plot;
@@ -40,6 +41,8 @@ release, to measure beside it.
   top-speed   the highest speed that keeps full detail; needs FARVOX
   flights     flights at fixed speeds, and loading; needs FARVOX
   lines       `farvox edit -` from a file, beside the library; needs FARVOX
+  lit-world   settling, memory and top speed with light and without; needs FARVOX
+  instances   the frame thread's time for things that move; needs Vulkan
   cores       many simulated cores, and the streamer's share of the work
   live        settling, reads and edits in a live world
   viewers     a server's viewers
@@ -47,7 +50,7 @@ release, to measure beside it.
   instructions
               the instructions of the smallest waits, by the number of workers; needs valgrind
   routes      no table: the options of `farvox fly` for each route of top-speed
-  jobs, noise, mesh, stream, edit, save, import
+  jobs, noise, mesh, light, stream, edit, save, import
               the results that `cargo bench` has left for that suite
 
   --only TEXT           measure only the rows of top-speed whose names contain TEXT
@@ -55,10 +58,12 @@ release, to measure beside it.
 
 FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
 
-const MEASUREMENTS: [&str; 9] = [
+const MEASUREMENTS: [&str; 11] = [
     "top-speed",
     "flights",
     "lines",
+    "lit-world",
+    "instances",
     "cores",
     "live",
     "viewers",
@@ -66,7 +71,7 @@ const MEASUREMENTS: [&str; 9] = [
     "instructions",
     "routes",
 ];
-const SUITES: [&str; 7] = ["jobs", "noise", "mesh", "stream", "edit", "save", "import"];
+const SUITES: [&str; 8] = ["jobs", "noise", "mesh", "light", "stream", "edit", "save", "import"];
 
 #[derive(Default)]
 struct Options {
@@ -98,7 +103,7 @@ impl Options {
                 MEASUREMENTS.contains(&part) || SUITES.contains(&part),
                 "there is no part {part}"
             );
-            if matches!(part, "top-speed" | "flights" | "lines") {
+            if matches!(part, "top-speed" | "flights" | "lines" | "lit-world") {
                 options.builds()?;
             }
         }
@@ -110,7 +115,9 @@ impl Options {
     }
 
     fn builds(&self) -> Result<&Builds> {
-        self.builds.as_ref().context("top-speed, flights and lines need FARVOX, the demo's binary")
+        self.builds
+            .as_ref()
+            .context("top-speed, flights, lines and lit-world need FARVOX, the demo's binary")
     }
 }
 
@@ -142,6 +149,8 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
         "top-speed" => top_speed::tables(options.builds()?, &options.only),
         "flights" => flights::tables(options.builds()?),
         "lines" => Ok(vec![lines::table(&options.builds()?.current)?]),
+        "lit-world" => Ok(vec![light::world_table(&options.builds()?.current)?]),
+        "instances" => Ok(vec![light::instance_table()?]),
         "cores" => Ok(vec![cores::table()?, streamer_share::table()?]),
         "live" => {
             Ok([settling::table()?, reads::table()?].into_iter().chain(edits::tables()?).collect())

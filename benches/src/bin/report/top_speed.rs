@@ -92,6 +92,19 @@ pub fn tables(builds: &Builds, only: &str) -> Result<Vec<Table>> {
     ])
 }
 
+/// The top speeds of one worker on a route. The two searches take turns.
+pub fn without_and_with_light(
+    farvox: &Path,
+    name: &str,
+    route: &[OsString],
+) -> Result<[Option<f64>; 2]> {
+    let [mut off, mut on] = ["--light=off", "--light=on"].map(|flag| {
+        (Contender::new(flag, farvox, 1, LAND_GUESSES[0]), [route, &[flag.into()]].concat())
+    });
+    while off.0.fly(name, &off.1)? | on.0.fly(name, &on.1)? {}
+    Ok([off, on].map(|it| it.0.search.best()))
+}
+
 struct Rows<'a> {
     builds: &'a Builds,
     only: &'a str,

@@ -1,8 +1,7 @@
 //! Finding the top and the ground among edits.
 
 use farvox::{
-    Area, Block, BlockId, BlockKind, Blocks, Bounds, Edit, Editor, Generator, Probe, Survey,
-    Volume, WORLD_LIMIT,
+    Block, BlockKind, Bounds, Edit, Editor, Probe, WORLD_LIMIT,
     glam::{IVec3, ivec3},
 };
 use fastrand::Rng;
@@ -10,35 +9,8 @@ use fastrand::Rng;
 use super::{FLOWER, model::Model, open};
 use crate::{
     rig::pool,
-    scenes::{AIR, Hostile, STONE, WATER, blocks},
+    scenes::{AIR, Hostile, Plain, STONE, WATER},
 };
-
-/// `block` below y = 0 and air above, with any bounds that are true of that.
-#[derive(Clone, Copy)]
-struct Plain {
-    block: BlockId,
-    bounds: Bounds,
-}
-
-impl Generator for Plain {
-    fn blocks(&self) -> Blocks {
-        blocks(6)
-    }
-
-    fn survey(&self, _: Area) -> Box<dyn Survey> {
-        Box::new(*self)
-    }
-}
-
-impl Survey for Plain {
-    fn bounds(&self, _: Area) -> Bounds {
-        self.bounds
-    }
-
-    fn fill(&self, volume: &mut Volume) {
-        volume.paint(self.block, &[[volume.column_bits(i32::MIN..0); 34]; 34]);
-    }
-}
 
 #[test]
 fn top_and_ground_are_those_of_a_scan() {

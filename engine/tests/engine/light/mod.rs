@@ -1,10 +1,13 @@
 //! Light, against a queue that floods one block at a time.
 
+mod far;
+mod live;
+
 use std::collections::VecDeque;
 
 use farvox::{
-    Block, BlockId, BlockKind, Blocks, Edit, Editor, Face, Family, Light, Patch, Preset,
-    WORLD_LIMIT,
+    Block, BlockId, BlockKind, Blocks, Edit, Editor, Face, Family, Level, Light, LightKernel,
+    NodePos, Patch, Preset, Simd, WORLD_LIMIT,
     glam::{IVec3, UVec3, ivec3},
     jobs::Pool,
 };
@@ -20,20 +23,23 @@ use crate::{
 const SIDE: i32 = 72;
 const CORNER: IVec3 = ivec3(-36, -30, -36);
 
-fn editor(pool: &Pool, disk: &Disk) -> Editor {
-    let mut editor = Editor::open(Hostile::new(), Some(disk.save()), pool).unwrap();
+fn families() -> [Family; 8] {
     let block = |name| Block::new(name, [0; 3]);
-    let families = [
+    [
         block("red").with_emission([15, 0, 0]).into(),
-        block("white").with_kind(BlockKind::Plant).with_emission([9; 3]).into(),
+        block("white").with_kind(BlockKind::Plant).with_emission([9, 9, 5]).into(),
         block("lava").with_kind(BlockKind::Liquid).with_emission([15, 11, 2]).into(),
         block("fog").with_opacity(3).into(),
         block("smoke").with_opacity(14).into(),
         Family::of(Preset::Slab, block("slab")),
         Family::of(Preset::Stairs, block("stairs").with_emission([0, 0, 6])),
         Family::of(Preset::Trapdoor, block("trapdoor")),
-    ];
-    families.iter().for_each(|family| _ = editor.add_family(family).unwrap());
+    ]
+}
+
+fn editor(pool: &Pool, disk: &Disk) -> Editor {
+    let mut editor = Editor::open(Hostile::new(), Some(disk.save()), pool).unwrap();
+    families().iter().for_each(|family| _ = editor.add_family(family).unwrap());
     editor
 }
 
@@ -133,6 +139,25 @@ fn light_is_that_of_a_naive_flood_across_chunks_and_after_each_round_of_edits() 
             let found = channels(probe.light(CORNER + at).unwrap());
             assert_eq!(found, expected[index(at)], "at {} with {names:?}", CORNER + at);
             (0..4).for_each(|channel| seen[channel][usize::from(found[channel])] += 1);
+        }
+        // The padding is exact too, and no instruction set gives other light.
+        let chunks = [IVec3::ZERO, IVec3::NEG_ONE].map(|at| NodePos::new(Level::FULL, at));
+        for simd in Simd::available() {
+            for (light, chunk) in
+                LightKernel::new(&mut probe, &chunks, simd).unwrap().run().zip(chunks)
+            {
+                for local in (0..34 * 34 * 34).map(|n| ivec3(n / 34 / 34, n % 34, n / 34 % 34) - 1)
+                {
+                    let at = chunk.min_block() + local - CORNER;
+                    if at.min_element() >= 14 && at.x.max(at.z) < SIDE - 14 {
+                        assert_eq!(
+                            channels(light.get(local)),
+                            expected[index(at)],
+                            "{local} with {simd:?}"
+                        );
+                    }
+                }
+            }
         }
     }
     assert!(seen[..2].as_flattened().iter().all(|&count| count > 10), "{seen:?}");
