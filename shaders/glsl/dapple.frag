@@ -7,5 +7,5 @@ layout(location = 0) flat in uvec2 facts;
 layout(location = 1) in vec2 place;
 
 void main() {
-    if (facts.y < 6u && paint(material(facts.x, facts.y), place, 1.0 / 16.0).a < 0.5) discard;
+    if (facts.y < 6u && paint(material(facts.x, facts.y), place, 1.0 / 11.0).a < 0.36) discard;
 }
