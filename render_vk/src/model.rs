@@ -162,7 +162,7 @@ fn halves([a, b, c, d]: [Vec3; 4], colour: [u8; 3]) -> [([Vec3; 3], [u8; 3]); 2]
     [([a, b, c], colour), ([c, b, d], colour)]
 }
 
-/// Names a [`Model`] that a renderer holds.
+/// Names a [`Model`] that a renderer holds. It means nothing to another renderer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModelId {
     pub(crate) index: u32,

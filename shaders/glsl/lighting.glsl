@@ -75,19 +75,26 @@ Surface in_light(Surface s) {
     bool is_flat = !s.is_model && !is_sheet(s.face), is_found = false;
     vec3 front = is_flat ? s.normal : vec3(0), within;
     vec4 light = OPEN;
-    if (s.level == 0u && !s.is_cap) {
+    // A cap faces the ground of its own level, so it is lit as the level beside it is: the finer, if that is loaded.
+    if (s.level == uint(s.is_cap)) {
         vec3 depth = front * (s.is_shaped ? 0.02 : 0.5), ignored;
-        ivec3 voxel = voxel_at(position + depth, 0u, within), holder = voxel_at(position - depth, 0u, ignored);
+        ivec3 voxel = voxel_at(position + depth, 0u, within);
+        ivec3 holder = s.is_cap ? voxel : voxel_at(position - depth, 0u, ignored);
         light = node_light(0u, voxel, holder, within, is_sheet(s.face) ? vec3(0, 1, 0) : abs(front), is_found);
     }
-    // A cap lies in the ground of its own level, and a model may be beyond full detail. Both are lit from just above.
-    bool is_lifted = s.is_cap || s.is_model && !is_found;
-    if (s.level > 0u || is_lifted) {
-        uint level = s.is_model ? uint(clamp(log2(s.range / 256.0) + 1.0, 1.0, 8.0)) : max(s.level, 1u);
+    // A model may be beyond full detail, and a little way into the coarse ground.
+    bool is_far_model = s.is_model && !is_found && s.range > 64.0;
+    if (s.level != uint(s.is_cap) || is_far_model) {
+        uint level = s.level;
+        if (s.is_cap || is_far_model) level = loaded_level(position + front, max(s.level, 2u) - 1u, s.level);
         float voxel = float(1u << level);
-        if (!s.is_model || s.range > 64.0) {
-            light = coarse_light(level, position + (0.5 * front + vec3(0, is_lifted ? 1.5 : 0.0, 0)) * voxel, -ivec3(front));
+        vec3 at = position + 0.5 * front * voxel;
+        bool may_be_buried = false;
+        if (is_far_model) {
+            ivec3 own = voxel_at(at, level, within);
+            may_be_buried = place_under_sky(find_light(KEY_SKY + level, (own >> 5) * ivec3(1, 0, 1)), own) >= 0;
         }
+        light = coarse_light(level, at + vec3(0, may_be_buried ? 1.5 * voxel : 0.0, 0), -ivec3(front), may_be_buried);
     }
     s.sky = light.x;
     s.lamps = brightness_of(light).yzw;

@@ -89,22 +89,25 @@ vec4 node_light(uint level, ivec3 voxel, ivec3 holder, vec3 within, vec3 flat_ax
     return blend_light(Words(slot.address), uvec3(own), uvec3(other), shares, min(float(1 << level), 4.0));
 }
 
-bool is_under_sky(LightSlot column, ivec3 voxel) {
-    if (column.key == 0u) return true;
-    uint index = uint((voxel.x & 31) * 32 + (voxel.z & 31));
-    int offset = int(Words(column.address).words[index >> 1] >> 16u * (index & 1u) & 0xFFFFu);
-    return offset == 0 || voxel.y >= column.base + offset;
+// 1 if a voxel is above the highest run of opaque ones in its column, 0 if it is in that run, and -1 if it is below.
+int place_under_sky(LightSlot column, ivec3 voxel) {
+    if (column.key == 0u) return 0;
+    uint word = Words(column.address).words[(voxel.x & 31) * 32 + (voxel.z & 31)];
+    int y = voxel.y - column.base;
+    return word == 0u || y >= int(word & 0xFFFFu) ? 1 : word >> 16 == 0u || y >= int(word >> 16) ? 0 : -1;
 }
 
-// The sky's light in a coarse voxel. Under cover it falls with the distance to the nearest column that is open.
-float coarse_sky(uint level, ivec3 voxel) {
+// The sky's light in a coarse voxel. Under cover it falls with the distance to a column that is open, along eight
+// ways that each end at a wall. A voxel that `may_be_buried` is let out of the ground.
+float coarse_sky(uint level, ivec3 voxel, bool may_be_buried) {
     ivec3 coords = ivec3(voxel.x >> 5, 0, voxel.z >> 5);
     LightSlot own = find_light(KEY_SKY + level, coords);
-    if (is_under_sky(own, voxel)) return 15.0;
-    // Light goes 14 blocks. On the coarsest levels it goes further, or every tree would be black underneath.
-    int reach = max(14 >> level, 4);
+    if (own.key == 0u || place_under_sky(own, voxel) > 0) return 15.0;
+    // Light goes 14 blocks. On the coarsest levels it goes further, and at first it falls
+    // more slowly, because most cover is leaves, which let some through.
+    int reach = max(14 >> level, 4), walled = 0;
     float sky = 0.0;
-    for (int far = 1; far <= reach && sky == 0.0; far++) {
+    for (int far = 1; far <= reach && sky == 0.0 && walled != 255; far++) {
         for (int i = 0; i < 8; i++) {
             ivec2 way = i < 4 ? ivec2(far, 0) : ivec2(far + 1, far) >> 1;
             way = (i & 1) == 0 ? way : ivec2(-way.y, way.x);
@@ -112,18 +115,29 @@ float coarse_sky(uint level, ivec3 voxel) {
             ivec3 there = ivec3(beside.x >> 5, 0, beside.z >> 5);
             LightSlot column = own;
             if (there != coords) column = find_light(KEY_SKY + level, there);
-            if (is_under_sky(column, beside)) sky = 15.0 - 15.0 * (float(far) - 0.25) / float(reach + 1);
+            int place = place_under_sky(column, beside);
+            if (place == 0 && !may_be_buried) walled |= 1 << i;
+            if (place > 0 && (walled >> i & 1) == 0) sky = 15.0 - 15.0 * pow((float(far) - 0.25) / float(reach + 1), 1.35);
         }
     }
     return sky;
 }
 
 // The light in the voxel of a coarse level that is at `position`, beside the voxel that is `back` from it.
-vec4 coarse_light(uint level, vec3 position, ivec3 back) {
+vec4 coarse_light(uint level, vec3 position, ivec3 back, bool may_be_buried) {
     vec3 within;
     bool is_found;
     ivec3 voxel = voxel_at(position, level, within);
-    return vec4(coarse_sky(level, voxel), node_light(level, voxel, voxel + back, within, vec3(abs(back)), is_found).yzw);
+    vec4 glow = node_light(level, voxel, voxel + back, within, vec3(abs(back)), is_found);
+    return vec4(coarse_sky(level, voxel, may_be_buried), glow.yzw);
+}
+
+// The finest level from `level` on that is loaded at `position`, leaving out `skipped`.
+uint loaded_level(vec3 position, uint level, uint skipped) {
+    vec3 within;
+    ivec3 block = voxel_at(position, 0u, within) * ivec3(1, 0, 1);
+    while (level < 16u && (level == skipped || find_light(KEY_SKY + level, block >> 5u + level).key == 0u)) level++;
+    return level;
 }
 
 // The share of full brightness that light of this many steps has. `farvox`'s glows go by the same ratio.

@@ -71,8 +71,8 @@ pub enum LightChange {
     /// The light of a node, in place of any that it has. A chunk that has none is under the open sky with no lamp
     /// near, or else is buried. A coarser node that has none has no glow.
     Node(NodePos, NodeLight),
-    /// The sky over a column of nodes above level 0, which is named by its node at height 0. In a column that has
-    /// none, all that can be seen is under the open sky.
+    /// The sky over a column of nodes above level 0, which is named by its node at height 0. Each that has a mesh
+    /// has one.
     Sky(NodePos, SkyHeights),
     /// A node has no light any more.
     FreeNode(NodePos),
@@ -127,7 +127,7 @@ impl Changes {
     /// The light that the [eye](Self::eye) should adapt to, or `None` if light is off.
     ///
     /// It is that of the open sky until the eye's chunk is lit. In a liquid, the sky is at least that at the surface
-    /// above, less 1 for every 8 blocks, so that a sea floor is dim and not black.
+    /// above or up to 10 blocks aside, less 1 for every 8 blocks, so that a sea floor is dim and not black.
     pub fn eye_light(&self) -> Option<Light> {
         self.eye_light
     }

@@ -188,11 +188,8 @@ impl Lights {
                 self.made.extend(self.skies.remove(&pos).map(|_| LightChange::FreeSky(name)));
                 continue;
             }
-            let (heights, has_shade) = SkyHeights::of(&nodes);
-            if has_shade || self.skies.contains_key(&pos) {
-                self.skies.insert(pos, nodes.iter().map(|node| node.0).collect());
-                self.made.push(LightChange::Sky(name, heights));
-            }
+            self.skies.insert(pos, nodes.iter().map(|node| node.0).collect());
+            self.made.push(LightChange::Sky(name, SkyHeights::of(&nodes)));
         }
     }
 
@@ -211,8 +208,8 @@ impl Cut {
         let mut nodes: SmallVec<[_; 8]> = meshed.collect();
         let lowest = nodes.iter().map(|node| node.0).min().unwrap_or(i32::MAX);
         let solid = column.nodes.iter().filter(|node| node.1.solid.is_some()).map(|node| node.0);
-        let tops = column.blank.rock.runs().map(|run| run.end - 1).chain(solid);
-        nodes.extend(tops.filter(|&y| y > lowest).map(|y| (y, &ALL)));
+        let rock = column.blank.rock.iter().chain(solid);
+        nodes.extend(rock.filter(|&y| y > lowest).map(|y| (y, &ALL)));
         nodes.sort_unstable_by_key(|node| -node.0);
         nodes
     }

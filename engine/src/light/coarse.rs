@@ -1,6 +1,6 @@
 //! The glow of lamps on a level above 0.
 
-use std::{array::from_fn, slice, sync::Arc};
+use std::{array::from_fn, sync::Arc};
 
 use glam::IVec3;
 
@@ -10,13 +10,11 @@ use super::{
 };
 use crate::model::{
     BlockId, BlockKind, Blocks, NodePos, Record, Volume,
-    voxels::{PADDED, Plane, VoxelsRef, planes::ones},
+    voxels::{PADDED, VoxelsRef, planes::ones},
 };
 
 /// The most that a step costs, so that a glow is a few voxels wide on any level.
 const DEAREST_STEP: i32 = 4;
-/// The node's own number among the 27.
-const OWN: usize = 13;
 
 impl Lighter {
     /// Whether [`glow`](Self::glow) may find any.
@@ -26,32 +24,43 @@ impl Lighter {
     }
 
     /// The glow in the node of a padded `volume`, from its own voxels that give light and from the lamps in the
-    /// `records` of it and its neighbours. A neighbour that has no lamps counts as open.
+    /// `records` of it and its neighbours. Beyond the padding, a neighbour that has no lamps lets no light through.
     pub fn glow(
         &mut self,
-        (volume, opaque): (&Volume, &Plane),
+        volume: &Volume,
         records: &[(NodePos, Arc<Record>)],
         blocks: &Blocks,
     ) -> Option<NodeLight> {
         let (node, level) = (volume.node(), volume.level());
         let view = |offset: IVec3| match records.iter().find(|it| it.0 == node.offset(offset)) {
-            _ if offset == IVec3::ZERO => {
-                const PALETTE: [BlockId; 2] = [BlockId::AIR, BlockId::new(1)];
-                VoxelsRef { palette: &PALETTE, planes: slice::from_ref(opaque) }
+            Some((_, record)) if offset != IVec3::ZERO && !record.glows.is_empty() => {
+                record.voxels.view()
             }
-            Some((_, record)) if !record.glows.is_empty() => record.voxels.view(),
             _ => VoxelsRef::filled(&BlockId::AIR),
         };
         let at = |x, y, z| IVec3::new(x as i32, y as i32, z as i32);
         let around = from_fn(|x| from_fn(|z| from_fn(|y| view(at(x, y, z) - 1))));
         let open = costing(level.voxel_size().min(DEAREST_STEP) as usize);
+        let is_open = |id| match blocks.kind(id) {
+            // In a record, a plant stands for the ground that it covers.
+            BlockKind::Plant => records.is_empty(),
+            kind => kind.on(level) != BlockKind::Opaque,
+        };
+        let has_lamps =
+            |offset| records.iter().any(|it| it.0 == node.offset(offset) && !it.1.glows.is_empty());
         self.medium.read(self.simd, &around, |n, id| {
-            let is_opaque = match n {
-                OWN => id != BlockId::AIR,
-                _ => blocks.kind(id).on(level) == BlockKind::Opaque,
-            };
-            if is_opaque { 0 } else { open }
+            let offset = at(n / 9, n % 3, n / 3 % 3) - 1;
+            if offset == IVec3::ZERO || is_open(id) && has_lamps(offset) { open } else { 0 }
         });
+        let mut own = [[0; PADDED]; PADDED];
+        for &id in volume.palette.iter().filter(|&&id| is_open(id)) {
+            let voxels = volume.voxels_of(id);
+            own.as_flattened_mut()
+                .iter_mut()
+                .zip(voxels.as_flattened())
+                .for_each(|(all, word)| *all |= word);
+        }
+        self.medium.replace_padded_node(&own);
 
         for (holder, record) in records {
             for glow in &record.glows {

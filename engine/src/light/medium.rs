@@ -1,21 +1,24 @@
 //! What the voxels of the window do to light.
 
 use super::{
-    BRIGHTEST, Field, MARGIN, WIDE, part,
+    BRIGHTEST, FIRST, Field, MARGIN, WIDE, part,
     select::{HALF, Selector},
 };
 use crate::model::{
-    Block, BlockId, Blocks, Face, Simd,
+    Block, BlockId, Blocks, Face, FaceSet, Mask, Simd,
     simd::one_turn_at_a_time,
-    voxels::{Neighbourhood, Plane, VoxelsRef, block_in, planes::ones},
+    voxels::{Neighbourhood, PADDED, Plane, VoxelsRef, block_in, planes::ones},
 };
 
 /// The sets that a voxel can be in. The first six are the sides that it closes, by face. Rock is in none.
 const EMITS: usize = 6;
 /// The sky shines into it undimmed from above.
 const CLEAR: usize = 7;
+/// It covers half or more of an upright side, which a neighbour may cover the rest of.
+const HALF_CLOSED: usize = 8;
 /// Then comes one for each cost of entering it, from 1 to 14.
-const COSTS: usize = CLEAR;
+const COSTS: usize = HALF_CLOSED;
+const UPRIGHT: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 
 /// The window's highest voxels are too far away to light the node. They stand for all from there up in their chunks.
 const TOP: usize = WIDE - 1;
@@ -49,9 +52,12 @@ pub(super) fn costing(cost: usize) -> u32 {
 
 fn sets_of(block: &Block) -> u32 {
     let (opacity, closed) = (block.opacity(), block.closed_sides());
+    let is_half_closed = |face| (128..256).contains(&block.side_mask(face).area());
     u32::from(closed.bits())
         | u32::from(block.emission() != [0; 3]) << EMITS
         | u32::from(opacity == 0 && !closed.contains(Face::PosY)) << CLEAR
+        | u32::from(block.shape().is_some() && UPRIGHT.into_iter().any(is_half_closed))
+            << HALF_CLOSED
         | costing(opacity.max(1).into())
 }
 
@@ -100,22 +106,48 @@ impl Medium {
 
     pub fn read_chunks(&mut self, simd: Simd, chunks: &Neighbourhood<'_>, blocks: &Blocks) {
         self.read(simd, chunks, |_, id| sets_of(blocks.generated(id)));
+        let block = |at| blocks.generated(block_in(chunks, MARGIN, at));
         let mut lamps = std::mem::take(&mut self.lamps);
-        for (x, row) in
-            self.set(EMITS).iter().flat_map(|set| set.0.as_chunks::<WIDE>().0).enumerate()
-        {
-            if row.iter().fold(0, |any, word| any | word) == 0 {
-                continue;
-            }
-            for z in 0..WIDE {
-                for y in ones(row[z] & !(1 << TOP)) {
-                    let id = block_in(chunks, MARGIN, [x, y as usize, z]);
-                    let emission = blocks.generated(id).emission();
-                    lamps.push(Lamp { at: [x as u8, y as u8, z as u8], emission });
+        self.for_each_in(EMITS, |at| {
+            lamps.push(Lamp { at: at.map(|n| n as u8), emission: block(at).emission() })
+        });
+        self.lamps = lamps;
+
+        let mut closed = Vec::new();
+        self.for_each_in(HALF_CLOSED, |at| {
+            for face in UPRIGHT {
+                let mut beside = at;
+                beside[face.axis()] =
+                    at[face.axis()].wrapping_add_signed(face.normal()[face.axis()] as isize);
+                let other = || block(beside).side_mask(face.opposite());
+                if beside[face.axis()] < WIDE && block(at).side_mask(face).closes_with(other()) {
+                    closed.push((face, at));
                 }
             }
+        });
+        for (face, [x, y, z]) in closed {
+            let set = self.place_of(face.index()).expect("the upright sides have their sets");
+            self.sets[set].0[x * WIDE + z] |= 1 << y;
         }
-        self.lamps = lamps;
+    }
+
+    /// Calls `visit` with the x, y and z of each voxel of a set.
+    fn for_each_in(&self, set: usize, mut visit: impl FnMut([usize; 3])) {
+        let rows = self.set(set).map_or(&[][..], |set| set.0.as_chunks::<WIDE>().0);
+        for (x, row) in rows.iter().enumerate().filter(|(_, row)| **row != [0; WIDE]) {
+            for z in 0..WIDE {
+                ones(row[z] & !(1 << TOP)).for_each(|y| visit([x, y as usize, z]));
+            }
+        }
+    }
+
+    /// Makes just the `open` voxels of the padded node open, where there is one set and that is a cost.
+    pub fn replace_padded_node(&mut self, open: &Mask) {
+        const PADDED_BITS: u64 = (1 << PADDED) - 1;
+        for (x, z) in (0..PADDED * PADDED).map(|n| (n / PADDED, n % PADDED)) {
+            let word = &mut self.sets[0].0[(FIRST + x) * WIDE + FIRST + z];
+            *word = *word & !(PADDED_BITS << FIRST) | (open[x][z] & PADDED_BITS) << FIRST;
+        }
     }
 
     /// `sets_of` is given the number of a node, from 0 to 26, and an entry of its palette. It leaves no lamps.
@@ -131,6 +163,9 @@ impl Medium {
             values.extend(node.palette.iter().map(|&id| sets_of(n, id)));
         }
         self.present = values.iter().fold(0, |all, sets| all | sets);
+        if self.present >> HALF_CLOSED & 1 == 1 {
+            self.present |= u32::from(UPRIGHT.into_iter().collect::<FaceSet>().bits());
+        }
         let (present, mut last) = (self.present, [0; 2]);
         for value in values.iter_mut().filter(|value| **value != 0) {
             if *value != last[0] {

@@ -106,59 +106,59 @@ impl Not for Cover {
     }
 }
 
-/// Where the open sky begins over each of the 32 × 32 columns of voxels, in a column of nodes above level 0. A clone
-/// shares it.
+/// The highest run of opaque voxels in each of the 32 × 32 columns of voxels, in a column of nodes above level 0. The
+/// open sky begins above it. A clone shares it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SkyHeights {
     base: i32,
-    offsets: Arc<[[u16; SIZE]; SIZE]>,
+    words: Arc<[u32; SIZE * SIZE]>,
 }
 
 impl SkyHeights {
-    /// From the height and the opaque voxels of each node that is not buried or empty, the highest first. The second
-    /// value says whether any of them has an open voxel under cover.
-    pub(crate) fn of(nodes: &[(i32, &Plane)]) -> (Self, bool) {
+    /// From the height and the opaque voxels of each node that is not empty, from the highest down to the rock.
+    pub(crate) fn of(nodes: &[(i32, &Plane)]) -> Self {
         let base = nodes.last().map_or(0, |lowest| lowest.0);
-        let (mut offsets, mut shaded) = (Arc::new([[0_u16; SIZE]; SIZE]), 0);
-        let heights = Arc::make_mut(&mut offsets).as_flattened_mut();
+        let mut words = Arc::new([0_u32; SIZE * SIZE]);
+        let all = Arc::make_mut(&mut words);
         Simd::detect().run(
             #[inline(always)]
             || {
-                for (n, &(y, opaque)) in nodes.iter().enumerate() {
-                    let bottom =
-                        (y - base).min(i32::from(i16::MAX) / NODE_SIZE) as u32 * SIZE as u32;
-                    // Empty nodes in between are open too.
-                    let has_gap = n > 0 && nodes[n - 1].0 > y + 1;
-                    for (height, &word) in heights.iter_mut().zip(opaque.as_flattened()) {
-                        let is_covered = *height != 0;
-                        let open = if has_gap { !0 } else { !word };
-                        shaded |= if is_covered { open } else { word & word.wrapping_add(1) };
-                        let top = if word == 0 { 0 } else { bottom + 32 - word.leading_zeros() };
-                        *height = (*height).max(top as u16);
+                for &(y, opaque) in nodes {
+                    let above = ((y - base).min(1 << 10) as u32 + 1) * SIZE as u32;
+                    for (word, &voxels) in all.iter_mut().zip(opaque.as_flattened()) {
+                        let (top, bottom, gap) =
+                            (*word & 0xFFFF, *word >> 16, voxels.leading_zeros());
+                        let end = above - gap - (voxels << (gap % 32)).leading_ones();
+                        let started = if voxels == 0 { 0 } else { (above - gap) | end << 16 };
+                        let longer =
+                            if bottom == above && gap == 0 { top | end << 16 } else { *word };
+                        *word = if top == 0 { started } else { longer };
                     }
                 }
             },
         );
-        (Self { base: base * NODE_SIZE, offsets }, shaded != 0)
+        Self { base: base * NODE_SIZE, words }
     }
 
-    /// The y, in voxels, just above the highest opaque one at x and z from the column's lowest corner, if there is one.
+    /// The heights, in voxels, of the run at x and z from the column's lowest corner, if there is one. One that starts
+    /// at the [`base`](Self::base) may go on below.
     ///
     /// # Panics
     /// A coordinate is 32 or more.
-    pub fn get(&self, local: UVec2) -> Option<i32> {
-        let offset = self.offsets[local.x as usize][local.y as usize];
-        (offset > 0).then(|| self.base + i32::from(offset))
+    pub fn get(&self, local: UVec2) -> Option<Range<i32>> {
+        let word = self.words.as_chunks::<SIZE>().0[local.x as usize][local.y as usize];
+        (word != 0).then(|| self.base + (word >> 16) as i32..self.base + (word & 0xFFFF) as i32)
     }
 
-    /// The y, in voxels, that the [`offsets`](Self::offsets) count from.
+    /// The y, in voxels, that the [`words`](Self::words) count from.
     pub fn base(&self) -> i32 {
         self.base
     }
 
-    /// The 1,024 heights less the [`base`](Self::base), with z running fastest. 0 stands for none.
-    pub fn offsets(&self) -> &[u16] {
-        self.offsets.as_flattened()
+    /// A word for each run, with z running fastest: the height just above it in the low 16 bits, and its lowest in
+    /// the others. 0 stands for none.
+    pub fn words(&self) -> &[u32] {
+        &*self.words
     }
 }
 

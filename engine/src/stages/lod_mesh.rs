@@ -59,11 +59,11 @@ impl Rules for LodMesh {
             mesher.mesh_as(volume, task.blocks, Reading::Edited)
         };
         let mut content = Content::meshed(&mesher, mesh);
-        if let Content::Mesh(_, opaque, glow) = &mut content
+        if let Content::Mesh(.., glow) = &mut content
             && task.light
             && Lighter::may_glow(volume, &records, task.blocks)
         {
-            *glow = task.context.scratch::<Lighter>().glow((volume, opaque), &records, task.blocks);
+            *glow = task.context.scratch::<Lighter>().glow(volume, &records, task.blocks);
         }
         Ok(Product::Content(content))
     }

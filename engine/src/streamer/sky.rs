@@ -142,10 +142,14 @@ impl Streamer {
             self.change_range(id, |column| column.claims.push(y..y + 1));
         }
         self.visit(id, Some(y..y + 1), pass)?;
+        match self.shells.shell(id.target(y)) {
+            Some(&Shell::Pending(job, _)) => self.jobs.hurry(job, pass.class),
+            Some(Shell::Failed) => self.note_cover(chunk, None),
+            _ => {}
+        }
         if let Some(block) = self.shells.get(id).and_then(|column| column.blank.uniform(y)) {
-            return Ok(Cover::of(VoxelsRef::filled(&block), &self.link.blocks()));
-        } else if let Some(&Shell::Pending(job, _)) = self.shells.shell(id.target(y)) {
-            self.jobs.hurry(job, pass.class);
+            let summary = LightSummary::of(VoxelsRef::filled(&block), &self.link.blocks());
+            self.note_cover(chunk, Some(summary));
         }
         self.skies.0[&pos.at].cover(y).ok_or(Obstacle::Input(id))
     }

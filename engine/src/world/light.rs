@@ -26,15 +26,27 @@ impl World {
         let eye = eye.floor().as_ivec3();
         let Ok(own) = self.light(eye) else { return Light::OPEN };
         let mut reader = self.reader();
-        let mut is_dry = |&up: &i32| {
-            let block = reader.block(eye + IVec3::Y * up).ok();
-            block.and_then(|block| self.blocks().liquid_in(block)).is_none()
-        };
-        let depth = (1..15 * BLOCKS_A_STEP).take_while(|_| is_submerged).find(&mut is_dry);
-        let from_above = depth.and_then(|depth| {
-            let surface = self.light(eye + IVec3::Y * depth).ok()?;
-            Some(surface.sky().saturating_sub((depth / BLOCKS_A_STEP) as u8))
-        });
-        Light::new(own.sky().max(from_above.unwrap_or(0)), own.colour())
+        // Several columns are tried, so that one block overhead does not put out the sea.
+        let columns =
+            (0..25).filter(|_| is_submerged).map(|n| eye + IVec3::new(n / 5 - 2, 0, n % 5 - 2) * 5);
+        let mut sky = own.sky();
+        for foot in [eye].into_iter().filter(|_| is_submerged).chain(columns) {
+            let mut is_dry =
+                |at| reader.block(at).ok().and_then(|id| self.blocks().liquid_in(id)).is_none();
+            let mut way = (1..=10).map(|n| eye + (foot - eye) * n / 10);
+            if way.any(&mut is_dry) {
+                continue;
+            }
+            let Some(depth) = (1..15 * BLOCKS_A_STEP).find(|&up| is_dry(foot + IVec3::Y * up))
+            else {
+                continue;
+            };
+            let surface = self.light(foot + IVec3::Y * depth).map_or(0, Light::sky);
+            sky = sky.max(surface.saturating_sub((depth / BLOCKS_A_STEP) as u8));
+            if surface == 15 {
+                break;
+            }
+        }
+        Light::new(sky, own.colour())
     }
 }

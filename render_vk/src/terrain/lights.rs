@@ -42,7 +42,7 @@ fn parts(change: &LightChange) -> Option<(Key, &[u8], i32)> {
             (key(KEY_NODE, node), bytemuck::cast_slice(light.words()), 0)
         }
         LightChange::Sky(node, sky) => {
-            (key(KEY_SKY, node), bytemuck::cast_slice(sky.offsets()), sky.base())
+            (key(KEY_SKY, node), bytemuck::cast_slice(sky.words()), sky.base())
         }
         LightChange::FreeNode(node) => (key(KEY_NODE, node), &[], 0),
         LightChange::FreeSky(node) => (key(KEY_SKY, node), &[], 0),

@@ -90,7 +90,7 @@ impl Models {
             let is_inside =
                 position.abs().cmple(glam::DVec3::splat(1.5 * f64::from(WORLD_LIMIT))).all();
             let rule = match self.entry(model) {
-                None => "names a model that was removed, or is another renderer's",
+                None => "names a model that the renderer does not hold",
                 Some(_) if !is_inside => "must be inside the world",
                 Some(_) if !transform.is_finite() => "must have a finite transform",
                 Some(entry) => {

@@ -211,3 +211,18 @@ fn weakest_device_draws_the_same_light_after_a_flight_as_a_fresh_start_does() {
     });
     assert!(differing(&pictures[0], &pictures[1]) == 0 && brightest(&pictures[0]) > 200);
 }
+
+#[test]
+fn sealed_tunnel_and_hall_are_dark_on_every_level_and_where_levels_meet() {
+    let mut rig = Rig::new(flat(2, 4));
+    fill(&mut rig, [-21, -132, -900], [20, -101, 10], "air");
+    fill(&mut rig, [-24, 0, -900], [23, 31, 15], "stone");
+    fill(&mut rig, [-16, 0, -880], [15, 23, 7], "air");
+    for y in [-115.0, 10.0] {
+        let mut view = rig.plain_view(dvec3(0.3, y, 0.0));
+        (view.fov, view.hour) = (15.0, 12.0);
+        let picture = rig.picture(&view);
+        assert!(picture.distances().iter().any(|&far| far > 500.0));
+        assert!(brightest(&picture) < 20, "{} at {y}", brightest(&picture));
+    }
+}

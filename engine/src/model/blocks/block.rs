@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Preset, Shape, ShapeBox, StateKey, Turn};
+use super::{Preset, Shape, ShapeBox, SideMask, StateKey, Turn};
 use crate::model::{Face, FaceSet, Level};
 
 /// A block's index in its [`Blocks`](super::Blocks) table.
@@ -329,6 +329,12 @@ impl Block {
     /// The sides that its shape covers all over, and opaquely.
     pub(crate) fn closed_sides(&self) -> FaceSet {
         self.shape().map(Shape::closed_sides).unwrap_or_default()
+    }
+
+    /// What an opaque shape covers of one side.
+    pub(crate) fn side_mask(&self, face: Face) -> SideMask {
+        let shape = self.shape().filter(|shape| shape.kind() == BlockKind::Opaque);
+        shape.map(|shape| shape.surface().sides[face.index()]).unwrap_or_default()
     }
 
     /// Whether it has none of states, tints, shapes, liquid levels and light.

@@ -22,6 +22,16 @@ impl SideMask {
         Self(words)
     }
 
+    /// In 256ths of the side.
+    pub fn area(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// Whether it and the side that touches it leave no gap between them.
+    pub fn closes_with(self, other: Self) -> bool {
+        (0..4).all(|n| self.0[n] | other.0[n] == !0)
+    }
+
     #[inline(always)]
     pub fn covers(&self, other: &Self) -> bool {
         (0..4).fold(0, |bare, n| bare | other.0[n] & !self.0[n]) == 0

@@ -13,6 +13,9 @@ use crate::{
     scenes::{AIR, GRASS, Hostile, LEAVES, Plain, STONE, hostile_voxel},
 };
 
+pub const FLOOR: Plain =
+    Plain { block: STONE, bounds: Bounds::UNKNOWN.solid_below(0, STONE).air_from(0) };
+
 /// The red glow of the voxel of a level that holds `block`, as the ground under it has that.
 fn glow(rig: &Rig, index: u8, block: IVec3) -> u8 {
     let node = NodePos::containing(level(index), block - IVec3::Y);
@@ -32,7 +35,9 @@ fn sky_heights_are_the_tops_of_the_coarse_columns_and_follow_an_edit() {
             let at = |y| column.min_voxel() + ivec3(local.x as i32, y, local.y as i32);
             let is_opaque =
                 |&y: &i32| [STONE, GRASS, LEAVES].contains(&hostile_voxel(column.level(), at(y)));
-            assert_eq!(sky.get(local), (-32..32).rfind(is_opaque).map(|y| y + 1), "{column}");
+            let top = (-32..32).rfind(is_opaque).unwrap() + 1;
+            let bottom = (sky.base()..top).rfind(|y| !is_opaque(y)).map_or(sky.base(), |y| y + 1);
+            assert_eq!(sky.get(local), Some(bottom..top), "{column}");
         }
     }
     let (before, middle) = (rig.skies.clone(), ivec3(100, 0, 100));
@@ -43,7 +48,10 @@ fn sky_heights_are_the_tops_of_the_coarse_columns_and_follow_an_edit() {
     rig.settle(DVec3::ZERO);
     for index in [1, 2] {
         let sky = &rig.skies[&NodePos::containing(level(index), middle)];
-        assert_eq!(sky.get((middle >> index & 31).xz().as_uvec2()), Some(160 >> index));
+        assert_eq!(
+            sky.get((middle >> index & 31).xz().as_uvec2()),
+            Some(152 >> index..160 >> index)
+        );
     }
     rig.world.edit(receipt.undo().unwrap()).unwrap();
     assert!(rig.settle(DVec3::ZERO).skies == before);
@@ -52,15 +60,7 @@ fn sky_heights_are_the_tops_of_the_coarse_columns_and_follow_an_edit() {
 #[test]
 fn square_of_torches_glows_on_every_level_as_it_lights_the_ground_and_buried_ones_do_not() {
     let (pool, disk) = (pool(2), Disk::default());
-    let builder = || {
-        lit(World::builder(Plain {
-            block: STONE,
-            bounds: Bounds::UNKNOWN.solid_below(0, STONE).air_from(0),
-        })
-        .radius(2)
-        .levels(6)
-        .save(disk.save()))
-    };
+    let builder = || lit(World::builder(FLOOR).radius(2).levels(6).save(disk.save()));
     let mut rig = Rig::new(builder(), &pool);
     let (red, viewer) = (find(&rig.world, "white"), DVec3::new(30.0, 9.0, 30.0));
     let torches = |y| (0..256).map(move |n| ivec3(n / 16 * 4, y, n % 16 * 4));
@@ -90,7 +90,8 @@ fn square_of_torches_glows_on_every_level_as_it_lights_the_ground_and_buried_one
     drop(rig);
 
     let mut rig = Rig::new(builder(), &pool);
-    assert!(rig.settle(viewer).lights.iter().all(|(node, light)| live.get(node) == Some(light)));
+    let mut coarse = rig.settle(viewer).lights.iter().filter(|it| it.0.level() > level(0));
+    assert!(coarse.all(|(node, light)| live.get(node) == Some(light)));
     rig.world.edit(all(0, AIR).then(all(-40, STONE))).unwrap();
     rig.settle(viewer);
     assert!((0..=6).all(|index| glow(&rig, index, ivec3(20, 0, 20)) == 0));
@@ -115,4 +116,15 @@ fn glows_do_not_depend_on_the_order_of_edits_and_leave_no_trace() {
     assert_eq!(editor.check(), Ok(vec![]));
     let left = disk.platter.lock().unwrap().entries.len();
     assert!(records > 50 && left < 5, "{left} of {records} entries are left");
+}
+
+#[test]
+fn lamp_in_a_cellar_on_a_border_does_not_shine_through_the_ground_of_the_next_node() {
+    let pool = pool(1);
+    let mut rig = Rig::new(lit(World::builder(FLOOR).radius(1).levels(1)), &pool);
+    let cellar = Edit::fill(ivec3(20, -8, -4), ivec3(28, -5, 4), AIR);
+    rig.world.edit(cellar.then(Edit::set(ivec3(24, -5, 0), find(&rig.world, "red")))).unwrap();
+    rig.settle(DVec3::ZERO);
+    assert!(glow(&rig, 1, ivec3(24, -6, -2)) > 9);
+    assert!((-8..8).all(|z| glow(&rig, 1, ivec3(24, 0, z)) == 0));
 }

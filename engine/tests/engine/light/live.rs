@@ -9,7 +9,7 @@ use farvox::{
 use farvox_jobs::Priority;
 use fastrand::Rng;
 
-use super::{channels, families};
+use super::{channels, families, far::FLOOR};
 use crate::{
     disk::Disk,
     rig::{Rig, pool, scatter, small, wait_until},
@@ -189,4 +189,39 @@ fn world_without_light_does_no_work_for_it() {
     assert!(world.light(IVec3::ZERO).is_err() && world.changes().eye_light().is_none());
     assert_eq!([Stage::Light, Stage::Sky].map(|stage| world.stats().stage(stage).ran), [0, 0]);
     assert!(rig.lights.is_empty() && rig.skies.is_empty());
+}
+
+#[test]
+fn shaft_that_is_dug_up_through_plain_rock_lets_the_sky_down() {
+    let (pool, mut rng, viewer) = (pool(1), Rng::with_seed(1), DVec3::Y * -40.0);
+    let mut rig = Rig::new(lit(World::builder(FLOOR).radius(3).levels(0)), &pool);
+    for (from, to) in [(-100, -33), (-32, -1)] {
+        rig.settle(viewer)
+            .world
+            .edit(Edit::fill(ivec3(16, from, 16), ivec3(16, to, 16), AIR))
+            .unwrap();
+    }
+    assert_eq!(rig.settle(viewer).world.light(ivec3(16, -99, 16)).unwrap().sky(), 15);
+    assert_exact(&rig, &mut rng);
+}
+
+#[test]
+fn eye_in_a_sea_has_its_dimmed_sky_also_under_a_block_but_not_in_a_flooded_room() {
+    let (pool, eye) = (pool(1), DVec3::new(0.5, -27.5, 0.5));
+    let mut rig = Rig::new(lit(World::builder(FLOOR).radius(1).levels(0)), &pool);
+    for (edit, sky) in [
+        (Edit::fill(ivec3(-30, -30, -30), ivec3(30, -1, 30), WATER), 12),
+        (Edit::set(ivec3(0, -24, 0), STONE), 12),
+        (
+            Edit::fill(ivec3(-3, -30, -3), ivec3(3, -24, 3), STONE).then(Edit::fill(
+                ivec3(-2, -29, -2),
+                ivec3(2, -25, 2),
+                WATER,
+            )),
+            0,
+        ),
+    ] {
+        rig.world.edit(edit).unwrap();
+        assert_eq!(rig.settle(eye).world.changes().eye_light().unwrap().sky(), sky);
+    }
 }

@@ -43,15 +43,15 @@ fn editor(pool: &Pool, disk: &Disk) -> Editor {
     editor
 }
 
-/// Whether the boxes of `block` cover all of one side.
-fn closes(block: &Block, side: Face) -> bool {
+/// Which sixteenths of one side the boxes of `block` cover.
+fn covers(block: &Block, side: Face) -> [bool; 256] {
     let [u, v] = side.plane_axes().map(|axis| IVec3::AXES[axis]);
     let cell = |n: i32| side.normal().max(IVec3::ZERO) * 15 + u * (n % 16) + v * (n / 16);
     let is_filled = |cell: IVec3| {
         let mut boxes = block.shape().into_iter().flat_map(|shape| shape.boxes());
         boxes.any(|it| (0..3).all(|n| (it.min()[n]..it.max()[n]).contains(&(cell[n] as u8))))
     };
-    (0..256).all(|n| is_filled(cell(n)))
+    std::array::from_fn(|n| is_filled(cell(n as i32)))
 }
 
 fn places() -> impl Iterator<Item = IVec3> {
@@ -64,9 +64,14 @@ fn index(at: IVec3) -> usize {
 
 /// The sky, red, green and blue of each place. Nothing is above the box.
 fn flood(ids: &[BlockId], blocks: &Blocks) -> Vec<[u8; 4]> {
-    let closed =
-        Vec::from_iter(blocks.iter().map(|(_, it)| Face::ALL.map(|side| closes(it, side))));
-    let is_closed = |at, side: Face| closed[usize::from(ids[index(at)].index())][side.index()];
+    let covered =
+        Vec::from_iter(blocks.iter().map(|(_, it)| Face::ALL.map(|side| covers(it, side))));
+    let covered = |at, side: Face| &covered[usize::from(ids[index(at)].index())][side.index()];
+    let is_closed = |at, side| *covered(at, side) == [true; 256];
+    let close_together = |at: IVec3, side: Face| {
+        let other = covered(at + side.normal(), side.opposite());
+        side.axis() != 1 && covered(at, side).iter().zip(other).all(|(own, other)| own | other)
+    };
     let block = |at| blocks.get(ids[index(at)]).unwrap();
     let mut light = Vec::from_iter(places().map(|at| {
         let [red, green, blue] = block(at).emission();
@@ -88,7 +93,11 @@ fn flood(ids: &[BlockId], blocks: &Blocks) -> Vec<[u8; 4]> {
         while let Some(at) = queue.pop_front() {
             for (side, next) in Face::ALL.map(|side| (side, at + side.normal())) {
                 let is_inside = (0..SIDE).contains(&next[side.axis()]);
-                if !is_inside || is_closed(at, side) || is_closed(next, side.opposite()) {
+                if !is_inside
+                    || is_closed(at, side)
+                    || is_closed(next, side.opposite())
+                    || close_together(at, side)
+                {
                     continue;
                 }
                 let arriving =
