@@ -29,6 +29,7 @@ mod source;
 mod start;
 mod textures;
 mod upgrade;
+mod villages;
 
 use std::process::ExitCode;
 

@@ -15,7 +15,7 @@ use glam::DVec3;
 
 use crate::{
     blocks,
-    cli::{Look, Options, Switch},
+    cli::{GeneratorName, Look, Options, Switch},
     graphics, memory, progress,
     source::Source,
     start::Start,
@@ -157,6 +157,7 @@ impl Scene {
             (look.yaw, look.pitch, options.fov, options.time.unwrap_or(10.0));
         (view.mode, view.culling, view.quality) =
             (options.view, options.cull, options.quality.unwrap_or_default());
+        view.wind = GeneratorName::of(&self.generator.identity()) == Some(GeneratorName::Villages);
         Ok(view)
     }
 

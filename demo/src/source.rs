@@ -96,6 +96,7 @@ fn built_in(name: GeneratorName, seed: u64) -> Arc<dyn Generator> {
         GeneratorName::Terrain => Arc::new(Terrain::new(seed)),
         GeneratorName::Flat => Arc::new(Flat),
         GeneratorName::Void => Arc::new(Void),
+        GeneratorName::Villages => Arc::new(crate::villages::generator(seed)),
     }
 }
 

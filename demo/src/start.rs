@@ -22,10 +22,11 @@ impl Start {
 
     /// The start of a world whose file gives none.
     pub fn spawn(identity: &Identity) -> Self {
-        if GeneratorName::of(identity) != Some(GeneratorName::Terrain) {
-            return Self { pos: DVec3::new(0.5, 8.0, 0.5), look: Look::AHEAD };
+        match GeneratorName::of(identity) {
+            Some(GeneratorName::Terrain) => Terrain::new(identity.seed()).spawn().into(),
+            Some(GeneratorName::Villages) => crate::villages::start(identity.seed()),
+            _ => Self { pos: DVec3::new(0.5, 8.0, 0.5), look: Look::AHEAD },
         }
-        Terrain::new(identity.seed()).spawn().into()
     }
 
     pub fn to_bytes(self) -> Vec<u8> {

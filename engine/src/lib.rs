@@ -75,14 +75,14 @@ mod world;
 pub use cut::{Changes, Fade, LightChange, MeshId, Show, Upload};
 #[doc(hidden)]
 pub use edit::LightKernel;
-pub use edit::{Edit, Editor, Patch, Probe, Receipt};
+pub use edit::{CoarsePatch, Edit, Editor, Patch, Probe, Receipt};
 pub use farvox_jobs as jobs;
 pub use glam;
 pub use light::{NodeLight, SkyHeights};
 pub use mesh::{Mesh, Mesher, Quad, QuadGroup, ShapedQuad};
 pub use model::{
     Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, EditId, Error, Event, Face, FaceSet,
-    Family, Generator, Identity, Level, Light, Mask, NODE_SIZE, NodePos, Preset, SaveError,
+    Family, Generator, Ground, Identity, Level, Light, Mask, NODE_SIZE, NodePos, Preset, SaveError,
     SaveErrorKind, Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT, clamp_to_world,
 };
 pub use query::{Body, BuildPlan, Hit};

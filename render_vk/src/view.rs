@@ -76,6 +76,8 @@ pub struct View {
     pub wireframe: bool,
     /// Leave liquids and glass out of the depth, so that they do not hide what is drawn later.
     pub solid_depth: bool,
+    /// Let plants that have no shape sway, by the clock of [`seconds`](Self::seconds).
+    pub wind: bool,
 }
 
 impl View {
@@ -98,6 +100,7 @@ impl View {
             quality: Quality::default(),
             culling: Culling::default(),
             frozen_culling: false,
+            wind: false,
             wireframe: false,
             solid_depth: false,
         }

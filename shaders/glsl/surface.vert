@@ -26,6 +26,13 @@ vec3 grow(Corner c, float angle) {
         + side * clamp(dot(move, side), -side_limit, side_limit) + up * dot(move, up);
 }
 
+// How far the wind moves a corner of a plant. It is along the axis that the sheet's texture does not follow.
+vec3 sway(Corner c) {
+    vec2 at = vec2((nodes[gl_InstanceIndex].origin.xz + ivec2(c.voxel.xz)) & 255) * radians(360.0 / 256.0);
+    float gust = sin(frame.seconds * 1.1 - dot(at, vec2(11, 7))), flutter = sin(frame.seconds * 2.9 + dot(at, vec2(67, 97)));
+    return (0.09 * gust + 0.035 * flutter) * (c.face == 6u ? vec3(c.end.x, 0, 0) : vec3(0, 0, c.end.y));
+}
+
 void main() {
     Corner c = read_corner(CAMERA_VIEW);
     float away = dot(c.position, c.normal);
@@ -33,6 +40,7 @@ void main() {
     bool is_slanted = c.form == FORM_SHEET || c.form == FORM_SLOPE, edge_on = away == 0.0 && !is_slanted;
     bool skip = now.list == LIST_OPAQUE || c.form == FORM_DIVIDER ? away >= 0.0 : edge_on;
     vec3 position = is_slanted ? c.position : grow(c, frame.cameras[CAMERA_VIEW].growth);
+    if (has(FLAG_WIND) && c.form == FORM_SHEET) position += sway(c);
     gl_Position = skip ? NOWHERE : frame.cameras[CAMERA_VIEW].clip * vec4(position, 1);
 
     uint block = c.quad.y & 0xFFFFu, level = c.state & 31u;

@@ -161,6 +161,8 @@ shared! {
     FLAG_FADE = 64;
     /// The world has voxel light.
     FLAG_LIGHT = 128;
+    /// Plants sway.
+    FLAG_WIND = 256;
 
     /// The shading pass's specialisation for the views that are not lit.
     LOOK_DIAGRAM = 0;

@@ -1,6 +1,6 @@
 //! The columns of an area.
 
-use farvox::{Area, NODE_SIZE};
+use farvox::{Area, NODE_SIZE, glam::IVec2};
 
 /// Columns along a side of a [`Mask`](farvox::Mask).
 pub(crate) const WIDTH: usize = NODE_SIZE as usize + 2;
@@ -34,4 +34,11 @@ pub(crate) fn corner_within(part: Area, whole: Area) -> [usize; 2] {
         "{part:?} is not within the surveyed {whole:?}",
     );
     corner.as_usizevec2().to_array()
+}
+
+/// The index of `column` in a list of the columns of `area`, if it is one of them.
+#[inline(always)]
+pub(crate) fn index_in(area: Area, column: IVec2) -> Option<usize> {
+    let [x, z] = column.wrapping_sub(area.min()).to_array().map(|v| v as u32 as usize);
+    (x < area.size() && z < area.size()).then(|| x * area.size() + z)
 }

@@ -1,8 +1,8 @@
 //! Land that is one height and one top block for each voxel column, and how it fills a volume.
 
-use farvox::{Area, BlockId, Bounds, Level, Volume};
+use farvox::{Area, BlockId, Bounds, Level, Volume, glam::IVec2};
 
-use crate::area::{WIDTH, columns};
+use crate::area::{WIDTH, columns, index_in};
 
 /// Blocks of soil under the top block. They are never seen above level 0, and are left out there.
 pub(crate) const SOIL_DEPTH: i32 = 3;
@@ -54,6 +54,13 @@ impl Ground {
 
     fn soil_depth(&self) -> i32 {
         if self.area.level() == Level::FULL { SOIL_DEPTH } else { 0 }
+    }
+
+    /// The top of `column`, which is flooded below y = 0 if the land `has_sea`.
+    pub fn at(&self, column: IVec2, has_sea: bool) -> Option<farvox::Ground> {
+        let i = index_in(self.area, column)?;
+        let top = self.tops[i];
+        Some(farvox::Ground::new(top, self.surfaces[i]).with_dry(top >= 0 || !has_sea))
     }
 
     /// The bounds of `column`, in which other things reach up to the voxel `others_end`.

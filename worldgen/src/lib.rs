@@ -4,6 +4,8 @@
 //! |---|---|---|
 //! | ready-made land | [`Terrain`], [`Flat`], [`Void`] | |
 //! | land from a function of your own | [`HeightField`], [`VoxelField`], with [`Layers`] | |
+//! | trees, houses, ores, caves and grass on any land | [`Decorated`] | |
+//! | testing a generator of your own | [`check_generator`] | |
 //! | fast noise for a generator of your own | [`Noise`] | |
 //! | real places: SRTM, GeoTIFF, ESRI, PNG, raw | `ElevationReader`, `Elevation` | `elevation` |
 //! | worlds of Minecraft: Java Edition | `MinecraftWorld` | `minecraft` |
@@ -28,6 +30,8 @@
 
 mod area;
 mod blocks;
+mod check;
+mod decorate;
 #[cfg(feature = "elevation")]
 mod elevation;
 mod fields;
@@ -48,6 +52,10 @@ mod terrain;
 mod vox;
 
 pub use blocks::blocks;
+pub use check::{GeneratorFault, GeneratorFaultKind, check_generator};
+pub use decorate::{
+    Caves, Cover, Decorated, Ore, Part, Scatter, Site, Structure, StructureBuilder,
+};
 #[cfg(feature = "elevation")]
 pub use elevation::{Elevation, ElevationEncoding, ElevationReader, ElevationReport};
 pub use fields::{HeightField, Layers, Spot, VoxelField};

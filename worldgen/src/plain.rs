@@ -1,6 +1,6 @@
 //! The two generators that have no relief.
 
-use farvox::{Area, Blocks, Bounds, Generator, Identity, Survey, Volume};
+use farvox::{Area, Blocks, Bounds, Generator, Ground, Identity, Survey, Volume, glam::IVec2};
 
 use crate::blocks::{GRASS, STONE, blocks, id};
 use crate::ground::paint_layer;
@@ -51,6 +51,10 @@ impl Survey for FlatSurvey {
     fn fill(&self, volume: &mut Volume) {
         paint_layer(volume, i32::MIN..-1, id(STONE));
         paint_layer(volume, -1..0, id(GRASS));
+    }
+
+    fn ground(&self, _: IVec2) -> Option<Ground> {
+        Some(Ground::new(0, id(GRASS)))
     }
 }
 

@@ -90,7 +90,10 @@ impl Cli {
             let matches = command.get_matches_from(env::args_os().map(shield));
             Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
         };
-        let cli = parse(Self::grammar());
+        let mut cli = parse(Self::grammar());
+        if env::args_os().len() <= 1 {
+            cli.options.generator = Some(GeneratorName::Villages);
+        }
         match &cli.options.config {
             Some(path) => Ok(parse(config::as_defaults(Self::grammar(), path)?)),
             None => Ok(cli),
@@ -165,7 +168,7 @@ pub struct Options {
     /// The terrain's seed [default: the world's, or 1]
     #[arg(long, value_name = "N", value_parser = whole(0..=u64::MAX))]
     pub seed: Option<u64>,
-    /// What the world is made by [default: the world's, or terrain]
+    /// What the world is made by [default: the world's, or terrain; villages with no arguments at all]
     #[arg(long, value_enum)]
     pub generator: Option<GeneratorName>,
     /// Nodes kept around the anchor on each level [default: 8]
@@ -271,6 +274,7 @@ pub enum GeneratorName {
     Terrain,
     Flat,
     Void,
+    Villages,
 }
 
 impl GeneratorName {

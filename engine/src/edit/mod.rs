@@ -8,6 +8,7 @@
 mod batch;
 mod check;
 mod climb;
+mod coarse_patch;
 mod commits;
 mod editor;
 mod footprint;
@@ -32,6 +33,7 @@ mod upgrade;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::model::{Error, panic_message};
+pub use coarse_patch::CoarsePatch;
 pub(crate) use commits::{ChunkChange, Commit, Commits};
 pub use editor::Editor;
 use generated::GeneratedCache;

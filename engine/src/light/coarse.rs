@@ -9,7 +9,7 @@ use super::{
     medium::{Lamp, costing},
 };
 use crate::model::{
-    BlockId, BlockKind, Blocks, NodePos, Record, Volume,
+    BlockId, BlockKind, Blocks, NODE_SIZE, NodePos, Record, Volume,
     voxels::{PADDED, VoxelsRef, planes::ones},
 };
 
@@ -23,12 +23,14 @@ impl Lighter {
             || records.iter().any(|(_, record)| !record.glows.is_empty())
     }
 
-    /// The glow in the node of a padded `volume`, from its own voxels that give light and from the lamps in the
-    /// `records` of it and its neighbours. Beyond the padding, a neighbour that has no lamps lets no light through.
+    /// The glow in the node of a padded `volume`, from its own voxels that give light, the `generated` lamps and
+    /// those in the `records` of it and its neighbours. Beyond the padding, a neighbour that has no lamps lets no
+    /// light through.
     pub fn glow(
         &mut self,
         volume: &Volume,
         records: &[(NodePos, Arc<Record>)],
+        generated: &[(IVec3, [u8; 3])],
         blocks: &Blocks,
     ) -> Option<NodeLight> {
         let (node, level) = (volume.node(), volume.level());
@@ -46,8 +48,11 @@ impl Lighter {
             BlockKind::Plant => records.is_empty(),
             kind => kind.on(level) != BlockKind::Opaque,
         };
-        let has_lamps =
-            |offset| records.iter().any(|it| it.0 == node.offset(offset) && !it.1.glows.is_empty());
+        let has_lamps = |offset| {
+            let neighbour = node.offset(offset);
+            records.iter().any(|it| it.0 == neighbour && !it.1.glows.is_empty())
+                || generated.iter().any(|lamp| lamp.0 >> NODE_SIZE.ilog2() == neighbour.coords())
+        };
         self.medium.read(self.simd, &around, |n, id| {
             let offset = at(n / 9, n % 3, n / 3 % 3) - 1;
             if offset == IVec3::ZERO || is_open(id) && has_lamps(offset) { open } else { 0 }
@@ -68,6 +73,9 @@ impl Lighter {
                 let local = holder.min_voxel() - node.min_voxel() + at(x, y, z);
                 self.add_lamp(local, glow.emission_on(level));
             }
+        }
+        for &(voxel, emission) in generated {
+            self.add_lamp(voxel.wrapping_sub(node.min_voxel()), emission.map(|it| it.min(15)));
         }
         for &id in &volume.palette {
             let emission = blocks.generated(id).emission();

@@ -9,7 +9,7 @@ use crate::model::{
 };
 
 /// Appends a glow for each lamp of the child under these `columns` of an octant. Several can have the same place.
-/// Only a child that has a record has any: a generator shows its own lamps from afar as it likes.
+/// Only a child that has a record has any: a generator gives its own in `Survey::lamps`.
 pub(crate) fn add_glows(
     around: &Around<'_>,
     columns: Rect,

@@ -188,3 +188,16 @@ pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> String {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").into()
 }
+
+impl Error {
+    /// [`OutOfRange`](Self::OutOfRange), for Farvox's other crates.
+    #[doc(hidden)]
+    pub fn unless_within(
+        setting: &'static str,
+        value: u32,
+        min: u32,
+        max: u32,
+    ) -> Result<(), Self> {
+        within(setting, value.into(), min.into(), max.into()).map(drop)
+    }
+}

@@ -1,6 +1,6 @@
 //! Where voxels come from.
 
-use glam::{IVec2, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use crate::model::{BlockId, Blocks, Identity, Level, NODE_SIZE, NodePos, Volume, WORLD_LIMIT};
 
@@ -76,9 +76,71 @@ pub trait Survey: Send + Sync + 'static {
     /// They must agree with the [`bounds`](Self::bounds).
     fn fill(&self, volume: &mut Volume);
 
+    /// The ground of one `column` of the surveyed area, in voxels of its level, if it is known without a
+    /// [`fill`](Self::fill). Answer for all columns or for none. Decorators use it, and search the voxels otherwise.
+    fn ground(&self, column: IVec2) -> Option<Ground> {
+        _ = column;
+        None
+    }
+
+    /// Lamps that are too small to be voxels of `node`, which is above level 0 and stands on the surveyed area: each
+    /// one's voxel and its emission. Give those up to 8 voxels outside the node too, since they shine into it.
+    fn lamps(&self, node: NodePos) -> Vec<(IVec3, [u8; 3])> {
+        _ = node;
+        Vec::new()
+    }
+
     /// The memory that this survey holds, for the world's statistics.
     fn bytes(&self) -> usize {
         size_of_val(self)
+    }
+}
+
+/// The top of the land in one column, under any water and plants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ground {
+    top: i32,
+    block: BlockId,
+    is_dry: bool,
+    is_firm: bool,
+}
+
+impl Ground {
+    /// Dry, firm ground whose highest voxel is `block` and lies just under the height `top`.
+    pub const fn new(top: i32, block: BlockId) -> Self {
+        Self { top, block, is_dry: true, is_firm: true }
+    }
+
+    /// Sets whether no liquid covers it.
+    #[must_use]
+    pub const fn with_dry(self, is_dry: bool) -> Self {
+        Self { is_dry, ..self }
+    }
+
+    /// Sets whether the voxels really end there. They may not at a crag, or at the mouth of a cave.
+    #[must_use]
+    pub const fn with_firm(self, is_firm: bool) -> Self {
+        Self { is_firm, ..self }
+    }
+
+    /// The height of the first voxel above it.
+    pub const fn top(self) -> i32 {
+        self.top
+    }
+
+    /// Its highest voxel.
+    pub const fn block(self) -> BlockId {
+        self.block
+    }
+
+    /// Whether no liquid covers it.
+    pub const fn is_dry(self) -> bool {
+        self.is_dry
+    }
+
+    /// Whether things can be set on it.
+    pub const fn is_firm(self) -> bool {
+        self.is_firm
     }
 }
 
@@ -184,7 +246,8 @@ impl Bounds {
         (rock.max(deepest).max(floor)..top + 1, rock >= deepest)
     }
 
-    pub(crate) fn rock(self) -> BlockId {
+    /// The block below the [open](Self::open) heights.
+    pub const fn rock(self) -> BlockId {
         self.rock
     }
 }

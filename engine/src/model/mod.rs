@@ -26,7 +26,7 @@ pub use edit_id::EditId;
 pub use error::Error;
 pub use event::Event;
 pub use face::{Face, FaceSet};
-pub use generator::{Area, Bounds, Generator, Survey};
+pub use generator::{Area, Bounds, Generator, Ground, Survey};
 pub use identity::Identity;
 pub use light::Light;
 pub use save_error::{SaveError, SaveErrorKind};

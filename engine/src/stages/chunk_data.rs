@@ -6,7 +6,10 @@ use super::{
     Blank, CellStack, Data, Inputs, Product, Ranges, Records, Rules, Stage, Task, Upstream, region,
     surveyed::Surveyed,
 };
-use crate::{light::LightSummary, model::{Blocks, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels}};
+use crate::{
+    light::LightSummary,
+    model::{Blocks, Error, Level, NodePos, Record, Span, Volume, voxels::Voxels},
+};
 
 struct Scratch(Volume);
 
@@ -48,7 +51,8 @@ impl Rules for ChunkData {
             Some((_, stored)) => stored.decode()?,
             None => generate(task),
         };
-        let summary = task.light.then(|| LightSummary::of(record.voxels.view(), task.blocks).into());
+        let summary =
+            task.light.then(|| LightSummary::of(record.voxels.view(), task.blocks).into());
         Ok(Product::Data(Data { summary, ..Data::chunk(record) }))
     }
 }

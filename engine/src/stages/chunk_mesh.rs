@@ -53,12 +53,13 @@ impl Rules for ChunkMesh {
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Product, Error> {
-        let content = trivial(|index| task.chunk(index).uniform(), task.blocks).unwrap_or_else(|| {
-            let mut mesher = task.context.scratch::<Mesher>();
-            mesher.has_shapes = task.shapes;
-            let mesh = mesher.mesh_chunk(&task.chunks(), task.blocks);
-            Content::meshed(&mesher, mesh)
-        });
+        let content =
+            trivial(|index| task.chunk(index).uniform(), task.blocks).unwrap_or_else(|| {
+                let mut mesher = task.context.scratch::<Mesher>();
+                mesher.has_shapes = task.shapes;
+                let mesh = mesher.mesh_chunk(&task.chunks(), task.blocks);
+                Content::meshed(&mesher, mesh)
+            });
         Ok(Product::Content(content))
     }
 }

@@ -61,9 +61,12 @@ impl Rules for LodMesh {
         let mut content = Content::meshed(&mesher, mesh);
         if let Content::Mesh(.., glow) = &mut content
             && task.light
-            && Lighter::may_glow(volume, &records, task.blocks)
         {
-            *glow = task.context.scratch::<Lighter>().glow(volume, &records, task.blocks);
+            let lamps = task.input::<Surveyed>(0).lamps(task.cell);
+            if !lamps.is_empty() || Lighter::may_glow(volume, &records, task.blocks) {
+                let mut lighter = task.context.scratch::<Lighter>();
+                *glow = lighter.glow(volume, &records, &lamps, task.blocks);
+            }
         }
         Ok(Product::Content(content))
     }

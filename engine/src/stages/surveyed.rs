@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{IVec2, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::{Blank, CellStack, Data, Product, Stage, Task, Upstream};
 use crate::model::{Area, Bounds, ColumnPos, NodePos, Survey, Volume};
@@ -67,6 +67,10 @@ impl Surveyed {
     fn bounds(&self, node: NodePos) -> Bounds {
         let local = node.coords().xz() & (self.width - 1);
         self.bounds[(local.x * self.width + local.y) as usize]
+    }
+
+    pub fn lamps(&self, node: NodePos) -> Vec<(IVec3, [u8; 3])> {
+        self.survey.lamps(node)
     }
 
     /// Moves `volume` to `node` and generates it.

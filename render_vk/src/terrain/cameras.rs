@@ -55,6 +55,7 @@ pub(super) fn uniforms(view: &View, shape: Shape, subpixel_bits: u32) -> Uniform
         (FLAG_SMOOTH, view.mode != Mode::Holes && !view.wireframe),
         (FLAG_WIREFRAME, view.mode != Mode::Holes && view.wireframe),
         (FLAG_LIGHT, shape.is_lit),
+        (FLAG_WIND, view.wind),
         (FLAG_SOLID_DEPTH, view.solid_depth),
     ];
     Uniforms {

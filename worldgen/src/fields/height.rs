@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use farvox::glam::{DVec2, IVec3};
+use farvox::glam::{DVec2, IVec2, IVec3};
 use farvox::{Area, BlockId, Blocks, Bounds, Generator, Identity, Survey, Volume, WORLD_LIMIT};
 use noise::NoiseFn;
 
@@ -130,6 +130,10 @@ impl Survey for HeightSurvey {
     fn fill(&self, volume: &mut Volume) {
         paint_layer(volume, i32::MIN..0, self.layers.sea);
         self.ground.paint(volume, |surface| self.layers.soil_under(surface));
+    }
+
+    fn ground(&self, column: IVec2) -> Option<farvox::Ground> {
+        self.ground.at(column, self.layers.sea != BlockId::AIR)
     }
 
     fn bytes(&self) -> usize {

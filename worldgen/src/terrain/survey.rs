@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use farvox::glam::IVec2;
-use farvox::{Area, Bounds, Level, Simd, Survey, Volume};
+use farvox::{Area, Bounds, Ground, Level, Simd, Survey, Volume};
 
 use super::columns::Columns;
 use super::forest::{self, Plant};
 use super::hollows::{NO_CAVE, cave_heights};
 use super::window::{COLUMNS, Window};
 use super::{Rules, fill};
-use crate::area::{WIDTH, corner_within, widened};
+use crate::area::{WIDTH, corner_within, index_in, widened};
 use crate::blocks::{STONE, id};
 use crate::math::{any, pick};
 
@@ -135,6 +135,15 @@ impl Survey for TerrainSurvey {
                 fill::paint_ground(&window, &solid, volume, &mut mask);
             },
         );
+    }
+
+    fn ground(&self, column: IVec2) -> Option<Ground> {
+        let i = index_in(self.area, column)?;
+        let top = self.top[i];
+        let is_open = |&girth| cave_heights(self.cave_middle[i], girth).contains(&(top - 1));
+        let is_firm = self.crag.get(i).is_none_or(|&crag| crag == 0)
+            && !self.cave_girth.get(i).is_some_and(is_open);
+        Some(Ground::new(top.into(), id(self.block[i])).with_dry(top >= 0).with_firm(is_firm))
     }
 
     fn bytes(&self) -> usize {

@@ -12,7 +12,7 @@ use std::{
 
 use dot_vox::{DotVoxData, Voxel};
 use farvox::{
-    Block, BlockId, BlockKind, Edit, Editor, NODE_SIZE, Patch, Shape, WORLD_LIMIT,
+    Block, BlockId, BlockKind, Blocks, Edit, Editor, NODE_SIZE, Patch, Shape, WORLD_LIMIT,
     glam::{I64Vec3, IVec3, U8Vec3, UVec3},
 };
 use graph::Placement;
@@ -177,6 +177,32 @@ impl VoxScene {
         Shape::new(boxes::merge(cells)).map_err(|error| Refusal::from(error).of(&self.path))
     }
 
+    /// The scene as one patch, such as for a [`Structure`](crate::Structure). It leaves the world alone where the scene
+    /// is empty. `blocks` gets the colours that it lacks.
+    ///
+    /// # Errors
+    /// The [kind](ImportErrorKind) is `TooLarge` if its box holds over 2²⁷ blocks, and `World` if the table has no room
+    /// for its colours. The table is then as it was.
+    pub fn patch_for(&self, blocks: &mut Blocks) -> Result<Patch, ImportError> {
+        let size = self.size.as_usizevec3();
+        if self.size.as_u64vec3().element_product() > 1 << 27 {
+            return Err(too_large("its box holds over 2^27 blocks").of(&self.path));
+        }
+        let mut indices = vec![0; size.element_product()];
+        for Placement { model, transform } in &self.placements {
+            for voxel in &self.data.models[*model].voxels {
+                let at = (transform.voxel(position(voxel)) - self.min).as_usizevec3();
+                indices[(at.y * size.z + at.z) * size.x + at.x] = u16::from(voxel.i) + 1;
+            }
+        }
+        let mut table = blocks.clone();
+        let patch = (self.palette(&mut table))
+            .and_then(|palette| Patch::from_indices(self.size, &palette, &indices))
+            .map_err(|error| Refusal::from(error).of(&self.path))?;
+        *blocks = table;
+        Ok(patch)
+    }
+
     /// Whether the scene lies within [`WORLD_LIMIT`] when its lowest corner is at `corner`.
     pub fn fits(&self, corner: IVec3) -> bool {
         let far = corner.saturating_add_unsigned(self.size - 1);
@@ -198,7 +224,12 @@ impl VoxScene {
         if !self.fits(corner) {
             return Err(too_large("it would reach past the edge of the world, at 2^30"));
         }
-        let palette = self.palette(editor)?;
+        let mut table = editor.blocks().clone();
+        let palette = self.palette(&mut table)?;
+        let known = editor.blocks().iter().len();
+        for (_, block) in table.iter().skip(known) {
+            editor.add_block(block.clone())?;
+        }
         for Placement { model, transform } in &self.placements {
             let mut chunks = BTreeMap::<_, Vec<(U8Vec3, u8)>>::new();
             for voxel in &self.data.models[*model].voxels {
@@ -225,25 +256,17 @@ impl VoxScene {
         Ok(editor.flush()?)
     }
 
-    /// The block of each colour that is used. It adds to the editor's table all that it lacks, or none.
-    fn palette(&self, editor: &mut Editor) -> Result<[Option<BlockId>; 256], farvox::Error> {
-        let (mut is_used, mut seen, mut blocks) = ([false; 256], BTreeSet::new(), Vec::new());
+    /// The block of each colour that is used, which it adds to `table` if that lacks it.
+    fn palette(&self, table: &mut Blocks) -> Result<[Option<BlockId>; 256], farvox::Error> {
+        // Entry 0 leaves the world alone.
+        let (mut palette, mut seen) = ([None; 256], BTreeSet::new());
         for placement in self.placements.iter().filter(|placement| seen.insert(placement.model)) {
             for entry in self.data.models[placement.model].voxels.iter().map(|voxel| voxel.i + 1) {
-                if !std::mem::replace(&mut is_used[usize::from(entry)], true) {
-                    blocks.push((entry, self.block(entry)));
+                if let unknown @ None = &mut palette[usize::from(entry)] {
+                    let block = self.block(entry);
+                    *unknown = Some(table.find(block.name()).map_or_else(|| table.add(block), Ok)?);
                 }
             }
-        }
-        let mut trial = editor.blocks().clone();
-        for (_, block) in &blocks {
-            trial.find(block.name()).map_or_else(|| trial.add(block.clone()), Ok)?;
-        }
-        // Entry 0 leaves the world alone.
-        let mut palette = [None; 256];
-        for (entry, block) in blocks {
-            let known = editor.blocks().find(block.name());
-            palette[usize::from(entry)] = Some(known.map_or_else(|| editor.add_block(block), Ok)?);
         }
         Ok(palette)
     }

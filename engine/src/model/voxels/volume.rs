@@ -189,9 +189,16 @@ impl Volume {
         self.palette[index_of(self.planes.iter().map(|plane| plane[x][z] >> y & 1 == 1))]
     }
 
-    /// The voxels that are `block`, which is in the palette. The bits outside the volume are anything.
-    pub(crate) fn voxels_of(&self, block: BlockId) -> Mask {
-        let index = self.palette.iter().position(|&known| known == block).unwrap_or_default();
+    /// Every block that has been written since the last [`fill`](Self::fill). Later writes may have covered some.
+    pub fn palette(&self) -> &[BlockId] {
+        &self.palette
+    }
+
+    /// The voxels that are `block`. The bits outside the volume are anything.
+    pub fn voxels_of(&self, block: BlockId) -> Mask {
+        let Some(index) = self.palette.iter().position(|&known| known == block) else {
+            return EMPTY;
+        };
         let mut mask = [[!0; PADDED]; PADDED];
         for (n, plane) in self.planes.iter().enumerate() {
             let words = mask.as_flattened_mut().iter_mut().zip(plane.as_flattened());

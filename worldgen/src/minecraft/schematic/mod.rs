@@ -93,6 +93,19 @@ impl Schematic {
         patch.map_err(|error| Refusal::from(error).of(&self.path))
     }
 
+    /// The same for a generator's table of `blocks`, such as for a [`Structure`](crate::Structure).
+    ///
+    /// # Errors
+    /// Of the kind `World`: the table has no room for them. It is then as it was.
+    pub fn patch_for(&self, blocks: &mut farvox::Blocks) -> Result<Patch, ImportError> {
+        let mut table = blocks.clone();
+        let patch = (self.palette(&mut table))
+            .and_then(|palette| Patch::from_indices(self.size(), &palette, self.grid.cells()))
+            .map_err(|error| Refusal::from(error).of(&self.path))?;
+        *blocks = table;
+        Ok(patch)
+    }
+
     fn palette(&self, table: &mut impl Table) -> Result<Vec<Option<BlockId>>, farvox::Error> {
         let mut add = |state: &State| state.add_with_turns_to(table, self.keeps_states);
         self.grid.palette().map(|state| state.map(&mut add).transpose()).collect()

@@ -1,0 +1,69 @@
+//! `--generator villages`: the terrain with decorators, through the library's public interface alone.
+//!
+//! Saved worlds hold only what differs from it, so no voxel of it may change.
+
+mod blocks;
+mod buildings;
+mod layout;
+mod nature;
+
+use farvox::{Error, Generator, Identity, Probe};
+use farvox_worldgen::{Decorated, Terrain};
+use glam::{IVec2, IVec3, Vec3Swizzles, dvec3, ivec3};
+
+use crate::{cli::Look, start::Start};
+
+/// Which of the scatters the villages are.
+const VILLAGES: usize = 2;
+
+pub fn generator(seed: u64) -> Decorated {
+    let build = || -> Result<_, Error> {
+        let table = blocks::table()?;
+        let land = Decorated::new(Terrain::new(seed), Identity::new("villages").with_seed(seed));
+        Ok(nature::add(land.with_blocks(table.clone()), &table)?.scatter(layout::villages(&table)?))
+    };
+    build().expect("the table has the blocks of every part")
+}
+
+/// Above the road into a village near the terrain's own start, which keeps that start's view of the mountains.
+pub fn start(seed: u64) -> Start {
+    let (land, usual) = (generator(seed), Terrain::new(seed).spawn());
+    let quarters = (usual.yaw() / 90.0).round();
+    let ahead = (0..(quarters as i32).rem_euclid(4)).fold(IVec2::NEG_Y, |way, _| way.perp());
+    let (around, mut probe) = (usual.position().xz().as_ivec2(), Probe::new(land.clone()));
+    let road = land.blocks().find("dirt_path");
+    let look_from = |village: IVec2| {
+        let mut top = |back: i32, aside: i32| {
+            let at = village - ahead * back + ahead.perp() * aside;
+            let top = ivec3(at.x, probe.top(at.x, at.y).ok()??, at.y);
+            (probe.block(top).ok() == road).then_some(top)
+        };
+        // No tree may hang over the road.
+        let mut tops = (10..=40).step_by(5).map(|back| top(back, 0).or_else(|| top(back, 1)));
+        let pos =
+            tops.try_fold(IVec3::MIN, |before, top| Some(top?.with_y(top?.y.max(before.y))))?;
+        Some(Start {
+            pos: pos.as_dvec3() + dvec3(0.5, 6.0, 0.5),
+            look: Look { yaw: 90.0 * quarters, pitch: -1.0 },
+        })
+    };
+    let mut villages =
+        [1500, 4500, 13_500].into_iter().flat_map(|it| land.sites_near(VILLAGES, around, it));
+    villages.find_map(look_from).unwrap_or_else(|| usual.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use farvox_worldgen::check_generator;
+
+    use super::*;
+
+    #[test]
+    fn the_start_is_by_a_village_that_keeps_the_generators_rules() {
+        for seed in [1, 2] {
+            let (land, eye) = (generator(seed), start(seed).pos.as_ivec3());
+            let village = land.sites_near(VILLAGES, eye.xz(), 64)[0];
+            check_generator(&land, eye.with_x(village.x).with_z(village.y)).unwrap();
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Decides where structures stand.
+
+use std::{fmt, sync::Arc};
+
+use farvox::{Area, BlockId, Level, glam::IVec2};
+
+use super::{
+    Dice, Part, Site, Structure,
+    density::Density,
+    land::{Land, Surveyed},
+    last_column,
+    memo::Memo,
+    placed::{GLOW, Placed},
+    points,
+};
+
+/// From this spacing, in blocks, a site is decided once for all levels.
+const SPARSE: i32 = 128;
+/// The level whose ground decides such a site.
+const DECIDER: Level = Level::new(2).unwrap();
+/// The fewest voxels along a plot for its site to be visited, if it is decided once, and if it is not.
+const FEWEST_VOXELS: [i32; 2] = [16, 2];
+
+type Layout = dyn Fn(&Site<'_>) -> Vec<Part> + Send + Sync;
+type Rule = dyn Fn(&Site<'_>) -> bool + Send + Sync;
+
+/// Where structures stand: the land is cut into square plots, each of which has one site at a random place. A site
+/// gets its structure if its ground is dry and it passes every rule.
+///
+/// **Groups, and plots of 128 blocks or more,** are decided once, on the ground of level 2, so all levels agree on
+/// them. They are drawn while a plot is 16 voxels wide. **Smaller plots** are decided by each level on its own ground,
+/// and drawn while a plot is 2 voxels wide. Beyond that, or once it is smaller than a voxel, a structure colours and
+/// raises its share of the ground. So a node's cost does not grow with its level.
+#[derive(Clone)]
+#[must_use]
+pub struct Scatter {
+    structures: Arc<[Structure]>,
+    layout: Option<Arc<Layout>>,
+    spacing: i32,
+    /// The farthest that anything is from its site along x or z, in blocks.
+    reach: i32,
+    chance: f32,
+    on: Vec<BlockId>,
+    max_slope: f32,
+    rules: Vec<Arc<Rule>>,
+}
+
+impl Scatter {
+    /// One of `structures`, in any of four turns, for each plot of `spacing` blocks, which counts as at least 2.
+    /// Where they fit in a plot they do not overlap.
+    pub fn new(structures: impl IntoIterator<Item = Structure>, spacing: u16) -> Self {
+        let structures: Arc<[_]> = structures.into_iter().collect();
+        Self {
+            reach: structures.iter().map(|it| it.0.reach).max().unwrap_or(0),
+            structures,
+            layout: None,
+            spacing: spacing.max(2).into(),
+            chance: 1.0,
+            on: Vec::new(),
+            max_slope: f32::INFINITY,
+            rules: Vec::new(),
+        }
+    }
+
+    /// A group, such as a village, for each plot of `spacing` blocks. `layout` gives its parts, of which later ones
+    /// cover earlier ones, or none to leave the site empty. It must give the same each time.
+    ///
+    /// All of each part must lie within `reach` blocks of the site along x and z; generating it panics otherwise.
+    pub fn groups(
+        spacing: u16,
+        reach: u16,
+        layout: impl Fn(&Site<'_>) -> Vec<Part> + Send + Sync + 'static,
+    ) -> Self {
+        Self { layout: Some(Arc::new(layout)), reach: reach.into(), ..Self::new([], spacing) }
+    }
+
+    /// Tries only this share of the plots, from 0 to 1. The default is all.
+    pub fn chance(self, chance: f32) -> Self {
+        Self { chance, ..self }
+    }
+
+    /// Only on these top blocks, which is the simplest way to keep to a biome.
+    pub fn on(self, blocks: impl IntoIterator<Item = BlockId>) -> Self {
+        Self { on: blocks.into_iter().collect(), ..self }
+    }
+
+    /// Only where the ground rises at most this much for each block.
+    pub fn max_slope(self, max_slope: f32) -> Self {
+        Self { max_slope, ..self }
+    }
+
+    /// Only where `rule` holds too, such as in a biome of your own. It must give the same each time.
+    pub fn only_where(mut self, rule: impl Fn(&Site<'_>) -> bool + Send + Sync + 'static) -> Self {
+        self.rules.push(Arc::new(rule));
+        self
+    }
+
+    pub(super) fn seeded(self, seed: u64) -> Seeded {
+        let density = Density::new(&self.structures, self.chance, self.spacing);
+        Seeded { scatter: self, dice: Dice::new(seed), plans: Memo::new(1 << 13), density }
+    }
+}
+
+impl fmt::Debug for Scatter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scatter").field("spacing", &self.spacing).finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Seeded {
+    scatter: Scatter,
+    pub dice: Dice,
+    /// The parts of each plot that is decided once.
+    plans: Memo<IVec2, Arc<[Part]>>,
+    density: Density,
+}
+
+impl Seeded {
+    fn is_decided_once(&self) -> bool {
+        self.scatter.layout.is_some() || self.scatter.spacing >= SPARSE
+    }
+
+    /// Whether each structure is set at its own site on `level`.
+    fn is_stamped(&self, level: Level) -> bool {
+        let [once, each] =
+            FEWEST_VOXELS.map(|fewest| self.scatter.spacing >> level.index() >= fewest);
+        let shows = |it: &Structure| it.0.stamp(level, 0).is_some_and(|it| !it.runs().is_empty());
+        level == Level::FULL
+            || if self.is_decided_once() {
+                once
+            } else {
+                each && self.scatter.structures.iter().any(shows)
+            }
+    }
+
+    /// How the structures show on `level`, if they are not set one by one.
+    pub fn density(&self, level: Level) -> Option<&Density> {
+        (!self.is_stamped(level) && self.density.shows()).then_some(&self.density)
+    }
+
+    /// How many voxels to each side of a site its slope is measured.
+    fn span(&self, level: Level) -> i32 {
+        (self.scatter.reach.clamp(2, 32) >> level.index()).max(1)
+    }
+
+    /// How many voxels around an area of `level` are worth surveying with it.
+    pub fn margin(&self, level: Level) -> i32 {
+        if !self.is_stamped(level) {
+            self.density.shows().into()
+        } else if self.is_decided_once() {
+            0
+        } else {
+            (self.scatter.reach >> level.index()) + 2 + self.span(level)
+        }
+    }
+
+    /// Each plot that is tried and has its site within the block columns from `first` to `last`: the plot and the site.
+    fn tried(&self, first: IVec2, last: IVec2) -> impl Iterator<Item = (IVec2, IVec2)> {
+        let Scatter { spacing, reach, chance, .. } = self.scatter;
+        let [from, to] = [first, last].map(|it| it.div_euclid(IVec2::splat(spacing)));
+        // Even structures that are too wide for their plots stand at random, and not in rows.
+        let border = if 2 * reach < spacing - 1 { reach } else { spacing / 8 };
+        points(from, to).filter_map(move |plot| {
+            let dice = self.dice.at(plot);
+            let within = |key| border + dice.with(key).below((spacing - 2 * border) as u32) as i32;
+            let site = plot * spacing + IVec2::new(within(-1), within(-2));
+            let is_inside = site.cmpge(first).all() && site.cmple(last).all();
+            (dice.share() < chance && is_inside).then_some((plot, site))
+        })
+    }
+
+    /// The site at the block column `at`, if it passes the rules on the ground that `near` has.
+    pub fn site<'a>(
+        &self,
+        land: &'a Land,
+        near: &Surveyed,
+        at: IVec2,
+        span: i32,
+    ) -> Option<Site<'a>> {
+        let Scatter { on, max_slope, rules, .. } = &self.scatter;
+        let level = near.area.level();
+        let column = at >> level.index();
+        let ground = near.ground(column).filter(|it| it.is_dry() && it.is_firm())?;
+        if !(on.is_empty() || on.contains(&ground.block())) {
+            return None;
+        }
+        let slope = near.slope(column, span).filter(|slope| slope <= max_slope)?;
+        let dice = self.dice.with(-3).at(at);
+        let site = Site { land, level, at, ground, slope, dice, last_scan: None.into() };
+        rules.iter().all(|rule| rule(&site)).then_some(site)
+    }
+
+    /// The parts at the block column `at`, by the ground of `level`, which `near` may have.
+    fn parts(&self, land: &Land, level: Level, near: Option<&Surveyed>, at: IVec2) -> Vec<Part> {
+        let (column, span) = (at >> level.index(), self.span(level));
+        let site = match near.filter(|near| near.holds(column, span)) {
+            Some(near) => self.site(land, near, at, span),
+            None => self.site(land, &land.survey_around(level, column, span), at, span),
+        };
+        let (Some(site), Scatter { structures, layout, reach, .. }) = (site, &self.scatter) else {
+            return Vec::new();
+        };
+        let Some(layout) = layout else {
+            let part = |structure: &Structure| Part {
+                turn: site.random(-1, 4) as usize,
+                ..Part::new(structure, IVec2::ZERO)
+            };
+            let chosen = structures.get(site.random(-2, structures.len() as u32) as usize);
+            return chosen.map(part).into_iter().collect();
+        };
+        let parts = layout(&site);
+        for part in &parts {
+            let far = part.offset.abs().max_element() + part.structure.0.reach;
+            assert!(
+                far <= *reach,
+                "a part reaches {far} blocks from {at}, past its group's {reach}"
+            );
+        }
+        parts
+    }
+
+    fn plan(&self, land: &Land, plot: IVec2, site: IVec2) -> Arc<[Part]> {
+        self.plans.get(plot, || self.parts(land, DECIDER, None, site).into())
+    }
+
+    /// Appends the structures that show in `area`, which `near` holds.
+    pub fn place(&self, land: &Land, near: &Surveyed, area: Area, placed: &mut Vec<Placed>) {
+        let level = area.level();
+        if !self.is_stamped(level) {
+            return;
+        }
+        let voxels = match (level == Level::FULL, self.is_decided_once()) {
+            (true, _) => 0,
+            (false, true) => 2 + GLOW,
+            (false, false) => 2,
+        };
+        let margin = self.scatter.reach + (voxels << level.index());
+        let first = (area.min() << level.index()) - margin;
+        let last = ((last_column(area) + 1) << level.index()) - 1 + margin;
+        for (plot, site) in self.tried(first, last) {
+            let place = |part| Placed::new(part, site, area, near, land);
+            if self.is_decided_once() {
+                placed.extend(self.plan(land, plot, site).iter().filter_map(place));
+            } else {
+                placed.extend(self.parts(land, level, Some(near), site).iter().filter_map(place));
+            }
+        }
+    }
+
+    pub fn sites_near(&self, land: &Land, around: IVec2, distance: i32) -> Vec<IVec2> {
+        let is_used = |&(plot, site): &(IVec2, IVec2)| match self.is_decided_once() {
+            true => !self.plan(land, plot, site).is_empty(),
+            false => !self.parts(land, Level::FULL, None, site).is_empty(),
+        };
+        self.tried(around - distance, around + distance).filter(is_used).map(|it| it.1).collect()
+    }
+}
