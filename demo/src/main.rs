@@ -18,6 +18,7 @@ mod graphics;
 mod import;
 mod info;
 mod memory;
+mod migrate;
 mod output;
 mod play;
 mod progress;
@@ -52,6 +53,7 @@ fn run() -> Result<()> {
         Command::Edit { words } => edit::run(&options, &words),
         Command::Query(query) => query::run(&options, &query),
         Command::Check { repair } => check::run(&options, repair),
+        Command::Migrate(migrate) => migrate::run(&options, &migrate),
         Command::Completions { shell } => files::print(&Cli::completions(shell)),
     };
     // Read last, once the device has closed, so that leaks are among them.

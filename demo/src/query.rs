@@ -1,18 +1,26 @@
 //! `farvox query`.
 
 use anyhow::Result;
-use farvox::{Block, Editor, Probe};
+use farvox::{Block, Editor, NodePos, Probe, Save};
 use rustc_hash::FxHashSet;
 
 use crate::{
     blocks,
     cli::{Options, Position, Query},
     files,
-    source::{Access, Source},
+    source::{Access, MissingGenerator, Source},
 };
 
 pub fn run(options: &Options, query: &Query) -> Result<()> {
-    let Source { generator, save, .. } = Source::open(options, Access::Read)?;
+    let Source { generator, save, .. } = match Source::open(options, Access::Read) {
+        Err(error) if error.is::<MissingGenerator>() && matches!(query, Query::Edited) => {
+            log!(
+                "note: this program lacks the world's generator; the list needs none, so nothing is left out"
+            );
+            return print_chunks(Save::open_read_only(options.require_world()?)?.edited_chunks()?);
+        }
+        source => source?,
+    };
     let pool = options.pool()?;
     let mut editor = Editor::open(generator, save, &pool)?;
     let mut probe = editor.probe();
@@ -30,6 +38,7 @@ pub fn run(options: &Options, query: &Query) -> Result<()> {
             let ground = probe.ground(column.x, column.z)?;
             files::print(&ground.map_or("none".into(), |y| y.to_string()))
         }),
+        Query::Edited => print_chunks(probe.edited_chunks()?),
         Query::Names => {
             for (_, family) in blocks::missing(editor.blocks()) {
                 // One that the table has no room for is not listed.
@@ -40,6 +49,11 @@ pub fn run(options: &Options, query: &Query) -> Result<()> {
             names.filter(|&name| seen.insert(name)).try_for_each(files::print)
         }
     }
+}
+
+fn print_chunks(chunks: Vec<NodePos>) -> Result<()> {
+    let mut corners = chunks.into_iter().map(NodePos::min_block);
+    corners.try_for_each(|at| files::print(&format!("{},{},{}", at.x, at.y, at.z)))
 }
 
 /// Prints a line about the block at each position.

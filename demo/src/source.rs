@@ -1,12 +1,12 @@
 //! Where a world comes from: its generator and its file.
 
 use std::{
-    fs,
+    fmt, fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use farvox::{Generator, Identity, Save};
 use farvox_worldgen::{Elevation, Flat, MinecraftUnfinished, Terrain, Void};
 
@@ -26,7 +26,25 @@ pub enum Access {
     Write,
     /// Writes it. If it is not there, it appears once an editor or a world opens it.
     Create,
+    /// The same, but it must not be there.
+    CreateNew,
 }
+
+/// The world was made with a generator, or a version of one, that this program does not have.
+#[derive(Debug)]
+pub struct MissingGenerator(Identity);
+
+impl fmt::Display for MissingGenerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "its generator is {}, which this program lacks; open it with the program that made it",
+            self.0
+        )
+    }
+}
+
+impl std::error::Error for MissingGenerator {}
 
 pub struct Source {
     pub generator: Arc<dyn Generator>,
@@ -48,6 +66,7 @@ impl Source {
             Access::Read => Save::open_read_only(path),
             Access::Write => Save::open(path),
             Access::Create => Save::open_or_create(path),
+            Access::CreateNew => Save::create(path),
         };
         let mut save = options.world.as_ref().map(open).transpose()?;
         let generator = match save.as_ref().and_then(|save| Some((save.identity()?, save))) {
@@ -65,6 +84,13 @@ impl Source {
             new.set_attachment(SEED, seed.to_string())?;
         }
         Ok(Self { generator, save })
+    }
+
+    /// The `--seed` that a saved world was made with, or 1 if its generator takes none.
+    pub fn seed_of(save: &Save) -> Result<u64> {
+        let kept = save.attachment(SEED)?.and_then(|text| str::from_utf8(&text).ok()?.parse().ok());
+        let own = save.identity().filter(|identity| identity.name() != Elevation::NAME);
+        Ok(kept.or(own.map(Identity::seed)).unwrap_or(1))
     }
 
     /// Whether `--world` names a world that has yet to be made.
@@ -100,13 +126,10 @@ fn built_in(name: GeneratorName, seed: u64) -> Arc<dyn Generator> {
 }
 
 fn generator_of(identity: &Identity, save: &Save) -> Result<Arc<dyn Generator>> {
-    match GeneratorName::of(identity) {
-        Some(name) => Ok(built_in(name, identity.seed())),
+    match GeneratorName::of(identity).map(|name| built_in(name, identity.seed())) {
+        Some(generator) if generator.identity() == *identity => Ok(generator),
         None if identity.name() == Elevation::NAME => Ok(Arc::new(Elevation::load(save)?)),
-        None => bail!(
-            "its generator is {:?}, which this program lacks; open it with the program that made it",
-            identity.name()
-        ),
+        _ => Err(MissingGenerator(identity.clone()).into()),
     }
 }
 

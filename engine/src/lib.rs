@@ -75,18 +75,19 @@ mod world;
 pub use cut::{Changes, Fade, LightChange, MeshId, Show, Upload};
 #[doc(hidden)]
 pub use edit::LightKernel;
-pub use edit::{Edit, Editor, Patch, Probe, Receipt};
+pub use edit::{BlockChange, Edit, Editor, Migration, Patch, Probe, Receipt};
 pub use farvox_jobs as jobs;
 pub use glam;
 pub use light::{NodeLight, SkyHeights};
 pub use mesh::{Mesh, Mesher, Quad, QuadGroup, ShapedQuad};
 pub use model::{
-    Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, EditId, Error, Event, Face, FaceSet,
-    Family, Generator, Identity, Level, Light, Mask, NODE_SIZE, NodePos, Preset, SaveError,
-    SaveErrorKind, Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT, clamp_to_world,
+    Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, Chunk, EditId, Error, Event, Face,
+    FaceSet, Family, Generator, Identity, Level, Light, Mask, NODE_SIZE, NodePos, Preset,
+    SaveError, SaveErrorKind, Shape, ShapeBox, Simd, Survey, Turn, Volume, WORLD_LIMIT,
+    clamp_to_world,
 };
 pub use query::{Body, BuildPlan, Hit};
 pub use save::{AttachmentReader, Save, Storage};
 pub use stages::Stage;
 pub use streamer::{Fault, StageStats, Stats};
-pub use world::{Chunk, Focus, NotLoaded, Viewer, World, WorldBuilder};
+pub use world::{Focus, NotLoaded, Viewer, World, WorldBuilder};

@@ -35,6 +35,18 @@ pub enum Query {
     },
     /// The name of every kind of block
     Names,
+    /// The lowest block of each chunk that has a record in --world
+    Edited,
+}
+
+#[derive(Args)]
+pub struct Migrate {
+    /// The new world, which must not exist
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Also keep the chunks that this box touches; it needs the old generator, and can be repeated
+    #[arg(long, num_args = 2, value_names = ["X,Y,Z", "X,Y,Z"])]
+    pub keep: Vec<Position>,
 }
 
 #[derive(Args)]

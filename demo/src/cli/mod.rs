@@ -9,7 +9,7 @@ use std::{env, ffi::OsString, fmt, path::PathBuf};
 
 use anyhow::Result;
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-pub use commands::{Backend, Bench, Flight, Query, Route, Shot};
+pub use commands::{Backend, Bench, Flight, Migrate, Query, Route, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
@@ -126,7 +126,7 @@ pub enum Command {
         #[arg(required = true, value_name = "EDIT")]
         words: Vec<String>,
     },
-    /// Read blocks or the height of the ground
+    /// Read blocks, the height of the ground, or the list of edited chunks
     #[command(subcommand)]
     Query(Query),
     /// Verify every record of --world, and its levels of detail
@@ -135,6 +135,8 @@ pub enum Command {
         #[arg(long)]
         repair: bool,
     },
+    /// Copy --world onto the land of --generator and --seed, with all that was edited or kept
+    Migrate(Migrate),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -9,11 +9,13 @@ use farvox_jobs::Spawner;
 use rustc_hash::FxHashMap;
 
 use super::{
-    ChunkChange, Op, Reach, catch_panic,
+    ChunkChange, Op, Reach,
+    block_changes::ChangedBlocks,
+    catch_panic,
     climb::{self, BesideDamage, Family, NodeContent, NodeUpdate, RecentMembers},
+    draft::Draft,
     footprint::order,
     generated::GeneratedCache,
-    piece::Draft,
     stale::{Change, Stale},
     undo::ChunkUndo,
 };
@@ -45,6 +47,7 @@ pub(super) struct BatchContext<'a> {
     pub spawner: &'a Spawner,
     pub workspace: &'a Workspace,
     pub recent: &'a Mutex<RecentMembers>,
+    pub lists_block_changes: bool,
 }
 
 #[derive(Default)]
@@ -54,6 +57,17 @@ pub(super) struct BatchResult {
     pub coarse: Vec<(NodePos, Reach)>,
     /// Damaged records that were met while updating the levels above 0, and did not fail the batch.
     pub damage: Vec<Error>,
+    /// In the order of the ops.
+    pub blocks: Vec<(EditId, ChangedBlocks)>,
+}
+
+/// What a batch has done to one chunk.
+struct ChunkResult {
+    chunk: NodePos,
+    stored: Option<Arc<Record>>,
+    /// What a world and the next level have to know: nothing, if it has only been kept.
+    change: Option<(ChunkChange, Change)>,
+    blocks: Vec<(EditId, ChangedBlocks)>,
 }
 
 /// A chunk, and the index of an op that reaches it.
@@ -76,14 +90,16 @@ impl BatchContext<'_> {
             let results = self.run_tasks("edit_chunks", &tasks, CHUNKS_PER_JOB, |(all, old)| {
                 self.chunk(ops, all, old)
             })?;
-            for (change, is_generated, climbing) in results.into_iter().flatten() {
-                outcome
-                    .records
-                    .push((change.chunk, (!is_generated).then(|| change.record.clone())));
-                changed.extend((!climbing.columns.is_empty()).then_some(climbing));
-                outcome.chunks.push(change);
+            for ChunkResult { chunk, stored, change, blocks } in results.into_iter().flatten() {
+                outcome.records.push((chunk, stored));
+                outcome.blocks.extend(blocks);
+                if let Some((change, climbing)) = change {
+                    changed.extend((!climbing.columns.is_empty()).then_some(climbing));
+                    outcome.chunks.push(change);
+                }
             }
         }
+        outcome.blocks.sort_by_key(|entry| entry.0);
         let mut first = 0;
         while changed.first().is_some_and(|change| change.node.level() < Level::MAX) {
             let below = std::mem::replace(&mut first, outcome.records.len());
@@ -92,17 +108,17 @@ impl BatchContext<'_> {
         Ok(outcome)
     }
 
-    /// The chunk after its `visits`, if any changed it; whether it is then as generated; and what
-    /// the next level has to know.
+    /// The chunk after its `visits`, if any changed it.
     fn chunk(
         self,
         ops: &[Arc<Op>],
         visits: &[Visit],
         old: &Result<Option<Arc<Record>>, Error>,
-    ) -> Result<Option<(ChunkChange, bool, Change)>, Error> {
+    ) -> Result<Option<ChunkResult>, Error> {
         let (chunk, first) = (visits[0].0, &ops[visits[0].1 as usize]);
         let ops = visits.iter().map(|visit| &ops[visit.1 as usize]);
-        if ops.clone().all(|op| op.is_no_op_in(chunk)) {
+        let was_kept = matches!(old, Ok(Some(old)) if old.is_kept);
+        if ops.clone().all(|op| op.is_no_op_in(chunk, was_kept)) {
             ops.for_each(|op| op.finish_chunk(chunk, ChunkUndo::Unchanged));
             return Ok(None);
         }
@@ -114,28 +130,41 @@ impl BatchContext<'_> {
         };
         let blank = || Arc::new(Record::chunk(generated.clone(), Box::default()));
         let before = before.unwrap_or_else(blank);
-        let canvas = Canvas::new(before.voxels.view());
-        let mut draft = Draft { chunk, canvas, data: before.data.clone() };
-        let mut snapshot = Some(before);
+        let mut draft = Draft::new(chunk, &before, self.blocks);
+        let mut listed = self.lists_block_changes.then(|| before.voxels.clone());
+        let (mut snapshot, mut blocks) = (Some(before), Vec::new());
         for op in ops {
-            if op.write(&mut draft, &mut snapshot)? {
-                last = Some(op.id());
+            if !op.write(&mut draft, &mut snapshot)? {
+                continue;
+            }
+            last = Some(op.id());
+            if let Some(listed) = &mut listed {
+                let after = snapshot.get_or_insert_with(|| draft.record().into()).voxels.clone();
+                let before = std::mem::replace(listed, after.clone());
+                blocks.extend(ChangedBlocks::between(chunk, before, after).map(|it| (op.id(), it)));
             }
         }
-        Ok(last.map(|last: EditId| {
-            let record = snapshot.unwrap_or_else(|| draft.record().into());
+        if last.is_none() && draft.is_kept == was_kept {
+            return Ok(None);
+        }
+        let mut record = snapshot.unwrap_or_else(|| draft.record().into());
+        let is_generated = !record.has_data()
+            && Canvas::difference(record.voxels.view(), generated.view()) == NONE;
+        if is_generated && record.is_kept {
+            Arc::make_mut(&mut record).is_unedited = true;
+        }
+        let stored = (!is_generated || record.is_kept).then(|| record.clone());
+        let change = last.map(|last: EditId| {
             let changed = if old.is_ok() { draft.canvas.changed() } else { &ALL };
-            let reach = Reach::of(changed);
-            let is_generated = record.data.is_empty()
-                && Canvas::difference(record.voxels.view(), generated.view()) == NONE;
-            let columns = Rect::around(changed);
+            let (reach, columns) = (Reach::of(changed), Rect::around(changed));
             let margin = margin(changed, columns, generated.view(), self.blocks);
-            let is_plain = |record: &Record| record.data.is_empty();
+            let is_plain = |record: &Record| !(record.has_data() || record.is_unedited);
             let stays_edited =
                 !is_generated && is_plain(&record) && matches!(old, Ok(Some(old)) if is_plain(old));
             let climbing = Change::new(chunk, columns, margin, stays_edited);
-            (ChunkChange { chunk, record, last, reach }, is_generated, climbing)
-        }))
+            (ChunkChange { chunk, record, last, reach }, climbing)
+        });
+        Ok(Some(ChunkResult { chunk, stored, change, blocks }))
     }
 
     /// Updates the parents of the `changed` nodes, whose records are those of `outcome` from

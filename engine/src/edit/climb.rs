@@ -37,6 +37,7 @@ impl NodeContent {
     pub fn new(read: &Result<Option<Arc<Record>>, Error>) -> Result<Self, Error> {
         match read {
             Ok(None) => Ok(Self::Generated),
+            Ok(Some(record)) if record.is_unedited => Ok(Self::Generated),
             Ok(Some(record)) => Ok(Self::Edited(record.clone())),
             Err(error) if error.is_damage() => Ok(Self::Damaged),
             Err(error) => Err(error.clone()),
@@ -250,7 +251,7 @@ impl Family {
             let same = old.filter(|_| changed_columns.is_empty()).map(|old| old.voxels.clone());
             let voxels = same.unwrap_or_else(|| canvas.pack().into());
             let (fractions, glows) = (fractions.into(), glows.into());
-            Arc::new(Record { voxels, fractions, glows, data: Box::default() })
+            Arc::new(Record { fractions, glows, ..Record::chunk(voxels, Box::default()) })
         });
         let margin = margin(&changed, changed_columns, generated().view(), sources.blocks);
         let change = Change::new(self.node, columns, margin, is_edited && old.is_some());

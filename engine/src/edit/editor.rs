@@ -165,7 +165,7 @@ impl Editor {
     /// - [`Error::EditTooLarge`]: it reaches over [`Edit::MAX_CHUNKS`] chunks, or its pieces over
     ///   2²² when each counts its own.
     /// - [`Error::BadRadius`]: a sphere's radius is negative or not a number.
-    /// - [`Error::OutOfRange`]: chunk data is too long, or is for a node above level 0.
+    /// - [`Error::OutOfRange`]: data is too long, or is for a node above level 0.
     /// - [`Error::ForeignUndo`]: it undoes an edit of another editor.
     /// - [`Error::Save`]: the save is open only for reading.
     pub fn edit(&mut self, edit: Edit) -> Result<Receipt, Error> {
@@ -268,6 +268,39 @@ impl Editor {
     /// [`Error::Save`] if the save is open only for reading, or they are too large.
     pub fn set_attachment(&self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
         self.archive().set_attachment(name, bytes.into())
+    }
+
+    /// Removes the attachment `name`, if there is one. It never blocks; a flush makes that durable.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the save is open only for reading.
+    pub fn remove_attachment(&self, name: &str) -> Result<(), Error> {
+        self.archive().remove_attachment(name)
+    }
+
+    /// Saves what is pending, and shrinks the file to what the world needs. Meanwhile edits are
+    /// accepted and a world updates, but whatever needs the disk waits. It takes free space of up to
+    /// twice the file's size, and is safe to kill. It does nothing to a [`Storage`](crate::Storage) of your own.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the save is open only for reading, or a write failed. Nothing is lost.
+    pub fn compact(&self) -> Result<(), Error> {
+        self.archive().writable()?;
+        self.save_all()?;
+        self.archive().compact()
+    }
+
+    /// Writes a world file at `path` with every edit so far, from any kind of save or none. It
+    /// appears whole or not at all. Others wait as they do for [`compact`](Self::compact).
+    ///
+    /// # Errors
+    /// [`Error::Save`] if there is a file at `path`, a read or a write failed, or the world is
+    /// damaged: each entry is verified as it is copied.
+    #[cfg(feature = "sqlite")]
+    pub fn back_up(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        self.publish_blocks();
+        self.save_all()?;
+        self.archive().back_up(path.as_ref())
     }
 }
 

@@ -6,12 +6,15 @@
 //! ```
 
 mod batch;
+mod block_changes;
 mod check;
 mod climb;
 mod commits;
+mod draft;
 mod editor;
 mod footprint;
 mod generated;
+mod migration;
 mod old_rule;
 mod op;
 mod patch;
@@ -32,9 +35,11 @@ mod upgrade;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::model::{Error, panic_message};
+pub use block_changes::BlockChange;
 pub(crate) use commits::{ChunkChange, Commit, Commits};
 pub use editor::Editor;
 use generated::GeneratedCache;
+pub use migration::Migration;
 pub(crate) use op::Op;
 pub use patch::Patch;
 pub use probe::Probe;

@@ -6,14 +6,13 @@ use glam::IVec3;
 
 use super::{
     Edit, Reach, Receipt, catch_panic,
+    draft::Draft,
     footprint::Footprint,
-    piece::{Draft, Piece, Shape},
+    piece::{Piece, Shape},
     receipt::Status,
     undo::{ChunkUndo, EditorId, UndoLog},
 };
-use crate::model::{
-    BlockId, Blocks, EditId, Error, Level, NodePos, Record, Span, lock, voxels::Canvas,
-};
+use crate::model::{BlockId, Blocks, EditId, Error, Level, NodePos, Record, Span, lock};
 
 /// A light op visits at most this many chunks, and calls functions for at most this many blocks.
 const LIGHT_VISITS: u64 = 64;
@@ -103,11 +102,12 @@ impl Op {
             Shape::Fill(_) | Shape::Sphere { .. } | Shape::Paste(_) => {
                 Some((piece.max - piece.min + 1).as_u64vec3().element_product())
             }
+            Shape::BlockData(_) | Shape::Keep => Some(0),
             _ => None,
         };
         let small = |piece| volume(piece).filter(|&volume| volume <= LISTED_PER_PIECE);
         self.pieces.iter().map(small).sum::<Option<u64>>().filter(|&sum| sum <= LISTED)?;
-        Some(self.pieces.iter().flat_map(|piece| {
+        Some(self.pieces.iter().filter(move |piece| volume(piece) > Some(0)).flat_map(|piece| {
             let cells = Span { min: piece.min, max: piece.max + 1 }.nodes(Level::FULL);
             cells.filter_map(|cell| Some((cell.coords(), piece.block_after(cell.coords(), None)?)))
         }))
@@ -115,9 +115,13 @@ impl Op {
 
     /// What the op makes of `record`, which has every earlier op in it; `None` if that is no
     /// change. It never panics: an op that fails here changes nothing, and the editor reports it.
-    pub fn apply(&self, chunk: NodePos, record: &Record) -> Option<(Record, Reach)> {
-        let canvas = Canvas::new(record.voxels.view());
-        let mut draft = Draft { chunk, canvas, data: record.data.clone() };
+    pub fn apply(
+        &self,
+        chunk: NodePos,
+        record: &Record,
+        blocks: &Blocks,
+    ) -> Option<(Record, Reach)> {
+        let mut draft = Draft::new(chunk, record, blocks);
         catch_panic(|| self.write_pieces(&mut draft)).ok().filter(|&changed| changed)?;
         let after = draft.record();
         if let Some(undo_log) = &self.status.undo_log {
@@ -172,11 +176,14 @@ impl Op {
             && self.pieces_in(chunk).next().is_some_and(|p| p.replaces(chunk))
     }
 
-    /// Whether the op's only pieces in `chunk` undo edits that did not change it.
-    pub(super) fn is_no_op_in(&self, chunk: NodePos) -> bool {
-        let is_no_op =
-            |it: &Piece| matches!(&it.shape, Shape::Undo(of) if of.change(chunk).is_none());
-        self.pieces_in(chunk).all(is_no_op)
+    /// Whether the op's only pieces in `chunk` undo edits that did not change it, or keep it when it
+    /// `is_kept` already.
+    pub(super) fn is_no_op_in(&self, chunk: NodePos, is_kept: bool) -> bool {
+        self.pieces_in(chunk).all(|piece| match &piece.shape {
+            Shape::Undo(undo_log) => undo_log.change(chunk).is_none(),
+            Shape::Keep => is_kept,
+            _ => false,
+        })
     }
 
     /// Logs what the op has done to `chunk`, and counts the chunk as done.
@@ -187,8 +194,8 @@ impl Op {
         self.status.chunks_done.fetch_add(1, Relaxed);
     }
 
-    /// Applies the op for the editor, and says whether that changed anything. `snapshot` caches
-    /// `draft` as a record.
+    /// Applies the op for the editor, and says whether that changed a block or data. `snapshot`
+    /// caches `draft` as a record.
     pub(super) fn write(
         &self,
         draft: &mut Draft,
@@ -197,12 +204,14 @@ impl Op {
         let undo_log = self.status.undo_log.as_ref();
         let before =
             undo_log.map(|_| snapshot.get_or_insert_with(|| draft.record().into()).clone());
+        let was_kept = draft.is_kept;
         let changed = self.write_pieces(draft)?;
-        if changed {
+        let differs = changed || draft.is_kept != was_kept;
+        if differs {
             *snapshot = undo_log.map(|_| draft.record().into());
         }
         let chunk_undo = match before.zip(snapshot.clone()) {
-            Some((before, after)) if changed => ChunkUndo::Changed { before, after },
+            Some((before, after)) if differs => ChunkUndo::Changed { before, after },
             _ => ChunkUndo::Unchanged,
         };
         self.finish_chunk(draft.chunk, chunk_undo);

@@ -5,10 +5,10 @@ use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
 use glam::{IVec3, UVec3};
 
 use crate::model::{
-    BlockId, Blocks, Error, Simd, Turn,
+    BlockId, Blocks, Error, Level, NodePos, Simd, Span, Turn,
     voxels::{
-        Canvas, Plane, SIZE, VoxelsRef,
-        planes::{NONE, depth, index_of, look_up},
+        Canvas, Plane, SIZE, Voxels, VoxelsRef,
+        planes::{NONE, Palette, depth, index_of, look_up},
     },
     within,
 };
@@ -95,6 +95,44 @@ impl Patch {
             cells.pack(n, slab);
         }
         Ok(Self(Arc::new(cells)))
+    }
+
+    /// The blocks from `min` to `max`, both in the world, copied a word at a time from each chunk.
+    pub(super) fn from_chunks(
+        min: IVec3,
+        max: IVec3,
+        mut read: impl FnMut(NodePos) -> Result<Arc<Voxels>, Error>,
+    ) -> Result<Self, Error> {
+        let mut cells = Cells::new((max.as_i64vec3() - min.as_i64vec3() + 1).as_uvec3())?;
+        let (mut palette, mut rows) = (Palette::default(), Vec::new());
+        let slabs = cells.size.y.div_ceil(32) as usize;
+        let words = cells.columns() * slabs;
+        for chunk in (Span { min: min >> 5, max: (max >> 5) + 1 }).nodes(Level::FULL) {
+            let (voxels, origin) = (read(chunk)?, chunk.min_block());
+            let indices = palette.indices(voxels.view().palette);
+            cells.planes.resize_with(depth(palette.blocks().len()), || vec![0; words]);
+            rows.resize(cells.planes.len(), [0; SIZE]);
+            let (low, high) = (min.max(origin), max.min(origin + 31));
+            let [skipped, height] = [low.y - origin.y, high.y - low.y + 1];
+            let (slab, shift) = ((low.y - min.y) as usize / SIZE, (low.y - min.y) % 32);
+            for x in low.x..=high.x {
+                look_up(voxels.view().planes, (x - origin.x) as usize, &indices, &mut rows);
+                for z in low.z..=high.z {
+                    let word = |slab| cells.word((x - min.x) as usize, slab, (z - min.z) as usize);
+                    let (lower, upper) = (word(slab), word(slab + 1));
+                    for (plane, row) in cells.planes.iter_mut().zip(&rows) {
+                        let column = u64::from(row[(z - origin.z) as usize] >> skipped);
+                        let bits = (column & ((1 << height) - 1)) << shift;
+                        plane[lower] |= bits as u32;
+                        if slab + 1 < slabs {
+                            plane[upper] |= (bits >> 32) as u32;
+                        }
+                    }
+                }
+            }
+        }
+        cells.palette = palette.blocks().iter().copied().map(Some).collect();
+        Ok(cells.without_unused_entries())
     }
 
     /// Cells along each axis.
@@ -188,6 +226,26 @@ impl Cells {
         let count = size.to_array().into_iter().fold(1_u64, |n, v| n.saturating_mul(v.into()));
         within("the number of a patch's cells", count, 1, MAX_CELLS)?;
         Ok(Self { size, palette: Vec::new(), planes: Vec::new() })
+    }
+
+    /// A chunk's palette has blocks that lie outside the box. Left in, they would make a paste or a
+    /// turn fail over a block that no cell holds.
+    fn without_unused_entries(mut self) -> Patch {
+        let (mut used, columns) = (vec![false; self.palette.len()], self.columns());
+        for word in 0..columns * self.size.y.div_ceil(32) as usize {
+            let height = (self.size.y as usize - word / columns * SIZE).min(SIZE);
+            let mut left = u32::MAX >> (SIZE - height);
+            while left != 0 {
+                let is_set = |plane: &Vec<u32>| plane[word] >> left.trailing_zeros() & 1 == 1;
+                used[index_of(self.planes.iter().map(is_set))] = true;
+                let like =
+                    |plane: &Vec<u32>| if is_set(plane) { plane[word] } else { !plane[word] };
+                left &= !self.planes.iter().fold(!0, |all, plane| all & like(plane));
+            }
+        }
+        let any = used.iter().position(|&used| used).and_then(|index| self.palette[index]);
+        self.palette.iter_mut().zip(used).filter(|it| !it.1).for_each(|it| *it.0 = any);
+        Patch(Arc::new(self))
     }
 
     fn columns(&self) -> usize {

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Edit, Patch, catch_panic, undo::UndoLog};
+use super::{Edit, Patch, catch_panic, draft::Draft, undo::UndoLog};
 use crate::model::{
-    BlockId, Error, Level, NODE_SIZE, NodePos, Record, WORLD_LIMIT,
-    voxels::{Canvas, SIZE, VoxelsRef, planes::NONE},
+    BlockData, BlockId, Error, Level, NODE_SIZE, NodePos, Place, Record, WORLD_LIMIT,
+    voxels::{
+        Canvas, SIZE, VoxelsRef,
+        planes::{ALL, NONE},
+    },
     within,
 };
 
@@ -24,28 +27,18 @@ pub(super) struct Piece {
 #[derive(Clone)]
 pub(super) enum Shape {
     Fill(BlockId),
-    Sphere { radius: f64, block: BlockId },
+    Sphere {
+        radius: f64,
+        block: BlockId,
+    },
     Paste(Patch),
     Map(Arc<Function>),
     Data(Level, Arc<[u8]>),
+    BlockData(Arc<[u8]>),
+    Keep,
+    /// All of one chunk, with its data, as another world holds it.
+    Whole(Arc<Record>),
     Undo(Arc<UndoLog>),
-}
-
-/// A chunk that is being edited.
-pub(super) struct Draft {
-    pub chunk: NodePos,
-    pub canvas: Canvas,
-    pub data: Box<[u8]>,
-}
-
-impl Draft {
-    pub fn record(&self) -> Record {
-        Record::chunk(self.canvas.pack().into(), self.data.clone())
-    }
-
-    pub fn set_data(&mut self, data: &[u8]) -> bool {
-        *std::mem::replace(&mut self.data, data.into()) != *data
-    }
 }
 
 /// `block`, if a table of `block_count` blocks has it.
@@ -54,6 +47,14 @@ fn check_block(block: BlockId, block_count: usize) -> Result<BlockId, Error> {
         Ok(block)
     } else {
         Err(Error::UnknownBlock { block })
+    }
+}
+
+pub(super) fn check_in_world(corners: [IVec3; 2]) -> Result<(), Error> {
+    let limit = IVec3::splat(WORLD_LIMIT);
+    match corners.into_iter().find(|&at| at != at.clamp(-limit, limit)) {
+        Some(position) => Err(Error::OutsideWorld { position }),
+        None => Ok(()),
     }
 }
 
@@ -80,13 +81,13 @@ impl Piece {
                 let most = Edit::MAX_CHUNK_BYTES as u64;
                 within("the length of a chunk's data", data.len() as u64, 0, most)?;
             }
-            Shape::Map(_) | Shape::Undo(_) => {}
+            Shape::BlockData(data) => {
+                let most = BlockData::MAX_LENGTH as u64;
+                within("the length of a block's data", data.len() as u64, 0, most)?;
+            }
+            Shape::Map(_) | Shape::Keep | Shape::Whole(_) | Shape::Undo(_) => {}
         }
-        let limit = IVec3::splat(WORLD_LIMIT);
-        match [self.min, self.max].into_iter().find(|&at| at != at.clamp(-limit, limit)) {
-            Some(position) => Err(Error::OutsideWorld { position }),
-            None => Ok(()),
-        }
+        check_in_world([self.min, self.max])
     }
 
     fn contains(&self, position: IVec3) -> bool {
@@ -128,13 +129,45 @@ impl Piece {
             Shape::Paste(patch) => patch.get((position - self.min).as_uvec3()).or(before),
             Shape::Map(function) => before
                 .map(|before| catch_panic(|| Ok(function(position, before))).unwrap_or(before)),
-            Shape::Data(..) | Shape::Undo(_) => before,
+            Shape::Whole(record) => {
+                let [x, y, z] = Place::in_chunk(position).coords();
+                Some(record.voxels.get(x, y, z))
+            }
+            Shape::Data(..) | Shape::BlockData(_) | Shape::Keep | Shape::Undo(_) => before,
         }
     }
 
-    /// Writes the piece to a chunk that its box reaches, and says whether that changed anything.
+    /// Writes the piece to a chunk that its box reaches, and says whether that changed a block or data.
     pub fn write(&self, draft: &mut Draft, block_count: usize) -> Result<bool, Error> {
-        let (origin, canvas) = (draft.chunk.min_block(), &mut draft.canvas);
+        match &self.shape {
+            Shape::Data(_, data) => Ok(draft.set_data(data)),
+            Shape::BlockData(data) => draft.block_data.set(Place::in_chunk(self.min), data),
+            Shape::Keep => {
+                draft.is_kept = true;
+                Ok(false)
+            }
+            Shape::Whole(record) => {
+                let old = std::mem::replace(&mut draft.block_data, record.block_data.clone());
+                let voxels = draft.canvas.copy(record.voxels.view(), &ALL, 0..SIZE);
+                Ok(voxels | draft.set_data(&record.data) | (old != record.block_data))
+            }
+            Shape::Undo(undo_log) => undo_log.restore(draft),
+            _ => {
+                let (chunk, origin) = (draft.chunk, draft.chunk.min_block());
+                let place = |at: IVec3| Place::in_chunk(at.clamp(origin, origin + (NODE_SIZE - 1)));
+                let paint = |canvas: &mut Canvas| self.paint(chunk, canvas, block_count);
+                draft.write_blocks(place(self.min)..=place(self.max), paint)
+            }
+        }
+    }
+
+    fn paint(
+        &self,
+        chunk: NodePos,
+        canvas: &mut Canvas,
+        block_count: usize,
+    ) -> Result<bool, Error> {
+        let origin = chunk.min_block();
         let local = |at: IVec3| at.clamp(origin, origin + (NODE_SIZE - 1)) - origin;
         let (low, high) = (local(self.min), local(self.max));
         let [xs, ys, zs] = [0, 1, 2].map(|axis| low[axis] as usize..high[axis] as usize + 1);
@@ -149,7 +182,7 @@ impl Piece {
             &Shape::Fill(block) if xs.len() * zs.len() == 1 => {
                 canvas.paint_column(xs.start, zs.start, column, block)
             }
-            &Shape::Fill(block) | &Shape::Sphere { block, .. } if self.replaces(draft.chunk) => {
+            &Shape::Fill(block) | &Shape::Sphere { block, .. } if self.replaces(chunk) => {
                 canvas.fill(block)
             }
             Shape::Fill(block) => canvas.copy(VoxelsRef::filled(block), &boxed(), xs),
@@ -184,8 +217,7 @@ impl Piece {
                 }
                 changed
             }
-            Shape::Data(_, data) => draft.set_data(data),
-            Shape::Undo(undo_log) => undo_log.restore(draft),
+            _ => false,
         })
     }
 }

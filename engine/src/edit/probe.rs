@@ -7,11 +7,11 @@ use std::{
 
 use glam::IVec3;
 
-use super::{EditQueue, GeneratedCache, Surroundings, catch_panic};
+use super::{EditQueue, GeneratedCache, Patch, Surroundings, catch_panic};
 use crate::light::{Cover, Lighter, NodeLight, Overhead};
 use crate::model::{
-    Block, BlockId, BlockKind, Blocks, EditId, Error, Generator, Level, Light, NODE_SIZE, NodePos,
-    Record, WORLD_LIMIT,
+    Block, BlockId, BlockKind, Blocks, Chunk, EditId, Error, Generator, Level, Light, NODE_SIZE,
+    NodePos, Place, Record, WORLD_LIMIT,
     voxels::{Voxels, VoxelsRef},
 };
 
@@ -86,6 +86,71 @@ impl Probe {
     pub fn chunk_bytes(&mut self, chunk: NodePos) -> Result<Vec<u8>, Error> {
         self.catch_up();
         Ok(self.record(chunk)?.map(|record| record.data.to_vec()).unwrap_or_default())
+    }
+
+    /// The [bytes](crate::Edit::block_bytes) that are saved with the block at `position`, if any.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the chunk is damaged or cannot be read.
+    pub fn block_bytes(&mut self, position: IVec3) -> Result<Vec<u8>, Error> {
+        self.catch_up();
+        let position = clamp_near_world(position);
+        let record = self.record(NodePos::containing(Level::FULL, position))?;
+        Ok(record
+            .map(|it| it.block_data.get(Place::in_chunk(position)).to_vec())
+            .unwrap_or_default())
+    }
+
+    /// A snapshot of the chunk that holds the lowest corner of `node`.
+    ///
+    /// # Errors
+    /// As for [`block`](Self::block).
+    pub fn chunk(&mut self, node: NodePos) -> Result<Chunk, Error> {
+        self.catch_up();
+        let corner = node.coords().saturating_mul(IVec3::splat(node.level().node_size()));
+        let node = NodePos::containing(Level::FULL, clamp_near_world(corner));
+        let generated =
+            || Ok(Record::chunk(self.generated_cache.node(node), Box::default()).into());
+        Ok(Chunk::new(node, self.record(node)?.map_or_else(|| catch_panic(generated), Ok)?))
+    }
+
+    /// The blocks between two corners, both included, with air as a block like any other. Their
+    /// [bytes](Self::block_bytes) are not part of it.
+    ///
+    /// # Errors
+    /// [`Error::OutsideWorld`]; [`Error::OutOfRange`] if the box has over 2³⁰ blocks; or as for
+    /// [`block`](Self::block).
+    pub fn read_box(&mut self, corner: IVec3, opposite: IVec3) -> Result<Patch, Error> {
+        super::piece::check_in_world([corner, opposite])?;
+        self.catch_up();
+        let (min, max) = (corner.min(opposite), corner.max(opposite));
+        catch_panic(|| Patch::from_chunks(min, max, |chunk| self.voxels(chunk).cloned()))
+    }
+
+    /// The chunks that have a record: those that differ from the generated ones, have bytes, or are
+    /// [kept](crate::Edit::keep). They are sorted by x, then z, then y. It reads only the index.
+    ///
+    /// # Errors
+    /// [`Error::Save`] if the index cannot be read, or has lost track of some.
+    pub fn edited_chunks(&mut self) -> Result<Vec<NodePos>, Error> {
+        self.edited_chunks_in(IVec3::MIN, IVec3::MAX)
+    }
+
+    /// Those of the [`edited_chunks`](Self::edited_chunks) that the box between two blocks touches. The
+    /// cost follows their number, and not the size of the box or of the world.
+    ///
+    /// # Errors
+    /// As for `edited_chunks`, within the box.
+    pub fn edited_chunks_in(
+        &mut self,
+        corner: IVec3,
+        opposite: IVec3,
+    ) -> Result<Vec<NodePos>, Error> {
+        self.catch_up();
+        let Some(queue) = &self.queue else { return Ok(Vec::new()) };
+        let [min, max] = [corner.min(opposite), corner.max(opposite)]
+            .map(|at| NodePos::containing(Level::FULL, at).coords());
+        queue.archive.sorted_nodes_in(Level::FULL, min, max + 1)
     }
 
     /// The y of the highest block at `x`, `z` that is not [empty](BlockKind::Empty) or has a shape, if there is one.

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::{
     Commit, Op, Receipt,
     batch::{BatchContext, BatchResult},
+    block_changes::ChangedBlocks,
     catch_panic,
     climb::RecentMembers,
     generated::GeneratedCache,
@@ -70,6 +71,8 @@ pub(crate) struct QueueState {
     pub(super) upgraded: Option<f32>,
     /// The nodes that its steps have rewritten or removed.
     pub(super) upgraded_nodes: usize,
+    pub(super) lists_block_changes: bool,
+    pub(super) block_changes: VecDeque<ChangedBlocks>,
     is_asleep: bool,
     is_closed: bool,
 }
@@ -125,6 +128,7 @@ impl EditQueue {
             spawner: &self.spawner,
             workspace: &self.workspace,
             recent: &self.recent,
+            lists_block_changes: false,
         }
     }
 
@@ -217,7 +221,9 @@ impl EditQueue {
 
     /// Commits `ops` together. If that fails, it bisects them, so that only the faulty ones fail.
     fn apply_and_commit(&self, ops: &[Arc<Op>], blocks: &Blocks) {
-        match catch_panic(|| self.batch_context(blocks).apply(ops)) {
+        let lists_block_changes = self.state().lists_block_changes;
+        let context = BatchContext { lists_block_changes, ..self.batch_context(blocks) };
+        match catch_panic(|| context.apply(ops)) {
             Err(_) if ops.len() > 1 => {
                 ops.chunks(ops.len().div_ceil(2))
                     .for_each(|half| self.apply_and_commit(half, blocks));
@@ -235,6 +241,7 @@ impl EditQueue {
         {
             let mut state = self.state();
             state.report(failure.iter().cloned().chain(outcome.damage));
+            state.block_changes.extend(outcome.blocks.into_iter().map(|entry| entry.1));
             state.failure = state.failure.take().or(failure.clone());
         }
         if failure.is_some() {

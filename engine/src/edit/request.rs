@@ -8,7 +8,7 @@ use super::{
     Patch,
     piece::{Piece, Shape},
 };
-use crate::model::{BlockId, NodePos, Record};
+use crate::model::{BlockData, BlockId, NodePos, Record};
 
 /// A change to a world, which is applied and saved as a whole or not at all.
 ///
@@ -37,6 +37,8 @@ impl Edit {
     pub const MAX_CHUNKS: usize = 1 << 17;
     /// The most bytes of [`chunk_bytes`](Self::chunk_bytes) for one chunk: 16 MiB.
     pub const MAX_CHUNK_BYTES: usize = Record::MAX_DATA;
+    /// The most bytes of [`block_bytes`](Self::block_bytes) for all the blocks of one chunk: 8 MiB.
+    pub const MAX_BLOCK_BYTES: usize = BlockData::MAX_LENGTH;
 
     /// Sets one block.
     pub fn set(position: IVec3, block: BlockId) -> Self {
@@ -79,6 +81,22 @@ impl Edit {
     pub fn chunk_bytes(chunk: NodePos, bytes: impl Into<Vec<u8>>) -> Self {
         let corner = chunk.coords().saturating_mul(IVec3::splat(crate::model::NODE_SIZE));
         Self::of(corner, corner, Shape::Data(chunk.level(), bytes.into().into()))
+    }
+
+    /// Replaces the bytes that are saved with the block at `position`; empty ones remove them.
+    ///
+    /// They go when the block is replaced by one of another name, and stay when only its state
+    /// changes. So to place a chest, [`set`](Self::set) it and [`then`](Self::then) give it bytes.
+    /// The edit fails if the chunk's blocks would have over [`MAX_BLOCK_BYTES`](Self::MAX_BLOCK_BYTES).
+    pub fn block_bytes(position: IVec3, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::of(position, position, Shape::BlockData(bytes.into().into()))
+    }
+
+    /// Stores the chunks that the box touches even while they are as generated, so that a
+    /// [`Migration`](crate::Migration) leaves them as they are. It changes no block and causes no
+    /// event, and for chunks that are kept already it writes nothing.
+    pub fn keep(corner: IVec3, opposite: IVec3) -> Self {
+        Self::of(corner, opposite, Shape::Keep)
     }
 
     /// One edit that does this and then `next`. It is undoable if either is.

@@ -35,12 +35,12 @@ impl Ops {
     }
 
     fn apply(&self, edit: Edit, record: &mut Record) {
-        apply(&self.make(edit).1, record);
+        self.apply_op(&self.make(edit).1, record);
     }
-}
 
-fn apply(op: &Op, record: &mut Record) {
-    op.apply(CHUNK, record).into_iter().for_each(|(after, _)| *record = after);
+    fn apply_op(&self, op: &Op, record: &mut Record) {
+        op.apply(CHUNK, record, &self.blocks).into_iter().for_each(|(after, _)| *record = after);
+    }
 }
 
 fn air() -> Record {
@@ -83,7 +83,7 @@ fn reads_through_pending_ops_and_undos_agree_with_applying_them() {
     let mut record = air();
     let (pending, unknown_start) = (read(&ops, Some(&record)), read(&ops, None));
     for (n, op) in ops.iter().enumerate() {
-        apply(op, &mut record);
+        maker.apply_op(op, &mut record);
         assert_eq!(read(&ops[n + 1..], Some(&record)), pending, "after op {n}");
     }
     assert!(
@@ -102,7 +102,7 @@ fn op_that_fails_changes_nothing_on_the_frame_thread() {
         [|_, _| panic!(), |_, _| BlockId::new(2000)];
     for function in functions {
         let (_, op) = maker.make(Edit::map(IVec3::ZERO, IVec3::ONE, function));
-        assert!(op.is_light() && op.apply(CHUNK, &air()).is_none());
+        assert!(op.is_light() && op.apply(CHUNK, &air(), &maker.blocks).is_none());
         assert_eq!(Op::block_after([&op], IVec3::ONE, Some(BlockId::AIR)), Some(BlockId::AIR));
     }
 }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     edit::Op,
-    model::{EditId, NodePos, Record},
+    model::{Blocks, EditId, NodePos, Record},
     streamer::{Delivery, Loaded, Preview, Status},
 };
 
@@ -46,7 +46,7 @@ pub(crate) struct LiveEdits {
 
 impl LiveEdits {
     /// Takes note of an edit that has been submitted, and gives the previews that change something.
-    pub fn record(&mut self, op: Arc<Op>, world: &Delivery) -> Vec<Preview> {
+    pub fn record(&mut self, op: Arc<Op>, world: &Delivery, blocks: &Blocks) -> Vec<Preview> {
         let (mut previews, count) = (Vec::new(), op.chunk_count());
         let uncommitted: usize = self.generations.iter().map(|it| it.preview_count).sum();
         if op.is_light()
@@ -57,7 +57,8 @@ impl LiveEdits {
                 .all(|chunk| world.cut.is_drawn(chunk) && self.up_to_date(chunk, world).is_some())
         {
             self.previews_since_update += count;
-            previews.extend(op.chunks().filter_map(|chunk| self.preview(&op, chunk, world)));
+            previews
+                .extend(op.chunks().filter_map(|chunk| self.preview(&op, chunk, world, blocks)));
         }
         self.last = op.id();
         self.generations[1].journal.push(op);
@@ -72,10 +73,17 @@ impl LiveEdits {
         })
     }
 
-    fn preview(&mut self, op: &Op, chunk: NodePos, world: &Delivery) -> Option<Preview> {
+    fn preview(
+        &mut self,
+        op: &Op,
+        chunk: NodePos,
+        world: &Delivery,
+        blocks: &Blocks,
+    ) -> Option<Preview> {
         let loaded = self.loaded(chunk, world).expect("a previewed chunk is loaded");
         let (before, base) = (loaded.to_record(), loaded.version());
-        let after = op.apply(chunk, &before).map(|(record, reach)| (Arc::new(record), reach));
+        let after =
+            op.apply(chunk, &before, blocks).map(|(record, reach)| (Arc::new(record), reach));
         let (edit, committed, newer) = (op.id(), world.status.committed, &mut self.generations[1]);
         newer.previews.insert(chunk, (after.as_ref().map_or(before, |it| it.0.clone()), edit));
         newer.preview_count += 1;

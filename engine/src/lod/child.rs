@@ -64,7 +64,7 @@ impl Child {
     /// Whether it has a record, other than for a user's data alone.
     pub(super) fn has_changes(&self, sources: Sources<'_>) -> bool {
         let has_changes =
-            |it: &Record| it.data.is_empty() || any(self.contents(sources).changed.plane());
+            |it: &Record| !it.has_data() || any(self.contents(sources).changed.plane());
         self.record.as_deref().is_some_and(has_changes)
     }
 

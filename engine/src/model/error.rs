@@ -161,6 +161,16 @@ pub enum Error {
         /// The node.
         node: crate::model::NodePos,
     },
+    /// A migration is to keep boxes, and has no generator for the old land in them.
+    #[error("keeping a box needs the world's old generator, {identity}, this one time")]
+    #[non_exhaustive]
+    OldGeneratorNeeded {
+        /// That generator.
+        identity: crate::model::Identity,
+    },
+    /// The caller has stopped the work.
+    #[error("it was cancelled, and has changed nothing")]
+    Cancelled,
     /// The operating system refused a thread.
     #[error("a thread could not be started: {cause}")]
     #[non_exhaustive]

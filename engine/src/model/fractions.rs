@@ -32,6 +32,14 @@ pub(crate) struct Place(pub u16);
 impl Place {
     pub const COUNT: usize = SIZE.pow(3);
 
+    pub const ALL: std::ops::RangeInclusive<Self> = Self(0)..=Self(Self::COUNT as u16 - 1);
+
+    /// Where the block at `position` lies in its chunk.
+    pub fn in_chunk(position: glam::IVec3) -> Self {
+        let local = (position & (SIZE as i32 - 1)).as_usizevec3();
+        Self::new(local.x, local.y, local.z)
+    }
+
     pub fn new(x: usize, y: usize, z: usize) -> Self {
         Self(((x * SIZE + z) * SIZE + y) as u16)
     }

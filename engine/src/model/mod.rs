@@ -1,7 +1,9 @@
 //! Plain values that the rest of the engine shares. Nothing here uses another folder.
 
+mod block_data;
 mod blocks;
 mod cache;
+mod chunk;
 mod coords;
 mod edit_id;
 mod error;
@@ -21,6 +23,7 @@ mod sync;
 pub(crate) mod voxels;
 
 pub use blocks::{Block, BlockId, BlockKind, Blocks, Family, Preset, Shape, ShapeBox, Turn};
+pub use chunk::Chunk;
 pub use coords::{BlockBox, Level, NODE_SIZE, NodePos, WORLD_LIMIT, clamp_to_world};
 pub use edit_id::EditId;
 pub use error::Error;
@@ -33,6 +36,7 @@ pub use save_error::{SaveError, SaveErrorKind};
 pub use simd::Simd;
 pub use voxels::{Mask, Volume};
 
+pub(crate) use block_data::BlockData;
 pub(crate) use blocks::{Look, Rectangle, SideMask, StateKey};
 pub(crate) use cache::Cache;
 pub(crate) use error::{panic_message, within};

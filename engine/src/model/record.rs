@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Fractions, Glow, voxels::Voxels};
+use super::{BlockData, Fractions, Glow, voxels::Voxels};
 
-/// A node of any level that differs from the generated one, or a chunk with a user's bytes.
+/// A node of any level that differs from the generated one, or a chunk that is kept or has a
+/// user's bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Record {
     pub voxels: Arc<Voxels>,
@@ -13,6 +14,11 @@ pub(crate) struct Record {
     /// In the order of their places. A chunk has none.
     pub glows: Box<[Glow]>,
     pub data: Box<[u8]>,
+    pub block_data: BlockData,
+    /// The chunk keeps its record even while it is as generated.
+    pub is_kept: bool,
+    /// It is as generated, and stored only because it is kept. The levels above do not see it.
+    pub is_unedited: bool,
 }
 
 impl Record {
@@ -22,11 +28,17 @@ impl Record {
     pub const OVERHEAD: usize = size_of::<Self>() + size_of::<Voxels>();
 
     pub fn chunk(voxels: Arc<Voxels>, data: Box<[u8]>) -> Self {
-        Self { voxels, fractions: Fractions::default(), glows: Box::default(), data }
+        let (fractions, glows, block_data) = Default::default();
+        Self { voxels, fractions, glows, data, block_data, is_kept: false, is_unedited: false }
+    }
+
+    /// Whether a user has bytes with the chunk or with one of its blocks.
+    pub fn has_data(&self) -> bool {
+        !(self.data.is_empty() && self.block_data.is_empty())
     }
 
     pub fn bytes(&self) -> usize {
         let lists = size_of_val(&*self.fractions) + size_of_val(&*self.glows);
-        Self::OVERHEAD + self.voxels.bytes() + lists + self.data.len()
+        Self::OVERHEAD + self.voxels.bytes() + lists + self.data.len() + self.block_data.bytes()
     }
 }

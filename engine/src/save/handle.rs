@@ -146,6 +146,39 @@ impl Save {
         waiting.insert(name.into(), bytes);
         Ok(())
     }
+
+    /// Removes the attachment `name`, if there is one. That is durable on return.
+    ///
+    /// # Errors
+    /// `ReadOnly`; or `Io` or `Damaged`, as for [`set_attachment`](Self::set_attachment).
+    pub fn remove_attachment(&mut self, name: &str) -> Result<(), Error> {
+        writable(self.read_only)?;
+        self.attachments.remove(name);
+        if self.identity.is_some() {
+            lock(&self.disk).remove_attachment(name)?;
+        }
+        Ok(())
+    }
+
+    /// Keeps this new world from being opened until its archive [reveals](super::Archive::reveal) it.
+    pub(crate) fn hide(&self) -> Result<(), Error> {
+        if self.identity.is_some() {
+            let message = "there is a world there already; choose another name for the new one";
+            return Err(SaveError::new(SaveErrorKind::AlreadyExists, message).into());
+        }
+        Ok(lock(&self.disk).hide()?)
+    }
+
+    /// Another handle on a world that is not new.
+    pub(super) fn share(&self, read_only: bool) -> Self {
+        Self {
+            disk: Arc::clone(&self.disk),
+            identity: self.identity.clone(),
+            read_only,
+            replaced: self.replaced.clone(),
+            attachments: BTreeMap::new(),
+        }
+    }
 }
 
 impl fmt::Debug for Save {

@@ -12,6 +12,7 @@ mod attachments;
 mod disk;
 mod format;
 mod handle;
+mod inspect;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod storage;

@@ -60,12 +60,28 @@ impl<S: Storage + ?Sized> Storage for Box<S> {
     }
 }
 
-/// A [`Storage`] that can be told when reads come in a run, so that they share one lock.
+/// A [`Storage`] that can be told when reads come in a run, so that they share one lock, and
+/// that may be a file.
 pub(super) trait Backend: Storage {
     /// Several reads follow at once, and then [`end_reads`](Self::end_reads).
     fn begin_reads(&mut self) {}
 
     fn end_reads(&mut self) {}
+
+    /// Gives back the space that no entry uses.
+    fn compact(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Builds a new world under another name until it is [revealed](Self::reveal), and discards it
+    /// if it never is. Says whether it can.
+    fn hide(&mut self) -> io::Result<bool> {
+        Ok(false)
+    }
+
+    fn reveal(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Any storage, as one that has no use for runs.

@@ -19,6 +19,7 @@ pub struct WorldBuilder {
     families: Vec<Family>,
     save: Option<Save>,
     events: bool,
+    block_changes: bool,
     shapes: bool,
     light: bool,
     inline: bool,
@@ -40,6 +41,7 @@ impl WorldBuilder {
             light: false,
             save: None,
             events: false,
+            block_changes: false,
             inline: false,
             radius: 8,
             levels: 8,
@@ -86,6 +88,12 @@ impl WorldBuilder {
     /// Whether to keep events for [`World::take_events`]. The default is not to.
     pub fn events(self, events: bool) -> Self {
         Self { events, ..self }
+    }
+
+    /// Whether to list the blocks that edits change, for [`World::take_block_changes`]. The default is
+    /// not to. The list grows until it is taken.
+    pub fn block_changes(self, block_changes: bool) -> Self {
+        Self { block_changes, ..self }
     }
 
     /// Nodes kept around the anchor on each level, from 1 to 64. The default is 8.
@@ -182,6 +190,9 @@ impl WorldBuilder {
             blocks.add_family(family)?;
         }
         let editor = Editor::start(self.generator.clone(), blocks, self.save, pool.clone(), true)?;
+        if self.block_changes {
+            editor.list_block_changes();
+        }
         Ok(World::new(settings, self.generator, editor, pool))
     }
 

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::{
-    edit::{Edit, Editor, Receipt},
+    edit::{BlockChange, Edit, Editor, Receipt},
     model::{Block, BlockId, Error, Event, Family},
 };
 
@@ -21,7 +21,7 @@ impl World {
     /// opened read-only. Nothing has changed then.
     pub fn edit(&mut self, edit: Edit) -> Result<Receipt, Error> {
         let (receipt, op) = self.editor.submit(edit)?;
-        let mut previews = self.edits.record(op, &self.streamer.delivery);
+        let mut previews = self.edits.record(op, &self.streamer.delivery, self.editor.blocks());
         if self.settings.events {
             self.events.extend(previews.iter().map(|preview| Event::Changed(preview.chunk)));
         }
@@ -73,5 +73,16 @@ impl World {
     /// [`events`](crate::WorldBuilder::events).
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
+    }
+
+    /// The blocks that edits have replaced since the last call, loaded or not, in the order of the
+    /// edits. There are none unless the world was built with
+    /// [`block_changes`](crate::WorldBuilder::block_changes). It never waits.
+    ///
+    /// An edit's changes are here once it has an [outcome](Receipt::outcome), and one that failed has
+    /// none. It lists a block once, however many of its pieces wrote there. A call gives about a
+    /// million at most and leaves the rest, so after a large edit call it until it gives none.
+    pub fn take_block_changes(&mut self) -> Vec<BlockChange> {
+        self.editor.take_block_changes()
     }
 }

@@ -2,7 +2,6 @@
 
 mod builder;
 mod centres;
-mod chunk;
 mod edit;
 mod inspect;
 mod light;
@@ -11,7 +10,6 @@ mod read;
 
 pub use builder::WorldBuilder;
 pub use centres::{Focus, Viewer};
-pub use chunk::Chunk;
 pub use read::NotLoaded;
 
 pub(crate) use read::Reader;

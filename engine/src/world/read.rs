@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Chunk, World};
+use super::World;
 use crate::{
     edit::Op,
     live::{Lookup, Ops},
-    model::{BlockId, Level, NODE_SIZE, NodePos},
+    model::{BlockId, Chunk, Level, NODE_SIZE, NodePos},
     streamer::Loaded,
 };
 
@@ -69,9 +69,10 @@ impl World {
         let (loaded, pending) = self.latest(node);
         let loaded = loaded.ok_or(NotLoaded::new(node))?;
         let record = pending.into_iter().fold(loaded.to_record(), |record, op| {
-            op.apply(node, &record).map_or(record, |(changed, _)| Arc::new(changed))
+            op.apply(node, &record, self.editor.blocks())
+                .map_or(record, |(changed, _)| Arc::new(changed))
         });
-        Ok(Chunk { node, record })
+        Ok(Chunk::new(node, record))
     }
 
     pub(crate) fn reader(&self) -> Reader<'_> {

@@ -180,7 +180,7 @@ impl Canvas {
 
     /// For each entry of the palette, whether any voxel has it.
     #[inline(always)]
-    fn used(&self) -> Vec<bool> {
+    pub fn used(&self) -> Vec<bool> {
         let mut used = vec![false; self.palette.blocks().len()];
         for x in 0..SIZE {
             if used.len() <= 2 * FEW {

@@ -30,6 +30,14 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
     })
 }
 
+/// The x, y and z of each voxel of `plane`, with y running fastest, then z.
+pub(crate) fn places(plane: Plane) -> impl Iterator<Item = [usize; 3]> {
+    (0..SIZE * SIZE).flat_map(move |n| {
+        let (x, z) = (n / SIZE, n % SIZE);
+        ones(plane[x][z].into()).map(move |y| [x, y as usize, z])
+    })
+}
+
 /// The planes that it takes to index `entries`.
 pub(crate) fn depth(entries: usize) -> usize {
     entries.next_power_of_two().ilog2() as usize

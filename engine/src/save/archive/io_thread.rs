@@ -133,7 +133,12 @@ impl IoThread {
     /// Encodes the records, then every page above them, a tier at a time.
     fn prepare(&self, changes: &Unsaved, blocks: &Arc<Blocks>) -> Result<PreparedWrite> {
         let mut update = lock(&self.shared.disk).begin();
-        changes.attachments.iter().for_each(|(name, bytes)| update.set_attachment(name, bytes));
+        for (name, bytes) in &changes.attachments {
+            match bytes {
+                Some(bytes) => update.set_attachment(name, bytes),
+                None => update.remove_attachment(name),
+            }
+        }
         changes.format.into_iter().for_each(|format| update.set_format(format));
         update.set_blocks(blocks);
         if changes.repair_index.is_some() {

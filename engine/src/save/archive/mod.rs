@@ -206,12 +206,29 @@ impl Archive {
         let mut names = lock(&self.shared().attachment_names);
         check_attachment(name, &bytes, names.len() - usize::from(names.contains(name)))?;
         names.insert(name.into());
-        drop(names);
+        self.change_attachment(name, Some(bytes));
+        Ok(())
+    }
+
+    pub fn remove_attachment(&self, name: &str) -> Result<(), Error> {
+        self.writable()?;
+        let mut names = lock(&self.shared().attachment_names);
+        if names.remove(name) {
+            self.change_attachment(name, None);
+        }
+        Ok(())
+    }
+
+    /// The caller holds the lock on the names, so that they agree with the last change.
+    fn change_attachment(&self, name: &str, bytes: Option<Vec<u8>>) {
         self.shared().change(|state| {
             state.progress.committed.others += 1;
             state.waiting.set_attachment(name, bytes);
         });
-        Ok(())
+    }
+
+    pub fn attachment_names(&self) -> HashSet<String> {
+        lock(&self.shared().attachment_names).clone()
     }
 
     /// The last commit that is durable.
@@ -304,6 +321,23 @@ impl Archive {
         }
     }
 
+    /// Like [`nodes_in`](Self::nodes_in), sorted by x, then z, then y.
+    pub fn sorted_nodes_in(
+        &self,
+        level: Level,
+        min: IVec3,
+        end: IVec3,
+    ) -> Result<Vec<NodePos>, Error> {
+        let mut nodes = self.nodes_in(level, min, end)?;
+        nodes.sort_unstable_by_key(|node| [node.coords().x, node.coords().z, node.coords().y]);
+        Ok(nodes)
+    }
+
+    /// Like [`sorted_nodes_in`](Self::sorted_nodes_in), for the whole world.
+    pub fn all_nodes(&self, level: Level) -> Result<Vec<NodePos>, Error> {
+        self.sorted_nodes_in(level, IVec3::MIN, IVec3::MAX)
+    }
+
     /// The nodes in `within` that have a record, and a page that has lost track of some there.
     fn list(&self, level: Level, within: Extent) -> Result<(Vec<NodePos>, Option<IndexPos>)> {
         let shared = self.shared();
@@ -347,7 +381,7 @@ impl Archive {
             waiting.attachments.get(name).or(writing.attachments.get(name)).cloned()
         };
         match unsaved {
-            Some(bytes) => Ok(Some(bytes.to_vec())),
+            Some(bytes) => Ok(bytes.map(|bytes| bytes.to_vec())),
             None => Ok(lock(&self.shared().disk).attachment(name)?),
         }
     }
@@ -373,14 +407,43 @@ impl Archive {
     /// Writes the head and the damaged index pages again. Above level 0 it declares that there is no
     /// record wherever the index has lost track, so commit those that belong there first.
     pub fn repair_index(&self) -> Result<(), Error> {
+        self.rewrite_index(true)
+    }
+
+    /// Unless it `forgets_lost`, it leaves the pages that have lost track of nodes as they are.
+    pub(super) fn rewrite_index(&self, forgets_lost: bool) -> Result<(), Error> {
         self.writable()?;
         self.save_committed()?;
-        let damaged = lock(&self.shared().disk).damaged_pages()?;
+        let mut damaged = lock(&self.shared().disk).damaged_pages()?;
+        damaged.retain(|&pos| {
+            let lost = || self.shared().fetch(|state| state.page(pos, |page| page.lost()));
+            forgets_lost || lost() == Ok(SlotSet::NONE)
+        });
         self.shared().change(|state| {
             state.progress.committed.others += 1;
             state.waiting.repair_index = Some(damaged);
         });
         self.save_committed()
+    }
+
+    pub fn compact(&self) -> Result<(), Error> {
+        Ok(lock(&self.shared().disk).compact()?)
+    }
+
+    /// Copies what is durable to a new file.
+    #[cfg(feature = "sqlite")]
+    pub fn back_up(&self, path: &std::path::Path) -> Result<(), Error> {
+        use super::{sqlite, storage::Backend};
+        let fail = |error| SaveError::io(format_args!("write {}", path.display()), error);
+        let mut file = sqlite::Writer::open(path, sqlite::Mode::Create)?;
+        file.hide().map_err(fail)?;
+        lock(&self.shared().disk).copy_to(&mut file)?;
+        Ok(file.reveal().map_err(fail)?)
+    }
+
+    /// Lets a [hidden](Save::hide) world be opened. All of it must be durable.
+    pub fn reveal(&self) -> Result<(), Error> {
+        Ok(lock(&self.shared().disk).reveal()?)
     }
 
     /// Waits until all that has been committed is durable.

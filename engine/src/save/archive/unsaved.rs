@@ -18,7 +18,8 @@ const OVERHEAD: usize = 64;
 pub struct Unsaved {
     /// `None` removes a record.
     pub records: FxHashMap<NodePos, Option<Arc<Record>>>,
-    pub attachments: BTreeMap<String, Arc<Vec<u8>>>,
+    /// `None` removes an attachment.
+    pub attachments: BTreeMap<String, Option<Arc<Vec<u8>>>>,
     /// Damaged pages, to be written again.
     pub repair_index: Option<Vec<IndexPos>>,
     /// How far an upgrade has come with these records.
@@ -51,9 +52,10 @@ impl Unsaved {
         self.bytes -= self.records.insert(node, record).as_ref().map_or(0, bytes);
     }
 
-    pub fn set_attachment(&mut self, name: &str, bytes: Vec<u8>) {
-        self.bytes += bytes.len();
-        self.bytes -= self.attachments.insert(name.into(), bytes.into()).map_or(0, |old| old.len());
+    pub fn set_attachment(&mut self, name: &str, bytes: Option<Vec<u8>>) {
+        self.bytes += bytes.as_ref().map_or(0, Vec::len);
+        let old = self.attachments.insert(name.into(), bytes.map(Arc::new));
+        self.bytes -= old.flatten().map_or(0, |old| old.len());
     }
 
     pub fn extent(&self, level: Level) -> Extent {

@@ -1,5 +1,6 @@
 //! Reads a world out of a storage, checking every entry against the one that refers to it.
 
+mod copy;
 mod rebuild;
 mod stored;
 mod update;
@@ -57,6 +58,8 @@ pub(super) struct Disk {
     structure_checked: bool,
     /// A write that failed, and may have reached the disk anyway.
     unconfirmed: Option<PendingWrite>,
+    /// Writes leave out the head, without which the world does not open.
+    withholds_head: bool,
 }
 
 impl Disk {
@@ -70,6 +73,7 @@ impl Disk {
             ids: Arc::default(),
             structure_checked: false,
             unconfirmed: None,
+            withholds_head: false,
         }
     }
 

@@ -38,7 +38,8 @@ impl Disk {
     /// Makes a finished update durable. If that fails, it may be tried again.
     pub fn write(&mut self, update: &PendingWrite) -> Result<()> {
         if !update.batch.is_empty() {
-            self.call(|storage| storage.write(&update.batch)).map_err(|error| {
+            let batch = &update.batch[if self.withholds_head { Head::KEYS.len() } else { 0 }..];
+            self.call(|storage| storage.write(batch)).map_err(|error| {
                 if super::is_damage(&error) {
                     SaveError::damaged("it", format_args!("cannot be written to ({error})"))
                 } else {
@@ -59,6 +60,15 @@ impl Disk {
         check_attachment(name, bytes, known.len() - usize::from(known.contains_key(name)))?;
         let mut update = self.begin();
         update.set_attachment(name, bytes);
+        self.unconfirmed = Some(update.finish()?);
+        self.retry()
+    }
+
+    /// As [`write_attachment`](Self::write_attachment).
+    pub fn remove_attachment(&mut self, name: &str) -> Result<()> {
+        self.retry()?;
+        let mut update = self.begin();
+        update.remove_attachment(name);
         self.unconfirmed = Some(update.finish()?);
         self.retry()
     }
@@ -118,6 +128,13 @@ impl PendingWrite {
         let old = attachments.insert(name.into(), Attachment(parts)).unwrap_or_default();
         self.batch.extend((count..old.0.len()).map(|n| (Attachment::key(name, n), None)));
         self.rewrite_catalogue();
+    }
+
+    pub fn remove_attachment(&mut self, name: &str) {
+        if self.catalogue.attachments.contains_key(name) {
+            self.set_attachment(name, &[]);
+            Arc::make_mut(&mut self.catalogue).attachments.remove(name);
+        }
     }
 
     /// Returns what the record's page must now say of it.

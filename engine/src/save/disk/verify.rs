@@ -73,7 +73,7 @@ impl Disk {
     }
 
     /// Visits every page, with the damage that it had to be rebuilt from.
-    fn walk(
+    pub(super) fn walk(
         &mut self,
         visit: &mut impl FnMut(&mut Self, IndexPos, &Page, Option<SaveError>) -> Result<()>,
     ) -> Result<()> {
@@ -92,7 +92,7 @@ impl Disk {
     }
 }
 
-fn children(pos: IndexPos, page: &Page) -> impl Iterator<Item = (IndexPos, Checksum)> {
+pub(super) fn children(pos: IndexPos, page: &Page) -> impl Iterator<Item = (IndexPos, Checksum)> {
     page.present().iter().filter_map(move |slot| match page.link(slot) {
         Link::Present(checksum) => Some((pos.child(slot), checksum)),
         _ => None,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{ByteReader, DecodeError, MALFORMED, fractions, put_sized};
 use crate::model::{
-    BlockId, Glow, Place, Record,
+    BlockData, BlockId, Glow, Place, Record,
     voxels::{Plane, SIZE, Voxels},
 };
 
@@ -13,6 +13,8 @@ const VOXELS: u8 = 1;
 const DATA: u8 = 2;
 const FRACTIONS: u8 = 3;
 const GLOWS: u8 = 4;
+const BLOCK_DATA: u8 = 5;
+const KEPT: u8 = 6;
 
 impl Record {
     /// `ids` gives the file's id for each of the program's. `None` if it lacks one.
@@ -45,6 +47,19 @@ impl Record {
                 body.extend(power.to_le_bytes());
             }
         }
+        if !self.block_data.is_empty() {
+            let mut section = Vec::new();
+            for (place, bytes) in self.block_data.iter() {
+                section.extend(place.0.to_le_bytes());
+                put_sized(&mut section, bytes);
+            }
+            body.push(BLOCK_DATA);
+            put_sized(&mut body, &section);
+        }
+        if self.is_kept {
+            body.push(KEPT);
+            put_sized(&mut body, &[self.is_unedited.into()]);
+        }
         Some(body)
     }
 
@@ -65,11 +80,27 @@ impl Record {
                 DATA => record.data = section.into(),
                 FRACTIONS => record.fractions = fractions::decode(ByteReader(section))?,
                 GLOWS => record.glows = decode_glows(ByteReader(section))?,
+                BLOCK_DATA => record.block_data = decode_block_data(ByteReader(section))?,
+                KEPT if matches!(section, [0 | 1]) => {
+                    (record.is_kept, record.is_unedited) = (true, section == [1]);
+                }
                 _ => return Err(MALFORMED),
             }
         }
         Ok(record)
     }
+}
+
+fn decode_block_data(mut reader: ByteReader) -> Result<BlockData, DecodeError> {
+    let (mut data, mut last) = (BlockData::default(), None);
+    while !reader.is_empty() {
+        let (place, bytes) = (Place(reader.u16()?), reader.sized()?);
+        let is_in_order = last.replace(place) < Some(place) && Place::ALL.contains(&place);
+        if !is_in_order || data.set(place, bytes) != Ok(true) {
+            return Err(MALFORMED);
+        }
+    }
+    Ok(data)
 }
 
 fn decode_glows(mut reader: ByteReader) -> Result<Box<[Glow]>, DecodeError> {

@@ -24,6 +24,8 @@ use crate::{
 const NEW: &str = "-farvox-new";
 /// A file whose structure was damaged stays under this name once it has been replaced.
 const DAMAGED: &str = "-farvox-damaged";
+/// A backup or a migration, which takes many writes, is built under this name.
+const UNFINISHED: &str = "-farvox-unfinished";
 const SCHEMA: &str = "
     CREATE TABLE entries (key BLOB NOT NULL UNIQUE, value BLOB NOT NULL);
     CREATE TABLE kept (key BLOB NOT NULL, count INTEGER NOT NULL, value BLOB, UNIQUE (key, count));";
@@ -62,6 +64,8 @@ pub struct Writer {
     replaced: ReplacementNotice,
     /// Puts one file in another's place. Tests give it the rules of other systems.
     pub(in crate::save) rename: fn(&Path, &Path) -> io::Result<()>,
+    /// While the world is hidden: its file, which is removed when this is dropped, and the name to come.
+    hidden: Option<(tempfile::TempPath, PathBuf)>,
     _lock: Lock,
 }
 
@@ -94,6 +98,7 @@ impl Writer {
             salvage: Salvage::default(),
             replaced: ReplacementNotice::default(),
             rename: |from, to| fs::rename(from, to),
+            hidden: None,
             _lock: lock,
         };
         match (mode, writer.path.symlink_metadata().map_err(|error| error.kind())) {
@@ -177,8 +182,7 @@ impl Writer {
             return Err(error);
         }
         (self.file, self.problems, self.salvage) = (Some(file), Vec::new(), Salvage::default());
-        // Some systems cannot sync a folder; SQLite too goes on without.
-        _ = self.path.parent().map(|folder| fs::File::open(folder)?.sync_all());
+        sync_folder(&self.path);
         self.reconnect()
     }
 
@@ -282,7 +286,42 @@ impl Storage for Writer {
 }
 
 /// The transaction that is open between writes already spares each read its lock.
-impl Backend for Writer {}
+impl Backend for Writer {
+    fn compact(&mut self) -> io::Result<()> {
+        // This empties `kept` unless there is a reader, and replaces a malformed file.
+        self.write(&[])?;
+        let Some(connection) = &self.connection else { return Ok(()) };
+        let result = end(connection).and_then(|()| run(connection, "VACUUM"));
+        _ = end(connection).and_then(|()| connection.execute_batch("BEGIN IMMEDIATE"));
+        result.map_err(to_io)
+    }
+
+    fn hide(&mut self) -> io::Result<bool> {
+        let path = beside(&self.path, UNFINISHED);
+        remove_any(&path)?;
+        let file = tempfile::TempPath::try_from_path(&path)?;
+        self.hidden = Some((file, std::mem::replace(&mut self.path, path)));
+        Ok(true)
+    }
+
+    fn reveal(&mut self) -> io::Result<()> {
+        let Some((file, path)) = self.hidden.take() else { return Ok(()) };
+        // Windows renames no file that SQLite has open.
+        self.connection = None;
+        if !path.exists() {
+            remove_any(&beside(&path, JOURNAL))?;
+        }
+        file.persist_noclobber(&path)?;
+        sync_folder(&path);
+        self.path = path;
+        Ok(())
+    }
+}
+
+/// Some systems cannot sync a folder; SQLite too goes on without.
+fn sync_folder(file: &Path) {
+    _ = file.parent().map(|folder| fs::File::open(folder)?.sync_all());
+}
 
 fn remove_any(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {

@@ -156,7 +156,7 @@ fn record(rng: &mut Rng) -> Arc<Record> {
         Fraction { fill, area: rng.u8(fill..=WHOLE), is_rounded_up: rng.bool() }
     };
     let fractions = places.into_iter().map(|place| (place, fraction())).collect();
-    Arc::new(Record { voxels: Arc::new(Voxels::pack(&volume)), fractions, glows, data })
+    Arc::new(Record { fractions, glows, ..Record::chunk(Arc::new(Voxels::pack(&volume)), data) })
 }
 
 /// Near the origin, on both sides of page borders, or near the world's edge.

@@ -1,0 +1,131 @@
+//! Finds the edges of the old surface, and how far from each the new land has to slope.
+
+use glam::IVec2;
+use rustc_hash::FxHashSet;
+
+use super::{
+    land::{CELLS, Role, Roles, Stack, cell_of, chunk_at, without_spikes},
+    old_land::OldSurface,
+    old_world::OldWorld,
+    slope::{BorderCell, Edge},
+};
+use crate::{
+    edit::generated::GeneratedCache,
+    model::{BlockId, Error, NODE_SIZE},
+};
+
+/// An old surface that is further above or below the new one than this does not bend it.
+const MOST_DIFFERENCE: u32 = 2048;
+const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+
+/// The two worlds of a migration.
+#[derive(Clone, Copy)]
+pub(super) struct Lands<'a> {
+    pub old: &'a OldWorld,
+    pub new: &'a GeneratedCache,
+    pub roles: &'a Roles,
+}
+
+/// The new generator's land in one column.
+pub(super) struct NewLand {
+    pub stack: Stack,
+    /// For each cell, the y just above the ground, if it has any.
+    pub ground: Vec<Option<i32>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Sea {
+    pub liquid: BlockId,
+    pub level: i32,
+}
+
+/// The border of a column that holds the old surface.
+pub(super) struct Outline {
+    pub column: IVec2,
+    /// For each of the `SIDES`: its cells, and the most that the new land differs from them.
+    sides: [(Vec<BorderCell>, i32); 4],
+    /// A sea of the old land in it, or of the new land near it.
+    pub sea: Option<Sea>,
+}
+
+impl NewLand {
+    /// The sea that lies on `cell`.
+    pub fn sea(&self, cell: usize, roles: &Roles) -> Option<Sea> {
+        let liquid = self.stack.get(cell, self.ground[cell]?);
+        let Role::Liquid(level) = roles.of(liquid) else { return None };
+        let [under, over] = [level - 1, level].map(|y| self.stack.get(cell, y) == liquid);
+        (under && !over).then_some(Sea { liquid, level })
+    }
+}
+
+impl Lands<'_> {
+    pub fn new_land(self, column: IVec2) -> NewLand {
+        let bounds = self.new.bounds(chunk_at(column, 0));
+        let stack = Stack::generated(bounds, self.roles, |y| self.new.node(chunk_at(column, y)));
+        let mut ground = Vec::from_iter((0..CELLS).map(|cell| stack.ground(cell, self.roles)));
+        if let Some(heights) = ground.iter().copied().collect::<Option<Vec<_>>>() {
+            ground = without_spikes(&heights).into_iter().map(Some).collect();
+        }
+        NewLand { stack, ground }
+    }
+
+    /// `None` if the column's chunks do not bend the new land.
+    pub fn outline(self, column: IVec2) -> Result<Option<Outline>, Error> {
+        let Some(old) = OldSurface::find(self.old, column, self.roles)? else { return Ok(None) };
+        let new = self.new_land(column);
+        let difference = |cell: usize| new.ground[cell].map(|own| own.abs_diff(old.ground[cell]));
+        let Some(most @ ..=MOST_DIFFERENCE) = (0..CELLS).filter_map(difference).max() else {
+            return Ok(None);
+        };
+        let sea = self.sea_near(column, &old, &new, Edge::width_for(most as i32) as i32);
+        let side = |side: IVec2| {
+            let first = column * NODE_SIZE + side.max(IVec2::ZERO) * (NODE_SIZE - 1);
+            let positions = (0..NODE_SIZE).map(|n| first + side.perp().abs() * n);
+            let most = positions.clone().filter_map(|at| difference(cell_of(at))).max();
+            let cells = Vec::from_iter(positions.map(|position| {
+                let (ground, old_sea) =
+                    (old.ground[cell_of(position)], old.seas[cell_of(position)]);
+                let needs_dike = old_sea.is_none() && sea.is_some_and(|sea| ground < sea.level);
+                BorderCell { position, ground, needs_dike }
+            }));
+            // A dike has to rise from the old ground and fall to the new one.
+            let dike = sea.filter(|_| most > Some(0)).map_or(0, |sea| {
+                let dry = cells.iter().filter(|cell| cell.needs_dike);
+                let rise = dry.map(|cell| sea.level + 1 - cell.ground).max();
+                rise.map_or(0, |rise| {
+                    (3 * rise + most.unwrap_or(0) as i32).min(MOST_DIFFERENCE as i32)
+                })
+            });
+            (cells, dike.max(most.unwrap_or(0) as i32))
+        };
+        Ok(Some(Outline { column, sides: SIDES.map(side), sea }))
+    }
+
+    fn sea_near(self, column: IVec2, old: &OldSurface, new: &NewLand, width: i32) -> Option<Sea> {
+        let old_sea = old.seas.iter().flatten().find_map(|&liquid| match self.roles.of(liquid) {
+            Role::Liquid(level) => Some(Sea { liquid, level }),
+            _ => None,
+        });
+        let sea_in = |land: &NewLand| (0..CELLS).find_map(|cell| land.sea(cell, self.roles));
+        // A sea further off matters only to old ground that lies under its level.
+        let is_low =
+            old.ground.iter().min().is_some_and(|&ground| self.roles.has_sea_above(ground));
+        let around =
+            SIDES.into_iter().filter(|_| is_low).map(|it| column + it * (width / NODE_SIZE + 1));
+        let found = old_sea.or_else(|| sea_in(new));
+        found.or_else(|| around.into_iter().find_map(|at| sea_in(&self.new_land(at))))
+    }
+}
+
+/// The sides of `outlines` that face new land of another height.
+pub(super) fn edges(outlines: Vec<Outline>, columns: &FxHashSet<IVec2>) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for Outline { column, sides, .. } in outlines {
+        for (side, (cells, difference)) in SIDES.into_iter().zip(sides) {
+            if difference > 0 && !columns.contains(&(column + side)) {
+                edges.push(Edge { cells, width: Edge::width_for(difference) });
+            }
+        }
+    }
+    edges
+}
