@@ -5,6 +5,7 @@
 #[doc = include_str!("../../docs/building.md")]
 #[doc = include_str!("../../docs/editing.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/generators.md")]
 #[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/light.md")]
 #[doc = include_str!("../../docs/models.md")]

@@ -1,6 +1,7 @@
 //! The generators and the noise, through their public interface.
 
 mod contract;
+mod decorators;
 mod edits;
 mod elevation;
 mod far;
