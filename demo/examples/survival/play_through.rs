@@ -74,7 +74,8 @@ fn a_player_mines_builds_survives_a_night_and_keeps_it_all_on_new_land() {
         wait(&mut game, 0.2);
         game.health < 9.0
     });
-    assert!(is_hurt, "one walks up at night");
+    let places = Vec::from_iter(game.creatures.bodies.iter().map(|it| it.feet()));
+    assert!(is_hurt, "none of {places:?} has walked up to {home}");
 
     let [low, high] = [home - 30, home + 30];
     let seen = |game: &Game| {

@@ -85,7 +85,8 @@ impl Placed {
             let mut bits = volume.column_bits(y + run.bottom..y + run.end);
             if shapes.is_draped && run.block == BlockId::AIR {
                 let kind = |y| blocks.get(volume.get(x, y, z)).map(|block| block.kind());
-                let heights = bits.trailing_zeros() as usize..64 - bits.leading_zeros() as usize;
+                let end = volume.size().min(64 - bits.leading_zeros() as usize);
+                let heights = bits.trailing_zeros() as usize..end;
                 bits = heights
                     .fold(0, |all, y| all | u64::from(kind(y) == Some(BlockKind::Plant)) << y);
             }

@@ -42,6 +42,7 @@ release, to measure beside it.
   flights     flights at fixed speeds, and loading; needs FARVOX
   lines       `farvox edit -` from a file, beside the library; needs FARVOX
   lit-world   settling, memory and top speed with light and without; needs FARVOX
+  villages    settling and memory of `--generator villages` beside the terrain; needs FARVOX
   instances   the frame thread's time for things that move; needs Vulkan
   cores       many simulated cores, and the streamer's share of the work
   live        settling, reads and edits in a live world
@@ -63,6 +64,7 @@ const MEASUREMENTS: [&str; 11] = [
     "flights",
     "lines",
     "lit-world",
+    "villages",
     "instances",
     "cores",
     "live",
@@ -103,7 +105,7 @@ impl Options {
                 MEASUREMENTS.contains(&part) || SUITES.contains(&part),
                 "there is no part {part}"
             );
-            if matches!(part, "top-speed" | "flights" | "lines" | "lit-world") {
+            if matches!(part, "top-speed" | "flights" | "lines" | "lit-world" | "villages") {
                 options.builds()?;
             }
         }
@@ -115,9 +117,9 @@ impl Options {
     }
 
     fn builds(&self) -> Result<&Builds> {
-        self.builds
-            .as_ref()
-            .context("top-speed, flights, lines and lit-world need FARVOX, the demo's binary")
+        self.builds.as_ref().context(
+            "top-speed, flights, lines, lit-world and villages need FARVOX, the demo's binary",
+        )
     }
 }
 
@@ -150,6 +152,7 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
         "flights" => flights::tables(options.builds()?),
         "lines" => Ok(vec![lines::table(&options.builds()?.current)?]),
         "lit-world" => Ok(vec![light::world_table(&options.builds()?.current)?]),
+        "villages" => Ok(vec![villages::table(&options.builds()?.current)?]),
         "instances" => Ok(vec![light::instance_table()?]),
         "cores" => Ok(vec![cores::table()?, streamer_share::table()?]),
         "live" => {
