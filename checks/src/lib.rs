@@ -11,5 +11,6 @@
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/schematics.md")]
 #[doc = include_str!("../../docs/shapes.md")]
+#[doc = include_str!("../../docs/updates.md")]
 #[doc = include_str!("../../jobs/README.md")]
 struct Docs;

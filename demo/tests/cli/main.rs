@@ -10,6 +10,7 @@ mod fly;
 mod heightmap;
 mod import;
 mod light;
+mod migrate;
 mod nothing_lost;
 #[cfg(unix)]
 mod outputs;

@@ -1,5 +1,6 @@
 //! Tests of the engine through its public interface.
 
+mod block_data;
 mod body;
 mod budgets;
 mod building;

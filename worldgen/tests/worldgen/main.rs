@@ -8,6 +8,7 @@ mod features;
 mod fields;
 mod fixture;
 mod lod;
+mod migration;
 mod minecraft;
 mod noise;
 mod plain;

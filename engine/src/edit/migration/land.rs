@@ -12,6 +12,8 @@ use crate::model::{
 pub(super) const CELLS: usize = SIZE * SIZE;
 /// Ground is at least this thick, so a roof or a bridge is not taken for it.
 const THICKNESS: i32 = 4;
+/// How many blocks of ground move with the surface. What lies deeper stays where it is.
+pub(super) const SKIN: i32 = 8;
 /// A cell that stands this far above most of those near it is a wall or a tower.
 const SPIKE: i32 = 4;
 
@@ -63,11 +65,6 @@ impl Roles {
 
     pub fn of(&self, block: BlockId) -> Role {
         self.0[usize::from(block.index())]
-    }
-
-    /// Whether any liquid's seas would cover ground of this height.
-    pub fn has_sea_above(&self, ground: i32) -> bool {
-        self.0.iter().any(|&role| matches!(role, Role::Liquid(level) if level > ground))
     }
 
     pub fn is_ground(&self, block: BlockId) -> bool {
@@ -137,6 +134,12 @@ impl Stack {
             }
         }
         (thickness > 0).then_some(self.heights.start + thickness)
+    }
+
+    /// The highest ground block of `cell`, however thin, and the y just above it.
+    pub fn cover(&self, cell: usize, roles: &Roles) -> Option<(i32, BlockId)> {
+        let mut blocks = self.heights.clone().rev().zip(self.blocks(cell).rev());
+        blocks.find(|it| roles.is_ground(it.1)).map(|(y, block)| (y + 1, block))
     }
 
     /// The y just above the highest block of `cell` that is not air, or else the bottom.

@@ -4,14 +4,14 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::{
-    land::{CELLS, Role, Roles, Stack, cell_of, chunk_at, without_spikes},
+    land::{CELLS, Role, Roles, SKIN, Stack, cell_of, chunk_at, without_spikes},
     old_land::OldSurface,
     old_world::OldWorld,
     slope::{BorderCell, Edge},
 };
 use crate::{
     edit::generated::GeneratedCache,
-    model::{BlockId, Error, NODE_SIZE},
+    model::{BlockId, Error, NODE_SIZE, WORLD_LIMIT},
 };
 
 /// An old surface that is further above or below the new one than this does not bend it.
@@ -64,9 +64,32 @@ impl Lands<'_> {
         let stack = Stack::generated(bounds, self.roles, |y| self.new.node(chunk_at(column, y)));
         let mut ground = Vec::from_iter((0..CELLS).map(|cell| stack.ground(cell, self.roles)));
         if let Some(heights) = ground.iter().copied().collect::<Option<Vec<_>>>() {
-            ground = without_spikes(&heights).into_iter().map(Some).collect();
+            ground = under_buildings(&stack, &heights, self.roles).into_iter().map(Some).collect();
         }
         NewLand { stack, ground }
+    }
+
+    /// The top blocks of some dry land near `column`, from the bottom up, for seabed that is raised
+    /// out of the water.
+    pub fn dry_skin(self, column: IVec2, sea: Sea) -> Option<Vec<BlockId>> {
+        let steps =
+            (0..9).map(|n| IVec2::new(n / 3 - 1, n % 3 - 1)).filter(|&it| it != IVec2::ZERO);
+        let rings = (0..10_i32).flat_map(|n| steps.clone().map(move |step| column + (step << n)));
+        rings.filter(|at| at.abs().max_element() < WORLD_LIMIT / NODE_SIZE).find_map(|at| {
+            let land = self.new_land(at);
+            let skin = |cell: usize| {
+                let ground = land.ground[cell].filter(|&ground| ground > sea.level + SKIN)?;
+                let skin = Vec::from_iter((ground - SKIN..ground).map(|y| land.stack.get(cell, y)));
+                // The stack can end within the skin.
+                let rock = skin.iter().copied().find(|&it| self.roles.is_ground(it))?;
+                Some(Vec::from_iter(
+                    skin.iter().map(|&it| if self.roles.is_ground(it) { it } else { rock }),
+                ))
+            };
+            let mut skins = (0..CELLS).map(skin).collect::<Option<Vec<_>>>()?;
+            skins.sort_unstable();
+            skins.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map(|same| same[0].clone())
+        })
     }
 
     /// `None` if the column's chunks do not bend the new land.
@@ -107,14 +130,25 @@ impl Lands<'_> {
             _ => None,
         });
         let sea_in = |land: &NewLand| (0..CELLS).find_map(|cell| land.sea(cell, self.roles));
-        // A sea further off matters only to old ground that lies under its level.
-        let is_low =
-            old.ground.iter().min().is_some_and(|&ground| self.roles.has_sea_above(ground));
-        let around =
-            SIDES.into_iter().filter(|_| is_low).map(|it| column + it * (width / NODE_SIZE + 1));
+        let around = SIDES.map(|side| column + side * (width / NODE_SIZE + 1));
         let found = old_sea.or_else(|| sea_in(new));
-        found.or_else(|| around.into_iter().find_map(|at| sea_in(&self.new_land(at))))
+        // Most columns of a large kept area are inside it, and need not look so far.
+        let is_outside = |side: &IVec2| self.old.chunks(column + *side).next().is_none();
+        let mut around = SIDES.iter().zip(around).filter(|it| is_outside(it.0));
+        found.or_else(|| around.find_map(|it| sea_in(&self.new_land(it.1))))
     }
+}
+
+/// The ground of each cell, without walls and roofs. A crag or the thin roof of a cave counts as
+/// ground, and is told from them by having the blocks of the land around it.
+fn under_buildings(stack: &Stack, thick_ground: &[i32], roles: &Roles) -> Vec<i32> {
+    let ground = without_spikes(thick_ground);
+    let covers =
+        Vec::from_iter((0..CELLS).map(|cell| stack.cover(cell, roles).unwrap_or_default()));
+    let open = (0..CELLS).filter(|&cell| covers[cell].0 == ground[cell]);
+    let natural = FxHashSet::from_iter(open.map(|cell| covers[cell].1));
+    let choose = |(ground, (top, block))| if natural.contains(&block) { top } else { ground };
+    ground.into_iter().zip(covers).map(choose).collect()
 }
 
 /// The sides of `outlines` that face new land of another height.

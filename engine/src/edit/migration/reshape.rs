@@ -9,7 +9,7 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::{
-    land::{CELLS, Role, Stack, cell_at, chunk_at, sort_by_tile},
+    land::{CELLS, Role, SKIN, Stack, cell_at, chunk_at, sort_by_tile},
     old_land::OldSurface,
     plan::{self, Lands, NewLand, Outline, Sea},
     slope::Slope,
@@ -19,8 +19,8 @@ use crate::model::{
     voxels::{SIZE, Voxels},
 };
 
-/// How many blocks of ground move with the surface. What lies deeper stays where it is.
-const SKIN: i32 = 8;
+/// Raised seabed stays as a beach up to this far above the sea.
+const BEACH: i32 = 2;
 /// How far a tree's crown reaches from its trunk.
 const CROWN: i32 = 8;
 const CACHE_BYTES: usize = 64 << 20;
@@ -34,6 +34,8 @@ struct Move {
     sea: Option<Sea>,
     /// Whether plants and trees stay on it.
     is_planted: bool,
+    /// It was seabed, and is now dry land.
+    has_emerged: bool,
 }
 
 /// A column of the new land, and what becomes of it.
@@ -53,15 +55,18 @@ pub(super) struct Reshaper<'a> {
     surface: FxHashSet<IVec2>,
     slope: Slope,
     sea: Option<Sea>,
+    dry_skin: Option<Vec<BlockId>>,
     cache: Mutex<Cache<IVec2, Arc<Reshaped>>>,
 }
 
 impl<'a> Reshaper<'a> {
     pub fn new(lands: Lands<'a>, outlines: Vec<Outline>) -> Self {
         let surface = outlines.iter().map(|it| it.column).collect();
-        let sea = outlines.iter().find_map(|it| it.sea);
+        let shore = outlines.iter().find_map(|it| Some((it.column, it.sea?)));
+        let (sea, dry_skin) =
+            (shore.map(|it| it.1), shore.and_then(|it| lands.dry_skin(it.0, it.1)));
         let slope = Slope::new(plan::edges(outlines, &surface), CROWN);
-        Self { lands, surface, slope, sea, cache: Cache::new(CACHE_BYTES).into() }
+        Self { lands, surface, slope, sea, dry_skin, cache: Cache::new(CACHE_BYTES).into() }
     }
 
     /// The columns that may change.
@@ -112,7 +117,8 @@ impl<'a> Reshaper<'a> {
             let floods = |sea: &Sea| own_sea.is_some() || from >= sea.level || old.is_some();
             let sea = sea.filter(|sea| may_flood && to < sea.level && floods(sea));
             let is_planted = old.is_none() && sea.is_some() == own_sea.is_some();
-            Some(Move { from, to, sea, is_planted })
+            let has_emerged = own_sea.is_some_and(|sea| to > sea.level + BEACH);
+            Some(Move { from, to, sea, is_planted, has_emerged })
         };
         let moves = Vec::from_iter((0..CELLS).map(plan));
         let bytes = size_of_val(&*moves) + land.stack.bytes();
@@ -203,6 +209,9 @@ impl<'a> Reshaper<'a> {
             for (after, &block) in after[to - skin..to].iter_mut().zip(&before[from - skin..]) {
                 *after = if roles.is_ground(block) { block } else { rock };
             }
+        }
+        if let Some(dry_skin) = self.dry_skin.as_ref().filter(|_| planned.has_emerged) {
+            after[to - skin..to].copy_from_slice(dry_skin);
         }
         after[to..].fill(BlockId::AIR);
         if let Some(sea) = planned.sea {

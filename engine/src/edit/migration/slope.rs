@@ -1,13 +1,13 @@
 //! The height of the land between the old surface and the new one.
 
-use glam::{IVec2, Vec2, Vec2Swizzles};
+use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::land::{CELLS, cell_at};
 use crate::model::NODE_SIZE;
 
-/// The edge of a slope wanders by this share of its width, so that it does not follow the chunks.
-const WANDER: f32 = 0.25;
+/// A slope's contours wander over these distances, in blocks, so that they do not follow the chunks.
+const WANDER_PERIODS: [i32; 3] = [256, 72, 20];
 /// How much a dike falls with each block to its side.
 const DIKE_SLOPE: f32 = 0.5;
 
@@ -30,7 +30,7 @@ pub(super) struct Edge {
 impl Edge {
     /// The width that a difference in height needs, for a slope of about 1 at its steepest.
     pub fn width_for(difference: i32) -> f32 {
-        (12 + 2 * difference).min(8 * difference) as f32
+        (16 + 5 * difference / 2).min(8 * difference) as f32
     }
 
     /// Each column that it reaches, or comes within `margin` blocks of.
@@ -150,8 +150,10 @@ impl Slope {
             }
         }
         let [height, width, dike] = sums.map(|sum| (sum / total) as f32);
-        let wander = 0.85 * noise(position, 128) + 0.15 * noise(position.yx(), 32);
-        Pull { height, across: nearest * (1.0 + WANDER * wander), width, dike }
+        // Short waves are kept small on a wide slope, where they would be steep.
+        let wave = |period| noise(position, period) * (0.3 * period as f32 / width).min(0.25);
+        let wander: f32 = WANDER_PERIODS.map(wave).iter().sum();
+        Pull { height, across: nearest * (1.0 + wander), width, dike }
     }
 }
 
@@ -167,7 +169,7 @@ fn noise(position: IVec2, period: i32) -> f32 {
     let share: Vec2 = (position.rem_euclid(period).as_vec2() / period.as_vec2()).map(ease);
     let value = |x: i32, z: i32| {
         let key = u64::from((corner.x + x) as u32) << 32 | u64::from((corner.y + z) as u32);
-        (twox_hash::XxHash64::oneshot(0, &key.to_le_bytes()) >> 48) as f32 / 65_536.0
+        (twox_hash::XxHash64::oneshot(period.x as u64, &key.to_le_bytes()) >> 48) as f32 / 65_536.0
     };
     let row = |x| value(x, 0) + (value(x, 1) - value(x, 0)) * share.y;
     row(0) + (row(1) - row(0)) * share.x

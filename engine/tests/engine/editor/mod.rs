@@ -1,6 +1,8 @@
 //! Edits with no viewer: what they write on each level, and what they refuse.
 
+mod chunks;
 mod failures;
+mod files;
 mod model;
 mod probing;
 mod read_errors;

@@ -1,0 +1,133 @@
+//! How the new land meets the chunks that stay.
+
+use farvox::{
+    BlockId, Edit, Editor, Probe,
+    glam::{IVec2, IVec3, UVec3, ivec3},
+};
+use farvox_worldgen::{Flat, Terrain};
+
+use super::{Plateau, ROCK, TURF, WATER, WOOD, Worlds};
+
+/// The blocks along a line through the middle of the column at 0, 0, from the bottom up.
+fn section(editor: &Editor, step: IVec2) -> Vec<Vec<BlockId>> {
+    let mut probe = editor.probe();
+    let column = |n: i32| {
+        let at = IVec2::splat(18) + step * n;
+        let patch = probe.read_box(ivec3(at.x, -100, at.y), ivec3(at.x, 99, at.y)).unwrap();
+        Vec::from_iter((0..200).map(|y| patch.get(UVec3::Y * y).unwrap()))
+    };
+    (-260..260).map(column).collect()
+}
+
+fn ground(column: &[BlockId]) -> i32 {
+    column.iter().position(|&block| block != ROCK && block != TURF).unwrap() as i32 - 100
+}
+
+#[test]
+fn land_slopes_with_its_own_cover_and_with_no_wall_of_ground_or_of_water() {
+    let dry = Plateau { ground: -10, is_wet: false };
+    let cases = [(10, 70), (70, 10), (32, 5), (20, -20), (-20, 20), (-40, -5)];
+    let cases = cases.map(|(old, new)| (Plateau::at(old), Plateau::at(new)));
+    for (n, (old, new)) in cases.into_iter().chain([(dry, Plateau::at(-20))]).enumerate() {
+        let top = IVec3::Y * (old.ground - 1);
+        let worlds = Worlds::new(old, |it| _ = it.edit(Edit::keep(top, top)).unwrap());
+        let editor = worlds.migrate(new, n % 3 == 1);
+        for step in [IVec2::X, IVec2::Y, IVec2::ONE] {
+            let columns = section(&editor, step);
+            let grounds = Vec::from_iter(columns.iter().map(|it| ground(it)));
+            assert_eq!(
+                [grounds[0], grounds[260], grounds[519]],
+                [new.ground, old.ground, new.ground]
+            );
+            assert!(grounds.windows(2).all(|it| it[0].abs_diff(it[1]) <= 2), "{n}: {grounds:?}");
+            for (column, ground) in columns.iter().zip(grounds) {
+                let (under, over) = column.split_at((ground + 100) as usize);
+                assert!(under.last() == Some(&TURF) && !over.contains(&ROCK), "case {n}");
+            }
+            let is_open = |it: (&BlockId, &BlockId)| [*it.0, *it.1] == [WATER, BlockId::AIR];
+            for pair in columns.windows(2) {
+                let sides = pair[0].iter().zip(&pair[1]).chain(pair[1].iter().zip(&pair[0]));
+                assert!(!sides.chain(pair[0][1..].iter().zip(&pair[0])).any(is_open), "case {n}");
+            }
+        }
+    }
+}
+
+#[test]
+fn trees_on_a_slope_stand_on_it_whole() {
+    let worlds =
+        Worlds::new(Plateau::at(10), |it| _ = it.edit(Edit::keep(IVec3::ZERO, IVec3::ZERO)));
+    let mut probe = worlds.migrate(Plateau::at(40), false).probe();
+    let mut heights = Vec::new();
+    for x in (-120..150).step_by(16) {
+        let ground = probe.ground(x, 40).unwrap().unwrap();
+        let tree = probe.read_box(ivec3(x - 4, ground, 36), ivec3(x + 4, ground + 60, 44)).unwrap();
+        for cell in (0..9 * 9 * 61).map(|n| UVec3::new(n % 9, n / 81, n / 9 % 9)) {
+            let expected = Plateau::at(0).block(cell.as_ivec3() + ivec3(4, 0, 4));
+            assert_eq!(tree.get(cell) == Some(WOOD), expected == WOOD, "{x}: {cell}");
+        }
+        heights.push(ground);
+    }
+    assert!(heights.iter().filter(|&&it| 12 < it && it < 38).count() >= 4, "{heights:?}");
+}
+
+#[test]
+fn buried_and_floating_edits_bend_nothing() {
+    for has_old_generator in [false, true] {
+        let worlds = Worlds::new(Plateau::at(10), |editor| {
+            let cave = Edit::sphere(ivec3(5, -70, 5), 20, BlockId::AIR);
+            let island = Edit::sphere(ivec3(200, 128, 5), 25, ROCK);
+            let raft = Edit::fill(ivec3(-100, 96, 0), ivec3(-90, 97, 10), TURF);
+            editor.edit(cave.then(island).then(raft)).unwrap();
+        });
+        let chunks = |editor: Editor| editor.probe().edited_chunks().unwrap();
+        let new = worlds.migrate(Plateau::at(50), has_old_generator);
+        assert_eq!(chunks(new), chunks(worlds.open("old", Plateau::at(10))));
+    }
+}
+
+#[test]
+fn a_hut_or_a_hole_on_a_plain_between_two_chunks_is_met_at_the_plain() {
+    for (y, has_old_generator) in [(0, false), (0, true), (-4, false), (-4, true)] {
+        let worlds = Worlds::new(Flat, |editor| {
+            let block = editor.blocks().find(if y == 0 { "bricks" } else { "air" }).unwrap();
+            editor
+                .edit(Edit::fill(
+                    ivec3(24, y, 0),
+                    ivec3(31, y + 3 + 9 * i32::from(y == 0), 7),
+                    block,
+                ))
+                .unwrap();
+        });
+        let mut probe = worlds.migrate(Plateau::at(30), has_old_generator).probe();
+        let grounds =
+            [(5, 20), (-1, 20), (20, 32), (32, 3), (28, -1)].map(|(x, z)| probe.ground(x, z));
+        assert_eq!(grounds.map(Result::unwrap), [Some(0); 5], "{y} {has_old_generator}");
+        assert_eq!(probe.ground(200, 0), Ok(Some(30)));
+    }
+}
+
+#[test]
+fn terrain_meets_another_seed_without_a_step_and_itself_without_a_change() {
+    let mut old = Probe::new(Terrain::new(2));
+    let middle = ivec3(2000, old.ground(2000, 2000).unwrap().unwrap(), 2000);
+    let worlds =
+        || Worlds::new(Terrain::new(2), |it| _ = it.edit(Edit::keep(middle - 40, middle + 40)));
+    let same = worlds();
+    let count = |editor: Editor| editor.probe().edited_chunks().unwrap().len();
+    assert_eq!(
+        count(same.migrate(Terrain::new(2), true)),
+        count(same.open("old", Terrain::new(2)))
+    );
+
+    let other = worlds();
+    let mut probe = other.migrate(Terrain::new(3), false).probe();
+    let mut ground = |x, z| probe.ground(x, z).unwrap().unwrap();
+    let (first, last) = ((2000 - 40) & !31, (2000 + 40) | 31);
+    for n in first..=last {
+        for (inside, outside) in [(first, first - 1), (last, last + 1)] {
+            assert!(ground(inside, n).abs_diff(ground(outside, n)) <= 2, "{inside},{n}");
+            assert!(ground(n, inside).abs_diff(ground(n, outside)) <= 2, "{n},{inside}");
+        }
+    }
+}
