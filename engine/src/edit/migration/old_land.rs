@@ -66,9 +66,7 @@ impl Generated {
         }
         let block =
             |cell, y| if stored.heights.contains(&y) { stored } else { &self.stack }.get(cell, y);
-        let ground = Vec::from_iter(self.ground.iter().enumerate().map(|(cell, &natural)| {
-            // An earlier migration may have moved the ground, so the stored chunks have the last word,
-            // unless they show the generated surface with something built on it.
+        let shown = |(cell, &natural): (usize, &i32)| {
             let cover = block(cell, natural - 1);
             let is_built_on =
                 cover == self.stack.get(cell, natural - 1) && cover != block(cell, natural);
@@ -76,8 +74,13 @@ impl Generated {
                 return natural;
             }
             stored.ground(cell, roles).unwrap_or(bottom)
-        }));
-        let ground = without_spikes(&ground);
+        };
+        let shown = Vec::from_iter(self.ground.iter().enumerate().map(shown));
+        // The generated ground knows nothing of pits and houses, so it is the one to meet, unless most
+        // of it has been moved, as by an earlier migration.
+        let in_place = shown.iter().zip(&self.ground).filter(|(shown, natural)| shown == natural);
+        let is_in_place = in_place.count() >= CELLS * 3 / 4;
+        let ground = without_spikes(if is_in_place { &self.ground } else { &shown });
         let lowest = self.ground.iter().min().map_or(bottom, |lowest| lowest - 1);
         let highest = (0..CELLS).map(|cell| self.stack.top(cell)).max().unwrap_or(top);
         let completed = lowest.div_euclid(NODE_SIZE)..(highest - 1).div_euclid(NODE_SIZE) + 1;
@@ -107,12 +110,20 @@ fn judge(stack: &Stack, roles: &Roles) -> Option<OldSurface> {
     let stands = count(&|cell| !matches!(roles.of(stack.get(cell, bottom)), Role::Air));
     if bottom == 0 && (1..CELLS * 3 / 4).contains(&stands) && count(&has_soil) < COVERED_CELLS {
         ground.fill(bottom);
-    } else if !(holds_surface || is_under_plain) {
+    } else if is_under_plain {
+        ground.fill(top);
+    } else if !holds_surface {
         return None;
     }
-    let ground = without_spikes(&ground);
+    let ground = without_shafts(&without_spikes(&ground));
     let block = |cell, y: i32| stack.get(cell, y.min(top - 1));
     Some(OldSurface { seas: seas(&ground, roles, block), ground, completed: 0..0 })
+}
+
+/// The heights of a column's cells, with narrow pits raised to the ground around them.
+fn without_shafts(heights: &[i32]) -> Vec<i32> {
+    let negated = |heights: &[i32]| Vec::from_iter(heights.iter().map(|height| -height));
+    negated(&without_spikes(&negated(heights)))
 }
 
 /// For each cell, the liquid that reaches from its ground to that liquid's sea level.

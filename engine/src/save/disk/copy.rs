@@ -1,37 +1,16 @@
-//! Copies a world to another storage, and hides a world that is not finished.
+//! Copies a world to another storage.
 
-use super::Disk;
-#[cfg(feature = "sqlite")]
-use super::{Attachment, Catalogue, Checksum, Head, decode_entry, format, verify::children};
-#[cfg(feature = "sqlite")]
-use crate::save::{Storage, format::SlotSet};
-use crate::{model::SaveError, save::Result};
+use super::{Disk, decode_entry, verify::children};
+use crate::{
+    model::SaveError,
+    save::{
+        Result, Storage,
+        format::{self, Attachment, Catalogue, Checksum, Head, SlotSet},
+    },
+};
 
 impl Disk {
-    /// Keeps a new world from being opened until it is [revealed](Self::reveal).
-    pub fn hide(&mut self) -> Result<()> {
-        let is_hidden =
-            self.storage.hide().map_err(|error| SaveError::io("start the world", error))?;
-        self.withholds_head = !is_hidden;
-        Ok(())
-    }
-
-    /// Nothing else may write meanwhile.
-    pub fn reveal(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.withholds_head) {
-            let mut update = self.begin();
-            update.rewrite_catalogue();
-            self.write(&update.finish()?)?;
-        }
-        self.storage.reveal().map_err(|error| SaveError::io("name the new world", error))
-    }
-
-    pub fn compact(&mut self) -> Result<()> {
-        self.storage.compact().map_err(|error| SaveError::io("compact the world", error))
-    }
-
     /// Writes every entry to `to`, which is empty. It fails at the first that is damaged.
-    #[cfg(feature = "sqlite")]
     pub fn copy_to(&mut self, to: &mut dyn Storage) -> Result<()> {
         let mut copy = Batches { to, batch: Vec::new(), bytes: 0 };
         for key in Head::KEYS {
@@ -61,7 +40,6 @@ impl Disk {
         copy.write()
     }
 
-    #[cfg(feature = "sqlite")]
     fn verified(
         &mut self,
         key: &[u8],
@@ -75,14 +53,12 @@ impl Disk {
 }
 
 /// Gathers entries into writes of a bounded size.
-#[cfg(feature = "sqlite")]
 struct Batches<'a> {
     to: &'a mut dyn Storage,
     batch: Vec<(Vec<u8>, Option<Vec<u8>>)>,
     bytes: usize,
 }
 
-#[cfg(feature = "sqlite")]
 impl Batches<'_> {
     const BYTES: usize = 16 << 20;
 

@@ -1,5 +1,6 @@
 //! Reads a world out of a storage, checking every entry against the one that refers to it.
 
+#[cfg(feature = "sqlite")]
 mod copy;
 mod rebuild;
 mod stored;

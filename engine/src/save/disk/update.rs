@@ -73,6 +73,28 @@ impl Disk {
         self.retry()
     }
 
+    /// Keeps a new world from being opened until it is [revealed](Self::reveal).
+    pub fn hide(&mut self) -> Result<()> {
+        let is_hidden =
+            self.storage.hide().map_err(|error| SaveError::io("start the world", error))?;
+        self.withholds_head = !is_hidden;
+        Ok(())
+    }
+
+    /// Nothing else may write meanwhile.
+    pub fn reveal(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.withholds_head) {
+            let mut update = self.begin();
+            update.rewrite_catalogue();
+            self.write(&update.finish()?)?;
+        }
+        self.storage.reveal().map_err(|error| SaveError::io("name the new world", error))
+    }
+
+    pub fn compact(&mut self) -> Result<()> {
+        self.storage.compact().map_err(|error| SaveError::io("compact the world", error))
+    }
+
     pub(super) fn retry(&mut self) -> Result<()> {
         let Some(update) = self.unconfirmed.take() else { return Ok(()) };
         self.write(&update).inspect_err(|_| self.unconfirmed = Some(update))

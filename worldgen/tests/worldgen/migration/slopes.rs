@@ -108,6 +108,21 @@ fn a_hut_or_a_hole_on_a_plain_between_two_chunks_is_met_at_the_plain() {
 }
 
 #[test]
+fn a_second_migration_meets_the_slope_of_the_first() {
+    for (ground, has_old_generator) in [(60, true), (60, false), (5, true), (5, false)] {
+        let keep = |it: &mut Editor| _ = it.edit(Edit::keep(IVec3::ZERO, IVec3::ZERO)).unwrap();
+        let mut worlds = Worlds::new(Plateau::at(25), keep);
+        drop(worlds.migrate(Plateau::at(ground), true));
+        std::fs::rename(worlds.path("new"), worlds.path("old")).unwrap();
+        worlds.old = std::sync::Arc::new(Plateau::at(ground));
+        let columns = section(&worlds.migrate(Plateau::at(40), has_old_generator), IVec2::X);
+        let grounds = Vec::from_iter(columns.iter().map(|it| self::ground(it)));
+        assert_eq!([grounds[0], grounds[260], grounds[519]], [40, 25, 40]);
+        assert!(grounds.windows(2).all(|it| it[0].abs_diff(it[1]) <= 2), "{ground}: {grounds:?}");
+    }
+}
+
+#[test]
 fn terrain_meets_another_seed_without_a_step_and_itself_without_a_change() {
     let mut old = Probe::new(Terrain::new(2));
     let middle = ivec3(2000, old.ground(2000, 2000).unwrap().unwrap(), 2000);
