@@ -46,8 +46,11 @@ pub fn land(version: u32) -> Result<Decorated> {
 
     let relief = Noise::new(1, 1024, &[70.0, 40.0, 18.0, 8.0, 3.0]);
     let scale = if version == 1 { 1.0 } else { 1.6 };
-    let height =
-        move |x, z| 14.0 + scale * f64::from(relief.sample_2d(IVec2::new(x as i32, z as i32)));
+    // The player starts on a hill, whatever the noise is there.
+    let hill = |x: f64, z: f64| 45.0 / (1.0 + (x * x + z * z) / 90_000.0);
+    let height = move |x, z| {
+        14.0 + hill(x, z) + scale * f64::from(relief.sample_2d(IVec2::new(x as i32, z as i32)))
+    };
     let warmth = Noise::new(2, 1024, &[1.0, 0.3, 0.1, 0.05]);
     let layers = Layers::new(blocks.clone(), stone).with_sea(id("water")?).with_soil(id("dirt")?);
     let layers = layers.with_surface(move |spot| match warmth.sample_2d(spot.position().xz()) {

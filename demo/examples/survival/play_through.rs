@@ -33,7 +33,7 @@ fn a_player_mines_builds_survives_a_night_and_keeps_it_all_on_new_land() {
     let (folder, pool) = (tempfile::tempdir().unwrap(), Pool::builder().build().unwrap());
     let path = folder.path().join("survival.farvox");
     let mut world = saves::open(&path, 1, 2, &pool).unwrap();
-    let y = world.editor().probe().ground(0, 0).unwrap().unwrap().max(1);
+    let y = world.editor().probe().ground(0, 0).unwrap().unwrap();
     let (home, id) = (ivec3(0, y, 0), |name| {
         land(1).map(|it| farvox::Generator::blocks(&it)).unwrap().parse(name).unwrap()
     });

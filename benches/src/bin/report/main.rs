@@ -24,6 +24,7 @@ mod streamer_share;
 mod tiled;
 mod top_speed;
 mod viewers;
+mod villages;
 mod waits;
 
 use std::{env, path::PathBuf, process::ExitCode};
