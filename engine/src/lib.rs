@@ -44,7 +44,7 @@
 //! | read it | [`World::block`], [`World::cast_ray`], a [`Body`] that walks; a [`Probe`] for what is not loaded |
 //! | light it, and ask how bright a place is | [`Block::with_emission`], [`WorldBuilder::light`], [`World::light`], [`Probe::light`] |
 //! | draw a far place in full detail | [`World::add_focus`], aimed by [`World::cast_drawn_ray`] |
-//! | save it | [`Save`] |
+//! | save it, and move it to new land | [`Save`], [`Edit::keep`], [`Migration`] |
 //! | serve it, with no meshes | [`World::add_viewer`], [`World::tick`], [`Event`] |
 //! | hear what went wrong | [`World::take_faults`] |
 //!

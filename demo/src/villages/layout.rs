@@ -9,7 +9,7 @@ use super::{
     buildings::{self, House},
 };
 
-const SPACING: u16 = 512;
+const SPACING: u16 = 640;
 const REACH: u16 = 64;
 /// Blocks along a road from one plot to the next.
 const PLOT: i32 = 13;

@@ -39,7 +39,7 @@ pub fn start(seed: u64) -> Start {
             (probe.block(top).ok() == road).then_some(top)
         };
         // No tree may hang over the road.
-        let mut tops = (10..=40).step_by(5).map(|back| top(back, 0).or_else(|| top(back, 1)));
+        let mut tops = (8..=33).step_by(5).map(|back| top(back, 0).or_else(|| top(back, 1)));
         let pos =
             tops.try_fold(IVec3::MIN, |before, top| Some(top?.with_y(top?.y.max(before.y))))?;
         Some(Start {

@@ -1,12 +1,12 @@
 //! Grass and flowers.
 
-use farvox::{BlockId, Volume, glam::IVec2};
+use farvox::{Area, BlockId, Mask, Simd, Volume, glam::IVec2};
 
 use super::{Dice, land::Surveyed};
 use crate::{
-    Noise,
+    Grid, Noise,
     area::{WIDTH, columns},
-    math::ramp,
+    math::{any, pick, ramp},
 };
 
 /// One block on top of dry, open ground, such as grass or a flower. It is on level 0 alone.
@@ -49,13 +49,44 @@ pub(super) struct Seeded {
     patches: Option<Noise>,
 }
 
+/// One value for each column of a volume, in the layout of a mask.
+type Columns<T> = [T; WIDTH * WIDTH];
+
+/// Where the covers of one volume can still grow.
+struct Places {
+    /// The voxel above the ground, if it is free.
+    bits: Columns<u64>,
+    grounds: Columns<u16>,
+    dice: Columns<u32>,
+}
+
 impl Seeded {
-    fn grows(&self, column: IVec2, ground: BlockId) -> bool {
-        let (Cover { chance, on, .. }, share) = (&self.cover, self.dice.at(column).share());
-        let is_in_patch = |noise: &Noise| share < chance * ramp(noise.sample_2d(column), 0.1, 0.45);
-        share < *chance
-            && (on.is_empty() || on.contains(&ground))
-            && self.patches.as_ref().is_none_or(is_in_patch)
+    /// Takes its share of `places`.
+    #[inline(always)]
+    fn take(&self, simd: Simd, area: Area, places: &mut Places) -> Option<Mask> {
+        let mut is_suited = [self.cover.on.is_empty(); WIDTH * WIDTH];
+        for block in self.cover.on.iter().map(|block| block.index()) {
+            is_suited
+                .iter_mut()
+                .zip(&places.grounds)
+                .for_each(|(it, &ground)| *it |= ground == block);
+        }
+        if !any(&is_suited, |it| it) {
+            return None;
+        }
+        let mut patches = [1.0; WIDTH * WIDTH];
+        if let Some(noise) = &self.patches {
+            noise.fill_2d(simd, Grid::new(area.min(), [WIDTH; 2]), &mut patches);
+        }
+        let (mut mask, mut all) = ([[0; WIDTH]; WIDTH], 0);
+        for (i, bits) in mask.as_flattened_mut().iter_mut().enumerate() {
+            let share = self.dice.with(places.dice[i] as i32).share();
+            let grows = is_suited[i] & (share < self.cover.chance * ramp(patches[i], 0.1, 0.45));
+            *bits = pick(grows, places.bits[i], 0);
+            places.bits[i] ^= *bits;
+            all |= *bits;
+        }
+        (all != 0).then_some(mask)
     }
 }
 
@@ -63,21 +94,23 @@ pub(super) fn paint(covers: &[Seeded], volume: &mut Volume, near: &Surveyed) {
     if covers.is_empty() || !volume.palette().contains(&BlockId::AIR) {
         return;
     }
-    let (area, air) = (volume.area(), volume.voxels_of(BlockId::AIR));
-    let mut masks = vec![None; covers.len()];
-    for (x, z, _) in columns(area, area) {
-        let column = area.min() + IVec2::new(x as i32, z as i32);
-        let Some(ground) = near.ground(column).filter(|it| it.is_dry() && it.is_firm()) else {
-            continue;
-        };
-        let bit = volume.column_bits(ground.top()..ground.top() + 1) & air[x][z];
-        if bit != 0
-            && let Some(n) = covers.iter().position(|cover| cover.grows(column, ground.block()))
-        {
-            masks[n].get_or_insert_with(|| Box::new([[0; WIDTH]; WIDTH]))[x][z] = bit;
+    let (area, air, simd) = (volume.area(), volume.voxels_of(BlockId::AIR), Simd::detect());
+    let mut places = Places { bits: [0; _], grounds: [0; _], dice: [0; _] };
+    columns(area, area).for_each(|(x, z, _)| {
+        let (column, i) = (area.min() + IVec2::new(x as i32, z as i32), x * WIDTH + z);
+        if let Some(ground) = near.ground(column).filter(|it| it.is_dry() && it.is_firm()) {
+            places.bits[i] = volume.column_bits(ground.top()..ground.top() + 1) & air[x][z];
+            (places.grounds[i], places.dice[i]) =
+                (ground.block().index(), Dice::new(0).at(column).0);
         }
-    }
-    for (cover, mask) in covers.iter().zip(masks) {
-        mask.inspect(|mask| volume.paint(cover.cover.block, mask));
+    });
+    if any(&places.bits, |bits| bits != 0) {
+        for cover in covers {
+            let mask = simd.run(
+                #[inline(always)]
+                || cover.take(simd, area, &mut places),
+            );
+            mask.inspect(|mask| volume.paint(cover.cover.block, mask));
+        }
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A share of the ground that is too small to be seen.
-const FAINT: f32 = 0.004;
+const FAINT: f32 = 0.02;
 /// How much more of the ground a structure hides than it covers, for each time that it is as high as it is wide:
 /// far land is seen from the side.
 const SLANT: f32 = 1.5;

@@ -106,7 +106,8 @@ impl Decorated {
         self
     }
 
-    /// Sets structures on the ground of the base. Where they overlap those of an earlier call, they replace them.
+    /// Sets structures on the ground of the base. They overwrite those of an earlier call. A group, or a structure on a
+    /// plot of 128 blocks or more, removes those on smaller plots that come near it.
     #[must_use]
     pub fn scatter(mut self, scatter: Scatter) -> Self {
         let scatter = scatter.seeded(self.seed(3, self.0.scatters.len()));
@@ -117,8 +118,8 @@ impl Decorated {
     /// The x and z of the structures or groups within `distance` blocks of `around` along both axes, nearest first.
     /// `scatter` counts the calls of [`scatter`](Self::scatter) from 0. It takes time for each plot in that square.
     pub fn sites_near(&self, scatter: usize, around: IVec2, distance: u16) -> Vec<IVec2> {
-        let Some(scatter) = self.0.scatters.get(scatter) else { return Vec::new() };
-        let mut sites = scatter.sites_near(&self.0.land, around, distance.into());
+        let Some([scatter, later @ ..]) = self.0.scatters.get(scatter..) else { return Vec::new() };
+        let mut sites = scatter.sites_near(&self.0.land, later, around, distance.into());
         sites.sort_by_key(|site| (site - around).as_i64vec2().length_squared());
         sites
     }

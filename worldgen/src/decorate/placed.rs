@@ -31,11 +31,8 @@ impl Placed {
     /// it shows in `area`, or if that ground is flooded or missing.
     pub fn new(part: &Part, site: IVec2, area: Area, near: &Surveyed, land: &Land) -> Option<Self> {
         let (level, at, shapes) = (area.level(), site + part.offset, &part.structure.0);
-        let (stamp, origin) =
-            (shapes.stamp(level, part.turn)?, shapes.origin(level, part.turn, at));
-        if !overlaps(stamp, origin, area, if stamp.lamps.is_empty() { 0 } else { GLOW }) {
-            return None;
-        }
+        let stamp = shapes.stamp(level, part.turn).filter(|_| Self::shows(part, site, area))?;
+        let origin = shapes.origin(level, part.turn, at);
         let column = at >> level.index();
         let top = if shapes.is_draped && stamp.lamps.is_empty() {
             0
@@ -46,6 +43,15 @@ impl Placed {
         };
         let (structure, origin) = (part.structure.clone(), ivec3(origin.x, top, origin.y));
         Some(Self { structure, level, turn: part.turn, origin })
+    }
+
+    /// Whether it would be in `area`, or shine into it.
+    pub fn shows(part: &Part, site: IVec2, area: Area) -> bool {
+        let (level, shapes) = (area.level(), &part.structure.0);
+        shapes.stamp(level, part.turn).is_some_and(|stamp| {
+            let origin = shapes.origin(level, part.turn, site + part.offset);
+            overlaps(stamp, origin, area, if stamp.lamps.is_empty() { 0 } else { GLOW })
+        })
     }
 
     fn stamp(&self) -> &Stamp {

@@ -151,7 +151,7 @@ impl Seeded {
         } else if self.is_decided_once() {
             0
         } else {
-            (self.scatter.reach >> level.index()) + 2 + self.span(level)
+            (self.scatter.reach >> level.index()) + 1 + self.span(level)
         }
     }
 
@@ -191,25 +191,32 @@ impl Seeded {
         rules.iter().all(|rule| rule(&site)).then_some(site)
     }
 
-    /// The parts at the block column `at`, by the ground of `level`, which `near` may have.
-    fn parts(&self, land: &Land, level: Level, near: Option<&Surveyed>, at: IVec2) -> Vec<Part> {
+    /// The site at the block column `at`, by the ground of `level`, which `near` may have.
+    fn decide<'a>(
+        &self,
+        land: &'a Land,
+        level: Level,
+        near: Option<&Surveyed>,
+        at: IVec2,
+    ) -> Option<Site<'a>> {
         let (column, span) = (at >> level.index(), self.span(level));
-        let site = match near.filter(|near| near.holds(column, span)) {
+        match near.filter(|near| near.holds(column, span)) {
             Some(near) => self.site(land, near, at, span),
             None => self.site(land, &land.survey_around(level, column, span), at, span),
-        };
-        let (Some(site), Scatter { structures, layout, reach, .. }) = (site, &self.scatter) else {
-            return Vec::new();
-        };
-        let Some(layout) = layout else {
-            let part = |structure: &Structure| Part {
-                turn: site.random(-1, 4) as usize,
-                ..Part::new(structure, IVec2::ZERO)
-            };
-            let chosen = structures.get(site.random(-2, structures.len() as u32) as usize);
-            return chosen.map(part).into_iter().collect();
-        };
-        let parts = layout(&site);
+        }
+    }
+
+    /// The structure that the site at `at` gets, if it passes the rules.
+    fn single(&self, at: IVec2) -> Option<Part> {
+        let (structures, dice) = (&self.scatter.structures, self.dice.with(-5).at(at));
+        let structure = structures.get(dice.below(structures.len() as u32) as usize)?;
+        Some(Part { turn: dice.with(0).below(4) as usize, ..Part::new(structure, IVec2::ZERO) })
+    }
+
+    fn parts(&self, site: &Site<'_>) -> Vec<Part> {
+        let (Scatter { layout, reach, .. }, at) = (&self.scatter, site.at);
+        let Some(layout) = layout else { return self.single(at).into_iter().collect() };
+        let parts = layout(site);
         for part in &parts {
             let far = part.offset.abs().max_element() + part.structure.0.reach;
             assert!(
@@ -220,12 +227,36 @@ impl Seeded {
         parts
     }
 
+    /// Whether the site at `at` must make way for a structure of the `later` scatters that are decided once.
+    fn is_taken(&self, land: &Land, later: &[Self], at: IVec2) -> bool {
+        let own = self.scatter.reach;
+        later.iter().filter(|it| it.is_decided_once()).any(|other| {
+            let far = own + other.scatter.reach;
+            other.tried(at - far, at + far).any(|(plot, site)| {
+                let is_near = |part: &Part| {
+                    (site + part.offset - at).abs().max_element() <= own + part.structure.0.reach
+                };
+                other.plan(land, plot, site).iter().any(is_near)
+            })
+        })
+    }
+
     fn plan(&self, land: &Land, plot: IVec2, site: IVec2) -> Arc<[Part]> {
-        self.plans.get(plot, || self.parts(land, DECIDER, None, site).into())
+        self.plans.get(plot, || {
+            self.decide(land, DECIDER, None, site)
+                .map_or_else(Arc::default, |it| self.parts(&it).into())
+        })
     }
 
     /// Appends the structures that show in `area`, which `near` holds.
-    pub fn place(&self, land: &Land, near: &Surveyed, area: Area, placed: &mut Vec<Placed>) {
+    pub fn place(
+        &self,
+        land: &Land,
+        later: &[Self],
+        near: &Surveyed,
+        area: Area,
+        placed: &mut Vec<Placed>,
+    ) {
         let level = area.level();
         if !self.is_stamped(level) {
             return;
@@ -239,19 +270,32 @@ impl Seeded {
         let first = (area.min() << level.index()) - margin;
         let last = ((last_column(area) + 1) << level.index()) - 1 + margin;
         for (plot, site) in self.tried(first, last) {
-            let place = |part| Placed::new(part, site, area, near, land);
+            let place = |part: &Part| Placed::new(part, site, area, near, land);
             if self.is_decided_once() {
                 placed.extend(self.plan(land, plot, site).iter().filter_map(place));
-            } else {
-                placed.extend(self.parts(land, level, Some(near), site).iter().filter_map(place));
+            } else if let Some(part) = self.single(site).filter(|it| Placed::shows(it, site, area))
+                && self.decide(land, level, Some(near), site).is_some()
+                && !self.is_taken(land, later, site)
+            {
+                placed.extend(place(&part));
             }
         }
     }
 
-    pub fn sites_near(&self, land: &Land, around: IVec2, distance: i32) -> Vec<IVec2> {
+    pub fn sites_near(
+        &self,
+        land: &Land,
+        later: &[Self],
+        around: IVec2,
+        distance: i32,
+    ) -> Vec<IVec2> {
         let is_used = |&(plot, site): &(IVec2, IVec2)| match self.is_decided_once() {
             true => !self.plan(land, plot, site).is_empty(),
-            false => !self.parts(land, Level::FULL, None, site).is_empty(),
+            false => {
+                self.single(site).is_some()
+                    && self.decide(land, Level::FULL, None, site).is_some()
+                    && !self.is_taken(land, later, site)
+            }
         };
         self.tried(around - distance, around + distance).filter(is_used).map(|it| it.1).collect()
     }

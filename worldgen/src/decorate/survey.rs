@@ -56,7 +56,9 @@ impl DecoratedSurvey {
         let caves = rules.caves.iter().filter(|_| level == Level::FULL);
         let hollows = caves.map(|caves| caves.survey(area, &near)).collect();
         let mut placed = Vec::new();
-        rules.scatters.iter().for_each(|scatter| scatter.place(land, &near, area, &mut placed));
+        for (n, scatter) in rules.scatters.iter().enumerate() {
+            scatter.place(land, &rules.scatters[n + 1..], &near, area, &mut placed);
+        }
         Self { rules, near, hollows, placed }
     }
 }
@@ -83,14 +85,22 @@ impl Survey for DecoratedSurvey {
 
     fn fill(&self, volume: &mut Volume) {
         let Self { rules, near, .. } = self;
-        match near.survey.bounds(volume.area()).uniform(volume.heights()) {
+        let bounds = near.survey.bounds(volume.area());
+        match bounds.uniform(volume.heights()) {
             Some(block) => volume.fill(block),
             None => near.survey.fill(volume),
         }
         if volume.level() == Level::FULL {
             rules.caves.iter().zip(&self.hollows).for_each(|(caves, it)| caves.carve(it, volume));
-            rules.ores.iter().for_each(|(ore, dice)| ore.paint(*dice, volume, near));
-            cover::paint(&rules.covers, volume, near);
+            let under_all_ground = bounds.open().start.saturating_sub(volume.heights().end);
+            for (ore, dice) in
+                rules.ores.iter().filter(|it| under_all_ground < it.0.depths.end.into())
+            {
+                ore.paint(*dice, volume, near);
+            }
+            if under_all_ground < 0 {
+                cover::paint(&rules.covers, volume, near);
+            }
         }
         for scatter in &rules.scatters {
             let Some(density) = scatter.density(volume.level()) else { continue };

@@ -171,6 +171,19 @@ fn a_foundation_reaches_sloping_ground_and_rules_keep_structures_off_the_rest() 
 }
 
 #[test]
+fn small_structures_make_way_for_a_later_large_one() {
+    let woods = plain(Flat).scatter(Scatter::new([tree()], 6));
+    let land = woods.clone().scatter(Scatter::new([built(house())], 128));
+    let house = land.sites_near(1, IVec2::ZERO, 200)[0];
+    assert!(!woods.sites_near(0, house, 8).is_empty() && land.sites_near(0, house, 8).is_empty());
+    let mut probe = Probe::new(land);
+    let mut has_leaves =
+        |by: IVec3| probe.block(ivec3(house.x, 7, house.y) + by).unwrap() == id("maple_leaves");
+    assert!(!(0..13 * 13).any(|n| has_leaves(ivec3(n % 13 - 6, 0, n / 13 - 6))));
+    assert!((9..30).any(|n| has_leaves(ivec3(n, 0, n))));
+}
+
+#[test]
 fn the_levels_of_a_patch_are_those_of_the_same_edit() {
     let pool = Pool::builder().build().unwrap();
     let mut editor = Editor::open(Flat, None, &pool).unwrap();
