@@ -215,11 +215,12 @@ impl Checker<'_> {
                 "in its own node, whose neighbour has it as padding",
             )?;
         }
-        self.check_drift(&own)
+        self.check_drift(&padded)
     }
 
     /// Caves and small things may be missing from a level, so only the top of the ground counts, and only if it is
     /// wrong in a quarter of the columns.
+    /// `coarse` is padded.
     fn check_drift(&self, coarse: &Volume) -> Result<(), GeneratorFault> {
         let node = coarse.node();
         let Some(finer) = node.level().index().checked_sub(1).and_then(Level::new) else {
@@ -230,27 +231,25 @@ impl Checker<'_> {
                 .get(id)
                 .is_some_and(|it| matches!(it.kind(), BlockKind::Opaque | BlockKind::Cutout))
         };
-        let children: [Volume; 8] = std::array::from_fn(|n| {
-            let corner = USizeVec3::new(n & 1, n >> 1 & 1, n >> 2).as_ivec3();
+        // Its eight children, and the four under them.
+        let children: [Volume; 12] = std::array::from_fn(|n| {
+            let corner = USizeVec3::new(n & 1, n >> 2, n >> 1 & 1).as_ivec3() - IVec3::Y;
             self.generated(NodePos::new(finer, node.coords() * 2 + corner))
         });
         let child = |x: usize, y: usize, z: usize| {
-            is_solid(children[x / SIDE + 2 * (y / SIDE) + 4 * (z / SIDE)].get(
-                x % SIDE,
-                y % SIDE,
-                z % SIDE,
-            ))
+            let child = &children[x / SIDE + 2 * (z / SIDE) + 4 * (y / SIDE)];
+            is_solid(child.get(x % SIDE, y % SIDE, z % SIDE))
         };
         let wrong = (0..SIDE * SIDE).filter_map(|n| {
             let (x, z) = (n / SIDE, n % SIDE);
-            let are_all = |heights: std::ops::Range<usize>, solid| {
-                heights
-                    .into_iter()
-                    .all(|y| (0..4).all(|n| child(2 * x + n / 2, y, 2 * z + n % 2) == solid))
+            let are_all = |mut heights: std::ops::Range<usize>, solid| {
+                heights.all(|y| (0..4).all(|n| child(2 * x + n / 2, y, 2 * z + n % 2) == solid))
             };
-            let top = (0..SIDE).rfind(|&y| is_solid(coarse.get(x, y, z))).map_or(0, |y| y + 1);
-            let is_high = (3..SIDE).contains(&top) && are_all(2 * top - 6..2 * SIDE, false);
-            let is_low = top + 3 <= SIDE && are_all(2 * top..2 * top + 6, true);
+            // With the padding, a solid voxel's index is the height of its top face in the node.
+            let top = (1..SIDE + 2).rfind(|&y| is_solid(coarse.get(x + 1, y, z + 1))).unwrap_or(0);
+            let fine_top = SIDE + 2 * top;
+            let is_high = (1..=SIDE).contains(&top) && are_all(fine_top - 6..3 * SIDE, false);
+            let is_low = top + 3 <= SIDE && are_all(fine_top..fine_top + 6, true);
             (is_high || is_low).then(|| (USizeVec3::new(x, top, z).as_ivec3(), is_high))
         });
         let wrong: Vec<_> = wrong.collect();

@@ -11,6 +11,8 @@ pub fn open(path: &Path, version: u32, radius: u32, pool: &Pool) -> Result<World
     let mut save = Save::open_or_create(path)?;
     if let Some(old) = save.identity().map(|it| it.version()).filter(|&old| old < version) {
         let moved = path.with_extension("new");
+        // An update that was interrupted may have left it.
+        _ = fs::remove_file(&moved);
         let migration = Migration::new(save, Save::create(&moved)?, land(version)?);
         migration.with_old_generator(land(old)?).run(pool, |_| ControlFlow::Continue(()))?;
         fs::copy(path, path.with_extension(format!("v{old}.farvox")))?;

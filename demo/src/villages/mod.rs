@@ -9,7 +9,7 @@ mod nature;
 
 use farvox::{Error, Generator, Identity, Probe};
 use farvox_worldgen::{Decorated, Terrain};
-use glam::{IVec2, IVec3, Vec3Swizzles, dvec3, ivec3};
+use glam::{IVec2, Vec3Swizzles, dvec3, ivec3};
 
 use crate::{cli::Look, start::Start};
 
@@ -36,15 +36,21 @@ pub fn start(seed: u64) -> Start {
         let mut top = |back: i32, aside: i32| {
             let at = village - ahead * back + ahead.perp() * aside;
             let top = ivec3(at.x, probe.top(at.x, at.y).ok()??, at.y);
-            (probe.block(top).ok() == road).then_some(top)
+            Some((top, probe.block(top).ok()))
         };
-        // No tree may hang over the road.
-        let mut tops = (8..=33).step_by(5).map(|back| top(back, 0).or_else(|| top(back, 1)));
-        let pos =
-            tops.try_fold(IVec3::MIN, |before, top| Some(top?.with_y(top?.y.max(before.y))))?;
+        // No tree may hang over the road, and no house may stand beside the camera.
+        let (pos, _) = top(33, 0)?;
+        for back in (8..=33).step_by(5) {
+            let is_road =
+                [0, 1].into_iter().any(|aside| top(back, aside).is_some_and(|it| it.1 == road));
+            let mut sides = [-6, 6].into_iter().map(|aside| top(back, aside));
+            if !is_road || back > 20 && sides.any(|it| it.is_none_or(|it| it.0.y > pos.y + 3)) {
+                return None;
+            }
+        }
         Some(Start {
-            pos: pos.as_dvec3() + dvec3(0.5, 6.0, 0.5),
-            look: Look { yaw: 90.0 * quarters, pitch: -1.0 },
+            pos: pos.as_dvec3() + dvec3(0.5, 5.0, 0.5),
+            look: Look { yaw: 90.0 * quarters, pitch: 0.0 },
         })
     };
     let mut villages =

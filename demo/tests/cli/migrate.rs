@@ -141,3 +141,36 @@ fn without_the_generator_a_damaged_head_is_found_and_mended() {
     folder.succeeds("check --world w --repair");
     folder.succeeds("check --world w");
 }
+
+#[test]
+fn generated_houses_beside_an_edit_do_not_bend_the_same_land() {
+    let folder = Folder::new();
+    let edits =
+        [4858, 4880].map(|x| format!("edit --world w --generator villages set {x},~1,53642 torch"));
+    edits.iter().for_each(|edit| _ = folder.succeeds(edit));
+    for generator in ["villages", "terrain"] {
+        folder.succeeds(&format!("migrate --world w --out {generator} --generator {generator}"));
+        let columns = |world| {
+            let chunks = folder.words(&format!("query edited --world {world}"));
+            let column =
+                |chunk: &str| Vec::from_iter(chunk.split(',').step_by(2).map(String::from));
+            std::collections::BTreeSet::from_iter(chunks.split(' ').map(column))
+        };
+        assert_eq!(columns(generator), columns("w"));
+    }
+}
+
+#[test]
+fn what_a_killed_migration_leaves_is_not_taken_for_a_world() {
+    let folder = Folder::new();
+    folder.succeeds("edit --world w --generator flat set 0,0,0 bricks");
+    fs::rename(folder.path("w"), folder.path("g-farvox-unfinished")).unwrap();
+    for command in ["check", "migrate --out g --generator void"] {
+        fails(
+            1,
+            &mut folder.command(&format!("{command} --world g-farvox-unfinished")),
+            &["incomplete"],
+        );
+    }
+    assert!(folder.path("g-farvox-unfinished").exists());
+}

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use glam::IVec3;
+use glam::{IVec2, IVec3};
 
 use crate::model::{
-    Area, Blocks, Bounds, Cache, Generator, NODE_SIZE, NodePos, Survey, Volume, lock,
-    voxels::Voxels,
+    Area, Blocks, Bounds, Cache, Generator, Ground, Level, NODE_SIZE, NodePos, Survey, Volume,
+    lock, voxels::Voxels,
 };
 
 type Shared<T> = Mutex<Cache<NodePos, Arc<T>>>;
@@ -34,6 +34,12 @@ impl GeneratedCache {
     /// The bounds of the column that holds `node`.
     pub fn bounds(&self, node: NodePos) -> Bounds {
         self.column(node).1
+    }
+
+    /// The first block above the ground at an x and z, if the generator tells it and it is firm.
+    pub fn told_ground(&self, at: IVec2) -> Option<i32> {
+        let column = self.column(NodePos::containing(Level::FULL, IVec3::new(at.x, 0, at.y)));
+        column.0.ground(at).filter(|ground| ground.is_firm()).map(Ground::top)
     }
 
     pub fn node(&self, node: NodePos) -> Arc<Voxels> {

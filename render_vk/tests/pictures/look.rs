@@ -160,3 +160,24 @@ fn far_even_slope_is_lit_evenly_and_does_not_shimmer() {
         assert!(pattern < 2.5 && shimmer < 1.5, "{pattern} {shimmer} at {fov}");
     }
 }
+
+#[test]
+fn wind_moves_plants_and_nothing_else() {
+    let is_moved = |block: u16, wind: bool| {
+        let block = farvox::BlockId::new(block);
+        let mut rig = Rig::new(small(move |p| match p.y {
+            ..0 => STONE,
+            0 if p.x % 2 == 0 && p.z == -3 => block,
+            _ => AIR,
+        }));
+        let mut view = rig.plain_view(DVec3::new(0.3, 0.8, 0.0));
+        view.wind = wind;
+        let [before, after] = [0.0, 1.5].map(|seconds| {
+            view.seconds = seconds;
+            rig.picture(&view)
+        });
+        before.distances() != after.distances()
+    };
+    let (red, blades) = (2, 6);
+    assert!(is_moved(blades, true) && !is_moved(blades, false) && !is_moved(red, true));
+}

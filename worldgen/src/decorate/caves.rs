@@ -131,17 +131,19 @@ impl Seeded {
             return;
         }
         let (area, shore) = (volume.area(), lake.map_or(i32::MIN, |lake| lake.1));
+        // Under an overhang or a floating island there is no rock to hollow.
+        let air = volume.voxels_of(BlockId::AIR);
         let (mut open, mut any, mut grown) = ([[0; WIDTH]; WIDTH], 0, Vec::new());
         for (x, z, i) in columns(area, hollows.area) {
             let [floor, ceiling] = hollows.columns[i].map(|y| heights.start + i32::from(y));
-            open[x][z] = volume.column_bits(floor..ceiling);
+            open[x][z] = volume.column_bits(floor..ceiling) & !air[x][z];
             any |= open[x][z];
             if open[x][z] != 0 && ceiling - floor >= 3 {
                 let dice = self.dice.at(area.min() + IVec2::new(x as i32, z as i32));
                 for (&(block, chance, hangs), key) in growths.iter().zip(0..) {
                     let y = if hangs { ceiling - 1 } else { floor };
                     if y >= shore && dice.with(key).share() < chance {
-                        grown.push((x, z, volume.column_bits(y..y + 1), block));
+                        grown.push((x, z, volume.column_bits(y..y + 1) & open[x][z], block));
                     }
                 }
             }

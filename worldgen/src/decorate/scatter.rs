@@ -18,7 +18,8 @@ use super::{
 const SPARSE: i32 = 128;
 /// The level whose ground decides such a site.
 const DECIDER: Level = Level::new(2).unwrap();
-/// The fewest voxels along a plot for its site to be visited, if it is decided once, and if it is not.
+/// The fewest voxels along a plot for its site to be visited: whatever its size if it is decided once, and else
+/// if it is large enough to show.
 const FEWEST_VOXELS: [i32; 2] = [16, 2];
 
 type Layout = dyn Fn(&Site<'_>) -> Vec<Part> + Send + Sync;
@@ -28,9 +29,9 @@ type Rule = dyn Fn(&Site<'_>) -> bool + Send + Sync;
 /// gets its structure if its ground is dry and it passes every rule.
 ///
 /// **Groups, and plots of 128 blocks or more,** are decided once, on the ground of level 2, so all levels agree on
-/// them. They are drawn while a plot is 16 voxels wide. **Smaller plots** are decided by each level on its own ground,
-/// and drawn while a plot is 2 voxels wide. Beyond that, or once it is smaller than a voxel, a structure colours and
-/// raises its share of the ground. So a node's cost does not grow with its level.
+/// them. **Smaller plots** are decided by each level on its own ground. A structure is drawn while it is still a voxel
+/// and its plot 2 voxels wide. Beyond that it colours and raises its share of the ground, so a node's cost does not
+/// grow with its level. A group is drawn while it reaches 2 voxels, or its plot is 16 wide.
 #[derive(Clone)]
 #[must_use]
 pub struct Scatter {
@@ -123,15 +124,16 @@ impl Seeded {
 
     /// Whether each structure is set at its own site on `level`.
     fn is_stamped(&self, level: Level) -> bool {
-        let [once, each] =
-            FEWEST_VOXELS.map(|fewest| self.scatter.spacing >> level.index() >= fewest);
-        let shows = |it: &Structure| it.0.stamp(level, 0).is_some_and(|it| !it.runs().is_empty());
-        level == Level::FULL
-            || if self.is_decided_once() {
-                once
-            } else {
-                each && self.scatter.structures.iter().any(shows)
-            }
+        let Scatter { spacing, reach, structures, layout, .. } = &self.scatter;
+        let [is_rare, is_affordable] =
+            FEWEST_VOXELS.map(|fewest| spacing >> level.index() >= fewest);
+        let mut stamps = structures.iter().filter_map(|it| it.0.stamp(level, 0));
+        // A stamp may have lamps alone.
+        let mut shows = || match layout {
+            Some(_) => reach >> level.index() >= 2,
+            None => stamps.any(|stamp| !stamp.runs().is_empty() || !self.density.shows()),
+        };
+        level == Level::FULL || is_rare && self.is_decided_once() || is_affordable && shows()
     }
 
     /// How the structures show on `level`, if they are not set one by one.
@@ -261,10 +263,11 @@ impl Seeded {
         if !self.is_stamped(level) {
             return;
         }
-        let voxels = match (level == Level::FULL, self.is_decided_once()) {
-            (true, _) => 0,
-            (false, true) => 2 + GLOW,
-            (false, false) => 2,
+        let shines = |it: &Structure| it.0.stamp(level, 0).is_some_and(|it| !it.lamps.is_empty());
+        let voxels = match self.is_decided_once() || self.scatter.structures.iter().any(shines) {
+            _ if level == Level::FULL => 0,
+            true => 2 + GLOW,
+            false => 2,
         };
         let margin = self.scatter.reach + (voxels << level.index());
         let first = (area.min() << level.index()) - margin;

@@ -326,6 +326,42 @@ impl Survey for Faulty {
     }
 }
 
+/// Its coarse ground ends at the border between two nodes.
+struct SunkOnLevel0(HeightField);
+
+impl Generator for SunkOnLevel0 {
+    fn blocks(&self) -> Blocks {
+        blocks()
+    }
+
+    fn survey(&self, area: Area) -> Box<dyn Survey> {
+        if area.level() == level(0) { self.0.survey(area) } else { Flat.survey(area) }
+    }
+}
+
+#[test]
+fn a_large_structure_keeps_its_shape_for_as_long_as_it_is_a_few_voxels() {
+    let castle = Patch::from_fn(uvec3(96, 64, 96), |_| Some(id("bricks"))).unwrap();
+    let land = plain(Flat).scatter(Scatter::new([built(castle)], 200));
+    let (sites, mut probe) = (land.sites_near(0, IVec2::ZERO, 400), Probe::new(land));
+    for (site, index) in sites.into_iter().flat_map(|site| (0..=5).map(move |index| (site, index)))
+    {
+        let middle = probe.voxel_at_block(level(index), ivec3(site.x, 40, site.y));
+        assert_eq!(middle.unwrap(), id("bricks"), "{site} on level {index}");
+    }
+}
+
+#[test]
+fn caves_put_nothing_into_the_air_under_an_island() {
+    let slab = farvox_worldgen::VoxelField::new(blocks(), 40..60, |_| BlockId::new(1));
+    let land =
+        plain(slab).caves(Caves::new(0..32).lake(id("water"), 14).on_ceiling(id("glass"), 1.0));
+    for n in 0..16 {
+        let under = filled(&land, NodePos::new(level(0), ivec3(n % 4, 0, n / 4)));
+        assert!(voxels(&under).all(|it| it.1 == BlockId::AIR));
+    }
+}
+
 #[test]
 fn the_check_names_each_kind_of_fault_and_its_place() {
     for (kind, text) in [
@@ -342,6 +378,10 @@ fn the_check_names_each_kind_of_fault_and_its_place() {
         let fault = check_generator(&Faulty(kind, Area::under(NodePos::default())), IVec3::ZERO)
             .unwrap_err();
         assert!(fault.kind() == kind && fault.to_string().contains(text), "{kind:?}: {fault}");
+    }
+    for depth in [40, 64] {
+        let sunk = SunkOnLevel0(HeightField::new(move |_, _| -f64::from(depth)));
+        assert_eq!(check_generator(&sunk, IVec3::ZERO).unwrap_err().kind(), Kind::Drift);
     }
     for place in [IVec3::ZERO, ivec3(2880, 70, 55_872), ivec3(-9000, 500, 4000)] {
         check_generator(&Terrain::new(1), place).unwrap();

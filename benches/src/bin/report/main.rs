@@ -60,7 +60,7 @@ release, to measure beside it.
 
 FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
 
-const MEASUREMENTS: [&str; 11] = [
+const MEASUREMENTS: [&str; 12] = [
     "top-speed",
     "flights",
     "lines",

@@ -10,8 +10,8 @@ use crate::{
 };
 
 const RUNS: usize = 9;
-/// Where seed 1 starts: in a village, and on a shore.
-const PLACES: [(&str, &str); 2] = [("a village", "VILLAGE"), ("the shore", "2880,72,55872")];
+/// Two places of seed 1.
+const PLACES: [(&str, &str); 2] = [("a village", "4880,78,53642"), ("the shore", "2880,72,55872")];
 
 /// Runs of the two generators take turns.
 pub fn table(farvox: &Path) -> Result<Table> {

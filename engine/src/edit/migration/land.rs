@@ -4,6 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{IVec2, IVec3};
 
+use crate::edit::generated::GeneratedCache;
 use crate::model::{
     Block, BlockId, BlockKind, Blocks, Bounds, Level, NODE_SIZE, NodePos,
     voxels::{SIZE, Voxels},
@@ -30,6 +31,11 @@ pub(super) fn cell_at(cell: usize) -> IVec2 {
 pub(super) fn cell_of(position: IVec2) -> usize {
     let local = (position & (NODE_SIZE - 1)).as_usizevec2();
     local.x * SIZE + local.y
+}
+
+/// For each cell of `column`, the ground that its generator tells, which knows nothing of buildings.
+pub(super) fn told_ground(generator: &GeneratedCache, column: IVec2) -> Vec<Option<i32>> {
+    (0..CELLS).map(|cell| generator.told_ground(column * NODE_SIZE + cell_at(cell))).collect()
 }
 
 /// Puts columns together that share their coarse nodes and their neighbours.

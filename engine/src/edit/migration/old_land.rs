@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::IVec2;
 
 use super::{
-    land::{CELLS, Role, Roles, Stack, chunk_at, without_spikes},
+    land::{CELLS, Role, Roles, Stack, chunk_at, told_ground, without_spikes},
     old_world::OldWorld,
 };
 use crate::model::{BlockId, Error, NODE_SIZE};
@@ -29,13 +29,12 @@ pub(super) struct OldSurface {
 impl OldSurface {
     /// `None` if the column's chunks are all buried or floating.
     pub fn find(old: &OldWorld, column: IVec2, roles: &Roles) -> Result<Option<Self>, Error> {
-        let generated = old.generator.as_ref().map(|generator| {
+        let generated = old.generator.as_ref().and_then(|generator| {
             let bounds = generator.cache.bounds(chunk_at(column, 0));
-            Stack::generated(bounds, roles, |y| generator.chunk(chunk_at(column, y)))
-        });
-        let generated = generated.and_then(|stack| {
-            let ground = (0..CELLS).map(|cell| stack.ground(cell, roles)).collect::<Option<_>>()?;
-            Some(Generated { stack, ground })
+            let stack = Stack::generated(bounds, roles, |y| generator.chunk(chunk_at(column, y)));
+            let told = told_ground(&generator.cache, column);
+            let ground = (0..CELLS).map(|cell| told[cell].or_else(|| stack.ground(cell, roles)));
+            Some(Generated { ground: ground.collect::<Option<_>>()?, stack, told })
         });
         let mut best = None;
         for heights in old.stacks(column) {
@@ -56,6 +55,7 @@ impl OldSurface {
 struct Generated {
     stack: Stack,
     ground: Vec<i32>,
+    told: Vec<Option<i32>>,
 }
 
 impl Generated {
@@ -70,7 +70,9 @@ impl Generated {
             let cover = block(cell, natural - 1);
             let is_built_on =
                 cover == self.stack.get(cell, natural - 1) && cover != block(cell, natural);
-            if !(bottom..=top).contains(&natural) || is_built_on {
+            let is_as_generated =
+                || (bottom..top).all(|y| stored.get(cell, y) == self.stack.get(cell, y));
+            if !(bottom..=top).contains(&natural) || is_built_on || is_as_generated() {
                 return natural;
             }
             stored.ground(cell, roles).unwrap_or(bottom)
@@ -80,7 +82,10 @@ impl Generated {
         // of it has been moved, as by an earlier migration.
         let in_place = shown.iter().zip(&self.ground).filter(|(shown, natural)| shown == natural);
         let is_in_place = in_place.count() >= CELLS * 3 / 4;
-        let ground = without_spikes(if is_in_place { &self.ground } else { &shown });
+        let mut ground = without_spikes(if is_in_place { &self.ground } else { &shown });
+        for (found, told) in ground.iter_mut().zip(&self.told).filter(|_| is_in_place) {
+            *found = told.unwrap_or(*found);
+        }
         let lowest = self.ground.iter().min().map_or(bottom, |lowest| lowest - 1);
         let highest = (0..CELLS).map(|cell| self.stack.top(cell)).max().unwrap_or(top);
         let completed = lowest.div_euclid(NODE_SIZE)..(highest - 1).div_euclid(NODE_SIZE) + 1;

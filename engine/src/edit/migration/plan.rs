@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::{
-    land::{CELLS, Role, Roles, SKIN, Stack, cell_of, chunk_at, without_spikes},
+    land::{CELLS, Role, Roles, SKIN, Stack, cell_of, chunk_at, told_ground, without_spikes},
     old_land::OldSurface,
     old_world::OldWorld,
     slope::{BorderCell, Edge},
@@ -66,6 +66,8 @@ impl Lands<'_> {
         if let Some(heights) = ground.iter().copied().collect::<Option<Vec<_>>>() {
             ground = under_buildings(&stack, &heights, self.roles).into_iter().map(Some).collect();
         }
+        let told = told_ground(self.new, column);
+        ground.iter_mut().zip(told).for_each(|(found, told)| *found = told.or(*found));
         NewLand { stack, ground }
     }
 

@@ -28,6 +28,7 @@ pub(super) use writer::{Mode, Writer};
 /// The key of the number of writes so far, which names a snapshot.
 const COUNT: &[u8] = b"w";
 const JOURNAL: &str = "-journal";
+const UNFINISHED: &str = "-farvox-unfinished";
 
 /// The absolute path of a file that need not exist. It is never taken for a URI or for `:memory:`,
 /// and all names for one file that differ by symbolic links give the same.
@@ -39,7 +40,12 @@ fn resolve(path: &Path) -> Result<PathBuf> {
         };
         Ok(folder.canonicalize()?.join(name))
     });
-    resolved.map_err(|error| cannot_open(path, error))
+    let resolved = resolved.map_err(|error| cannot_open(path, error))?;
+    if resolved.as_os_str().as_encoded_bytes().ends_with(UNFINISHED.as_bytes()) {
+        let why = "is named as the incomplete file of a migration or a backup; delete it, and run that again";
+        return Err(SaveError::new(SaveErrorKind::NotAWorld, format!("{} {why}", path.display())));
+    }
+    Ok(resolved)
 }
 
 /// A file next to the world's, with `suffix` added to its name.

@@ -25,7 +25,6 @@ const NEW: &str = "-farvox-new";
 /// A file whose structure was damaged stays under this name once it has been replaced.
 const DAMAGED: &str = "-farvox-damaged";
 /// A backup or a migration, which takes many writes, is built under this name.
-const UNFINISHED: &str = "-farvox-unfinished";
 const SCHEMA: &str = "
     CREATE TABLE entries (key BLOB NOT NULL UNIQUE, value BLOB NOT NULL);
     CREATE TABLE kept (key BLOB NOT NULL, count INTEGER NOT NULL, value BLOB, UNIQUE (key, count));";
@@ -297,7 +296,7 @@ impl Backend for Writer {
     }
 
     fn hide(&mut self) -> io::Result<bool> {
-        let path = beside(&self.path, UNFINISHED);
+        let path = beside(&self.path, super::UNFINISHED);
         remove_any(&path)?;
         let file = tempfile::TempPath::try_from_path(&path)?;
         self.hidden = Some((file, std::mem::replace(&mut self.path, path)));
