@@ -3,6 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use glam::{IVec2, IVec3};
+use rustc_hash::FxHashSet;
 
 use crate::edit::generated::GeneratedCache;
 use crate::model::{
@@ -31,11 +32,6 @@ pub(super) fn cell_at(cell: usize) -> IVec2 {
 pub(super) fn cell_of(position: IVec2) -> usize {
     let local = (position & (NODE_SIZE - 1)).as_usizevec2();
     local.x * SIZE + local.y
-}
-
-/// For each cell of `column`, the ground that its generator tells, which knows nothing of buildings.
-pub(super) fn told_ground(generator: &GeneratedCache, column: IVec2) -> Vec<Option<i32>> {
-    (0..CELLS).map(|cell| generator.told_ground(column * NODE_SIZE + cell_at(cell))).collect()
 }
 
 /// Puts columns together that share their coarse nodes and their neighbours.
@@ -174,4 +170,34 @@ pub(super) fn without_spikes(heights: &[i32]) -> Vec<i32> {
         if is_hillside { height } else { *near.select_nth_unstable(middle).1 }
     };
     heights.iter().enumerate().map(lowered).collect()
+}
+
+/// For each cell of `column`, the y just above the ground of the generated `stack`. Both worlds are measured by
+/// this, so the same land never differs. What the generator tells comes first, as that knows nothing of buildings.
+pub(super) fn natural_ground(
+    generator: &GeneratedCache,
+    column: IVec2,
+    stack: &Stack,
+    roles: &Roles,
+) -> Vec<Option<i32>> {
+    let mut ground = Vec::from_iter((0..CELLS).map(|cell| stack.ground(cell, roles)));
+    if let Some(heights) = ground.iter().copied().collect::<Option<Vec<_>>>() {
+        ground = under_buildings(stack, &heights, roles).into_iter().map(Some).collect();
+    }
+    for (cell, found) in ground.iter_mut().enumerate() {
+        *found = generator.told_ground(column * NODE_SIZE + cell_at(cell)).or(*found);
+    }
+    ground
+}
+
+/// The ground of each cell, without walls and roofs. A crag or the thin roof of a cave counts as
+/// ground, and is told from them by having the blocks of the land around it.
+fn under_buildings(stack: &Stack, thick_ground: &[i32], roles: &Roles) -> Vec<i32> {
+    let ground = without_spikes(thick_ground);
+    let covers =
+        Vec::from_iter((0..CELLS).map(|cell| stack.cover(cell, roles).unwrap_or_default()));
+    let open = (0..CELLS).filter(|&cell| covers[cell].0 == ground[cell]);
+    let natural = FxHashSet::from_iter(open.map(|cell| covers[cell].1));
+    let choose = |(ground, (top, block))| if natural.contains(&block) { top } else { ground };
+    ground.into_iter().zip(covers).map(choose).collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::IVec2;
 
 use super::{
-    land::{CELLS, Role, Roles, Stack, chunk_at, told_ground, without_spikes},
+    land::{CELLS, Role, Roles, Stack, chunk_at, natural_ground, without_spikes},
     old_world::OldWorld,
 };
 use crate::model::{BlockId, Error, NODE_SIZE};
@@ -32,9 +32,8 @@ impl OldSurface {
         let generated = old.generator.as_ref().and_then(|generator| {
             let bounds = generator.cache.bounds(chunk_at(column, 0));
             let stack = Stack::generated(bounds, roles, |y| generator.chunk(chunk_at(column, y)));
-            let told = told_ground(&generator.cache, column);
-            let ground = (0..CELLS).map(|cell| told[cell].or_else(|| stack.ground(cell, roles)));
-            Some(Generated { ground: ground.collect::<Option<_>>()?, stack, told })
+            let ground = natural_ground(&generator.cache, column, &stack, roles);
+            Some(Generated { ground: ground.into_iter().collect::<Option<_>>()?, stack })
         });
         let mut best = None;
         for heights in old.stacks(column) {
@@ -55,7 +54,6 @@ impl OldSurface {
 struct Generated {
     stack: Stack,
     ground: Vec<i32>,
-    told: Vec<Option<i32>>,
 }
 
 impl Generated {
@@ -82,10 +80,7 @@ impl Generated {
         // of it has been moved, as by an earlier migration.
         let in_place = shown.iter().zip(&self.ground).filter(|(shown, natural)| shown == natural);
         let is_in_place = in_place.count() >= CELLS * 3 / 4;
-        let mut ground = without_spikes(if is_in_place { &self.ground } else { &shown });
-        for (found, told) in ground.iter_mut().zip(&self.told).filter(|_| is_in_place) {
-            *found = told.unwrap_or(*found);
-        }
+        let ground = if is_in_place { self.ground.clone() } else { without_spikes(&shown) };
         let lowest = self.ground.iter().min().map_or(bottom, |lowest| lowest - 1);
         let highest = (0..CELLS).map(|cell| self.stack.top(cell)).max().unwrap_or(top);
         let completed = lowest.div_euclid(NODE_SIZE)..(highest - 1).div_euclid(NODE_SIZE) + 1;

@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::{
-    land::{CELLS, Role, Roles, SKIN, Stack, cell_of, chunk_at, told_ground, without_spikes},
+    land::{CELLS, Role, Roles, SKIN, Stack, cell_of, chunk_at, natural_ground},
     old_land::OldSurface,
     old_world::OldWorld,
     slope::{BorderCell, Edge},
@@ -62,13 +62,7 @@ impl Lands<'_> {
     pub fn new_land(self, column: IVec2) -> NewLand {
         let bounds = self.new.bounds(chunk_at(column, 0));
         let stack = Stack::generated(bounds, self.roles, |y| self.new.node(chunk_at(column, y)));
-        let mut ground = Vec::from_iter((0..CELLS).map(|cell| stack.ground(cell, self.roles)));
-        if let Some(heights) = ground.iter().copied().collect::<Option<Vec<_>>>() {
-            ground = under_buildings(&stack, &heights, self.roles).into_iter().map(Some).collect();
-        }
-        let told = told_ground(self.new, column);
-        ground.iter_mut().zip(told).for_each(|(found, told)| *found = told.or(*found));
-        NewLand { stack, ground }
+        NewLand { ground: natural_ground(self.new, column, &stack, self.roles), stack }
     }
 
     /// The top blocks of some dry land near `column`, from the bottom up, for seabed that is raised
@@ -139,18 +133,6 @@ impl Lands<'_> {
         let mut around = SIDES.iter().zip(around).filter(|it| is_outside(it.0));
         found.or_else(|| around.find_map(|it| sea_in(&self.new_land(it.1))))
     }
-}
-
-/// The ground of each cell, without walls and roofs. A crag or the thin roof of a cave counts as
-/// ground, and is told from them by having the blocks of the land around it.
-fn under_buildings(stack: &Stack, thick_ground: &[i32], roles: &Roles) -> Vec<i32> {
-    let ground = without_spikes(thick_ground);
-    let covers =
-        Vec::from_iter((0..CELLS).map(|cell| stack.cover(cell, roles).unwrap_or_default()));
-    let open = (0..CELLS).filter(|&cell| covers[cell].0 == ground[cell]);
-    let natural = FxHashSet::from_iter(open.map(|cell| covers[cell].1));
-    let choose = |(ground, (top, block))| if natural.contains(&block) { top } else { ground };
-    ground.into_iter().zip(covers).map(choose).collect()
 }
 
 /// The sides of `outlines` that face new land of another height.
