@@ -9,7 +9,7 @@ use super::blocks::{DRY, GREEN, all};
 /// It scatters twice.
 pub fn add(mut land: Decorated, table: &Blocks) -> Result<Decorated, Error> {
     let block = |name| table.parse(name);
-    let caves = Caves::new(-64..-30).lake(block("lava")?, -55);
+    let caves = Caves::new(-64..-30).lake(block("lava")?, -53);
     let caves = caves.on_floor(block("blue_crystal")?, 0.012);
     land = land.caves(caves.on_ceiling(block("violet_crystal")?, 0.008));
 
