@@ -64,6 +64,22 @@ mod tests {
 
     use super::*;
 
+    /// Saved worlds rely on it. Blocks count by their states, since their ids may change.
+    #[test]
+    fn the_land_stays_as_it_is() {
+        let land = generator(1);
+        let (table, mut probe) = (land.blocks(), Probe::new(land));
+        let mut sum = flate2::Crc::new();
+        for n in 0..40 * 40 * 120 {
+            let at = ivec3(2400 + n / 4800 * 3, n % 120 - 70, 52_020 + n / 120 % 40 * 3);
+            for level in [0, 2].into_iter().filter_map(farvox::Level::new) {
+                let block = table.get(probe.voxel_at_block(level, at).unwrap());
+                sum.update(block.unwrap().state().as_bytes());
+            }
+        }
+        assert_eq!(sum.sum(), 0);
+    }
+
     #[test]
     fn the_start_is_by_a_village_that_keeps_the_generators_rules() {
         for seed in [1, 2] {

@@ -9,7 +9,8 @@ use super::blocks::{DRY, GREEN, all};
 /// It scatters twice.
 pub fn add(mut land: Decorated, table: &Blocks) -> Result<Decorated, Error> {
     let block = |name| table.parse(name);
-    let caves = Caves::new(-64..-30).lake(block("lava")?, -53);
+    // Within one layer of chunks, so that those above and below it need no mesh.
+    let caves = Caves::new(-63..-33).lake(block("lava")?, -53);
     let caves = caves.on_floor(block("blue_crystal")?, 0.012);
     land = land.caves(caves.on_ceiling(block("violet_crystal")?, 0.008));
 

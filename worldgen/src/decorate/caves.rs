@@ -131,10 +131,14 @@ impl Seeded {
             return;
         }
         let (area, shore) = (volume.area(), lake.map_or(i32::MIN, |lake| lake.1));
+        let is_hollow = |[floor, ceiling]: [u8; 2]| floor < ceiling;
+        if !columns(area, hollows.area).any(|it| is_hollow(hollows.columns[it.2])) {
+            return;
+        }
         // Under an overhang or a floating island there is no rock to hollow.
         let air = volume.voxels_of(BlockId::AIR);
         let (mut open, mut any, mut grown) = ([[0; WIDTH]; WIDTH], 0, Vec::new());
-        for (x, z, i) in columns(area, hollows.area) {
+        for (x, z, i) in columns(area, hollows.area).filter(|it| is_hollow(hollows.columns[it.2])) {
             let [floor, ceiling] = hollows.columns[i].map(|y| heights.start + i32::from(y));
             open[x][z] = volume.column_bits(floor..ceiling) & !air[x][z];
             any |= open[x][z];

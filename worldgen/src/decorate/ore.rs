@@ -57,9 +57,12 @@ impl Ore {
             if volume.column_bits(centre.y - reach..centre.y + reach + 1) == 0 {
                 continue;
             }
+            let (from, to) = (centre.xz() - reach, centre.xz() + reach);
+            if from.cmpgt(last_column(area)).any() || to.cmplt(area.min()).any() {
+                continue;
+            }
             let radii =
                 Vec3::from([3, 4, 5].map(|key| 0.6 + 0.4 * dice.with(key).share())) * self.radius;
-            let (from, to) = (centre.xz() - reach, centre.xz() + reach);
             for column in points(from.max(area.min()), to.min(last_column(area))) {
                 let left = 1.0 - ((column - centre.xz()).as_vec2() / radii.xz()).length_squared();
                 let Some(ground) = (left > 0.0).then(|| near.ground(column)).flatten() else {

@@ -1,7 +1,7 @@
 //! Finds the ground by looking at voxels, which works for any generator.
 
 use farvox::{
-    Area, Block, BlockKind, Blocks, Generator, Ground, Mask, NODE_SIZE, NodePos, Volume,
+    Area, Block, BlockId, BlockKind, Blocks, Generator, Ground, Mask, NODE_SIZE, NodePos, Volume,
     glam::IVec2,
 };
 
@@ -59,6 +59,9 @@ impl Scan {
             match bounds.uniform(volume.heights()) {
                 Some(block) => volume.fill(block),
                 None => survey.fill(&mut volume),
+            }
+            if volume.palette() == [BlockId::AIR] {
+                continue;
             }
             let solid = voxels_where(&volume, blocks, is_ground);
             let liquid = voxels_where(&volume, blocks, |it| it.kind() == BlockKind::Liquid);

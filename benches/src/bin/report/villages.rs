@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use crate::{
     fly::{self, Column},
+    frames::quantile,
     page::Table,
 };
 
-const RUNS: usize = 9;
+const RUNS: usize = 21;
 /// Two places of seed 1.
 const PLACES: [(&str, &str); 2] = [("a village", "4880,78,53642"), ("the shore", "2880,72,55872")];
 
@@ -27,7 +28,14 @@ pub fn table(farvox: &Path) -> Result<Table> {
         }
         for column in [Column::SETTLE, Column::MEMORY] {
             let [bare, full] = reports.each_ref().map(|it| column.median(it).unwrap_or(f64::NAN));
-            let ratio = format!("**{:.2}×**", full / bare);
+            // The machine's speed drifts, so each run is compared with the one before it.
+            let pair = |n: usize| {
+                Some(column.median(&reports[1][n..=n])? / column.median(&reports[0][n..=n])?)
+            };
+            let ratio = format!(
+                "**{:.2}×**",
+                quantile(&mut Vec::from_iter((0..RUNS).filter_map(pair)), 0.5)
+            );
             rows.push(vec![
                 format!("{}, {name}", column.name()),
                 format!("{bare:.0}"),
