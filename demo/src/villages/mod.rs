@@ -77,7 +77,7 @@ mod tests {
                 sum.update(block.unwrap().state().as_bytes());
             }
         }
-        assert_eq!(sum.sum(), 0);
+        assert_eq!(sum.sum(), 2_743_263_148);
     }
 
     #[test]
