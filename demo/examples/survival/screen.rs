@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use farvox::glam::{Quat, vec3};
+use farvox::glam::{Quat, Vec3, vec3};
 use farvox_render_vk::{Gpu, Instance, Model, ModelId, Renderer, Settings, View};
 use winit::window::Window;
 
@@ -14,6 +14,8 @@ pub struct Screen {
     pub view: View,
     renderer: Renderer,
     creature: ModelId,
+    /// A dot just before the eye, to aim with.
+    sight: ModelId,
 }
 
 impl Screen {
@@ -27,9 +29,11 @@ impl Screen {
             (vec3(-0.25, 1.15, 0.3), vec3(-0.08, 1.3, 0.34), [255, 240, 90]),
             (vec3(0.08, 1.15, 0.3), vec3(0.25, 1.3, 0.34), [255, 240, 90]),
         ])?)?;
+        let dot = Model::from_boxes([(Vec3::splat(-0.001), Vec3::splat(0.001), [255; 3])])?;
+        let sight = renderer.add_model(&dot)?;
         let mut view = View::new(game.player.eye());
         view.wind = true;
-        Ok(Self { window, view, renderer, creature })
+        Ok(Self { window, view, renderer, creature, sight })
     }
 
     pub fn draw(&mut self, game: &mut Game, seconds: f64) -> Result<()> {
@@ -42,7 +46,8 @@ impl Screen {
             Instance::new(self.creature, body.feet())
                 .with_rotation(Quat::from_rotation_y(way.x.atan2(way.z)))
         });
-        self.renderer.set_instances(&Vec::from_iter(creatures))?;
+        let sight = Instance::new(self.sight, self.view.eye + 0.2 * self.view.axes()[2]);
+        self.renderer.set_instances(&Vec::from_iter(creatures.chain([sight])))?;
         self.renderer.present(&self.view, self.window.inner_size().into())?;
         game.world.take_faults().iter().for_each(|fault| eprintln!("{fault}"));
         Ok(())
