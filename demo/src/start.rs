@@ -24,7 +24,10 @@ impl Start {
     pub fn spawn(identity: &Identity) -> Self {
         match GeneratorName::of(identity) {
             Some(GeneratorName::Terrain) => Terrain::new(identity.seed()).spawn().into(),
-            Some(GeneratorName::Villages) => crate::villages::start(identity.seed()),
+            Some(GeneratorName::Villages) => {
+                let (pos, yaw) = crate::villages::start(identity.seed());
+                Self { pos, look: Look { yaw, pitch: 0.0 } }
+            }
             _ => Self { pos: DVec3::new(0.5, 8.0, 0.5), look: Look::AHEAD },
         }
     }

@@ -9,9 +9,7 @@ mod nature;
 
 use farvox::{Error, Generator, Identity, Probe};
 use farvox_worldgen::{Decorated, Terrain};
-use glam::{IVec2, Vec3Swizzles, dvec3, ivec3};
-
-use crate::{cli::Look, start::Start};
+use glam::{DVec3, IVec2, Vec3Swizzles, dvec3, ivec3};
 
 /// Which of the scatters the villages are.
 const VILLAGES: usize = 2;
@@ -26,7 +24,8 @@ pub fn generator(seed: u64) -> Decorated {
 }
 
 /// Above the road into a village near the terrain's own start, which keeps that start's view of the mountains.
-pub fn start(seed: u64) -> Start {
+/// It gives the position and the yaw.
+pub fn start(seed: u64) -> (DVec3, f64) {
     let (land, usual) = (generator(seed), Terrain::new(seed).spawn());
     let quarters = (usual.yaw() / 90.0).round();
     let ahead = (0..(quarters as i32).rem_euclid(4)).fold(IVec2::NEG_Y, |way, _| way.perp());
@@ -48,14 +47,11 @@ pub fn start(seed: u64) -> Start {
                 return None;
             }
         }
-        Some(Start {
-            pos: pos.as_dvec3() + dvec3(0.5, 5.0, 0.5),
-            look: Look { yaw: 90.0 * quarters, pitch: 0.0 },
-        })
+        Some((pos.as_dvec3() + dvec3(0.5, 5.0, 0.5), 90.0 * quarters))
     };
     let mut villages =
         [1500, 4500, 13_500].into_iter().flat_map(|it| land.sites_near(VILLAGES, around, it));
-    villages.find_map(look_from).unwrap_or_else(|| usual.into())
+    villages.find_map(look_from).unwrap_or((usual.position(), usual.yaw()))
 }
 
 #[cfg(test)]
@@ -83,7 +79,7 @@ mod tests {
     #[test]
     fn the_start_is_by_a_village_that_keeps_the_generators_rules() {
         for seed in [1, 2] {
-            let (land, eye) = (generator(seed), start(seed).pos.as_ivec3());
+            let (land, eye) = (generator(seed), start(seed).0.as_ivec3());
             let village = land.sites_near(VILLAGES, eye.xz(), 64)[0];
             check_generator(&land, eye.with_x(village.x).with_z(village.y)).unwrap();
         }

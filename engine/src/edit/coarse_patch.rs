@@ -13,7 +13,7 @@ use super::{
 use crate::{
     lod::{Sources, Workspace},
     model::{
-        Block, BlockId, BlockKind, Blocks, Error, Level, NODE_SIZE, NodePos, Record,
+        Block, BlockId, BlockKind, Blocks, Error, Level, NODE_SIZE, NodePos, Record, Turn,
         voxels::{
             Canvas, SIZE, Voxels, VoxelsRef,
             planes::{NONE, ones},
@@ -90,7 +90,7 @@ impl Patch {
         last: Level,
     ) -> Result<Vec<CoarsePatch>, Error> {
         for block in self.blocks() {
-            blocks.turned(block, crate::Turn::NONE)?;
+            blocks.turned(block, Turn::NONE)?;
         }
         let mut blocks = blocks.clone();
         let plain = Plain::new(blocks.add(Block::new("farvox:ground", [128; 3]))?);
