@@ -1,10 +1,10 @@
 //! Finds the edges of the old surface, and how far from each the new land has to slope.
 
 use glam::IVec2;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    land::{CELLS, Role, Roles, SKIN, Stack, cell_of, chunk_at, natural_ground},
+    land::{CELLS, Role, Roles, SKIN, Stack, cell_at, cell_of, chunk_at, natural_ground},
     old_land::OldSurface,
     old_world::OldWorld,
     slope::{BorderCell, Edge},
@@ -56,6 +56,12 @@ impl NewLand {
         let [under, over] = [level - 1, level].map(|y| self.stack.get(cell, y) == liquid);
         (under && !over).then_some(Sea { liquid, level })
     }
+
+    /// Whether `cell` is dry although it lies under the level of `sea`.
+    fn is_basin(&self, cell: usize, sea: Sea) -> bool {
+        self.ground[cell].is_some_and(|ground| ground < sea.level)
+            && self.stack.get(cell, sea.level - 1) == BlockId::AIR
+    }
 }
 
 impl Lands<'_> {
@@ -100,12 +106,17 @@ impl Lands<'_> {
         let side = |side: IVec2| {
             let first = column * NODE_SIZE + side.max(IVec2::ZERO) * (NODE_SIZE - 1);
             let positions = (0..NODE_SIZE).map(|n| first + side.perp().abs() * n);
-            let most = positions.clone().filter_map(|at| difference(cell_of(at))).max();
+            // A seabed differs from a basin of the same height.
+            let dries = |cell: usize| {
+                old.seas[cell].is_some() && sea.is_some_and(|it| new.is_basin(cell, it))
+            };
+            let differs = |cell| Some(difference(cell)?.max(dries(cell).into()));
+            let most = positions.clone().filter_map(|at| differs(cell_of(at))).max();
             let cells = Vec::from_iter(positions.map(|position| {
                 let (ground, old_sea) =
                     (old.ground[cell_of(position)], old.seas[cell_of(position)]);
                 let needs_dike = old_sea.is_none() && sea.is_some_and(|sea| ground < sea.level);
-                BorderCell { position, ground, needs_dike }
+                BorderCell { position, ground, needs_dike, is_wet: old_sea.is_some() }
             }));
             // A dike has to rise from the old ground and fall to the new one.
             let dike = sea.filter(|_| most > Some(0)).map_or(0, |sea| {
@@ -118,6 +129,48 @@ impl Lands<'_> {
             (cells, dike.max(most.unwrap_or(0) as i32))
         };
         Ok(Some(Outline { column, sides: SIDES.map(side), sea }))
+    }
+
+    /// Marks the edges whose bands meet a basin that the old sea would run into, and widens them for a shore.
+    pub fn find_basins(self, edges: &mut [Edge], sea: Sea, margin: i32) {
+        let mut searched = FxHashMap::default();
+        loop {
+            let wet = edges.iter().filter(|edge| edge.cells.iter().any(|cell| cell.is_wet));
+            for column in wet.flat_map(|edge| edge.columns(margin)) {
+                searched.entry(column).or_insert_with(|| self.has_basin(column, sea));
+            }
+            let mut has_widened = false;
+            for edge in edges.iter_mut().filter(|edge| !edge.meets_basin) {
+                if edge.columns(margin).any(|column| searched.get(&column) == Some(&true)) {
+                    let depth = edge.cells.iter().map(|cell| sea.level + 1 - cell.ground).max();
+                    let depth = depth.unwrap_or(0).clamp(1, MOST_DIFFERENCE as i32);
+                    // Each half of the band has to do the work of a whole one.
+                    edge.width = (2.0 * (edge.width + Edge::width_for(depth)))
+                        .min(Edge::width_for(MOST_DIFFERENCE as i32));
+                    (edge.meets_basin, has_widened) = (true, true);
+                }
+            }
+            if !has_widened {
+                return;
+            }
+        }
+    }
+
+    fn has_basin(self, column: IVec2, sea: Sea) -> bool {
+        if column.abs().max_element() >= WORLD_LIMIT / NODE_SIZE {
+            return false;
+        }
+        // One chunk rules most columns out.
+        let y = sea.level - 1;
+        let chunk = self.new.node(chunk_at(column, y.div_euclid(NODE_SIZE)));
+        let is_air = |cell| {
+            let at = cell_at(cell).as_usizevec2();
+            chunk.get(at.x, y.rem_euclid(NODE_SIZE) as usize, at.y) == BlockId::AIR
+        };
+        (0..CELLS).any(is_air) && {
+            let land = self.new_land(column);
+            (0..CELLS).any(|cell| land.is_basin(cell, sea))
+        }
     }
 
     fn sea_near(self, column: IVec2, old: &OldSurface, new: &NewLand, width: i32) -> Option<Sea> {
@@ -141,7 +194,7 @@ pub(super) fn edges(outlines: Vec<Outline>, columns: &FxHashSet<IVec2>) -> Vec<E
     for Outline { column, sides, .. } in outlines {
         for (side, (cells, difference)) in SIDES.into_iter().zip(sides) {
             if difference > 0 && !columns.contains(&(column + side)) {
-                edges.push(Edge { cells, width: Edge::width_for(difference) });
+                edges.push(Edge { cells, width: Edge::width_for(difference), meets_basin: false });
             }
         }
     }

@@ -12,7 +12,7 @@ use super::{
     land::{CELLS, Role, SKIN, Stack, cell_at, chunk_at, sort_by_tile},
     old_land::OldSurface,
     plan::{self, Lands, NewLand, Outline, Sea},
-    slope::Slope,
+    slope::{Flood, Slope},
 };
 use crate::model::{
     BlockId, Cache, Error, NODE_SIZE, NodePos, Record, Volume, WORLD_LIMIT, lock,
@@ -65,7 +65,11 @@ impl<'a> Reshaper<'a> {
         let shore = outlines.iter().find_map(|it| Some((it.column, it.sea?)));
         let (sea, dry_skin) =
             (shore.map(|it| it.1), shore.and_then(|it| lands.dry_skin(it.0, it.1)));
-        let slope = Slope::new(plan::edges(outlines, &surface), CROWN);
+        let mut edges = plan::edges(outlines, &surface);
+        if let Some(sea) = sea {
+            lands.find_basins(&mut edges, sea, CROWN);
+        }
+        let slope = Slope::new(edges, CROWN);
         Self { lands, surface, slope, sea, dry_skin, cache: Cache::new(CACHE_BYTES).into() }
     }
 
@@ -108,14 +112,17 @@ impl<'a> Reshaper<'a> {
         let plan = |cell: usize| {
             let (from, own_sea) = (land.ground[cell]?, land.sea(cell, roles));
             let sea = own_sea.or(self.sea);
-            let (to, may_flood) = match (&old, &pulls) {
-                (Some(old), _) => (old.ground[cell], old.seas[cell].is_some()),
+            let (to, flood) = match (&old, &pulls) {
+                (Some(old), _) if old.seas[cell].is_some() => (old.ground[cell], Flood::Always),
+                (Some(old), _) => (old.ground[cell], Flood::Never),
                 (_, Some(pulls)) => pulls[cell].apply(from, sea.map(|sea| sea.level)),
-                _ => (from, true),
+                _ => (from, Flood::AsGenerated),
             };
-            // Land that the generator leaves dry under the sea level stays dry.
-            let floods = |sea: &Sea| own_sea.is_some() || from >= sea.level || old.is_some();
-            let sea = sea.filter(|sea| may_flood && to < sea.level && floods(sea));
+            let floods = |sea: &Sea| match flood {
+                Flood::AsGenerated => own_sea.is_some() || from >= sea.level,
+                _ => flood == Flood::Always,
+            };
+            let sea = sea.filter(|sea| to < sea.level && floods(sea));
             let is_planted = old.is_none() && sea.is_some() == own_sea.is_some();
             let has_emerged = own_sea.is_some_and(|sea| to > sea.level + BEACH);
             Some(Move { from, to, sea, is_planted, has_emerged })

@@ -18,6 +18,8 @@ pub(super) struct BorderCell {
     pub ground: i32,
     /// It is dry although it lies under the level of the sea.
     pub needs_dike: bool,
+    /// The sea lies on it.
+    pub is_wet: bool,
 }
 
 /// One side of a column of the old surface, where new land lies next to it.
@@ -25,6 +27,8 @@ pub(super) struct Edge {
     pub cells: Vec<BorderCell>,
     /// How far the slope reaches, in blocks.
     pub width: f32,
+    /// Its band meets a *basin*: new land that is dry under the level of the old sea.
+    pub meets_basin: bool,
 }
 
 impl Edge {
@@ -34,7 +38,7 @@ impl Edge {
     }
 
     /// Each column that it reaches, or comes within `margin` blocks of.
-    fn columns(&self, margin: i32) -> impl Iterator<Item = IVec2> {
+    pub fn columns(&self, margin: i32) -> impl Iterator<Item = IVec2> + use<> {
         let ends = [0, self.cells.len() - 1].map(|n| self.cells[n].position);
         let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
         let reach = self.width as i32 + margin;
@@ -58,23 +62,44 @@ pub(super) struct Pull {
     width: f32,
     /// The share of them that need a dike.
     dike: f32,
+    /// The share of them that meet a basin.
+    basin: f32,
+}
+
+/// Whether the sea covers ground that lies under its level.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flood {
+    Never,
+    /// Unless the new land is a basin there.
+    AsGenerated,
+    Always,
 }
 
 impl Pull {
-    /// The height of the ground where the new land has it at `own`, and whether the sea may cover it.
-    pub fn apply(self, own: i32, sea_level: Option<i32>) -> (i32, bool) {
+    /// The height of the ground where the new land has it at `own`.
+    pub fn apply(self, own: i32, sea_level: Option<i32>) -> (i32, Flood) {
         if self.across >= 1.0 {
-            return (own, true);
+            return (own, Flood::AsGenerated);
         }
-        let mut height = self.height + (own as f32 - self.height) * ease(self.across);
-        let Some(level) = sea_level.filter(|_| self.dike > 0.0) else {
-            return (height.round() as i32, true);
-        };
+        let own = own as f32;
+        let mut height = self.height + (own - self.height) * ease(self.across);
+        let Some(level) = sea_level else { return (height.round() as i32, Flood::AsGenerated) };
+        let crest = level as f32 + 1.0;
         let from_crest = ((self.across - 0.5).abs() * self.width - 2.0).max(0.0);
-        let rise = (level as f32 + 1.0 - from_crest * DIKE_SLOPE - height).max(0.0);
-        // The dike is at its full height wherever it holds water back.
-        height += rise * (self.dike * 2.0).min(1.0);
-        (height.round() as i32, self.dike < 0.5 || self.across > 0.5)
+        // A dike is at its full height wherever it holds water back.
+        height += (crest - from_crest * DIKE_SLOPE - height).max(0.0) * (self.dike * 2.0).min(1.0);
+
+        // The old sea ends at a shore halfway across. Behind that no ground sinks under the sea's level.
+        let (shore, is_inside) = (crest.max((self.height + own) / 2.0), self.across <= 0.5);
+        let end = if is_inside { self.height } else { own };
+        let with_shore = shore + (end - shore) * ease((2.0 * self.across - 1.0).abs());
+        height += (with_shore - height) * (self.basin * 2.0).min(1.0);
+        let flood = match is_inside {
+            true if self.dike >= 0.5 => Flood::Never,
+            true if self.basin >= 0.5 => Flood::Always,
+            _ => Flood::AsGenerated,
+        };
+        (height.round() as i32, flood)
     }
 
     fn lerp(self, other: Self, share: f32) -> Self {
@@ -84,6 +109,7 @@ impl Pull {
             across: mix(self.across, other.across),
             width: mix(self.width, other.width),
             dike: mix(self.dike, other.dike),
+            basin: mix(self.basin, other.basin),
         }
     }
 }
@@ -133,27 +159,27 @@ impl Slope {
     }
 
     fn pull(&self, edges: &[u32], position: IVec2) -> Pull {
-        let (mut sums, mut total, mut nearest) = ([0.0; 3], 0.0, f32::MAX);
-        for Edge { cells, width } in edges.iter().map(|&n| &self.edges[n as usize]) {
+        let (mut sums, mut total, mut nearest) = ([0.0; 4], 0.0, f32::MAX);
+        for Edge { cells, width, meets_basin } in edges.iter().map(|&n| &self.edges[n as usize]) {
             for cell in cells {
                 let squared = ((position - cell.position).length_squared() as f32).max(1.0);
                 let across = (squared.sqrt() - 1.0) / width;
                 nearest = nearest.min(across);
                 // Edges out of reach count a little, so that the height is defined at the band's rim.
                 let weight = f64::from((1.0 - across).max(1e-4) / squared).powi(2);
-                let values =
-                    [cell.ground.into(), (*width).into(), u8::from(cell.needs_dike).into()];
+                let [dike, basin] = [cell.needs_dike, *meets_basin].map(f64::from);
+                let values = [cell.ground.into(), (*width).into(), dike, basin];
                 sums.iter_mut()
                     .zip(values)
                     .for_each(|(sum, value): (_, f64)| *sum += weight * value);
                 total += weight;
             }
         }
-        let [height, width, dike] = sums.map(|sum| (sum / total) as f32);
+        let [height, width, dike, basin] = sums.map(|sum| (sum / total) as f32);
         // Short waves are kept small on a wide slope, where they would be steep.
         let wave = |period| noise(position, period) * (0.3 * period as f32 / width).min(0.25);
         let wander: f32 = WANDER_PERIODS.map(wave).iter().sum();
-        Pull { height, across: nearest * (1.0 + wander), width, dike }
+        Pull { height, across: nearest * (1.0 + wander), width, dike, basin }
     }
 }
 

@@ -4,7 +4,7 @@ use farvox::{
     BlockId, Edit, Editor, Probe,
     glam::{IVec2, IVec3, UVec3, ivec3},
 };
-use farvox_worldgen::{Flat, Terrain};
+use farvox_worldgen::{Flat, HeightField, Layers, Terrain, blocks};
 
 use super::{Plateau, ROCK, TURF, WATER, WOOD, Worlds};
 
@@ -28,7 +28,9 @@ fn land_slopes_with_its_own_cover_and_with_no_wall_of_ground_or_of_water() {
     let dry = Plateau { ground: -10, is_wet: false };
     let cases = [(10, 70), (70, 10), (32, 5), (20, -20), (-20, 20), (-40, -5)];
     let cases = cases.map(|(old, new)| (Plateau::at(old), Plateau::at(new)));
-    for (n, (old, new)) in cases.into_iter().chain([(dry, Plateau::at(-20))]).enumerate() {
+    let basins = [-20, -10, -3].map(|seabed| (Plateau::at(seabed), dry));
+    let cases = cases.into_iter().chain([(dry, Plateau::at(-20))]).chain(basins);
+    for (n, (old, new)) in cases.enumerate() {
         let top = IVec3::Y * (old.ground - 1);
         let worlds = Worlds::new(old, |it| _ = it.edit(Edit::keep(top, top)).unwrap());
         let editor = worlds.migrate(new, n % 3 == 1);
@@ -145,4 +147,29 @@ fn terrain_meets_another_seed_without_a_step_and_itself_without_a_change() {
             assert!(ground(n, inside).abs_diff(ground(n, outside)) <= 2, "{n},{inside}");
         }
     }
+}
+
+/// A coast in the kept chunks, and new land that crosses the sea's level all around them.
+#[test]
+fn an_old_coast_meets_hills_and_dry_valleys_with_no_wall_of_water() {
+    let [stone, water] = ["stone", "water"].map(|name| blocks().find(name).unwrap());
+    let dry = || Layers::new(blocks(), stone);
+    let coast =
+        HeightField::new(|x, z| 0.5 * (x - 30.0) + 0.1 * z).with_layers(dry().with_sea(water));
+    let hills = HeightField::new(|x, z| 14.0 * (x / 31.0).sin() * (z / 23.0).cos() - 3.0);
+    let keep = Edit::keep(ivec3(0, -32, 0), ivec3(63, 31, 63));
+    let worlds = Worlds::new(coast, |it| _ = it.edit(keep).unwrap());
+    let editor = worlds.migrate(hills.with_layers(dry()), true);
+    let patch = editor.probe().read_box(ivec3(-260, -2, -260), ivec3(299, -1, 299)).unwrap();
+    let mut wet = 0;
+    for n in 0..558 * 558 * 2 {
+        let at = UVec3::new(1 + n / 2 % 558, n % 2, 1 + n / 2 / 558);
+        if patch.get(at) == Some(water) {
+            wet += 1;
+            for side in [at + UVec3::X, at - UVec3::X, at + UVec3::Z, at - UVec3::Z] {
+                assert_ne!(patch.get(side), Some(BlockId::AIR), "beside {at}");
+            }
+        }
+    }
+    assert!(wet > 8000, "the old sea does not go on: {wet}");
 }
