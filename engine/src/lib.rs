@@ -80,6 +80,8 @@ pub use farvox_jobs as jobs;
 pub use glam;
 pub use light::{NodeLight, SkyHeights};
 pub use mesh::{Mesh, Mesher, Quad, QuadGroup, ShapedQuad};
+#[doc(hidden)]
+pub use model::panic_message;
 pub use model::{
     Area, Block, BlockBox, BlockId, BlockKind, Blocks, Bounds, Chunk, EditId, Error, Event, Face,
     FaceSet, Family, Generator, Ground, Identity, Level, Light, Mask, NODE_SIZE, NodePos, Preset,

@@ -11,6 +11,8 @@ use farvox::{
     glam::{IVec2, IVec3, USizeVec3, Vec3Swizzles, ivec3},
 };
 
+use crate::area::columns;
+
 const SIDE: usize = NODE_SIZE as usize;
 /// The coarsest level of the default view.
 const LAST_LEVEL: u8 = 8;
@@ -112,8 +114,7 @@ fn guarded<T>(
     work: impl FnOnce() -> Result<T, GeneratorFault>,
 ) -> Result<T, GeneratorFault> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let text = farvox::panic_message(&*panic);
         let detail = format!("the generator panics in or beside the node that starts here: {text}");
         Err(fault(GeneratorFaultKind::Panic, node, node.min_voxel(), detail))
     })
@@ -159,10 +160,7 @@ impl Checker<'_> {
     fn generated(&self, node: NodePos) -> Volume {
         let (area, mut volume) = (Area::under(node), Volume::new(node));
         let survey = self.generator.survey(area);
-        match survey.bounds(area).uniform(volume.heights()) {
-            Some(block) => volume.fill(block),
-            None => survey.fill(&mut volume),
-        }
+        survey.bounds(area).generate(&*survey, &mut volume);
         volume
     }
 
@@ -193,6 +191,7 @@ impl Checker<'_> {
         compare(Impure, &own, &self.filled(Volume::new(node), area), "when it is filled again")?;
         let wide = Area::new(node.level(), area.min() - IVec2::new(31, 36), 101);
         compare(Impure, &own, &self.filled(Volume::new(node), wide), "from a wider survey")?;
+        self.check_answers(node, wide)?;
 
         for volume in [&own, &padded] {
             let bounds = self.generator.survey(volume.area()).bounds(volume.area());
@@ -216,6 +215,31 @@ impl Checker<'_> {
             )?;
         }
         self.check_drift(&padded)
+    }
+
+    /// A survey's ground and lamps must not depend on its area. `wide` holds that of `node`.
+    fn check_answers(&self, node: NodePos, wide: Area) -> Result<(), GeneratorFault> {
+        let area = Area::under(node);
+        let surveys = [area.padded(), wide].map(|it| self.generator.survey(it));
+        let impure = |at, what| {
+            fault(GeneratorFaultKind::Impure, node, at, format!("{what} differs in a wider survey"))
+        };
+        for (x, z, _) in columns(area, area) {
+            let at = node.min_voxel() + ivec3(x as i32, 0, z as i32);
+            if surveys[0].ground(at.xz()) != surveys[1].ground(at.xz()) {
+                return Err(impure(at, "`Survey::ground`"));
+            }
+        }
+        if node.level() == Level::FULL {
+            return Ok(());
+        }
+        let [own, other] = surveys.map(|survey| {
+            let lamps = survey.lamps(node).into_iter();
+            let inside = lamps.filter(|lamp| lamp.0 >> NODE_SIZE.ilog2() == node.coords());
+            BTreeSet::from_iter(inside.map(|(at, light)| (at.to_array(), light)))
+        });
+        let differing = own.symmetric_difference(&other).next();
+        differing.map_or(Ok(()), |lamp| Err(impure(lamp.0.into(), "`Survey::lamps`")))
     }
 
     /// Caves and small things may be missing from a level, so only the top of the ground counts, and only if it is

@@ -87,6 +87,7 @@ fn a_player_mines_builds_survives_a_night_and_keeps_it_all_on_new_land() {
     };
     let before = seen(&game);
     drop(game);
+    std::fs::write(path.with_extension("new"), "left by an update that was killed").unwrap();
     let game = Game::new(saves::open(&path, 2, 2, &pool).unwrap(), home.as_dvec3());
     assert!(seen(&game) == before);
     assert_eq!(game.stored(chest).unwrap(), 2);

@@ -7,6 +7,8 @@ mod buildings;
 mod layout;
 mod nature;
 
+use std::collections::HashSet;
+
 use farvox::{Error, Generator, Identity, Probe};
 use farvox_worldgen::{Decorated, Terrain};
 use glam::{DVec3, IVec2, Vec3Swizzles, dvec3, ivec3};
@@ -49,8 +51,10 @@ pub fn start(seed: u64) -> (DVec3, f64) {
         }
         Some((pos.as_dvec3() + dvec3(0.5, 5.0, 0.5), 90.0 * quarters))
     };
-    let mut villages =
+    let mut tried = HashSet::new();
+    let searches =
         [1500, 4500, 13_500].into_iter().flat_map(|it| land.sites_near(VILLAGES, around, it));
+    let mut villages = searches.filter(|&site| tried.insert(site));
     villages.find_map(look_from).unwrap_or((usual.position(), usual.yaw()))
 }
 

@@ -42,6 +42,18 @@ fn keys_mouse_wheel_and_sliders_drive_the_window() {
 }
 
 #[test]
+fn no_arguments_at_all_open_at_a_village() {
+    let folder = Folder::new();
+    let game = folder.command("");
+    let desktop = Desktop::run(folder, game, "Farvox.*pos");
+    let [x, y, z] = [1, 2, 3].map(|n| desktop.title()[n].floor());
+    desktop.close("key F10");
+    let road =
+        Folder::new().words(&format!("query block {x},{},{z} --generator villages", y - 5.0));
+    assert!(road.contains("dirt_path"), "{road}");
+}
+
+#[test]
 fn the_screen_shows_what_a_screenshot_has_and_then_the_overlay() {
     let camera = "--size 640x360 --pos 0,20,0 --look 0,-20";
     let desktop = Desktop::open(Folder::new(), &format!("--generator flat --view holes {camera}"));

@@ -250,4 +250,12 @@ impl Bounds {
     pub const fn rock(self) -> BlockId {
         self.rock
     }
+
+    /// Generates `volume` as the engine does: `survey` is asked only if these bounds leave its voxels open.
+    pub fn generate(self, survey: &dyn Survey, volume: &mut Volume) {
+        match self.uniform(volume.heights()) {
+            Some(block) => volume.fill(block),
+            None => survey.fill(volume),
+        }
+    }
 }

@@ -76,9 +76,6 @@ impl Surveyed {
     /// Moves `volume` to `node` and generates it.
     pub fn fill(&self, volume: &mut Volume, node: NodePos) {
         volume.reset(node);
-        match self.bounds(node).uniform(volume.heights()) {
-            Some(block) => volume.fill(block),
-            None => self.survey.fill(volume),
-        }
+        self.bounds(node).generate(&*self.survey, volume);
     }
 }

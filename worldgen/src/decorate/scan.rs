@@ -56,10 +56,7 @@ impl Scan {
         let (top, mut volume) = ((end - 1).div_euclid(NODE_SIZE), Volume::new(node));
         for y in (top - DEEPEST..=top).rev() {
             volume.reset(NodePos::new(level, node.coords().with_y(y)));
-            match bounds.uniform(volume.heights()) {
-                Some(block) => volume.fill(block),
-                None => survey.fill(&mut volume),
-            }
+            bounds.generate(&*survey, &mut volume);
             if volume.palette() == [BlockId::AIR] {
                 continue;
             }

@@ -86,10 +86,7 @@ impl Survey for DecoratedSurvey {
     fn fill(&self, volume: &mut Volume) {
         let Self { rules, near, .. } = self;
         let bounds = near.survey.bounds(volume.area());
-        match bounds.uniform(volume.heights()) {
-            Some(block) => volume.fill(block),
-            None => near.survey.fill(volume),
-        }
+        bounds.generate(&*near.survey, volume);
         if volume.level() == Level::FULL {
             rules.caves.iter().zip(&self.hollows).for_each(|(caves, it)| caves.carve(it, volume));
             let under_all_ground = bounds.open().start.saturating_sub(volume.heights().end);

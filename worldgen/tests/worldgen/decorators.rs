@@ -247,6 +247,59 @@ fn a_lamp_that_is_no_voxel_is_given_to_the_coarse_levels() {
     assert!(coarse_lights > 0);
 }
 
+#[test]
+fn lamps_on_small_plots_glow_from_afar_on_the_land_that_they_share() {
+    let mut table = blocks();
+    let lamp = table.add(Block::new("lamp", [255; 3]).with_emission([15, 9, 0])).unwrap();
+    let post = |at: UVec3| Some(if at.y == 2 { lamp } else { id("oak_log") });
+    let post = Structure::builder(Patch::from_fn(uvec3(1, 3, 1), post).unwrap()).build(&table);
+    let land = plain(Flat).with_blocks(table).scatter(Scatter::new([post.unwrap()], 40));
+    for index in 1..=4 {
+        let node = NodePos::new(level(index), IVec3::ZERO);
+        let lamps = land.survey(Area::under(node).padded()).lamps(node);
+        // Those just outside the node shine into it.
+        let (half, size) = (16 << index, 1 << index);
+        let sites = land.sites_near(0, IVec2::splat(half), (half + 4 * size) as u16);
+        assert!(!sites.is_empty());
+        for site in sites {
+            let is_it = |at: IVec3| (ivec2(at.x, at.z) - (site >> index)).abs().max_element() <= 1;
+            assert!(lamps.iter().any(|it| is_it(it.0)), "{site} on level {index}");
+        }
+    }
+}
+
+/// It tells a ground that depends on the surveyed area.
+#[derive(Clone, Copy)]
+struct Fickle(i32);
+
+impl Generator for Fickle {
+    fn blocks(&self) -> Blocks {
+        blocks()
+    }
+
+    fn survey(&self, area: Area) -> Box<dyn Survey> {
+        Box::new(Self(area.size() as i32))
+    }
+}
+
+impl Survey for Fickle {
+    fn bounds(&self, _: Area) -> Bounds {
+        Bounds::UNKNOWN
+    }
+
+    fn fill(&self, _: &mut Volume) {}
+
+    fn ground(&self, _: IVec2) -> Option<farvox::Ground> {
+        Some(farvox::Ground::new(self.0, BlockId::new(1)))
+    }
+}
+
+#[test]
+fn the_check_finds_a_ground_that_depends_on_the_survey() {
+    let fault = check_generator(&Fickle(0), IVec3::ZERO).unwrap_err();
+    assert!(fault.kind() == Kind::Impure && fault.to_string().contains("Survey::ground"));
+}
+
 fn is_coarse_light(change: &farvox::LightChange) -> bool {
     matches!(change, farvox::LightChange::Node(node, _) if node.level() == level(3))
 }

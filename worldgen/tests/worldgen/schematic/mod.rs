@@ -56,6 +56,16 @@ fn every_format_gives_back_random_builds_with_palettes_of_every_width() {
 }
 
 #[test]
+fn a_patch_for_a_generator_has_the_builds_states_and_makes_a_structure() {
+    let build = Build::random(ivec3(5, 4, 7), 9, &mut fastrand::Rng::with_seed(3));
+    let (schematic, mut table) = (open(&encoded(&build.sponge(2))).unwrap(), Flat.blocks());
+    let patch = schematic.with_states(true).patch_for(&mut table).unwrap();
+    let state = |at: IVec3| table.get(patch.get(at.as_uvec3()).unwrap()).unwrap().state();
+    assert!(Vec::from_iter(build.positions().map(state)) == build.states());
+    farvox_worldgen::Structure::builder(patch).build(&table).unwrap();
+}
+
+#[test]
 fn side_of_over_32767_is_an_unsigned_short() {
     let build = Build::random(ivec3(40_000, 1, 1), 3, &mut fastrand::Rng::with_seed(1));
     assert_eq!(open(&encoded(&build.sponge(2))).unwrap().size().x, 40_000);

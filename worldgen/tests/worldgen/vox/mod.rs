@@ -35,6 +35,20 @@ fn model_is_upright_and_not_mirrored_and_leaves_its_gaps_alone() {
 }
 
 #[test]
+fn a_patch_for_a_generator_has_the_blocks_of_an_import() {
+    let chunks =
+        [model([9; 3], &[[1, 1, 1, 1], [3, 1, 1, 2], [1, 4, 1, 3], [1, 1, 5, 255]]), palette()];
+    let (target, mut table) = (import(Void, &chunks, IVec3::ZERO), Flat.blocks());
+    let patch = open(&file(&chunks)).unwrap().patch_for(&mut table).unwrap();
+    assert_eq!(patch.size(), uvec3(3, 5, 4));
+    for at in (0..60).map(|n| uvec3(n % 3, n / 3 % 5, n / 15)) {
+        let name = patch.get(at).map_or("air", |id| table.get(id).unwrap().name());
+        assert_eq!(target.names([at.as_ivec3()]), [name]);
+        assert_ne!(patch.get(at), Some(farvox::BlockId::AIR));
+    }
+}
+
+#[test]
 fn default_palette_is_that_of_the_specification() {
     let row = model([4, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 2], [2, 0, 0, 216], [3, 0, 0, 255]]);
     let glass = chunk("MATL", &[words(&[2]), dict(&[("_type", "_glass")])]);
