@@ -7,7 +7,7 @@ use super::{
 use crate::model::{
     Block, BlockId, Blocks, Face, FaceSet, Mask, Simd,
     simd::one_turn_at_a_time,
-    voxels::{Neighbourhood, PADDED, Plane, VoxelsRef, block_in, planes::ones},
+    voxels::{Neighbourhood, PADDED, Plane, SIZE, VoxelsRef, block_in, planes::ones},
 };
 
 /// The sets that a voxel can be in. The first six are the sides that it closes, by face. Rock is in none.
@@ -59,6 +59,29 @@ fn sets_of(block: &Block) -> u32 {
         | u32::from(block.shape().is_some() && UPRIGHT.into_iter().any(is_half_closed))
             << HALF_CLOSED
         | costing(opacity.max(1).into())
+}
+
+/// Whether the middle chunk and its padding are all rock, and so dark whatever shines nearby.
+pub(super) fn is_buried(chunks: &Neighbourhood<'_>, blocks: &Blocks) -> bool {
+    let is_rock = |id: BlockId| sets_of(blocks.generated(id)) == 0;
+    let is_all_rock = |node: &VoxelsRef<'_>| node.palette.iter().all(|&id| is_rock(id));
+    let touching = |n: usize| [SIZE - 1..SIZE, 0..SIZE, 0..1][n].clone();
+    let borders_rock = |(n, node): (usize, &VoxelsRef<'_>)| {
+        let heights = touching(n % 3).fold(0, |bits, y| bits | 1_u32 << y);
+        let mut others = (0_u32..).zip(node.palette).filter(|it| !is_rock(*it.1));
+        others.all(|(index, _)| {
+            touching(n / 9).all(|x| {
+                let mut row = [heights; SIZE];
+                for (bit, plane) in node.planes.iter().enumerate() {
+                    let flip = (index >> bit & 1).wrapping_sub(1);
+                    row.iter_mut().zip(&plane[x]).for_each(|(word, bits)| *word &= bits ^ flip);
+                }
+                row[touching(n / 3 % 3)].iter().fold(0, |any, word| any | word) == 0
+            })
+        })
+    };
+    is_all_rock(&chunks[1][1][1])
+        && chunks.as_flattened().as_flattened().iter().enumerate().all(borders_rock)
 }
 
 impl Medium {

@@ -60,8 +60,11 @@ impl Lighter {
         blocks: &Blocks,
     ) -> NodeLight {
         let Self { simd, medium, flood, packer } = self;
-        medium.read_chunks(*simd, chunks, blocks);
         packer.start();
+        if medium::is_buried(chunks, blocks) {
+            return packer.finish();
+        }
+        medium.read_chunks(*simd, chunks, blocks);
         simd.run(
             #[inline(always)]
             || {
