@@ -7,6 +7,7 @@
 //!
 //! Here a *column* is a column of chunks, and a *cell* is one of its 32 × 32 columns of blocks.
 
+mod buildings;
 mod land;
 mod old_land;
 mod old_world;

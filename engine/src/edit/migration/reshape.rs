@@ -9,7 +9,8 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::{
-    land::{CELLS, Role, SKIN, Stack, cell_at, chunk_at, sort_by_tile},
+    buildings::{self, Built},
+    land::{CELLS, Role, SKIN, Stack, cell_at, cell_of, chunk_at, sort_by_tile},
     old_land::OldSurface,
     plan::{self, Lands, NewLand, Outline, Sea},
     slope::{Flood, Slope},
@@ -36,6 +37,8 @@ struct Move {
     is_planted: bool,
     /// It was seabed, and is now dry land.
     has_emerged: bool,
+    /// Something stands on it that is no plant.
+    is_built: bool,
 }
 
 /// A column of the new land, and what becomes of it.
@@ -90,8 +93,9 @@ impl<'a> Reshaper<'a> {
             chunks.extend(self.lands.old.read(chunk)?.map(|record| (chunk, record)));
         }
         let is_changed = |it: &Move| it.from != it.to || !it.is_planted;
-        if own.moves.iter().flatten().any(is_changed) || trunks.iter().any(|it| it.1 != Some(0)) {
-            let moved = self.moved(column, &own, &trunks);
+        let moves = self.with_whole_buildings(column)?;
+        if moves.iter().flatten().any(is_changed) || trunks.iter().any(|it| it.1 != Some(0)) {
+            let moved = self.moved(column, &own.land, &moves, &trunks);
             chunks.extend(moved.filter(|it| !own.completed.contains(&it.0.coords().y)));
         }
         let is_inside = |chunk: NodePos| chunk.coords().y.abs() < WORLD_LIMIT / NODE_SIZE;
@@ -125,7 +129,8 @@ impl<'a> Reshaper<'a> {
             let sea = sea.filter(|sea| to < sea.level && floods(sea));
             let is_planted = old.is_none() && sea.is_some() == own_sea.is_some();
             let has_emerged = own_sea.is_some_and(|sea| to > sea.level + BEACH);
-            Some(Move { from, to, sea, is_planted, has_emerged })
+            let is_built = land.stack.cover(cell, roles).is_some_and(|cover| cover.0 > from);
+            Some(Move { from, to, sea, is_planted, has_emerged, is_built })
         };
         let moves = Vec::from_iter((0..CELLS).map(plan));
         let bytes = size_of_val(&*moves) + land.stack.bytes();
@@ -133,6 +138,31 @@ impl<'a> Reshaper<'a> {
         let reshaped = Arc::new(Reshaped { land, moves, completed });
         lock(&self.cache).insert(column, reshaped.clone(), bytes);
         Ok(reshaped)
+    }
+
+    /// The moves of `column`, with one rise for all of a building.
+    fn with_whole_buildings(&self, column: IVec2) -> Result<Vec<Option<Move>>, Error> {
+        let near: Vec<_> =
+            around().map(|by| self.reshaped(column + by)).collect::<Result<_, _>>()?;
+        let built = |at: IVec2| {
+            let by = at.div_euclid(IVec2::splat(NODE_SIZE));
+            let moves = &near[around().position(|it| it == by)?].moves;
+            let Move { from, to, sea, is_planted, .. } =
+                moves[cell_of(at)].filter(|it| it.is_built)?;
+            let least_rise = match (sea, self.sea) {
+                (None, Some(sea)) => to.min(sea.level) - from,
+                _ => i32::MIN,
+            };
+            Some(Built { rise: is_planted.then_some(to - from), least_rise })
+        };
+        let mut moves = near[4].moves.clone();
+        for (at, rise) in buildings::rises(built) {
+            let planned = moves[cell_of(at)].as_mut().expect("a built cell has ground");
+            planned.to = rise.map_or(planned.to, |rise| planned.from + rise);
+            planned.sea = planned.sea.filter(|sea| planned.to < sea.level);
+            planned.is_planted = rise.is_some();
+        }
+        Ok(moves)
     }
 
     /// The trees whose crowns may reach into `column`.
@@ -156,12 +186,13 @@ impl<'a> Reshaper<'a> {
     fn moved(
         &self,
         column: IVec2,
-        own: &Reshaped,
+        land: &NewLand,
+        planned: &[Option<Move>],
         trunks: &[Trunk],
     ) -> impl Iterator<Item = (NodePos, Arc<Record>)> + use<> {
-        let moves = || own.moves.iter().flatten();
+        let moves = || planned.iter().flatten();
         let rises = moves().map(|it| it.to - it.from).chain(trunks.iter().filter_map(|it| it.1));
-        let top = own.land.stack.heights.end + rises.max().unwrap_or(0).max(0);
+        let top = land.stack.heights.end + rises.max().unwrap_or(0).max(0);
         let top = moves().filter_map(|it| it.sea).fold(top, |top, sea| top.max(sea.level));
         let bottom = moves().map(|it| it.from.min(it.to)).min().unwrap_or(top) - SKIN - 1;
         let heights = bottom.div_euclid(NODE_SIZE)..(top - 1).div_euclid(NODE_SIZE) + 1;
@@ -170,7 +201,7 @@ impl<'a> Reshaper<'a> {
 
         let mut chunks = vec![(Vec::with_capacity(CELLS * SIZE), false); heights.len()];
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        for (cell, planned) in own.moves.iter().enumerate() {
+        for (cell, planned) in planned.iter().enumerate() {
             before.clear();
             before.extend(stack.blocks(cell));
             after.clone_from(&before);

@@ -1,10 +1,10 @@
 //! How the new land meets the chunks that stay.
 
 use farvox::{
-    BlockId, Edit, Editor, Probe,
+    BlockId, Edit, Editor, Identity, Patch, Probe,
     glam::{IVec2, IVec3, UVec3, ivec3},
 };
-use farvox_worldgen::{Flat, HeightField, Layers, Terrain, blocks};
+use farvox_worldgen::{Decorated, Flat, HeightField, Layers, Scatter, Structure, Terrain, blocks};
 
 use super::{Plateau, ROCK, TURF, WATER, WOOD, Worlds};
 
@@ -172,4 +172,31 @@ fn an_old_coast_meets_hills_and_dry_valleys_with_no_wall_of_water() {
         }
     }
     assert!(wet > 8000, "the old sea does not go on: {wet}");
+}
+
+#[test]
+fn huts_on_a_slope_stand_whole_or_are_left_out() {
+    let [stone, planks] = ["stone", "planks"].map(|name| blocks().find(name).unwrap());
+    let plain = |y| HeightField::new(move |_, _| y).with_layers(Layers::new(blocks(), stone));
+    let is_hut = |at: UVec3| at.y == 3 || at.x.is_multiple_of(6) || at.z.is_multiple_of(6);
+    let hut = Patch::from_fn(UVec3::new(7, 4, 7), |at| is_hut(at).then_some(planks)).unwrap();
+    let huts = Scatter::new([Structure::builder(hut).build(&blocks()).unwrap()], 16);
+    let land = Decorated::new(plain(40.0), Identity::new("huts")).scatter(huts);
+    let worlds = Worlds::new(plain(10.0), |it| _ = it.edit(Edit::keep(IVec3::ZERO, IVec3::ZERO)));
+    let mut probe = worlds.migrate(land.clone(), true).probe();
+    let (mut moved, mut gone) = (0, 0);
+    for site in land.sites_near(0, IVec2::splat(16), 110) {
+        let corner = ivec3(site.x - 3, 0, site.y - 3);
+        let patch = probe.read_box(corner, corner + ivec3(6, 49, 6)).unwrap();
+        let cells = (0..49 * 50).map(|n| UVec3::new(n % 7, n / 49, n / 7 % 7));
+        let found = Vec::from_iter(cells.filter(|&at| patch.get(at) == Some(planks)));
+        let Some(&floor) = found.first() else {
+            gone += 1;
+            continue;
+        };
+        assert_eq!(found.len(), 49 + 3 * 24, "at {site}");
+        assert!(found.iter().all(|&at| at.y < floor.y + 4 && is_hut(at - floor)), "at {site}");
+        moved += i32::from(floor.y < 39);
+    }
+    assert!(moved > 20 && gone >= 4, "{moved} moved, {gone} gone");
 }
