@@ -84,7 +84,7 @@ impl Game {
 
     /// What the chest `at` holds. One in a hut has never been saved, and holds nothing.
     pub fn stored(&self, at: IVec3) -> Result<u32> {
-        let bytes = self.world.editor().probe().block_bytes(at)?;
+        let bytes = self.world.block_bytes(at)?;
         Ok(bytes.try_into().map_or(0, u32::from_le_bytes))
     }
 

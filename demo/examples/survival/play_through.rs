@@ -88,8 +88,9 @@ fn a_player_mines_builds_survives_a_night_and_keeps_it_all_on_new_land() {
     let before = seen(&game);
     drop(game);
     std::fs::write(path.with_extension("new"), "left by an update that was killed").unwrap();
-    let game = Game::new(saves::open(&path, 2, 2, &pool).unwrap(), home.as_dvec3());
+    let mut game = Game::new(saves::open(&path, 2, 2, &pool).unwrap(), home.as_dvec3());
     assert!(seen(&game) == before);
+    wait(&mut game, 0.2);
     assert_eq!(game.stored(chest).unwrap(), 2);
     let far = |mut probe: Probe| probe.ground(900, 700).unwrap();
     assert_eq!(far(game.world.editor().probe()), far(Probe::new(land(2).unwrap())));

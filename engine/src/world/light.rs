@@ -19,7 +19,7 @@ impl World {
         let chunk = NodePos::containing(Level::FULL, position);
         let column = self.streamer.delivery.lights.get(&chunk.coords().xz());
         let light = column.and_then(|it| it.get(chunk.coords().y, position & (NODE_SIZE - 1)));
-        light.ok_or(NotLoaded::new(chunk))
+        light.ok_or(NotLoaded::unlit(chunk, !self.settings.light))
     }
 
     pub(super) fn light_for_eye(&self, eye: DVec3, is_submerged: bool) -> Light {

@@ -16,14 +16,26 @@ use crate::{
 ///
 /// A chunk loads once a viewer is near it. [`Probe`](crate::Probe) reads anywhere, by waiting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the chunk at {} is not loaded", chunk.min_block())]
+#[error("the chunk at {} {}", chunk.min_block(), self.cause())]
 pub struct NotLoaded {
     chunk: NodePos,
+    is_light_off: bool,
 }
 
 impl NotLoaded {
     pub(crate) fn new(chunk: NodePos) -> Self {
-        Self { chunk }
+        Self { chunk, is_light_off: false }
+    }
+
+    pub(super) fn unlit(chunk: NodePos, is_light_off: bool) -> Self {
+        Self { chunk, is_light_off }
+    }
+
+    fn cause(self) -> &'static str {
+        match self.is_light_off {
+            true => "has no light, since that is off; see `WorldBuilder::light`",
+            false => "is not loaded",
+        }
     }
 
     /// The chunk.
@@ -55,6 +67,15 @@ impl World {
         let (loaded, pending) = self.latest(chunk);
         let held = loaded.map(|loaded| block_in(loaded, position));
         Op::block_after(pending, position, held).ok_or(NotLoaded::new(chunk))
+    }
+
+    /// The [bytes of the block](crate::Edit::block_bytes) at `position`, with every edit so far. It never waits.
+    ///
+    /// # Errors
+    /// The chunk is not loaded.
+    pub fn block_bytes(&self, position: IVec3) -> Result<Vec<u8>, NotLoaded> {
+        let chunk = self.chunk(NodePos::containing(Level::FULL, position))?;
+        Ok(chunk.block_bytes((position & (NODE_SIZE - 1)).as_uvec3()).to_vec())
     }
 
     /// A snapshot of the chunk that holds the lowest corner of `node`, with every edit so far.

@@ -48,10 +48,7 @@ fn random_piece(rng: &mut Rng, model: &mut Model) -> Edit {
 }
 
 fn assert_holds(world: &World, model: &Model) {
-    let held = |at: IVec3| {
-        let chunk = world.chunk(NodePos::containing(Level::FULL, at)).unwrap();
-        (world.block(at).unwrap(), chunk.block_bytes((at & 31).as_uvec3()).to_vec())
-    };
+    let held = |at: IVec3| (world.block(at).unwrap(), world.block_bytes(at).unwrap());
     assert_eq!(Model::from_iter(model.keys().map(|&at| (at, held(at.into())))), *model);
     let mut probe = world.editor().probe();
     model.iter().for_each(|(&at, it)| assert_eq!(probe.block_bytes(at.into()).unwrap(), it.1));

@@ -117,8 +117,14 @@ impl Decorated {
 
     /// The x and z of the structures or groups within `distance` blocks of `around` along both axes, nearest first.
     /// `scatter` counts the calls of [`scatter`](Self::scatter) from 0. It takes time for each plot in that square.
+    /// It knows nothing of edits and migrations.
+    ///
+    /// # Panics
+    /// If there is no such scatter.
     pub fn sites_near(&self, scatter: usize, around: IVec2, distance: u16) -> Vec<IVec2> {
-        let Some([scatter, later @ ..]) = self.0.scatters.get(scatter..) else { return Vec::new() };
+        let Some([scatter, later @ ..]) = self.0.scatters.get(scatter..) else {
+            panic!("there is no scatter {scatter}: the land has {}, from 0", self.0.scatters.len())
+        };
         let mut sites = scatter.sites_near(&self.0.land, later, around, distance.into());
         sites.sort_by_key(|site| (site - around).as_i64vec2().length_squared());
         sites

@@ -140,7 +140,7 @@ impl Disk {
         if let Some(own) = self.identity().filter(|&own| *own != identity) {
             let message = format!(
                 "the world was made with the generator {own}, not {identity}; \
-                 open it with that one, or start a new world"
+                 open it with that one, migrate it, or start a new world"
             );
             return Err(SaveError::new(SaveErrorKind::OtherGenerator, message).into());
         }

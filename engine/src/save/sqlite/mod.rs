@@ -64,7 +64,9 @@ fn cannot_open(path: &Path, error: io::Error) -> SaveError {
         io::ErrorKind::InvalidData => SaveError::damaged(path, format!("cannot be read ({error})")),
         io::ErrorKind::WouldBlock => SaveError::new(
             SaveErrorKind::Locked,
-            format!("{path} is in use by another writer; close that first, or open it read-only"),
+            format!(
+                "{path} is in use by another writer; close that and its probes first, or open it read-only"
+            ),
         ),
         _ => SaveError::io(format_args!("open {path}"), error),
     }
