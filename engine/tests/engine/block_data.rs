@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use farvox::{
-    Block, BlockId, Bounds, Edit, Error, Event, Level, NodePos, World,
+    Block, BlockId, Bounds, Edit, Error, Event, NodePos, World,
     glam::{DVec3, IVec3},
 };
 use fastrand::Rng;
