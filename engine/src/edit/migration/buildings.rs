@@ -8,13 +8,15 @@ use crate::model::NODE_SIZE;
 /// A building whose ground would rise by amounts that differ more than this is left out.
 const MOST_TILT: i32 = 4;
 
-/// A cell with something on its ground that is no plant.
+/// A cell with something on its ground that is no plant, and over one block high.
 #[derive(Clone, Copy)]
-pub(super) struct Built {
-    /// How far the slope moves it; `None` if nothing can stand there.
-    pub rise: Option<i32>,
-    /// The least rise that leaves it as dry as it is.
-    pub least_rise: i32,
+pub(super) enum Built {
+    /// The slope moves it by `rise`. With less than `least_rise` it would be dry under the sea's level.
+    Moves { rise: i32, least_rise: i32 },
+    /// The old surface has the same roof there.
+    Stays,
+    /// Nothing can stand there.
+    Goes,
 }
 
 /// For each cell of the buildings that reach into the column at 0, 0: how far its building rises, unless that is left
@@ -43,8 +45,13 @@ pub(super) fn rises(built: impl Fn(IVec2) -> Option<Built>) -> Vec<(IVec2, Optio
 }
 
 fn common_rise(cells: &[(IVec2, Built)]) -> Option<i32> {
-    let rises: Vec<_> = cells.iter().map(|it| it.1.rise).collect::<Option<_>>()?;
-    let (least, most) = (*rises.iter().min()?, *rises.iter().max()?);
-    let rise = least.midpoint(most);
-    (most - least <= MOST_TILT && cells.iter().all(|it| it.1.least_rise <= rise)).then_some(rise)
+    if cells.iter().any(|it| matches!(it.1, Built::Stays)) {
+        return Some(0);
+    }
+    let (mut least, mut most, mut floor) = (i32::MAX, i32::MIN, i32::MIN);
+    for &(_, cell) in cells {
+        let Built::Moves { rise, least_rise } = cell else { return None };
+        (least, most, floor) = (least.min(rise), most.max(rise), floor.max(least_rise));
+    }
+    Some(least.midpoint(most)).filter(|&rise| most - least <= MOST_TILT && rise >= floor)
 }

@@ -37,8 +37,7 @@ struct Move {
     is_planted: bool,
     /// It was seabed, and is now dry land.
     has_emerged: bool,
-    /// Something stands on it that is no plant.
-    is_built: bool,
+    built: Option<Built>,
 }
 
 /// A column of the new land, and what becomes of it.
@@ -70,15 +69,17 @@ impl<'a> Reshaper<'a> {
             (shore.map(|it| it.1), shore.and_then(|it| lands.dry_skin(it.0, it.1)));
         let mut edges = plan::edges(outlines, &surface);
         if let Some(sea) = sea {
-            lands.find_basins(&mut edges, sea, CROWN);
+            lands.find_basins(&mut edges, sea, NODE_SIZE);
         }
-        let slope = Slope::new(edges, CROWN);
+        // Trees and buildings that move reach this far out of the band.
+        let slope = Slope::new(edges, NODE_SIZE);
         Self { lands, surface, slope, sea, dry_skin, cache: Cache::new(CACHE_BYTES).into() }
     }
 
     /// The columns that may change.
     pub fn columns(&self) -> Vec<IVec2> {
-        let mut columns = Vec::from_iter(self.slope.columns().chain(self.surface.iter().copied()));
+        let beside = self.surface.iter().flat_map(|&column| around().map(move |by| column + by));
+        let mut columns = Vec::from_iter(self.slope.columns().chain(beside));
         sort_by_tile(&mut columns);
         columns.dedup();
         columns.retain(|at| at.abs().max_element() < WORLD_LIMIT / NODE_SIZE);
@@ -113,6 +114,7 @@ impl<'a> Reshaper<'a> {
             old.then(|| OldSurface::find(self.lands.old, column, roles)).transpose()?.flatten();
         let is_beside = around().any(|by| self.surface.contains(&(column + by)));
         let pulls = old.is_none().then(|| self.slope.pulls(column, is_beside)).flatten();
+        let old_land = old.is_some().then(|| self.old_stack(column, &land.stack)).transpose()?;
         let plan = |cell: usize| {
             let (from, own_sea) = (land.ground[cell]?, land.sea(cell, roles));
             let sea = own_sea.or(self.sea);
@@ -129,8 +131,18 @@ impl<'a> Reshaper<'a> {
             let sea = sea.filter(|sea| to < sea.level && floods(sea));
             let is_planted = old.is_none() && sea.is_some() == own_sea.is_some();
             let has_emerged = own_sea.is_some_and(|sea| to > sea.level + BEACH);
-            let is_built = land.stack.cover(cell, roles).is_some_and(|cover| cover.0 > from);
-            Some(Move { from, to, sea, is_planted, has_emerged, is_built })
+            let roof = land.stack.cover(cell, roles).filter(|cover| cover.0 > from + 1);
+            let built = roof.map(|(top, block)| match (sea, self.sea) {
+                _ if old_land.as_ref().is_some_and(|it| it.get(cell, top - 1) == block) => {
+                    Built::Stays
+                }
+                _ if !is_planted => Built::Goes,
+                (None, Some(sea)) => {
+                    Built::Moves { rise: to - from, least_rise: to.min(sea.level) - from }
+                }
+                _ => Built::Moves { rise: to - from, least_rise: i32::MIN },
+            });
+            Some(Move { from, to, sea, is_planted, has_emerged, built })
         };
         let moves = Vec::from_iter((0..CELLS).map(plan));
         let bytes = size_of_val(&*moves) + land.stack.bytes();
@@ -140,23 +152,28 @@ impl<'a> Reshaper<'a> {
         Ok(reshaped)
     }
 
+    /// What is known of the old world in `column`, at the heights of `new`.
+    fn old_stack(&self, column: IVec2, new: &Stack) -> Result<Stack, Error> {
+        let heights = new.heights.start / NODE_SIZE..new.heights.end / NODE_SIZE;
+        let read = |y| {
+            let record = self.lands.old.read(chunk_at(column, y))?;
+            Ok(record.map_or_else(|| Voxels::filled(BlockId::AIR).into(), |it| it.voxels.clone()))
+        };
+        Ok(Stack::new(heights.start, heights.map(read).collect::<Result<_, Error>>()?))
+    }
+
     /// The moves of `column`, with one rise for all of a building.
     fn with_whole_buildings(&self, column: IVec2) -> Result<Vec<Option<Move>>, Error> {
         let near: Vec<_> =
             around().map(|by| self.reshaped(column + by)).collect::<Result<_, _>>()?;
         let built = |at: IVec2| {
             let by = at.div_euclid(IVec2::splat(NODE_SIZE));
-            let moves = &near[around().position(|it| it == by)?].moves;
-            let Move { from, to, sea, is_planted, .. } =
-                moves[cell_of(at)].filter(|it| it.is_built)?;
-            let least_rise = match (sea, self.sea) {
-                (None, Some(sea)) => to.min(sea.level) - from,
-                _ => i32::MIN,
-            };
-            Some(Built { rise: is_planted.then_some(to - from), least_rise })
+            near[around().position(|it| it == by)?].moves[cell_of(at)]?.built
         };
         let mut moves = near[4].moves.clone();
-        for (at, rise) in buildings::rises(built) {
+        for (at, rise) in
+            buildings::rises(built).into_iter().filter(|_| !self.surface.contains(&column))
+        {
             let planned = moves[cell_of(at)].as_mut().expect("a built cell has ground");
             planned.to = rise.map_or(planned.to, |rise| planned.from + rise);
             planned.sea = planned.sea.filter(|sea| planned.to < sea.level);
@@ -172,7 +189,7 @@ impl<'a> Reshaper<'a> {
             let near = self.reshaped(column + by)?;
             for (cell, planned) in near.moves.iter().enumerate() {
                 let at = by * NODE_SIZE + cell_at(cell);
-                if let Some(Move { from, to, is_planted, .. }) = *planned
+                if let Some(Move { from, to, is_planted, built: None, .. }) = *planned
                     && at == at.clamp(IVec2::splat(-CROWN), IVec2::splat(NODE_SIZE + CROWN))
                     && self.lands.roles.of(near.land.stack.get(cell, from)) == Role::Tree
                 {
@@ -245,7 +262,8 @@ impl<'a> Reshaper<'a> {
             let rock = rock.unwrap_or_default();
             after[from.min(to) - skin..to].fill(rock);
             for (after, &block) in after[to - skin..to].iter_mut().zip(&before[from - skin..]) {
-                *after = if roles.is_ground(block) { block } else { rock };
+                let is_cellar = planned.built.is_some() && planned.is_planted;
+                *after = if is_cellar || roles.is_ground(block) { block } else { rock };
             }
         }
         if let Some(dry_skin) = self.dry_skin.as_ref().filter(|_| planned.has_emerged) {
@@ -256,9 +274,13 @@ impl<'a> Reshaper<'a> {
             after[to..(sea.level - bottom) as usize].fill(sea.liquid);
         }
         let own_rise = planned.is_planted.then_some(rise);
+        let roof = planned.built.and_then(|_| before.iter().rposition(|&it| roles.is_ground(it)));
+        let roof = roof.unwrap_or(0);
         for (y, &block) in before.iter().enumerate().skip(from) {
             let rise = match roles.of(block) {
                 Role::Air => None,
+                // Logs and water in a building are part of it.
+                Role::Tree | Role::Liquid(_) if planned.sea.is_none() && y < roof => own_rise,
                 // A crown moves with its trunk, so that the slope does not shear it.
                 Role::Tree => tree.unwrap_or(own_rise),
                 Role::Liquid(_) => own_rise.filter(|&rise| rise == 0),

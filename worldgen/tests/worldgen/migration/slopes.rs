@@ -174,29 +174,55 @@ fn an_old_coast_meets_hills_and_dry_valleys_with_no_wall_of_water() {
     assert!(wet > 8000, "the old sea does not go on: {wet}");
 }
 
-#[test]
-fn huts_on_a_slope_stand_whole_or_are_left_out() {
-    let [stone, planks] = ["stone", "planks"].map(|name| blocks().find(name).unwrap());
-    let plain = |y| HeightField::new(move |_, _| y).with_layers(Layers::new(blocks(), stone));
-    let is_hut = |at: UVec3| at.y == 3 || at.x.is_multiple_of(6) || at.z.is_multiple_of(6);
-    let hut = Patch::from_fn(UVec3::new(7, 4, 7), |at| is_hut(at).then_some(planks)).unwrap();
-    let huts = Scatter::new([Structure::builder(hut).build(&blocks()).unwrap()], 16);
-    let land = Decorated::new(plain(40.0), Identity::new("huts")).scatter(huts);
-    let worlds = Worlds::new(plain(10.0), |it| _ = it.edit(Edit::keep(IVec3::ZERO, IVec3::ZERO)));
-    let mut probe = worlds.migrate(land.clone(), true).probe();
-    let (mut moved, mut gone) = (0, 0);
-    for site in land.sites_near(0, IVec2::splat(16), 110) {
+fn plain(y: f64) -> HeightField {
+    let stone = blocks().find("stone").unwrap();
+    HeightField::new(move |_, _| y).with_layers(Layers::new(blocks(), stone))
+}
+
+/// It has posts of logs, and a pool.
+fn hut(at: UVec3) -> Option<&'static str> {
+    match [at.x, at.z].map(|along| along.is_multiple_of(6)) {
+        _ if at.y == 3 => Some("planks"),
+        [true, true] => Some("oak_log"),
+        [false, false] => (at.y == 0).then_some("water"),
+        _ => Some("planks"),
+    }
+}
+
+fn with_huts(land: HeightField) -> Decorated {
+    let table = blocks();
+    let hut = Patch::from_fn(UVec3::new(7, 4, 7), |at| table.find(hut(at)?)).unwrap();
+    let huts = Scatter::new([Structure::builder(hut).build(&table).unwrap()], 12);
+    Decorated::new(land, Identity::new("huts")).scatter(huts)
+}
+
+/// The height of each hut's floor around the first chunk, unless it is gone. It fails at a part of one.
+fn floors(editor: &Editor, land: &Decorated) -> Vec<Option<u32>> {
+    let (mut probe, table) = (editor.probe(), editor.blocks());
+    let floor = |site: IVec2| {
         let corner = ivec3(site.x - 3, 0, site.y - 3);
         let patch = probe.read_box(corner, corner + ivec3(6, 49, 6)).unwrap();
         let cells = (0..49 * 50).map(|n| UVec3::new(n % 7, n / 49, n / 7 % 7));
-        let found = Vec::from_iter(cells.filter(|&at| patch.get(at) == Some(planks)));
-        let Some(&floor) = found.first() else {
-            gone += 1;
-            continue;
-        };
-        assert_eq!(found.len(), 49 + 3 * 24, "at {site}");
-        assert!(found.iter().all(|&at| at.y < floor.y + 4 && is_hut(at - floor)), "at {site}");
-        moved += i32::from(floor.y < 39);
-    }
-    assert!(moved > 20 && gone >= 4, "{moved} moved, {gone} gone");
+        let named = cells.map(|at| (at, table.get(patch.get(at).unwrap()).unwrap().name()));
+        let found = Vec::from_iter(named.filter(|it| !["air", "stone"].contains(&it.1)));
+        let floor = found.first()?.0;
+        assert_eq!(found.len(), 49 + 3 * 24 + 25, "at {site}");
+        assert!(found.iter().all(|&(at, name)| hut(at - floor) == Some(name)), "at {site}");
+        Some(floor.y)
+    };
+    land.sites_near(0, IVec2::splat(16), 110).into_iter().map(floor).collect()
+}
+
+#[test]
+fn huts_stand_whole_or_are_left_out_on_a_slope_and_beside_kept_chunks() {
+    let keep = |it: &mut Editor| _ = it.edit(Edit::keep(IVec3::ZERO, ivec3(63, 0, 63)));
+    let land = with_huts(plain(40.0));
+    let found = floors(&Worlds::new(plain(10.0), keep).migrate(land.clone(), true), &land);
+    assert!(found.iter().flatten().filter(|&&y| y < 39).count() > 20 && found.contains(&None));
+
+    let land = with_huts(plain(10.0));
+    let found = floors(&Worlds::new(plain(10.0), keep).migrate(land.clone(), true), &land);
+    assert!(found.contains(&None) && found.contains(&Some(10)));
+    let found = floors(&Worlds::new(land.clone(), keep).migrate(land.clone(), false), &land);
+    assert!(!found.contains(&None));
 }
