@@ -93,3 +93,16 @@ pub use save::{AttachmentReader, Save, Storage};
 pub use stages::Stage;
 pub use streamer::{Fault, StageStats, Stats};
 pub use world::{Focus, NotLoaded, Viewer, World, WorldBuilder};
+
+/// The engine's half of sharing a world, for `farvox-net` alone. It may change in any release.
+#[doc(hidden)]
+pub mod replica {
+    pub use crate::{
+        edit::replica::{Feed, FeedChanges, RemoteEdit},
+        model::Tile,
+        save::{
+            mirror::{Answer, Mirror, MirrorCache, Query, Reply, Request, Terms},
+            wire::digest,
+        },
+    };
+}

@@ -52,6 +52,7 @@ impl Editor {
     /// # Errors
     /// The save is open only for reading, a write or a read failed, or the generator panicked.
     pub fn repair(&mut self) -> Result<usize, Error> {
+        self.archive().own()?;
         self.archive().writable()?;
         self.save_all()?;
         self.publish_blocks();

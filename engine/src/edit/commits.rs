@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::{EditQueue, Reach};
 use crate::{
-    model::{EditId, NodePos, Record},
+    model::{Blocks, EditId, NodePos, Record},
     save::Archive,
 };
 
 /// What the ops after the last commit, up to `version`, have done. A step of an upgrade is a
-/// commit with no ops, which changes only coarse nodes.
+/// commit with no ops, and so is what a client gets from its server.
 pub(crate) struct Commit {
     pub version: EditId,
     pub failed: Vec<EditId>,
@@ -23,7 +23,7 @@ pub(crate) struct ChunkChange {
     pub chunk: NodePos,
     /// Also when the chunk is back to what was generated, and so has none in the archive.
     pub record: Arc<Record>,
-    /// The last op to change it.
+    /// The last op to change it. On a client it is the next op, since the commit overrides all previews before that.
     pub last: EditId,
     /// Empty if only its data changed.
     pub reach: Reach,
@@ -35,6 +35,11 @@ pub(crate) struct Commits(pub(super) Arc<EditQueue>);
 impl Commits {
     pub fn archive(&self) -> &Archive {
         &self.0.archive
+    }
+
+    /// The table of blocks as of the last edit, and on a client the last of the server's changes.
+    pub fn blocks(&self) -> Arc<Blocks> {
+        self.0.state().blocks.clone()
     }
 
     /// The oldest commit that has not been taken, if its version is at most `up_to`.

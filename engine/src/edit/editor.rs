@@ -100,6 +100,12 @@ impl Editor {
             spawner,
             keeps_commits,
         ));
+        if let Some(mirror) = queue.archive.mirror() {
+            let queue = Arc::downgrade(&queue);
+            _ = mirror
+                .on_mail
+                .set(Box::new(move || _ = queue.upgrade().inspect(|it| it.note_mail())));
+        }
         let shared = queue.clone();
         let thread = thread::Builder::new().name("farvox-edit".into()).spawn(move || shared.run());
         let thread = thread.map_err(|error| Error::Thread { cause: error.to_string() })?;
@@ -109,6 +115,13 @@ impl Editor {
     /// The table of blocks.
     pub fn blocks(&self) -> &Blocks {
         &self.blocks
+    }
+
+    /// Takes into [the table](Self::blocks) the blocks that a server has added. A world does this in each update.
+    pub fn update_blocks(&mut self) {
+        if self.archive().mirror().is_some() {
+            self.blocks = self.queue.state().blocks.clone();
+        }
     }
 
     /// Adds `block` to the table, unless the very same one is there, and gives its id. If only the
@@ -130,6 +143,19 @@ impl Editor {
 
     /// There is at least one state.
     fn add_states(&mut self, states: Vec<Block>) -> Result<BlockId, Error> {
+        if self.archive().mirror().is_none() {
+            return self.add_to_table(states);
+        }
+        // The lock keeps the server's blocks from taking the same ids.
+        let queue = self.queue.clone();
+        let mut state = queue.state();
+        self.blocks = state.blocks.clone();
+        let added = self.add_to_table(states);
+        state.blocks = self.blocks.clone();
+        added
+    }
+
+    fn add_to_table(&mut self, states: Vec<Block>) -> Result<BlockId, Error> {
         let next = BlockId::new(self.blocks.iter().len() as u16);
         let first = self.blocks.id_of(&states[0]).unwrap_or(next);
         let (mut new, mut changed, mut claimed) = (Vec::new(), Vec::new(), Vec::new());
@@ -306,6 +332,10 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
+        // A client's thread has to go on until the server has saved.
+        if self.archive().mirror().is_some() {
+            _ = self.save_all();
+        }
         self.queue.close();
         // Only a probe that outlives the editor would keep the archive from saving as it is dropped.
         if self.thread.take().is_some_and(|thread| thread.join().is_ok()) {

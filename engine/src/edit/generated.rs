@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use glam::{IVec2, IVec3};
 
 use crate::model::{
-    Area, Blocks, Bounds, Cache, Generator, Ground, Level, NODE_SIZE, NodePos, Survey, Volume,
-    lock, voxels::Voxels,
+    Area, Blocks, Bounds, Cache, Generator, Ground, Identity, Level, NODE_SIZE, NodePos, Survey,
+    Volume, lock, voxels::Voxels,
 };
 
 type Shared<T> = Mutex<Cache<NodePos, Arc<T>>>;
@@ -29,6 +29,10 @@ impl GeneratedCache {
     /// A new, empty cache for the same generator.
     pub fn with_own_cache(&self, bytes: usize) -> Self {
         Self::new(self.generator.clone(), self.blocks.clone(), bytes)
+    }
+
+    pub fn identity(&self) -> Identity {
+        self.generator.identity()
     }
 
     /// The bounds of the column that holds `node`.

@@ -25,6 +25,7 @@ mod queue;
 mod reach;
 mod receipt;
 mod rederive;
+pub(crate) mod replica;
 mod request;
 mod stale;
 mod surroundings;

@@ -70,6 +70,15 @@ impl Op {
         Receipt(self.status.clone())
     }
 
+    pub(super) fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    /// Whether it cannot do without the chunks that it reaches: for a function, an undo, or its own undo log.
+    pub(super) fn reads_chunks(&self) -> bool {
+        self.status.undo_log.is_some() || !self.pieces.iter().all(Piece::is_plain)
+    }
+
     pub fn id(&self) -> EditId {
         self.status.id
     }

@@ -90,6 +90,11 @@ impl Piece {
         check_in_world([self.min, self.max])
     }
 
+    /// Whether it says in full what it writes.
+    pub fn is_plain(&self) -> bool {
+        !matches!(self.shape, Shape::Map(_) | Shape::Undo(_) | Shape::Whole(_))
+    }
+
     fn contains(&self, position: IVec3) -> bool {
         position == position.clamp(self.min, self.max)
     }
@@ -111,7 +116,7 @@ impl Piece {
         (left >= 0).then(|| (left as f64).sqrt() as i64)
     }
 
-    fn centre(&self) -> IVec3 {
+    pub fn centre(&self) -> IVec3 {
         self.min + (self.max - self.min) / 2
     }
 

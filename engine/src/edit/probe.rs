@@ -27,7 +27,7 @@ pub struct Probe {
     generated_cache: GeneratedCache,
     queue: Option<Arc<EditQueue>>,
     blocks: Arc<Blocks>,
-    /// The last node that was read, as of `version`: the last edit, and the steps of an upgrade.
+    /// The last node that was read, as of `version`: the last edit, and the other commits.
     last: Option<(NodePos, Arc<Voxels>)>,
     version: (EditId, u64),
     /// The same of the last chunk that was lit.
@@ -269,7 +269,7 @@ impl Probe {
     fn catch_up(&mut self) {
         let Some(queue) = &self.queue else { return };
         let state = queue.catch_up();
-        let version = (state.committed, queue.upgrade_steps.load(Relaxed));
+        let version = (state.committed, queue.other_commits.load(Relaxed));
         if std::mem::replace(&mut self.version, version) != version {
             (self.last, self.last_lit) = (None, None);
         }

@@ -6,6 +6,7 @@ use std::{
         Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use farvox_jobs::Spawner;
@@ -18,6 +19,7 @@ use super::{
     catch_panic,
     climb::RecentMembers,
     generated::GeneratedCache,
+    replica::Replica,
     upgrade::Plan,
 };
 use crate::{
@@ -50,8 +52,8 @@ pub(crate) struct EditQueue {
     pub(super) last_failure: AtomicU64,
     /// Held during a step of an upgrade, and taken before the state's lock.
     pub(super) upgrade_plan: Mutex<Option<Plan>>,
-    /// How many of those steps have been committed. It changes under the state's lock.
-    pub(super) upgrade_steps: AtomicU64,
+    /// How many commits have been no edits: those steps, or changes from a server. It changes under the state's lock.
+    pub(super) other_commits: AtomicU64,
 }
 
 #[derive(Default)]
@@ -73,6 +75,8 @@ pub(crate) struct QueueState {
     pub(super) upgraded_nodes: usize,
     pub(super) lists_block_changes: bool,
     pub(super) block_changes: VecDeque<ChangedBlocks>,
+    /// A mirror has something for the thread.
+    has_mail: bool,
     is_asleep: bool,
     is_closed: bool,
 }
@@ -85,7 +89,7 @@ impl QueueState {
 }
 
 /// An op's share of the backlog. One that reaches no chunk still takes memory.
-fn visits(op: &Op) -> usize {
+pub(super) fn visits(op: &Op) -> usize {
     op.chunk_count().max(1)
 }
 
@@ -112,7 +116,7 @@ impl EditQueue {
             has_committed,
             last_failure,
             upgrade_plan: Mutex::default(),
-            upgrade_steps: AtomicU64::default(),
+            other_commits: AtomicU64::default(),
         }
     }
 
@@ -135,7 +139,8 @@ impl EditQueue {
     /// Shares `blocks` with the editor's thread, the probes and the archive. Until then the editor
     /// is its only owner, and so can add to it without making a copy.
     pub(super) fn publish(&self, state: &mut QueueState, blocks: &Arc<Blocks>) {
-        if !Arc::ptr_eq(&state.blocks, blocks) {
+        // A client's table is changed in place, since the server adds to it too.
+        if !Arc::ptr_eq(&state.blocks, blocks) && self.archive.mirror().is_none() {
             state.blocks = blocks.clone();
             self.archive.set_blocks(blocks.clone());
         }
@@ -178,8 +183,29 @@ impl EditQueue {
         self.has_work.notify_one();
     }
 
+    pub(super) fn note_mail(&self) {
+        if !std::mem::replace(&mut self.state().has_mail, true) {
+            self.has_work.notify_one();
+        }
+    }
+
+    /// For a client's thread: waits up to `patience` for ops or mail. `None` once the queue is closed.
+    pub(super) fn take_ops(&self, patience: Duration) -> Option<VecDeque<Arc<Op>>> {
+        let idle = |state: &mut QueueState| {
+            state.is_asleep = state.ops.is_empty() && !state.is_closed && !state.has_mail;
+            state.is_asleep
+        };
+        let woken = self.has_work.wait_timeout_while(self.state(), patience, idle);
+        let mut state = woken.unwrap_or_else(PoisonError::into_inner).0;
+        state.has_mail = false;
+        (!(state.is_closed && state.ops.is_empty())).then(|| std::mem::take(&mut state.ops))
+    }
+
     /// The main loop of the editor's thread.
     pub(super) fn run(&self) {
+        if let Some(mirror) = self.archive.mirror() {
+            return Replica::new(self, mirror).run();
+        }
         let mut last_blocks = Weak::new();
         while let Some((ops, blocks)) = self.next_batch() {
             // A block may have been given another kind.

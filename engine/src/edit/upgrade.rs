@@ -49,7 +49,7 @@ impl Editor {
             }
             queue.upgrade(self.blocks(), &mut progress)?;
         }
-        if self.upgrade_steps() > 0 {
+        if self.other_commits() > 0 {
             self.archive().save_committed().map_err(explain)?;
         }
         progress(1.0);
@@ -68,9 +68,9 @@ impl Editor {
         self.queue.state().upgraded_nodes
     }
 
-    /// How many steps of an upgrade have been committed.
-    pub(crate) fn upgrade_steps(&self) -> u64 {
-        self.queue.upgrade_steps.load(Acquire)
+    /// How many commits have been no edits.
+    pub(crate) fn other_commits(&self) -> u64 {
+        self.queue.other_commits.load(Acquire)
     }
 }
 
@@ -135,8 +135,8 @@ impl EditQueue {
             state.commits.push_back(Commit { version, failed: vec![], chunks: vec![], coarse });
         }
         state.upgraded = reached.zip(state.upgraded).map(|((_, share), before)| share.max(before));
-        // Release: pairs with `upgrade_steps`, so that a world which sees the step finds its commit.
-        self.upgrade_steps.fetch_add(1, Release);
+        // Release: pairs with `other_commits`, so that a world which sees the step finds its commit.
+        self.other_commits.fetch_add(1, Release);
         drop(state);
         self.announce_commit();
     }

@@ -171,6 +171,13 @@ pub enum Error {
     /// The caller has stopped the work.
     #[error("it was cancelled, and has changed nothing")]
     Cancelled,
+    /// The server of a shared world does not take an edit. It has been rolled back.
+    #[error("the server refuses the edit: {reason}")]
+    #[non_exhaustive]
+    Refused {
+        /// In the server's words.
+        reason: String,
+    },
     /// The operating system refused a thread.
     #[error("a thread could not be started: {cause}")]
     #[non_exhaustive]

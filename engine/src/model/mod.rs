@@ -20,6 +20,7 @@ mod save_error;
 pub(crate) mod simd;
 mod span;
 mod sync;
+mod tile;
 pub(crate) mod voxels;
 
 pub use blocks::{Block, BlockId, BlockKind, Blocks, Family, Preset, Shape, ShapeBox, Turn};
@@ -34,6 +35,7 @@ pub use identity::Identity;
 pub use light::Light;
 pub use save_error::{SaveError, SaveErrorKind};
 pub use simd::Simd;
+pub use tile::Tile;
 pub use voxels::{Mask, Volume};
 
 pub(crate) use block_data::BlockData;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use super::{Save, disk::Disk};
+use super::{Save, disk::Disk, mirror::Mirror};
 use crate::model::{Error, lock};
 
 /// Reads the attachments of a [`Save`] from any thread, for a generator whose data is too large to
@@ -11,12 +11,12 @@ use crate::model::{Error, lock};
 ///
 /// The save stays open, and a writer's stays locked, until the last clone is dropped.
 #[derive(Clone)]
-pub struct AttachmentReader(Arc<Mutex<Disk>>);
+pub struct AttachmentReader(Arc<Mutex<Disk>>, Option<Arc<Mirror>>);
 
 impl Save {
     /// A reader of attachments that goes on working once this save is given away or dropped.
     pub fn attachment_reader(&self) -> AttachmentReader {
-        AttachmentReader(Arc::clone(&self.disk))
+        AttachmentReader(Arc::clone(&self.disk), self.mirror.clone())
     }
 }
 
@@ -26,7 +26,10 @@ impl AttachmentReader {
     /// # Errors
     /// Those of [`Save::attachment`].
     pub fn get(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
-        Ok(lock(&self.0).attachment(name)?)
+        Ok(match &self.1 {
+            Some(mirror) => mirror.attachment(name)?,
+            None => lock(&self.0).attachment(name)?,
+        })
     }
 }
 

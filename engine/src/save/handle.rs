@@ -12,8 +12,11 @@ use super::sqlite;
 use super::{
     Result, Storage,
     disk::{Disk, check_attachment},
+    mirror::{self, Mirror},
+    storage::MemoryStorage,
+    wire,
 };
-use crate::model::{Error, Identity, SaveError, SaveErrorKind, lock};
+use crate::model::{Blocks, Error, Identity, SaveError, SaveErrorKind, lock};
 
 /// A saved world whose head has been read and verified. Give it to a world or to an editor.
 ///
@@ -41,6 +44,8 @@ pub struct Save {
     pub(super) replaced: ReplacementNotice,
     /// The attachments of a new world, which are written with its head.
     pub(super) attachments: BTreeMap<String, Vec<u8>>,
+    /// The server's world, if this is a client's save.
+    pub(super) mirror: Option<Arc<Mirror>>,
 }
 
 #[cfg(feature = "sqlite")]
@@ -108,6 +113,7 @@ impl Save {
             read_only: false,
             replaced: ReplacementNotice::default(),
             attachments: BTreeMap::new(),
+            mirror: None,
         }
     }
 
@@ -123,7 +129,7 @@ impl Save {
     pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         match self.attachments.get(name) {
             Some(bytes) => Ok(Some(bytes.clone())),
-            None => Ok(lock(&self.disk).attachment(name)?),
+            None => self.attachment_reader().get(name),
         }
     }
 
@@ -137,8 +143,8 @@ impl Save {
     /// - `TooLarge`: a name over 255 bytes, an attachment over 2 GiB, or more than 32,768 names.
     /// - `Io`, `Damaged`: the write is then tried again before the save is next read, written or built on.
     pub fn set_attachment(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
+        self.own_and_writable()?;
         let (bytes, waiting) = (bytes.into(), &mut self.attachments);
-        writable(self.read_only)?;
         if self.identity.is_some() {
             return Ok(lock(&self.disk).write_attachment(name, &bytes)?);
         }
@@ -152,7 +158,7 @@ impl Save {
     /// # Errors
     /// `ReadOnly`; or `Io` or `Damaged`, as for [`set_attachment`](Self::set_attachment).
     pub fn remove_attachment(&mut self, name: &str) -> Result<(), Error> {
-        writable(self.read_only)?;
+        self.own_and_writable()?;
         self.attachments.remove(name);
         if self.identity.is_some() {
             lock(&self.disk).remove_attachment(name)?;
@@ -177,7 +183,35 @@ impl Save {
             read_only,
             replaced: self.replaced.clone(),
             attachments: BTreeMap::new(),
+            mirror: self.mirror.clone(),
         }
+    }
+
+    /// Refuses all changes but edits if the world is a server's.
+    fn own_and_writable(&self) -> Result<()> {
+        own(self.mirror.as_deref())?;
+        writable(self.read_only)
+    }
+}
+
+impl Mirror {
+    /// The save to give to a world or an editor. `table` is the server's.
+    ///
+    /// # Errors
+    /// The table or the generator's name is malformed.
+    pub fn save(self: &Arc<Self>, table: &[u8]) -> Result<Save, Error> {
+        let mut blocks = Blocks::new();
+        for block in
+            wire::decode_blocks(table).map_err(|it| mirror::malformed("the table of blocks", it))?
+        {
+            blocks.append(block)?;
+        }
+        let mut disk = Disk::new(Box::new(Box::new(MemoryStorage::default())));
+        disk.bind(self.identity.clone(), &mut blocks)?;
+        let mut update = disk.begin();
+        update.set_blocks(&Arc::new(blocks));
+        disk.write(&update.finish()?)?;
+        Ok(Save { read_only: self.is_read_only, mirror: Some(self.clone()), ..Save::new(disk) })
     }
 }
 
@@ -207,4 +241,11 @@ impl ReplacementNotice {
 pub(super) fn writable(read_only: bool) -> Result<(), SaveError> {
     let message = "the world was opened read-only; open it for writing to change it";
     if read_only { Err(SaveError::new(SaveErrorKind::ReadOnly, message)) } else { Ok(()) }
+}
+
+/// Refuses if the world is a server's.
+pub(super) fn own(mirror: Option<&Mirror>) -> Result<()> {
+    let message =
+        "the world is a server's, and a client can only read and edit it; do that on the server";
+    mirror.map_or(Ok(()), |_| Err(SaveError::new(SaveErrorKind::ReadOnly, message)))
 }

@@ -6,6 +6,7 @@
 //!
 //! The [`Archive`] holds what is unsaved and what is cached, and owns the I/O thread. The `Disk`
 //! turns records and index pages into checksummed entries and back. A [`Storage`] keeps the entries.
+//! On a client, a [`mirror`] of the server's records takes the place of all but the table of blocks.
 
 mod archive;
 mod attachments;
@@ -13,6 +14,7 @@ mod disk;
 mod format;
 mod handle;
 mod inspect;
+pub(crate) mod mirror;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod storage;
@@ -21,10 +23,10 @@ mod tests;
 
 use crate::model::SaveError;
 
-pub(crate) use archive::{Archive, ArchiveView, Peek};
+pub(crate) use archive::{Archive, ArchiveView, LoggedCommit, Peek};
 pub use attachments::AttachmentReader;
 pub(crate) use disk::StoredRecord;
-pub(crate) use format::Format;
+pub(crate) use format::{Format, wire};
 pub use handle::Save;
 pub use storage::Storage;
 

@@ -25,6 +25,8 @@ const MOST: usize = 8192;
 const MOST_PREVIEWS: usize = 256;
 /// One pass ends once this many columns have been found to wait for the disk.
 const MOST_PARKED: usize = 16;
+/// The same for a server, whose answers take far longer than a disk's.
+const MOST_PARKED_REMOTE: usize = 128;
 /// Columns between two readings of the time.
 const QUANTUM: usize = 8;
 
@@ -63,13 +65,20 @@ impl Streamer {
         // Nothing refills the pool between the updates that run an inline streamer.
         let window = if self.link.inline { MOST } else { WINDOW * self.link.spawner.workers() };
         let (mut visited, mut parked) = (0, 0);
-        while pass.archive.is_some() && parked < MOST_PARKED {
+        let most_parked = if self.is_replica { MOST_PARKED_REMOTE } else { MOST_PARKED };
+        let top = self.request.settings.top;
+        while pass.archive.is_some() && parked < most_parked {
             visited += 1;
             if visited % QUANTUM == 0 && deadline.is_some_and(|it| Instant::now() >= it) {
                 return true;
             }
             let has_room = |class| self.jobs.running(class) < window;
             let Some((class, id)) = self.queue.pop(has_room) else { break };
+            // The horizon has the server to itself.
+            if self.is_replica && id.pos.level < top && self.queue.has_parked(top) {
+                self.queue.park(id);
+                break;
+            }
             pass.class = class;
             match self.visit(id, None, pass) {
                 Ok(()) => self.shells.get_mut(id).into_iter().for_each(|it| it.is_queued = false),
@@ -182,6 +191,7 @@ impl Streamer {
         run: Range<i32>,
         pass: &mut Pass<'_>,
     ) -> Result<(), Obstacle> {
+        self.await_hidden_land(id, pass)?;
         let cells = CellStack { column: id.pos, heights: run.clone() };
         let Some(blank) = id.stage.rules().blank(cells, &self.shells, &self.link.blocks()) else {
             return Err(self.wait_for_inputs(id, run, pass.class));

@@ -76,10 +76,15 @@ impl Streamer {
                 let held = version.max(self.edits.committed);
                 let skips_some = base > held;
                 let first = if skips_some { held.next() } else { edit };
+                let reach = match (self.is_replica, skips_some) {
+                    (true, _) => self.reach_over_loaded(chunk, &record).unwrap_or_default(),
+                    (_, true) => Reach::ALL,
+                    _ => reach,
+                };
                 self.note_edited_cover(Lane::Previews, chunk, &record);
                 self.install(chunk, record, edit);
                 self.edits.previewed.push_back((first..=edit, chunk));
-                self.outdate(Lane::Previews, chunk, if skips_some { Reach::ALL } else { reach });
+                self.outdate(Lane::Previews, chunk, reach);
             }
         }
     }
@@ -106,6 +111,9 @@ impl Streamer {
         if self.chunk_version(chunk).is_some_and(|shown| shown >= last) {
             return;
         }
+        let reach =
+            if self.is_replica { self.reach_over_loaded(chunk, &record) } else { Some(reach) };
+        let Some(reach) = reach else { return };
         self.outdate(Lane::Commits, chunk, reach);
         self.note_edited_cover(Lane::Commits, chunk, &record);
         let target = Target::chunk(chunk);

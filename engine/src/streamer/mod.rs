@@ -26,6 +26,7 @@ mod models;
 mod outbox;
 mod protocol;
 mod queue;
+mod replica;
 mod shells;
 mod sky;
 mod stalls;
@@ -95,6 +96,8 @@ struct Streamer {
     awaited: i32,
     backlog: Backlog,
     commits: Arc<Commits>,
+    /// Whether the records come from a server.
+    is_replica: bool,
     edits: Edits,
     waves: Waves,
     cut: Cut,
@@ -134,6 +137,7 @@ impl Streamer {
             jobs: PendingJobs::default(),
             awaited: 0,
             backlog: Backlog::default(),
+            is_replica: commits.archive().mirror().is_some(),
             commits: Arc::new(commits),
             edits: Edits::default(),
             waves: Waves::default(),
@@ -214,7 +218,8 @@ impl Streamer {
     fn submit(&mut self, deadline: Option<Instant>) -> bool {
         let commits = self.commits.clone();
         // While the view is held, no commit can come that is not seen here.
-        let archive = commits.archive().view();
+        let mut archive = commits.archive().view();
+        self.follow_server(&mut archive);
         let mut is_cut_short = self.take_in_edits(&commits, deadline);
         self.begin_waves();
         let archive = Some(archive).filter(|archive| archive.version() == self.edits.committed);

@@ -199,6 +199,10 @@ impl ColumnQueue {
         self.parked.push(id);
     }
 
+    pub fn has_parked(&self, level: Level) -> bool {
+        self.parked.iter().any(|id| id.pos.level == level)
+    }
+
     pub fn unpark(&mut self, shells: &Shells) {
         for id in std::mem::take(&mut self.parked) {
             shells.get(id).into_iter().for_each(|column| self.push(id, column));

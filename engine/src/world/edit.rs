@@ -51,7 +51,10 @@ impl World {
     /// As for [`Editor::add_family`].
     pub fn add_family(&mut self, family: &Family) -> Result<BlockId, Error> {
         let id = self.editor.add_family(family)?;
-        self.streamer.set_blocks(self.editor.shared_blocks());
+        // A client's streamer fetches the table itself, since the server adds to it too.
+        if self.editor.archive().mirror().is_none() {
+            self.streamer.set_blocks(self.editor.shared_blocks());
+        }
         Ok(id)
     }
 

@@ -58,8 +58,8 @@ struct Posted {
     settings: Option<Settings>,
     course: Option<Course>,
     last_edit: EditId,
-    /// An upgrade changes nodes with no edit, and the world is not idle until it has followed.
-    upgrade_steps: u64,
+    /// An upgrade or a server changes nodes with no edit, and the world is not idle until it has followed.
+    other_commits: u64,
 }
 
 impl World {
@@ -149,6 +149,7 @@ impl World {
         }
         self.post();
         self.is_fresh = self.streamer.exchange(self.posted.serial, &mut self.faults);
+        self.editor.update_blocks();
         let delivery = &mut self.streamer.delivery;
         if self.events.is_empty() {
             std::mem::swap(&mut self.events, &mut delivery.events);
@@ -212,7 +213,7 @@ impl World {
             settings: Some(self.settings),
             course,
             last_edit: self.edits.last,
-            upgrade_steps: self.editor.upgrade_steps(),
+            other_commits: self.editor.other_commits(),
             ..self.posted
         }
     }

@@ -5,6 +5,7 @@
 //! after the disk lock.
 
 mod io_thread;
+mod log;
 mod progress;
 mod state;
 mod unsaved;
@@ -21,14 +22,16 @@ use super::{
     Result, Save,
     disk::{Disk, check_attachment},
     format::{Extent, Format, IndexPos, SlotSet},
-    handle::{ReplacementNotice, writable},
+    handle::{ReplacementNotice, own, writable},
+    mirror::Mirror,
     storage::MemoryStorage,
 };
 use crate::model::{Blocks, EditId, Error, Identity, Level, NodePos, Record, SaveError, lock};
 use io_thread::IoThread;
+pub(crate) use log::LoggedCommit;
 use progress::{Checkpoint, Progress};
 use state::{ArchiveState, CacheMiss};
-pub(crate) use view::{ArchiveView, Peek};
+pub(crate) use view::{ArchiveView, DiskView, MirrorView, Peek};
 
 type Listener = Box<dyn Fn() + Send + Sync>;
 
@@ -48,6 +51,8 @@ struct Shared {
     listener: OnceLock<Listener>,
     replaced: ReplacementNotice,
     read_only: bool,
+    /// On a client, it has the records and the attachments.
+    mirror: Option<Arc<Mirror>>,
 }
 
 impl Shared {
@@ -143,8 +148,25 @@ pub(crate) struct Archive(Arc<IoThreadGuard>);
 impl Archive {
     /// The records as they are now. It waits only for other views and for look-ups in memory.
     pub fn view(&self) -> ArchiveView<'_> {
+        match self.mirror() {
+            Some(mirror) => ArchiveView::Mirror(MirrorView { state: mirror.state(), mirror }),
+            None => ArchiveView::Disk(self.disk_view()),
+        }
+    }
+
+    /// The same, of a world that is not a server's.
+    pub fn disk_view(&self) -> DiskView<'_> {
         let shared = self.shared();
-        ArchiveView { state: lock(&shared.state), work: &shared.work }
+        DiskView { state: lock(&shared.state), work: &shared.work }
+    }
+
+    pub fn mirror(&self) -> Option<&Arc<Mirror>> {
+        self.shared().mirror.as_ref()
+    }
+
+    /// Refuses if the world is a server's.
+    pub fn own(&self) -> Result<(), Error> {
+        Ok(own(self.shared().mirror.as_deref())?)
     }
 
     /// Has `listener` called, with no lock held, whenever it is worth taking a view again: by the
@@ -172,7 +194,7 @@ impl Archive {
     pub fn commit(&self, version: EditId, changes: Vec<(NodePos, Option<Arc<Record>>)>) {
         self.shared().change(|state| {
             state.progress.committed.edits = version;
-            changes.into_iter().for_each(|(node, record)| state.waiting.set_record(node, record));
+            state.set_records(changes);
         });
     }
 
@@ -187,7 +209,7 @@ impl Archive {
         self.shared().change(|state| {
             state.progress.committed.others += 1;
             (state.format, state.waiting.format) = (format, Some(format));
-            changes.into_iter().for_each(|(node, record)| state.waiting.set_record(node, record));
+            state.set_records(changes);
         });
     }
 
@@ -202,6 +224,7 @@ impl Archive {
 
     /// Sets an attachment, which is saved with the next write.
     pub fn set_attachment(&self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        self.own()?;
         self.writable()?;
         let mut names = lock(&self.shared().attachment_names);
         check_attachment(name, &bytes, names.len() - usize::from(names.contains(name)))?;
@@ -211,6 +234,7 @@ impl Archive {
     }
 
     pub fn remove_attachment(&self, name: &str) -> Result<(), Error> {
+        self.own()?;
         self.writable()?;
         let mut names = lock(&self.shared().attachment_names);
         if names.remove(name) {
@@ -233,12 +257,13 @@ impl Archive {
 
     /// The last commit that is durable.
     pub fn saved(&self) -> EditId {
-        EditId(self.shared().saved.load(Ordering::Acquire))
+        EditId(self.mirror().map_or(&self.shared().saved, |it| &it.saved).load(Ordering::Acquire))
     }
 
     /// The bytes of memory that unsaved changes take.
     pub fn unsaved_bytes(&self) -> usize {
-        self.shared().unsaved_bytes.load(Ordering::Relaxed)
+        let own = &self.shared().unsaved_bytes;
+        self.mirror().map_or(own, |it| &it.unsaved_bytes).load(Ordering::Relaxed)
     }
 
     /// The writes that have failed since the last call. A repeated failure is listed once. It also
@@ -293,6 +318,7 @@ impl Archive {
             listener: OnceLock::new(),
             replaced: save.replaced,
             read_only: save.read_only,
+            mirror: save.mirror,
         });
         let io_thread = IoThread::new(Arc::clone(&shared));
         let thread = thread::Builder::new().name("farvox-io".into()).spawn(|| io_thread.run());
@@ -302,6 +328,9 @@ impl Archive {
 
     /// Reads and decodes on this thread. A record that failed to decode before is read again.
     pub fn read(&self, node: NodePos) -> Result<Option<Arc<Record>>, Error> {
+        if let Some(mirror) = self.mirror() {
+            return mirror.read(node);
+        }
         let stored = self.shared().fetch(|state| state.record(node))??;
         stored.map(|stored| stored.decode()).transpose()
     }
@@ -315,20 +344,26 @@ impl Archive {
     /// Like [`nodes`](Self::nodes), from `min` up to `end`. Fails if the index has lost track of
     /// any there.
     pub fn nodes_in(&self, level: Level, min: IVec3, end: IVec3) -> Result<Vec<NodePos>, Error> {
+        if let Some(mirror) = self.mirror() {
+            return Ok(mirror.nodes_in(level, min, end)?);
+        }
         match self.list(level, Extent::until(min, end))? {
             (nodes, None) => Ok(nodes),
             (_, Some(page)) => Err(SaveError::lost(page).into()),
         }
     }
 
-    /// Like [`nodes_in`](Self::nodes_in), sorted by x, then z, then y.
+    /// Like [`nodes_in`](Self::nodes_in), sorted by x, then z, then y. A client can ask only for level 0.
     pub fn sorted_nodes_in(
         &self,
         level: Level,
         min: IVec3,
         end: IVec3,
     ) -> Result<Vec<NodePos>, Error> {
-        let mut nodes = self.nodes_in(level, min, end)?;
+        let mut nodes = match self.mirror() {
+            Some(mirror) => mirror.chunks_in(min, end)?,
+            None => self.nodes_in(level, min, end)?,
+        };
         nodes.sort_unstable_by_key(|node| [node.coords().x, node.coords().z, node.coords().y]);
         Ok(nodes)
     }
@@ -376,6 +411,9 @@ impl Archive {
     }
 
     pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        if let Some(mirror) = self.mirror() {
+            return Ok(mirror.attachment(name)?);
+        }
         let unsaved = {
             let ArchiveState { waiting, writing, .. } = &*lock(&self.shared().state);
             waiting.attachments.get(name).or(writing.attachments.get(name)).cloned()
@@ -389,6 +427,9 @@ impl Archive {
     /// Waits until the commits up to `version`, and all blocks and attachments so far, are durable.
     /// A write that has failed is tried once more.
     pub fn wait_saved(&self, version: EditId) -> Result<(), Error> {
+        if let Some(mirror) = self.mirror() {
+            return Ok(mirror.wait_saved(version)?);
+        }
         let checkpoint = {
             let state = &mut *lock(&self.shared().state);
             let progress = &mut state.progress;
@@ -400,6 +441,7 @@ impl Archive {
 
     /// Saves what has been committed, then reads every entry, and lists the damage.
     pub fn verify(&self) -> Result<Vec<Error>, Error> {
+        self.own()?;
         self.save_committed()?;
         Ok(lock(&self.shared().disk).verify()?.into_iter().map(Error::from).collect())
     }
@@ -412,6 +454,7 @@ impl Archive {
 
     /// Unless it `forgets_lost`, it leaves the pages that have lost track of nodes as they are.
     pub(super) fn rewrite_index(&self, forgets_lost: bool) -> Result<(), Error> {
+        self.own()?;
         self.writable()?;
         self.save_committed()?;
         let mut damaged = lock(&self.shared().disk).damaged_pages()?;
@@ -427,6 +470,7 @@ impl Archive {
     }
 
     pub fn compact(&self) -> Result<(), Error> {
+        self.own()?;
         Ok(lock(&self.shared().disk).compact()?)
     }
 
@@ -434,6 +478,7 @@ impl Archive {
     #[cfg(feature = "sqlite")]
     pub fn back_up(&self, path: &std::path::Path) -> Result<(), Error> {
         use super::{sqlite, storage::Backend};
+        self.own()?;
         let fail = |error| SaveError::io(format_args!("write {}", path.display()), error);
         let mut file = sqlite::Writer::open(path, sqlite::Mode::Create)?;
         file.hide().map_err(fail)?;

@@ -1,12 +1,13 @@
 //! All that is known of the records without reading the disk.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hashlink::LinkedHashSet;
 use rustc_hash::FxHashMap;
 
-use super::{progress::Progress, unsaved::Unsaved};
+use super::{log::LoggedCommit, progress::Progress, unsaved::Unsaved};
 use crate::{
     model::{Cache, Level, NodePos, Record, SaveError},
     save::{
@@ -46,6 +47,8 @@ pub struct ArchiveState {
     /// What views have asked the I/O thread to read.
     pub read_queue: LinkedHashSet<IndexPos>,
     pub failures: FxHashMap<IndexPos, (SaveError, Instant)>,
+    /// It is there while a server follows the commits.
+    pub log: Option<VecDeque<LoggedCommit>>,
 }
 
 impl ArchiveState {
@@ -60,6 +63,7 @@ impl ArchiveState {
             records: Cache::new(RECORD_BYTES),
             read_queue: LinkedHashSet::new(),
             failures: FxHashMap::default(),
+            log: None,
         }
     }
 
@@ -132,7 +136,7 @@ impl ArchiveState {
     }
 
     /// What the saved index says of `pos`.
-    fn link(&mut self, pos: IndexPos) -> Result<Link, CacheMiss> {
+    pub fn link(&mut self, pos: IndexPos) -> Result<Link, CacheMiss> {
         let Some((parent, slot)) = pos.parent() else {
             let root = self.roots[usize::from(pos.level().index())];
             return Ok(root.map_or(Link::Absent, |root| Link::Present(root.checksum)));

@@ -9,7 +9,8 @@ use crate::{
     model::{EditId, Error, Level, NodePos},
     save::{
         StoredRecord,
-        format::{Extent, IndexPos, SlotSet},
+        format::{Extent, IndexPos, Link, SlotSet, wire::Stamp},
+        mirror::{Mirror, MirrorState},
     },
 };
 
@@ -32,7 +33,17 @@ enum RecordSource {
 }
 
 /// The records as of one commit. Other calls on the archive wait until it is dropped.
-pub(crate) struct ArchiveView<'a> {
+pub(crate) enum ArchiveView<'a> {
+    Disk(DiskView<'a>),
+    Mirror(MirrorView<'a>),
+}
+
+pub(crate) struct MirrorView<'a> {
+    pub state: MutexGuard<'a, MirrorState>,
+    pub mirror: &'a Mirror,
+}
+
+pub(crate) struct DiskView<'a> {
     pub(super) state: MutexGuard<'a, ArchiveState>,
     pub(super) work: &'a Condvar,
 }
@@ -40,12 +51,67 @@ pub(crate) struct ArchiveView<'a> {
 impl ArchiveView<'_> {
     /// The last commit.
     pub fn version(&self) -> EditId {
-        self.state.progress.committed.edits
+        match self {
+            Self::Disk(view) => view.state.progress.committed.edits,
+            Self::Mirror(view) => view.state.version,
+        }
     }
 
     /// If true, `level` has no record.
     pub fn is_blank(&self, level: Level) -> bool {
-        self.extents(level).iter().all(|(_, extent)| extent.is_empty())
+        matches!(self, Self::Disk(view) if view.extents(level).iter().all(|it| it.1.is_empty()))
+    }
+
+    /// See [`DiskView::nodes`].
+    pub fn nodes(
+        &mut self,
+        level: Level,
+        min: IVec3,
+        end: IVec3,
+        found: &mut Vec<IVec3>,
+    ) -> Peek<()> {
+        match self {
+            Self::Disk(view) => view.nodes(level, min, end, found),
+            Self::Mirror(view) => match view.state.tiles.nodes(level, min, end, found) {
+                true => Peek::Ready(()),
+                false => Peek::Loading,
+            },
+        }
+    }
+
+    /// See [`DiskView::record`].
+    pub fn record(&mut self, node: NodePos) -> Peek<Option<StoredRecord>> {
+        match self {
+            Self::Disk(view) => view.record(node),
+            Self::Mirror(view) => match view.state.tiles.record(node) {
+                Peek::Ready(record) => Peek::Ready(record.map(StoredRecord::from)),
+                Peek::Loading => Peek::Loading,
+                Peek::Damaged(error) => Peek::Damaged(error),
+            },
+        }
+    }
+}
+
+impl Drop for MirrorView<'_> {
+    fn drop(&mut self) {
+        if self.state.tiles.has_wants() {
+            self.mirror.wake();
+        }
+    }
+}
+
+impl DiskView<'_> {
+    /// Whether every commit has been taken from the log.
+    pub fn is_log_empty(&self) -> bool {
+        self.state.log.as_ref().is_none_or(|log| log.is_empty())
+    }
+
+    /// That of a record which [`nodes`](Self::nodes) or [`record`](Self::record) has just found.
+    pub fn stamp(&mut self, node: NodePos) -> Stamp {
+        match self.state.link(IndexPos::of(node)) {
+            Ok(Link::Present(checksum)) if self.state.unsaved(node).is_none() => Stamp(checksum.0),
+            _ => Stamp::NONE,
+        }
     }
 
     fn extents(&self, level: Level) -> [(RecordSource, Extent); 3] {
@@ -131,7 +197,7 @@ impl ArchiveView<'_> {
     }
 }
 
-impl Drop for ArchiveView<'_> {
+impl Drop for DiskView<'_> {
     fn drop(&mut self) {
         if !self.state.read_queue.is_empty() {
             self.work.notify_one();

@@ -7,6 +7,7 @@ mod head;
 mod index_pos;
 mod page;
 mod record;
+pub(crate) mod wire;
 
 use std::hash::Hasher;
 
@@ -30,8 +31,8 @@ const LZ4: u8 = 1;
 const LZ4_MAX_RATIO: usize = 255;
 
 /// What is wrong with an entry, as the end of a sentence about it.
-pub(super) type DecodeError = &'static str;
-pub(super) const MALFORMED: DecodeError = "is malformed";
+pub(crate) type DecodeError = &'static str;
+pub(crate) const MALFORMED: DecodeError = "is malformed";
 
 /// Covers an entry's key and value. Whatever refers to an entry does so by its checksum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -19,18 +19,10 @@ const KEPT: u8 = 6;
 impl Record {
     /// `ids` gives the file's id for each of the program's. `None` if it lacks one.
     pub(in crate::save) fn encode(&self, ids: &[BlockId]) -> Option<Vec<u8>> {
-        let voxels = self.voxels.view();
         let mut body = Vec::with_capacity(self.bytes());
         body.push(VOXELS);
         body.extend((5 + self.voxels.bytes() as u32).to_le_bytes());
-        body.extend((voxels.palette.len() as u32).to_le_bytes());
-        for block in voxels.palette {
-            body.extend(ids.get(usize::from(block.index()))?.index().to_le_bytes());
-        }
-        body.push(voxels.planes.len() as u8);
-        for row in voxels.planes.as_flattened() {
-            body.extend_from_slice(row.map(u32::to_le_bytes).as_flattened());
-        }
+        encode_voxels(&self.voxels, |id| ids.get(usize::from(id.index())).copied(), &mut body)?;
         if !self.data.is_empty() {
             body.push(DATA);
             put_sized(&mut body, &self.data);
@@ -116,7 +108,28 @@ fn decode_glows(mut reader: ByteReader) -> Result<Box<[Glow]>, DecodeError> {
     Ok(glows.into())
 }
 
-fn decode_voxels(mut reader: ByteReader, ids: &[BlockId]) -> Result<Voxels, DecodeError> {
+/// `None` if `id` gives none for a block.
+pub(super) fn encode_voxels(
+    voxels: &Voxels,
+    id: impl Fn(BlockId) -> Option<BlockId>,
+    body: &mut Vec<u8>,
+) -> Option<()> {
+    let voxels = voxels.view();
+    body.extend((voxels.palette.len() as u32).to_le_bytes());
+    for &block in voxels.palette {
+        body.extend(id(block)?.index().to_le_bytes());
+    }
+    body.push(voxels.planes.len() as u8);
+    for row in voxels.planes.as_flattened() {
+        body.extend_from_slice(row.map(u32::to_le_bytes).as_flattened());
+    }
+    Some(())
+}
+
+pub(super) fn decode_voxels(
+    mut reader: ByteReader,
+    ids: &[BlockId],
+) -> Result<Voxels, DecodeError> {
     let mut palette = Vec::new();
     for _ in 0..reader.u32()? {
         let id = ids.get(usize::from(reader.u16()?));
