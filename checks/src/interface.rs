@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::workspace::{self, list};
 
-const CRATES: [&str; 4] = ["farvox", "farvox_jobs", "farvox_render_vk", "farvox_worldgen"];
+const CRATES: [&str; 5] =
+    ["farvox", "farvox_jobs", "farvox_net", "farvox_render_vk", "farvox_worldgen"];
 
 type Lines = BTreeSet<String>;
 

@@ -93,3 +93,10 @@ pub fn print(text: &str) -> Result<()> {
         other => other.context("cannot write to standard output"),
     }
 }
+
+/// The file whose name is that of `path` with `ending` after it.
+pub fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}

@@ -46,9 +46,13 @@ pub fn renderer(options: &Options, gpu: &Gpu, blocks: &Blocks) -> Result<Rendere
     };
     memory::require(bytes, room, &format!("a picture of {width}x{height}"), "--size or --quality")?;
 
-    let mut settings = settings(options);
-    if let Some(folder) = &options.textures {
-        settings = textures::load(folder, blocks, settings)?;
+    Ok(Renderer::new(gpu, blocks, &textured(options, blocks)?)?)
+}
+
+/// The settings, with `--textures` for these blocks.
+pub fn textured(options: &Options, blocks: &Blocks) -> Result<Settings> {
+    match &options.textures {
+        Some(folder) => textures::load(folder, blocks, settings(options)),
+        None => Ok(settings(options)),
     }
-    Ok(Renderer::new(gpu, blocks, &settings)?)
 }

@@ -17,15 +17,19 @@ mod fly;
 mod graphics;
 mod import;
 mod info;
+mod join;
 mod memory;
 mod migrate;
 mod output;
 mod play;
+mod presence;
 mod progress;
 mod query;
 mod report;
 mod scene;
+mod serve;
 mod shot;
+mod signals;
 mod source;
 mod start;
 mod textures;
@@ -44,7 +48,9 @@ fn run() -> Result<()> {
     farvox_jobs::profile::name_thread("frame");
     let log = ValidationLog::default();
     let gpu = graphics::builder(&options, &log);
-    let result = match command.unwrap_or(Command::Play) {
+    let command = command.unwrap_or(Command::Play);
+    options.check_join(&command)?;
+    let result = match command {
         Command::Play => play::run(options, gpu),
         Command::Shot(shot) => shot::run(&mut options, &shot, &gpu),
         Command::Fly(flight) => fly::run(&mut options, &flight, &gpu),
@@ -55,6 +61,7 @@ fn run() -> Result<()> {
         Command::Query(query) => query::run(&options, &query),
         Command::Check { repair } => check::run(&options, repair),
         Command::Migrate(migrate) => migrate::run(&options, &migrate),
+        Command::Serve(serve) => serve::run(&options, &serve),
         Command::Completions { shell } => files::print(&Cli::completions(shell)),
     };
     // Read last, once the device has closed, so that leaks are among them.

@@ -18,7 +18,7 @@ pub fn run(options: &Options, migrate: &Migrate) -> Result<()> {
     // Here --generator and --seed are those of the new world.
     let old_options = Options { generator: None, seed: None, ..options.clone() };
     let (old_generator, from) = match Source::open(&old_options, Access::Read) {
-        Ok(Source { generator, save }) => (Some(generator), save),
+        Ok(Source { generator, save, .. }) => (Some(generator), save),
         Err(error) if error.is::<MissingGenerator>() && migrate.keep.is_empty() => {
             log!(
                 "note: this program lacks the old generator, so the old ground is judged from the stored chunks"
@@ -36,7 +36,7 @@ pub fn run(options: &Options, migrate: &Migrate) -> Result<()> {
         seed: Some(options.seed.map_or_else(|| Source::seed_of(&from), Ok)?),
         ..options.clone()
     };
-    let Source { generator, save } = Source::open(&new_options, Access::CreateNew)?;
+    let Source { generator, save, .. } = Source::open(&new_options, Access::CreateNew)?;
     let mut migration = Migration::new(from, save.context("there is no new world")?, generator);
     if let Some(generator) = old_generator {
         let mut probe = match migrate.keep.is_empty() {

@@ -12,8 +12,15 @@ use crate::{
 };
 
 pub fn run(options: &Options, query: &Query) -> Result<()> {
-    let Source { generator, save, .. } = match Source::open(options, Access::Read) {
-        Err(error) if error.is::<MissingGenerator>() && matches!(query, Query::Edited) => {
+    let Source { generator, save, connection: _connection } = match Source::open(
+        options,
+        Access::Read,
+    ) {
+        Err(error)
+            if error.is::<MissingGenerator>()
+                && options.join.is_none()
+                && matches!(query, Query::Edited) =>
+        {
             log!(
                 "note: this program lacks the world's generator; the list needs none, so nothing is left out"
             );

@@ -90,6 +90,7 @@ pub struct Report {
     arena_bytes: Option<u64>,
     over_mesh_budget: bool,
     peak_rss_bytes: Option<u64>,
+    bytes_received: Option<u64>,
 }
 
 impl Report {
@@ -147,6 +148,7 @@ impl Report {
             arena_bytes: graphics.map(|(_, renderer)| renderer.arena_bytes()),
             over_mesh_budget: scene.milestones.over_mesh_budget,
             peak_rss_bytes: memory::peak(),
+            bytes_received: scene.joined.as_ref().map(|it| it.connection.bytes_received()),
         }
     }
 

@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use cpu_time::ThreadTime;
 use farvox::{Fault, Focus, Generator, Probe, Stage, Stats, World, WorldBuilder, clamp_to_world};
 use farvox_jobs::Pool;
+use farvox_net::{Status, quic::Connection};
 use farvox_render_vk::{Renderer, View};
 use glam::DVec3;
 
@@ -25,6 +26,8 @@ use crate::{
 const EYE_RADIUS: f64 = 0.05;
 /// The nodes that each level keeps around `--focus`.
 const FOCUS_RADIUS: u32 = 2;
+/// With no player to ask, a server that has been gone for this long ends the run.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Whether the streamer keeps to the world's own time budget, or may take long because no frame waits.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,6 +73,16 @@ pub struct Scene {
     /// How long the world took to build, and when it was first updated.
     built_in: Duration,
     began: Option<Instant>,
+    /// After the world, which needs it until it has closed.
+    pub joined: Option<Joined>,
+}
+
+/// A scene's server.
+pub struct Joined {
+    pub connection: Connection,
+    /// What its textures are loaded by, when the server adds blocks.
+    options: Options,
+    seen_at: Instant,
 }
 
 /// The time that workers have spent on a world: in its stages and in its streamer.
@@ -96,7 +109,12 @@ fn builder(options: &Options, generator: &Arc<dyn Generator>) -> Result<WorldBui
 impl Scene {
     pub fn new(options: &Options, source: Source, pace: Pace) -> Result<Self> {
         let start = if options.pos.is_none() { source.start()? } else { None };
-        let Source { generator, save } = source;
+        let Source { generator, save, connection } = source;
+        let joined = connection.map(|connection| Joined {
+            connection,
+            options: options.clone(),
+            seen_at: Instant::now(),
+        });
         let pool = options.pool()?;
         let mut builder = builder(options, &generator)?;
         if pace == Pace::Eager {
@@ -121,6 +139,7 @@ impl Scene {
             generator,
             start,
             began: None,
+            joined,
         })
     }
 
@@ -162,11 +181,14 @@ impl Scene {
     }
 
     /// Updates the world, hands its changes to the renderer, and says what that took.
-    pub fn update(&mut self, viewer: DVec3, renderer: Option<&mut Renderer>) -> Result<Sample> {
+    pub fn update(&mut self, viewer: DVec3, mut renderer: Option<&mut Renderer>) -> Result<Sample> {
         let (wall, cpu) = (Instant::now(), ThreadTime::now());
         let began = *self.began.get_or_insert(wall);
-        let changes = self.world.update(viewer);
+        let blocks = self.world.blocks().iter().len();
+        self.world.update(viewer);
         let (update_cpu, update_wall) = (cpu.elapsed(), wall.elapsed());
+        self.follow_server(blocks, renderer.as_deref_mut())?;
+        let changes = self.world.changes();
         let cpu = ThreadTime::now();
         let render_cpu =
             renderer.map(|renderer| renderer.apply(changes).map(|()| cpu.elapsed())).transpose()?;
@@ -202,6 +224,20 @@ impl Scene {
             stages_pending: std::array::from_fn(|n| stats.stage(Stage::WITH_LIGHT[n]).pending),
             ..Sample::default()
         })
+    }
+
+    /// `blocks` is the length of the table before the last update.
+    fn follow_server(&mut self, blocks: usize, renderer: Option<&mut Renderer>) -> Result<()> {
+        let (Some(joined), table) = (&mut self.joined, self.world.blocks()) else { return Ok(()) };
+        if let Some(renderer) = renderer.filter(|_| table.iter().len() > blocks) {
+            renderer.set_blocks(table, &graphics::textured(&joined.options, table)?)?;
+        }
+        if joined.connection.client().status() != Status::Connecting {
+            joined.seen_at = Instant::now();
+        } else if self.troubles.is_none() && joined.seen_at.elapsed() > PATIENCE {
+            bail!("the server has been gone for {} s", PATIENCE.as_secs());
+        }
+        Ok(())
     }
 
     /// Updates the world until it is `done`, leaving the cores to the workers in between. Nothing is

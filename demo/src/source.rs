@@ -7,17 +7,20 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use farvox::{Generator, Identity, Save};
+use farvox_net::quic::Connection;
 use farvox_worldgen::{Elevation, Flat, MinecraftUnfinished, Terrain, Void};
 
 use crate::{
     cli::{GeneratorName, Options},
+    join,
     output::FileNumber,
     start::Start,
 };
 
 /// The attachment that keeps `--seed` for a generator that has no use for it.
-const SEED: &str = "farvox:seed";
+pub const SEED: &str = "farvox:seed";
 
 /// What a command does to `--world`.
 #[derive(Clone, Copy)]
@@ -32,15 +35,13 @@ pub enum Access {
 
 /// The world was made with a generator, or a version of one, that this program does not have.
 #[derive(Debug)]
-pub struct MissingGenerator(Identity);
+pub struct MissingGenerator(Identity, Option<Identity>);
 
 impl fmt::Display for MissingGenerator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "its generator is {}, which this program lacks; open it with the program that made it",
-            self.0
-        )
+        write!(f, "its generator is {}, which this program lacks", self.0)?;
+        self.1.iter().try_for_each(|own| write!(f, " (it has {own})"))?;
+        f.write_str("; open it with the program that made it")
     }
 }
 
@@ -49,17 +50,32 @@ impl std::error::Error for MissingGenerator {}
 pub struct Source {
     pub generator: Arc<dyn Generator>,
     pub save: Option<Save>,
+    /// With `--join`. It has to outlive the world.
+    pub connection: Option<Connection>,
 }
 
 impl Source {
-    /// Opens `--world`, if it is given. A world that has been saved decides its own generator.
+    /// Opens `--world` or joins a server, if either is given. A world that has been saved decides its own generator.
     pub fn open(options: &Options, access: Access) -> Result<Self> {
+        if let Some(invitation) = &options.join {
+            return Self::join(options, invitation);
+        }
         let source = Self::open_or(options, access, GeneratorName::Terrain)?;
         source.unfinished_imports().iter().for_each(warn_unfinished);
         Ok(source)
     }
 
-    /// The same, with another generator for a new world if `--generator` names none, and no warning
+    fn join(options: &Options, invitation: &Path) -> Result<Self> {
+        let connection = join::connect(options, invitation)?;
+        let save = connection.client().take_save().context("the server has sent no world")?;
+        let identity = save.identity().context("the server has named no generator")?;
+        let own = || agree(options, identity, &save).and_then(|()| generator_of(identity, &save));
+        let generator = connection.client().hidden_generator().map_or_else(own, Ok);
+        let generator = generator.context("cannot join the server's world")?;
+        Ok(Self { generator, save: Some(save), connection: Some(connection) })
+    }
+
+    /// Opens `--world`, with another generator for a new world if `--generator` names none, and no warning
     /// of unfinished imports.
     pub fn open_or(options: &Options, access: Access, usual: GeneratorName) -> Result<Self> {
         let open = |path: &PathBuf| match access {
@@ -83,7 +99,7 @@ impl Source {
         if let Some(new) = save.as_mut().filter(|save| forgets_seed && save.identity().is_none()) {
             new.set_attachment(SEED, seed.to_string())?;
         }
-        Ok(Self { generator, save })
+        Ok(Self { generator, save, connection: None })
     }
 
     /// The `--seed` that a saved world was made with, or 1 if its generator takes none.
@@ -130,7 +146,7 @@ fn generator_of(identity: &Identity, save: &Save) -> Result<Arc<dyn Generator>> 
     match GeneratorName::of(identity).map(|name| built_in(name, identity.seed())) {
         Some(generator) if generator.identity() == *identity => Ok(generator),
         None if identity.name() == Elevation::NAME => Ok(Arc::new(Elevation::load(save)?)),
-        _ => Err(MissingGenerator(identity.clone()).into()),
+        own => Err(MissingGenerator(identity.clone(), own.map(|it| it.identity())).into()),
     }
 }
 
@@ -139,8 +155,12 @@ fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
     let name = GeneratorName::of(saved);
     ensure!(
         options.generator.is_none_or(|wanted| Some(wanted) == name),
-        "its generator is {}; leave out --generator and the config key, or choose another file",
-        saved.name()
+        "its generator is {}; leave out --generator {} and the config key, or choose another file",
+        saved.name(),
+        options
+            .generator
+            .and_then(|it| it.to_possible_value())
+            .map_or(String::new(), |it| it.get_name().into())
     );
     let Some(wanted) = options.seed else { return Ok(()) };
     let seed = match save.attachment(SEED)? {
@@ -149,7 +169,7 @@ fn agree(options: &Options, saved: &Identity, save: &Save) -> Result<()> {
     };
     ensure!(
         wanted.to_string() == seed,
-        "its seed is {seed}; leave out --seed and the config key, or choose another file"
+        "its seed is {seed}; leave out --seed {wanted} and the config key, or choose another file"
     );
     Ok(())
 }

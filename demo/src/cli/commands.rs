@@ -1,6 +1,9 @@
 //! What single commands take.
 
-use std::path::PathBuf;
+use std::{
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+};
 
 use clap::{Args, Subcommand, ValueEnum};
 
@@ -47,6 +50,39 @@ pub struct Migrate {
     /// Also keep the chunks that this box touches; it needs the old generator, and can be repeated
     #[arg(long, num_args = 2, value_names = ["X,Y,Z", "X,Y,Z"])]
     pub keep: Vec<Position>,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// Write an invitation here; whoever has it can join and edit
+    #[arg(long, value_name = "FILE")]
+    pub invite: PathBuf,
+    /// Also write one with which they can only look
+    #[arg(long, value_name = "FILE")]
+    pub invite_read_only: Option<PathBuf>,
+    /// IP or IP:PORT; 0.0.0.0 lets other machines in [default: 127.0.0.1, at the world's last port or a free one]
+    #[arg(long, value_name = "ADDRESS", value_parser = listen)]
+    pub listen: Option<(IpAddr, Option<u16>)>,
+    /// The name by which clients reach this machine, for the invitations [default: the address that it listens at]
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub public_address: Option<String>,
+    /// Send all voxels, and keep the generator and its seed secret
+    #[arg(long)]
+    pub hide_generator: bool,
+    /// Clients at one time
+    #[arg(long, value_name = "N", default_value = "128", value_parser = whole(1..=400_u32))]
+    pub max_clients: u32,
+    /// The most KiB that each client is sent in a second
+    #[arg(long, value_name = "KIB", default_value = "8192", value_parser = whole(1..=1_048_576_u32))]
+    pub rate: u32,
+}
+
+fn listen(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
+    let with_port = text.parse().map(|it: SocketAddr| (it.ip(), Some(it.port())));
+    let parsed = with_port.or_else(|_| text.parse().map(|ip| (ip, None)));
+    parsed.map_err(
+        |_| "write an IP address with or without a port, as 0.0.0.0, 127.0.0.1:4000 or [::1]:4000",
+    )
 }
 
 #[derive(Args)]

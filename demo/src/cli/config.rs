@@ -10,7 +10,7 @@ use super::{Switch, Usage};
 
 const MOST_BYTES: u64 = 1 << 20;
 /// The options that a file can set. Those that name one run's files or actions are not among them.
-const SETTINGS: &str = "world seed generator radius levels slices threads mesh-memory pos look focus \
+const SETTINGS: &str = "world join cache seed generator radius levels slices threads mesh-memory pos look focus \
     fade light fov size view time quality textures cull gpu validate min-limits route speed seconds fps \
     renderer cold every";
 

@@ -9,7 +9,7 @@ use std::{env, ffi::OsString, fmt, path::PathBuf};
 
 use anyhow::Result;
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-pub use commands::{Backend, Bench, Flight, Migrate, Query, Route, Shot};
+pub use commands::{Backend, Bench, Flight, Migrate, Query, Route, Serve, Shot};
 use farvox::Identity;
 use farvox_jobs::Pool;
 use farvox_render_vk::{Culling, Mode, Quality};
@@ -140,6 +140,8 @@ pub enum Command {
     },
     /// Copy --world onto the land of --generator and --seed, with all that was edited or kept
     Migrate(Migrate),
+    /// Share --world, which is made if it is not there, with those who --join it
+    Serve(Serve),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -167,6 +169,12 @@ pub struct Options {
     /// The saved world, which remembers its generator and its seed
     #[arg(long, value_name = "FILE")]
     pub world: Option<PathBuf>,
+    /// In place of --world: the server that this invitation names
+    #[arg(long, value_name = "FILE")]
+    pub join: Option<PathBuf>,
+    /// Where --join keeps what it has fetched [default: beside the invitation]
+    #[arg(long, value_name = "FILE")]
+    pub cache: Option<PathBuf>,
     /// The terrain's seed [default: the world's, or 1]
     #[arg(long, value_name = "N", value_parser = whole(0..=u64::MAX))]
     pub seed: Option<u64>,
@@ -250,6 +258,16 @@ impl Options {
     /// For the commands that make no sense without a file.
     pub fn require_world(&self) -> Result<&PathBuf, Usage> {
         self.world.as_ref().ok_or(Usage("name the world's file with --world FILE".into()))
+    }
+
+    pub fn check_join(&self, command: &Command) -> Result<(), Usage> {
+        use Command::{Completions, Edit, Fly, Info, Play, Query, Shot};
+        match command {
+            _ if self.join.is_none() => Ok(()),
+            _ if self.world.is_some() => Err(Usage("give --world or --join, not both".into())),
+            Play | Shot(_) | Fly(_) | Edit { .. } | Query(_) | Info | Completions { .. } => Ok(()),
+            _ => Err(Usage("--join is for `play`, `shot`, `fly`, `edit` and `query`".into())),
+        }
     }
 
     pub fn radius(&self) -> u32 {

@@ -71,7 +71,12 @@ impl Run<'_> {
         let Some(&(first, _)) = lines.first() else { return Ok(()) };
         self.ledger.accepted = first - 1;
         self.editor.throttle()?;
-        let error = match upgrade::with_edit(self.editor, group::join(lines)) {
+        let submitted = upgrade::with_edit(self.editor, group::join(lines));
+        if let (Ok(receipt), true) = (&submitted, self.ledger.is_joined) {
+            // This gives up on a server that is gone.
+            self.editor.wait_saved(receipt.id()).with_context(|| format!("line {first}"))?;
+        }
+        let error = match submitted {
             Ok(receipt) => match receipt.wait() {
                 Ok(()) => {
                     self.ledger.pending.push_back((first, receipt));

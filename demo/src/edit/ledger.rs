@@ -14,6 +14,8 @@ pub struct Ledger {
     /// The last line that is in one of those, or is durable, or has no edit.
     pub accepted: u64,
     reported: u64,
+    /// The world is a server's, so an edit's outcome may never come.
+    pub is_joined: bool,
 }
 
 impl Ledger {

@@ -22,7 +22,10 @@ use crate::{
 };
 
 pub fn run(options: &Options, words: &[String]) -> Result<()> {
-    options.require_world()?;
+    let is_joined = options.join.is_some();
+    if !is_joined {
+        options.require_world()?;
+    }
     let order = (words != ["-"]).then(|| words.join(" ").parse()).transpose().map_err(Usage)?;
     let source = Source::open(options, Access::Create)?;
     let is_new = source.is_new();
@@ -31,10 +34,12 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     let new = NewFile::find(options).filter(|_| is_new);
     let names = &mut Names::new(editor.blocks());
     let result = match order {
-        Some(order) => one(&mut editor, names, &order),
-        None => many(&mut editor, names),
+        Some(order) => one(&mut editor, names, &order, is_joined),
+        None => many(&mut editor, names, is_joined),
     };
     let is_blank = editor.saved() == EditId::NONE;
+    // All is saved, or it is no use waiting for the server again.
+    drop(source.connection);
     drop(editor);
     if let Some(new) = new.filter(|_| result.is_err() && is_blank) {
         new.discard();
@@ -42,19 +47,20 @@ pub fn run(options: &Options, words: &[String]) -> Result<()> {
     result
 }
 
-fn many(editor: &mut Editor, names: &mut Names) -> Result<()> {
+fn many(editor: &mut Editor, names: &mut Names, is_joined: bool) -> Result<()> {
     let mut ledger = Ledger::default();
+    ledger.is_joined = is_joined;
     let follow = if from_file::is_standard_input() { from_file::follow } else { from_pipe::follow };
     let followed = follow(editor, names, &mut ledger);
     ledger.close(editor).and(followed)
 }
 
-fn one(editor: &mut Editor, names: &mut Names, order: &Order) -> Result<()> {
+fn one(editor: &mut Editor, names: &mut Names, order: &Order, is_joined: bool) -> Result<()> {
     let mut probe = editor.probe();
     let edit = order.place(editor, names, &mut probe)?.to_edit();
     let receipt = upgrade::with_edit(editor, edit)?;
     let bar = progress::bar("editing", 1000);
-    while !bar.is_hidden() && receipt.outcome().is_none() {
+    while !(bar.is_hidden() || is_joined) && receipt.outcome().is_none() {
         bar.set_position((receipt.progress() * 1000.0) as u64);
         thread::sleep(Duration::from_millis(5));
     }

@@ -3,13 +3,13 @@
 mod game;
 mod hands;
 mod landing;
+mod others;
 mod overlay;
 mod pacing;
 mod pilot;
 mod player;
 #[cfg(feature = "shaderc")]
 mod reload;
-mod signals;
 mod spyglass;
 
 use std::{panic, process, time::Instant};
@@ -26,11 +26,11 @@ use winit::{
 use self::{
     game::Game,
     pacing::{Due, Pacing},
-    signals::{Signal, Signals},
 };
 use crate::{
     cli::Options,
     files,
+    signals::{Signal, Signals},
     source::{Access, Source},
 };
 
@@ -159,6 +159,7 @@ impl ApplicationHandler for App {
         // The swapchain has to go while the display is still open.
         if let Some(game) = self.game.take() {
             let saved = game.save().context("the last changes could not be saved");
+            game.leave_server();
             match (&self.result, saved) {
                 (Ok(()), saved) => self.result = saved.and(files::print(&game.whereabouts())),
                 (Err(_), Err(error)) => log!("error: {error:#}"),

@@ -8,13 +8,13 @@ use glam::DVec3;
 use winit::keyboard::KeyCode;
 
 use super::{landing, spyglass::Spyglass};
+use crate::presence::HOURS_A_SECOND;
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=100_000.0;
 const DEGREES_PER_COUNT: f64 = 0.12;
 /// Blocks a second on foot.
 const WALK: f64 = 5.0;
 const RUN: f64 = 9.0;
-const DAY_SECONDS: f64 = 2400.0;
 
 pub struct Pilot {
     /// Its eye is the viewer's position.
@@ -113,7 +113,7 @@ impl Pilot {
             }
         };
         let hours = 3.0 * (down(&[BracketRight]) - down(&[BracketLeft]))
-            + f64::from(self.sun_moves) * 24.0 / DAY_SECONDS;
+            + f64::from(self.sun_moves) * HOURS_A_SECOND;
         self.view.hour = (self.view.hour + hours * seconds).rem_euclid(24.0);
         self.view.seconds += seconds;
         self.spyglass.zoom(self.holds_spyglass(), seconds);

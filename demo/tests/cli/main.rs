@@ -17,6 +17,8 @@ mod outputs;
 mod packs;
 mod run;
 mod schematic;
+#[cfg(target_os = "linux")]
+mod serve;
 mod shot;
 mod states;
 mod streams;

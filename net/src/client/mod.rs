@@ -79,8 +79,8 @@ impl Client {
         Self::of(MirrorCache::default())
     }
 
-    /// A client that keeps what it gets in `cache`, so that it need not fetch it on its next visit. Use one for each
-    /// server. It may lose any entry, and one that is damaged is fetched again.
+    /// A client that keeps what it gets in `cache`, so that it need not fetch it on its next visit. On your own transport,
+    /// use one for each server. It may lose any entry, and one that is damaged is fetched again.
     pub fn with_cache(cache: impl Storage) -> Self {
         Self::of(MirrorCache::new(cache))
     }
@@ -150,6 +150,11 @@ impl Client {
     /// Ends the client. Edits that have no verdict fail, and so does whatever waits for the server.
     pub fn close(&self, reason: &str) {
         self.fail(Error::ended(reason));
+    }
+
+    #[cfg(feature = "quic")]
+    pub(crate) fn keep_cache_to(&self, server: &[u8]) {
+        lock(&self.0).cache.keep_to(server);
     }
 
     pub(crate) fn fail(&self, error: Error) {

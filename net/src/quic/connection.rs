@@ -67,6 +67,8 @@ impl Connection {
             .map_err(|error| unusable(error.to_string()))?;
         config.transport_config(super::transport(0, 2 << 20));
         let (has_output, traffic) = <(Arc<Notify>, Arc<_>)>::default();
+        // A certificate ends in its signature, which no other server has.
+        client.keep_cache_to(invitation.certificate.last_chunk::<16>().map_or(&[], |end| end));
         let notify = has_output.clone();
         client.on_output(move || notify.notify_one());
         let ((joined, first_try), (stop, stopped)) = (mpsc::sync_channel(1), oneshot::channel());

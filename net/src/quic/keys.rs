@@ -60,11 +60,6 @@ impl Invitation {
     pub fn address(&self) -> &str {
         &self.address
     }
-
-    /// A number that all invitations of one server have in common, to name its cache by.
-    pub fn server_id(&self) -> u64 {
-        farvox::replica::digest(&self.certificate)
-    }
 }
 
 impl fmt::Debug for Invitation {

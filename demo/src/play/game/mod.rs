@@ -19,15 +19,16 @@ use winit::{
 
 use super::{
     hands::Hands,
+    others::Others,
     overlay::{Overlay, Subject},
     pilot::Pilot,
     player::Player,
-    signals::Signals,
 };
 use crate::{
     cli::Options,
     files, graphics,
     scene::{Pace, Scene},
+    signals::Signals,
     source::{NewFile, Source},
     upgrade,
 };
@@ -44,6 +45,7 @@ pub struct Game {
     scene: Scene,
     pilot: Pilot,
     hands: Hands,
+    others: Option<Others>,
     options: Options,
     /// Whether the mouse turns the camera.
     looking: bool,
@@ -120,7 +122,7 @@ impl Game {
             let renderer = graphics::renderer(&options, &gpu, scene.world.blocks())?;
             anyhow::Ok((scene.view(&options)?, renderer))
         };
-        let (view, renderer) = match (prepare(), new) {
+        let (view, mut renderer) = match (prepare(), new) {
             (Err(error), Some(new)) => {
                 drop(scene);
                 new.discard();
@@ -138,6 +140,7 @@ impl Game {
         let mut game = Self {
             pilot,
             hands,
+            others: scene.joined.as_ref().map(|_| Others::new(&mut renderer)).transpose()?,
             renderer,
             overlay: Overlay::new(&gpu, &window, gpu.window_format().expect("it has a window"))?,
             scene,
@@ -203,6 +206,10 @@ impl Game {
             spyglass.aim(&mut self.scene.world, view, self.options.radius())?;
         }
         let viewer = self.pilot.view.eye;
+        if let (Some(others), Some(joined)) = (&mut self.others, &self.scene.joined) {
+            others.step(&joined.connection, &mut self.pilot, interval.as_secs_f64());
+            others.draw(&mut self.renderer, viewer)?;
+        }
         let sample = self.scene.update(viewer, Some(&mut self.renderer))?;
         self.show_troubles();
         #[cfg(feature = "shaderc")]
@@ -235,6 +242,7 @@ impl Game {
             scene: &self.scene,
             pilot: &mut self.pilot,
             hands: &mut self.hands,
+            others: self.others.as_ref(),
             options: &self.options,
             arena_bytes,
             looking: self.looking,

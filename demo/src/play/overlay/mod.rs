@@ -16,7 +16,7 @@ use farvox_render_vk::{Gpu, Mode, ash::vk};
 use winit::{event::WindowEvent, window::Window};
 
 use self::{history::History, painter::Painter};
-use super::{hands::Hands, pilot::Pilot};
+use super::{hands::Hands, others::Others, pilot::Pilot};
 use crate::{cli::Options, scene::Scene};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
@@ -33,6 +33,7 @@ pub struct Subject<'a> {
     pub scene: &'a Scene,
     pub pilot: &'a mut Pilot,
     pub hands: &'a mut Hands,
+    pub others: Option<&'a Others>,
     pub options: &'a Options,
     pub arena_bytes: u64,
     /// Whether the mouse turns the camera, and so has no cursor.

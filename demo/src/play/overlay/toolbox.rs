@@ -2,6 +2,7 @@
 
 use egui::{Button, Color32, Key, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 use farvox::{Block, BlockId, Blocks, Face, Preset};
+use farvox_net::Status;
 
 use super::Subject;
 use crate::blocks::to_hold;
@@ -30,9 +31,22 @@ pub fn status(ui: &mut Ui, subject: &Subject) {
     ui.label(if subject.pilot.body.is_some() { "walking" } else { "flying" });
     ui.separator();
     ui.label(match (&subject.options.world, hands.is_saved(world)) {
-        (None, _) => RichText::new("not saving: no world file").color(Color32::KHAKI),
+        (None, _) if subject.others.is_none() => {
+            RichText::new("not saving: no world file").color(Color32::KHAKI)
+        }
         (_, true) => RichText::new("saved"),
         (_, false) => RichText::new("not yet saved").color(Color32::KHAKI),
+    });
+    let Some(others) = subject.others else { return };
+    ui.separator();
+    let [received, sent] = others.rates.map(|rate| rate / 1000.0);
+    ui.label(match others.status {
+        Status::Joined(_) => RichText::new(format!(
+            "{} playing; {received:.1} kB/s in, {sent:.1} out",
+            others.count() + 1
+        )),
+        Status::Connecting => RichText::new("connecting again").color(Color32::KHAKI),
+        _ => RichText::new("disconnected").color(Color32::LIGHT_RED),
     });
 }
 

@@ -4,14 +4,17 @@ use glam::IVec3;
 
 use super::{
     DecodeError, Delta, MALFORMED, Reader, Writer,
-    delta::{Run, decode_glow},
+    delta::{Run, decode_glow, decode_run},
 };
 use crate::model::{BlockId, Level, NodePos, Place, Tile, WORLD_LIMIT};
 
-/// An entry starts with its level, and these bits if it changes only the origin's voxel.
+/// An entry starts with its level, and these bits if it is short: it changes the block of the origin's voxel, its glow,
+/// or a few runs of that node.
 const LEVEL: u8 = 0x1f;
 const BLOCK: u8 = 0x20;
 const GLOW: u8 = 0x40;
+const RUNS: u8 = 0x80;
+const MOST_RUNS: usize = 8;
 
 /// The block that the entries of a message count from.
 #[derive(Clone, Copy)]
@@ -40,10 +43,25 @@ impl Origin {
     pub fn entry(self, node: NodePos, delta: &Delta) -> Vec<u8> {
         let ((own, place), level) = (self.on(node.level()), node.level().index());
         let mut writer = Writer::default();
-        if node == own && delta.is_only_at(place) {
-            let (run, glow) = (delta.runs.first(), delta.glows.first());
-            writer.number(level | run.map_or(0, |_| BLOCK) | glow.map_or(0, |_| GLOW));
-            run.inspect(|run| _ = writer.number(run.block.index()));
+        let is_short = delta.has_only_runs_and_glows()
+            && delta.runs.len() <= MOST_RUNS
+            && delta.glows.iter().all(|glow| glow.place == place);
+        if node == own && is_short {
+            let glow = delta.glows.first();
+            let first = |form| [level | form | glow.map_or(0, |_| GLOW)];
+            match delta.runs[..] {
+                [] => _ = writer.bytes(&first(0)),
+                [Run { first: at, length: 1, block }] if at == place => {
+                    writer.bytes(&first(BLOCK)).number(block.index());
+                }
+                _ => {
+                    writer.bytes(&first(RUNS)).number(delta.runs.len() as u64);
+                    for run in &delta.runs {
+                        writer.signed(i32::from(run.first.0) - i32::from(place.0));
+                        writer.number(run.length).number(run.block.index());
+                    }
+                }
+            }
             glow.inspect(|glow| _ = writer.number(glow.peak).number(glow.power));
         } else {
             writer.number(level).vector(node.coords() - own.coords()).sized(&delta.encode());
@@ -65,16 +83,21 @@ pub(crate) fn decode_changes(
     let mut reader = Reader::new(message);
     let origin = Origin(clamped(reader.vector()?));
     while !reader.is_empty() {
-        let first: u8 = reader.number()?;
+        let first = reader.0.u8()?;
         let level = Level::new(first & LEVEL).ok_or(MALFORMED)?;
         let ((own, place), mut delta) = (origin.on(level), Delta::default());
-        if first & (BLOCK | GLOW) == 0 {
+        if first & !LEVEL == 0 {
             let node = Tile::node(level, own.coords().saturating_add(reader.vector()?));
             visit(node.ok_or(MALFORMED)?, Delta::decode(reader.sized()?, ids)?)?;
             continue;
         }
         if first & BLOCK != 0 {
             delta.runs.push(Run { first: place, length: 1, block: reader.block(ids)? });
+        }
+        for _ in 0..if first & RUNS != 0 { reader.number::<u8>()? } else { 0 } {
+            let at = u16::try_from(reader.signed()?.saturating_add(place.0.into())).ok().map(Place);
+            let at = at.filter(|at| Place::ALL.contains(at)).ok_or(MALFORMED)?;
+            delta.runs.push(decode_run(&mut reader, at, ids)?);
         }
         if first & GLOW != 0 {
             delta.glows.push(decode_glow(&mut reader, place)?);

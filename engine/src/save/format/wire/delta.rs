@@ -95,11 +95,8 @@ impl Delta {
         self.sections() == 0
     }
 
-    /// Whether it changes nothing but the block and the glow of the voxel at `place`.
-    pub fn is_only_at(&self, place: Place) -> bool {
+    pub fn has_only_runs_and_glows(&self) -> bool {
         self.sections() & !(RUNS | GLOWS) == 0
-            && self.runs.iter().all(|run| run.first == place && run.length == 1)
-            && self.glows.iter().all(|glow| glow.place == place)
     }
 
     pub fn apply(self, base: &Record) -> Result<Record, DecodeError> {
@@ -175,13 +172,10 @@ impl Delta {
         }
         let mut next = 0;
         for _ in 0..count(&mut reader, RUNS)? {
-            let (first, length, block) =
-                (reader.place(next)?, reader.number()?, reader.block(ids)?);
-            if !(1..=SIZE - first.coords()[1]).contains(&usize::from(length)) {
-                return Err(MALFORMED);
-            }
-            delta.runs.push(Run { first, length, block });
-            next = first.0 + u16::from(length);
+            let first = reader.place(next)?;
+            let run = decode_run(&mut reader, first, ids)?;
+            next = first.0 + u16::from(run.length);
+            delta.runs.push(run);
         }
         for _ in 0..count(&mut reader, GLOWS)? {
             let place = reader.place(0)?;
@@ -196,6 +190,16 @@ impl Delta {
         }
         if reader.is_empty() && delta.sections() == sections { Ok(delta) } else { Err(MALFORMED) }
     }
+}
+
+pub(super) fn decode_run(
+    reader: &mut Reader,
+    first: Place,
+    ids: &[BlockId],
+) -> Result<Run, DecodeError> {
+    let run = Run { first, length: reader.number()?, block: reader.block(ids)? };
+    let fits = (1..=SIZE - first.coords()[1]).contains(&usize::from(run.length));
+    if fits { Ok(run) } else { Err(MALFORMED) }
 }
 
 pub(super) fn decode_glow(reader: &mut Reader, place: Place) -> Result<Glow, DecodeError> {

@@ -1,4 +1,4 @@
-//! SIGINT and SIGTERM, which end the game as quitting does.
+//! SIGINT and SIGTERM, which end the game or the server after it has saved.
 
 use std::sync::{
     Arc,
