@@ -9,6 +9,7 @@
 #[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/light.md")]
 #[doc = include_str!("../../docs/models.md")]
+#[doc = include_str!("../../docs/multiplayer.md")]
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/schematics.md")]
 #[doc = include_str!("../../docs/shapes.md")]

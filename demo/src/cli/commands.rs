@@ -75,6 +75,9 @@ pub struct Serve {
     /// The most KiB that each client is sent in a second
     #[arg(long, value_name = "KIB", default_value = "8192", value_parser = whole(1..=1_048_576_u32))]
     pub rate: u32,
+    /// On stopping, write how long its last 100,000 ticks took
+    #[arg(long, value_name = "F.json")]
+    pub report: Option<PathBuf>,
 }
 
 fn listen(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {

@@ -1,6 +1,7 @@
 //! `farvox serve`.
 
 mod room;
+mod ticks;
 
 use std::{
     fs,
@@ -10,13 +11,14 @@ use std::{
 };
 
 use anyhow::Result;
+use cpu_time::ThreadTime;
 use farvox::{Editor, Identity};
 use farvox_net::{
     Access, Limits, Server,
     quic::{Listener, ServerKey},
 };
 
-use self::room::Room;
+use self::{room::Room, ticks::Ticks};
 use crate::{
     blocks,
     cli::{Options, Serve, Usage},
@@ -37,6 +39,7 @@ pub fn run(options: &Options, serve: &Serve) -> Result<()> {
     if serve.invite_read_only.as_ref().is_some_and(|other| whole(other) == whole(&serve.invite)) {
         return Err(Usage("give --invite and --invite-read-only a file each".into()).into());
     }
+    files::check_writable(&serve.report, options)?;
     let (signals, pool) = (Signals::catch()?, options.pool()?);
     let source = Source::open(options, source::Access::Create)?;
     let (is_new, identity) = (source.is_new(), source.generator.identity());
@@ -52,21 +55,25 @@ pub fn run(options: &Options, serve: &Serve) -> Result<()> {
     };
     files::print(&format!("listening {}", listener.address()))?;
 
-    let mut room = Room::new(options.time.unwrap_or(10.0));
+    let (mut room, mut ticks) = (Room::new(options.time.unwrap_or(10.0)), Ticks::default());
     while signals.take().is_none() {
-        let patience = if server.is_busy() { Duration::ZERO } else { IDLE_TICK };
-        listener.receive(&mut server, patience);
-        let now = Instant::now();
+        if !server.is_busy() {
+            listener.receive(&mut server, IDLE_TICK);
+        }
+        let (now, cpu) = (Instant::now(), serve.report.as_ref().map(|_| ThreadTime::now()));
+        listener.receive(&mut server, Duration::ZERO);
         let has_more = server.tick(now, |request| Ok(editor.edit(request.into_edit())?));
         room.follow(&mut server)?;
         listener.send(&mut server);
+        cpu.inspect(|&cpu| ticks.note(cpu, now));
         source::warn(&editor);
         if !has_more {
             thread::sleep(TICK.saturating_sub(now.elapsed()));
         }
     }
     // An edit that failed has been refused already. Only the first flush tells of it.
-    Ok(editor.flush().or_else(|_| editor.flush())?)
+    editor.flush().or_else(|_| editor.flush())?;
+    serve.report.as_ref().map_or(Ok(()), |path| ticks.save(path))
 }
 
 fn open(

@@ -66,7 +66,6 @@ impl Streamer {
         let window = if self.link.inline { MOST } else { WINDOW * self.link.spawner.workers() };
         let (mut visited, mut parked) = (0, 0);
         let most_parked = if self.is_replica { MOST_PARKED_REMOTE } else { MOST_PARKED };
-        let top = self.request.settings.top;
         while pass.archive.is_some() && parked < most_parked {
             visited += 1;
             if visited % QUANTUM == 0 && deadline.is_some_and(|it| Instant::now() >= it) {
@@ -74,8 +73,7 @@ impl Streamer {
             }
             let has_room = |class| self.jobs.running(class) < window;
             let Some((class, id)) = self.queue.pop(has_room) else { break };
-            // The horizon has the server to itself.
-            if self.is_replica && id.pos.level < top && self.queue.has_parked(top) {
+            if self.is_replica && self.gives_way_to_horizon(id) {
                 self.queue.park(id);
                 break;
             }

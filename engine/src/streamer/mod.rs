@@ -98,6 +98,8 @@ struct Streamer {
     commits: Arc<Commits>,
     /// Whether the records come from a server.
     is_replica: bool,
+    /// It is a replica, and has yet to have its first horizon.
+    awaits_horizon: bool,
     edits: Edits,
     waves: Waves,
     cut: Cut,
@@ -138,6 +140,7 @@ impl Streamer {
             awaited: 0,
             backlog: Backlog::default(),
             is_replica: commits.archive().mirror().is_some(),
+            awaits_horizon: commits.archive().mirror().is_some(),
             commits: Arc::new(commits),
             edits: Edits::default(),
             waves: Waves::default(),

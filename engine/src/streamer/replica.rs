@@ -34,6 +34,12 @@ impl Streamer {
         });
     }
 
+    /// The top level has the server to itself.
+    pub(super) fn gives_way_to_horizon(&self, id: ColumnId) -> bool {
+        let (top, is_drawn) = (self.request.settings.top, self.request.course.is_some());
+        id.pos.level < top && (self.awaits_horizon && is_drawn || self.queue.has_parked(top))
+    }
+
     /// A hidden generator surveys from the tiles, so its job must not start before they have come.
     pub(super) fn await_hidden_land(
         &self,

@@ -168,6 +168,10 @@ impl Streamer {
         self.covered = self.covered.within(range, centre);
         let is_new = self.covered.span().is_none();
         self.covered.grow(&mut self.cut, range, centre, moved);
+        if self.awaits_horizon && self.covered.spans(range) {
+            self.awaits_horizon = false;
+            self.queue.unpark(&self.shells);
+        }
         // A new box that falls short of the view has no horizon to keep.
         let may_grow = self.covered.spans(range) && root == self.request.settings.top
             || is_new && !self.covered.spans(Span::around(centre, self.view_radius));

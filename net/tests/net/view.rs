@@ -59,12 +59,14 @@ impl View {
 
     /// The nodes that have faces, by level and position.
     pub fn drawn(&self) -> BTreeMap<(u8, [i32; 3]), (&Mesh, Option<&NodeLight>)> {
+        // A coarse node that is dark all over need not have any.
+        let light = |node: &NodePos| {
+            self.lights.get(node).filter(|it| node.level().index() == 0 || it.words().len() > 4)
+        };
         let shown =
             self.shown.iter().map(|id| &self.meshes[id]).filter(|it| !it.1.quads().is_empty());
         shown
-            .map(|(node, mesh)| {
-                ((node.level().index(), node.coords().into()), (mesh, self.lights.get(node)))
-            })
+            .map(|(node, mesh)| ((node.level().index(), node.coords().into()), (mesh, light(node))))
             .collect()
     }
 

@@ -13,6 +13,7 @@ mod instructions;
 mod jobs;
 mod light;
 mod lines;
+mod net;
 mod page;
 mod plot;
 mod reads;
@@ -44,6 +45,7 @@ release, to measure beside it.
   lines       `farvox edit -` from a file, beside the library; needs FARVOX
   lit-world   settling, memory and top speed with light and without; needs FARVOX
   villages    settling and memory of `--generator villages` beside the terrain; needs FARVOX
+  net         the traffic of joining a server, and what its clients cost it; needs FARVOX
   instances   the frame thread's time for things that move; needs Vulkan
   cores       many simulated cores, and the streamer's share of the work
   live        settling, reads and edits in a live world
@@ -60,12 +62,13 @@ release, to measure beside it.
 
 FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
 
-const MEASUREMENTS: [&str; 12] = [
+const MEASUREMENTS: [&str; 13] = [
     "top-speed",
     "flights",
     "lines",
     "lit-world",
     "villages",
+    "net",
     "instances",
     "cores",
     "live",
@@ -106,7 +109,8 @@ impl Options {
                 MEASUREMENTS.contains(&part) || SUITES.contains(&part),
                 "there is no part {part}"
             );
-            if matches!(part, "top-speed" | "flights" | "lines" | "lit-world" | "villages") {
+            if matches!(part, "top-speed" | "flights" | "lines" | "lit-world" | "villages" | "net")
+            {
                 options.builds()?;
             }
         }
@@ -119,7 +123,7 @@ impl Options {
 
     fn builds(&self) -> Result<&Builds> {
         self.builds.as_ref().context(
-            "top-speed, flights, lines, lit-world and villages need FARVOX, the demo's binary",
+            "top-speed, flights, lines, lit-world, villages and net need FARVOX, the demo's binary",
         )
     }
 }
@@ -154,6 +158,7 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
         "lines" => Ok(vec![lines::table(&options.builds()?.current)?]),
         "lit-world" => Ok(vec![light::world_table(&options.builds()?.current)?]),
         "villages" => Ok(vec![villages::table(&options.builds()?.current)?]),
+        "net" => net::tables(&options.builds()?.current),
         "instances" => Ok(vec![light::instance_table()?]),
         "cores" => Ok(vec![cores::table()?, streamer_share::table()?]),
         "live" => {

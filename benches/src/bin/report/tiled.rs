@@ -32,32 +32,43 @@ const CEILING: i32 = 320;
 /// The most chunks along a side of a tile.
 const WIDEST: i32 = 32;
 
-/// The options of `farvox fly`, if there is a sample. The world is made once, in the target folder.
+/// The options of `farvox fly`, if there is a sample.
 pub fn options() -> Result<Option<Vec<OsString>>> {
+    let pos = format!("{},~{HEIGHT},{}", MARGIN.x, MARGIN.y);
+    let world = world(Extent::Until(MARGIN * 2 + IVec2::X * LENGTH as i32))?;
+    Ok(world.map(|world| vec!["--world".into(), world.into(), "--pos".into(), pos.into()]))
+}
+
+/// How much land a world has.
+#[derive(Clone, Copy, Hash)]
+pub enum Extent {
+    /// From 0, 0 to there.
+    Until(IVec2),
+    /// A square around 0, 0, whose file has at least this many bytes.
+    Bytes(u64),
+}
+
+/// A tiled world, if there is a sample. It is made once, in the target folder.
+pub fn world(extent: Extent) -> Result<Option<PathBuf>> {
     let Some(sample) = env::var_os(SAMPLE).filter(|sample| !sample.is_empty()) else {
         return Ok(None);
     };
     let sample = fs::canonicalize(&sample)
         .with_context(|| format!("cannot read {}, which {SAMPLE} names", sample.display()))?;
-    let world = cached_path(&sample)?;
+    let hash = FxBuildHasher.hash_one((&sample, extent)) as u32;
+    let world = crate::target_folder()?.join(format!("tiled-{hash:08x}.farvox"));
     if !world.exists() {
         eprintln!("tiling {} into {}", sample.display(), world.display());
         // A run that is interrupted must not leave a world with gaps under the final name.
         let folder = tempfile::tempdir_in(crate::target_folder()?)?;
         let partial = folder.path().join("tiled.farvox");
-        tile(&sample, &partial)?;
+        tile(&sample, &partial, extent)?;
         fs::rename(partial, &world)?;
     }
-    let pos = format!("{},~{HEIGHT},{}", MARGIN.x, MARGIN.y);
-    Ok(Some(vec!["--world".into(), world.into(), "--pos".into(), pos.into()]))
+    Ok(Some(world))
 }
 
-fn cached_path(sample: &Path) -> Result<PathBuf> {
-    let hash = FxBuildHasher.hash_one(sample) as u32;
-    Ok(crate::target_folder()?.join(format!("tiled-{hash:08x}.farvox")))
-}
-
-fn tile(sample: &Path, world: &Path) -> Result<()> {
+fn tile(sample: &Path, world: &Path, extent: Extent) -> Result<()> {
     let pool = Pool::builder().workers(std::thread::available_parallelism()?.get()).build()?;
     let (blocks, patch) = read(sample, &pool)?;
     let mut editor = Editor::open(Void, Some(Save::create(world)?), &pool)?;
@@ -65,11 +76,26 @@ fn tile(sample: &Path, world: &Path) -> Result<()> {
     for (id, block) in blocks.iter().skip(known) {
         ensure!(editor.add_block(block.clone())? == id, "{} got another id", block.name());
     }
-    let (size, end) = (patch.size().as_ivec3(), MARGIN * 2 + IVec2::X * LENGTH as i32);
-    for x in (0..end.x).step_by(size.x as usize) {
-        let corners = (0..end.y).step_by(size.z as usize).map(|z| IVec3::new(x, FLOOR, z));
-        editor.edit(corners.map(|corner| Edit::paste(corner, patch.clone())).collect())?;
-        editor.throttle()?;
+    let size = patch.size().as_ivec3();
+    let paste = |editor: &mut Editor, x: i32, z: i32| {
+        editor.edit(Edit::paste(IVec3::new(x * size.x, FLOOR, z * size.z), patch.clone()))?;
+        editor.throttle()
+    };
+    match extent {
+        Extent::Until(end) => {
+            let count = (end + size.xz() - 1) / size.xz();
+            (0..count.x * count.y)
+                .try_for_each(|n| paste(&mut editor, n / count.y, n % count.y))?;
+        }
+        Extent::Bytes(least) => {
+            for ring in (0_i32..).take_while(|_| world.metadata().is_ok_and(|it| it.len() < least))
+            {
+                let square = (-ring..=ring).flat_map(|x| (-ring..=ring).map(move |z| (x, z)));
+                let mut border = square.filter(|(x, z)| x.abs().max(z.abs()) == ring);
+                border.try_for_each(|(x, z)| paste(&mut editor, x, z))?;
+                editor.flush()?;
+            }
+        }
     }
     Ok(editor.flush()?)
 }

@@ -117,7 +117,7 @@ impl Feed {
     /// The next changes, in tiles that are watched. `None` once all have been taken.
     pub fn take_changes(&mut self, is_watched: impl Fn(Tile) -> bool) -> Option<FeedChanges> {
         let mut commit = self.incoming.take().or_else(|| self.queue.archive.take_logged())?;
-        let (mut changes, mut origin) = (FeedChanges::default(), None);
+        let (mut changes, mut deltas) = (FeedChanges::default(), Vec::new());
         for (node, versions) in commit.nodes.drain(..commit.nodes.len().min(NODES_AT_ONCE)) {
             self.encoded.remove(node);
             if !is_watched(Tile::of(node)) {
@@ -128,13 +128,17 @@ impl Feed {
                 let whole = |record: Option<_>| record.unwrap_or_else(|| self.generated(node));
                 catch_panic(|| Ok(Delta::between(&whole(old), &whole(new)))).ok()
             });
-            if delta.as_ref().is_none_or(|delta| !delta.is_empty()) {
-                let entry = delta
-                    .map(|it| origin.get_or_insert_with(|| Origin::of(node, &it)).entry(node, &it));
-                changes.entries.push((Tile::of(node), entry));
+            match delta {
+                Some(delta) => deltas.extend((!delta.is_empty()).then_some((node, delta))),
+                None => changes.entries.push((Tile::of(node), None)),
             }
         }
-        changes.start = origin.map(Origin::encode).unwrap_or_default();
+        if let Some(origin) = Origin::of(&deltas) {
+            changes.start = origin.encode();
+            let entries =
+                deltas.iter().map(|(node, it)| (Tile::of(*node), Some(origin.entry(*node, it))));
+            changes.entries.extend(entries);
+        }
         if commit.nodes.is_empty() {
             self.version = commit.version;
         } else {

@@ -4,7 +4,7 @@ use glam::IVec3;
 
 use super::{
     DecodeError, Delta, MALFORMED, Reader, Writer,
-    delta::{Run, decode_glow, decode_run},
+    delta::{Run, checked_glow, decode_run},
 };
 use crate::model::{BlockId, Level, NodePos, Place, Tile, WORLD_LIMIT};
 
@@ -16,17 +16,19 @@ const GLOW: u8 = 0x40;
 const RUNS: u8 = 0x80;
 const MOST_RUNS: usize = 8;
 
-/// The block that the entries of a message count from.
+/// The block that the entries of a message count from, and the peak that its glows have unless they say otherwise.
 #[derive(Clone, Copy)]
-pub(crate) struct Origin(IVec3);
+pub(crate) struct Origin(IVec3, u16);
 
 impl Origin {
-    /// Where `delta` first changes `node`.
-    pub fn of(node: NodePos, delta: &Delta) -> Self {
+    /// Where the first of `deltas` first changes its node.
+    pub fn of(deltas: &[(NodePos, Delta)]) -> Option<Self> {
+        let (node, delta) = deltas.first()?;
         let place =
             delta.runs.first().map(|it| it.first).or(delta.glows.first().map(|it| it.place));
         let local = IVec3::from(place.unwrap_or(Place(0)).coords().map(|along| along as i32));
-        Self(clamped((node.min_voxel() + local) << node.level().index()))
+        let peak = deltas.iter().find_map(|it| it.1.glows.first()).map_or(0, |glow| glow.peak);
+        Some(Self(clamped((node.min_voxel() + local) << node.level().index()), peak))
     }
 
     fn on(self, level: Level) -> (NodePos, Place) {
@@ -36,7 +38,7 @@ impl Origin {
     /// The start of a message, which any of its entries may follow.
     pub fn encode(self) -> Vec<u8> {
         let mut writer = Writer::default();
-        writer.vector(self.0);
+        writer.vector(self.0).number(self.1);
         writer.0
     }
 
@@ -62,7 +64,12 @@ impl Origin {
                     }
                 }
             }
-            glow.inspect(|glow| _ = writer.number(glow.peak).number(glow.power));
+            if let Some(glow) = glow {
+                writer.number(u64::from(glow.power) << 1 | u64::from(glow.peak != self.1));
+                if glow.peak != self.1 {
+                    writer.number(glow.peak);
+                }
+            }
         } else {
             writer.number(level).vector(node.coords() - own.coords()).sized(&delta.encode());
         }
@@ -81,7 +88,7 @@ pub(crate) fn decode_changes(
     mut visit: impl FnMut(NodePos, Delta) -> Result<(), DecodeError>,
 ) -> Result<(), DecodeError> {
     let mut reader = Reader::new(message);
-    let origin = Origin(clamped(reader.vector()?));
+    let origin = Origin(clamped(reader.vector()?), reader.number()?);
     while !reader.is_empty() {
         let first = reader.0.u8()?;
         let level = Level::new(first & LEVEL).ok_or(MALFORMED)?;
@@ -100,7 +107,13 @@ pub(crate) fn decode_changes(
             delta.runs.push(decode_run(&mut reader, at, ids)?);
         }
         if first & GLOW != 0 {
-            delta.glows.push(decode_glow(&mut reader, place)?);
+            let code: u64 = reader.number()?;
+            let peak = if code & 1 == 1 { reader.number()? } else { origin.1 };
+            delta.glows.push(checked_glow(
+                place,
+                peak,
+                (code >> 1).try_into().map_err(|_| MALFORMED)?,
+            )?);
         }
         visit(own, delta)?;
     }

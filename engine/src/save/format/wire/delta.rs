@@ -179,7 +179,7 @@ impl Delta {
         }
         for _ in 0..count(&mut reader, GLOWS)? {
             let place = reader.place(0)?;
-            delta.glows.push(decode_glow(&mut reader, place)?);
+            delta.glows.push(checked_glow(place, reader.number()?, reader.number()?)?);
         }
         if sections & DATA != 0 {
             let data = Some(reader.sized()?).filter(|data| data.len() <= Record::MAX_DATA);
@@ -202,9 +202,8 @@ pub(super) fn decode_run(
     if fits { Ok(run) } else { Err(MALFORMED) }
 }
 
-pub(super) fn decode_glow(reader: &mut Reader, place: Place) -> Result<Glow, DecodeError> {
-    let glow = Glow { place, peak: reader.number()?, power: reader.number()? };
-    if glow.peak >> 12 == 0 { Ok(glow) } else { Err(MALFORMED) }
+pub(super) fn checked_glow(place: Place, peak: u16, power: u32) -> Result<Glow, DecodeError> {
+    if peak >> 12 == 0 { Ok(Glow { place, peak, power }) } else { Err(MALFORMED) }
 }
 
 /// `None` if there are too many.
