@@ -114,6 +114,7 @@ pub(crate) enum ToClient<'a> {
     Part(u64, #[serde(with = "serde_bytes")] &'a [u8]),
     End(u64, #[serde(borrow)] Ending<'a>),
     Message(#[serde(with = "serde_bytes")] &'a [u8]),
+    Unlisted(WireTile, &'a str),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -10,9 +10,9 @@ use std::path::Path;
 use scan::Crate;
 
 /// Each of the engine's top-level modules may import only from those before it.
-const ENGINE_ORDER: [&str; 12] = [
+const ENGINE_ORDER: [&str; 13] = [
     "model", "mesh", "light", "lod", "save", "edit", "stages", "cut", "streamer", "live", "world",
-    "query",
+    "query", "replica",
 ];
 
 fn read(src: &str) -> Crate {

@@ -6,6 +6,7 @@ mod ticks;
 use std::{
     fs,
     net::{Ipv4Addr, SocketAddr},
+    path::{Path, PathBuf},
     thread,
     time::{Duration, Instant},
 };
@@ -32,13 +33,11 @@ use crate::{
 /// The least time between two ticks, and the most while no client waits for anything.
 const TICK: Duration = Duration::from_millis(4);
 const IDLE_TICK: Duration = Duration::from_millis(50);
+/// How long it goes on answering after a signal.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub fn run(options: &Options, serve: &Serve) -> Result<()> {
-    options.require_world()?;
-    let whole = |path| std::path::absolute(path).ok();
-    if serve.invite_read_only.as_ref().is_some_and(|other| whole(other) == whole(&serve.invite)) {
-        return Err(Usage("give --invite and --invite-read-only a file each".into()).into());
-    }
+    refuse_shared_files(options, serve)?;
     files::check_writable(&serve.report, options)?;
     let (signals, pool) = (Signals::catch()?, options.pool()?);
     let source = Source::open(options, source::Access::Create)?;
@@ -71,9 +70,43 @@ pub fn run(options: &Options, serve: &Serve) -> Result<()> {
             thread::sleep(TICK.saturating_sub(now.elapsed()));
         }
     }
+    // Clients hear that their edits are saved, or they would send them again to the next server.
+    let stopped = Instant::now();
+    while server.is_busy() && stopped.elapsed() < GRACE {
+        server.tick(Instant::now(), |request| Ok(editor.edit(request.into_edit())?));
+        listener.send(&mut server);
+        thread::sleep(TICK);
+    }
     // An edit that failed has been refused already. Only the first flush tells of it.
     editor.flush().or_else(|_| editor.flush())?;
     serve.report.as_ref().map_or(Ok(()), |path| ticks.save(path))
+}
+
+fn key_file(options: &Options) -> Result<PathBuf> {
+    Ok(files::beside(&resolved(options.require_world()?)?, "-farvox-key"))
+}
+
+/// `path` with no links, whether or not the file is there.
+fn resolved(path: &Path) -> Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let in_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    Ok(fs::canonicalize(&path).ok().or_else(in_folder).unwrap_or(path))
+}
+
+fn refuse_shared_files(options: &Options, serve: &Serve) -> Result<()> {
+    let mut taken = vec![key_file(options)?, resolved(options.require_world()?)?];
+    for path in [&serve.invite].into_iter().chain(&serve.invite_read_only).chain(&serve.report) {
+        let file = resolved(path)?;
+        if taken.contains(&file) {
+            let message =
+                "give the world, its key, each invitation and the report a file of its own";
+            return Err(
+                Usage(format!("{} would be written twice; {message}", path.display())).into()
+            );
+        }
+        taken.push(file);
+    }
+    Ok(())
 }
 
 fn open(
@@ -83,8 +116,7 @@ fn open(
     identity: &Identity,
     signals: &Signals,
 ) -> Result<(Server, Listener)> {
-    let world = fs::canonicalize(options.require_world()?)?;
-    let mut key = ServerKey::open_or_create(files::beside(&world, "-farvox-key"))?;
+    let mut key = ServerKey::open_or_create(key_file(options)?)?;
     let listener = listen(&mut key, serve)?;
     let address = public_address(serve, listener.address());
     key.invitation(&address, Access::Edit).write(&serve.invite)?;

@@ -106,8 +106,17 @@ fn what_a_client_was_told_is_saved_is_there_after_the_server_is_killed() {
     };
     assert!(saved < 3000 && count(saved) == saved);
 
+    // A server that is stopped tells of all that it has saved.
+    let (mut server, _) = serve(&folder, "");
+    let saved = told.find(|&told| told > saved).unwrap();
+    server.signal(libc::SIGTERM);
+    assert!(server.0.wait().unwrap().success());
+    let kept = count(3000);
+    assert!(kept == saved || told.any(|saved| saved == kept));
+
     let _server = serve(&folder, "");
-    assert!(told.any(|saved| saved == 3000) && count(3000) == 3000);
+    assert!(kept == 3000 || told.any(|saved| saved == 3000));
+    assert_eq!(count(3000), 3000);
 }
 
 #[test]
@@ -117,6 +126,13 @@ fn mistakes_are_named_and_change_nothing() {
     fails(2, &mut folder.command("query edited --join i --world w"), &["not both"]);
     fails(2, &mut folder.command("check --join i"), &["--join is for"]);
     fails(2, &mut folder.command("serve --world w --invite i --listen nowhere"), &["IP address"]);
+    for report in ["i", "./w-farvox-key"] {
+        fails(
+            2,
+            &mut folder.command(&format!("serve --world w --invite i --report {report}")),
+            &["twice"],
+        );
+    }
     fails(1, &mut folder.command("query edited --join i"), &["invitation i"]);
     fails(1, &mut folder.command("query edited --join notes"), &["invitation notes", "malformed"]);
     fails(1, &mut folder.command("serve --world w --invite notes"), &["another kind of file"]);

@@ -56,9 +56,6 @@ impl Link {
     }
 
     pub fn receive(&mut self, state: &mut State, bytes: &[u8], now: Instant) -> Result<(), Error> {
-        if !bytes.is_empty() {
-            self.heard_at = now;
-        }
         let mut frames = std::mem::take(&mut self.frames);
         frames.push(bytes);
         let too_large = |what| Error::ended(format!("the server has sent {what}"));
@@ -74,6 +71,10 @@ impl Link {
             }
         }
         self.frames = frames;
+        // Nothing but a welcome puts off the first deadline.
+        if !bytes.is_empty() && self.welcome.is_some() {
+            self.heard_at = now;
+        }
         Ok(())
     }
 
@@ -120,6 +121,7 @@ impl Link {
             ToClient::Blocks(bytes) => Reply::Blocks(bytes.into()),
             ToClient::Listing(at, bytes) => Reply::Listing(tile(at)?, Some(bytes.into())),
             ToClient::SameListing(at) => Reply::Listing(tile(at)?, None),
+            ToClient::Unlisted(at, reason) => Reply::Unlisted(tile(at)?, printable(reason)),
             ToClient::Outdated(at) => Reply::Outdated(tile(at)?),
             ToClient::Record(at, stamp, bytes) => Reply::Record(node(at)?, stamp, bytes.into()),
             ToClient::Damaged(at, reason) => Reply::Damaged(node(at)?, printable(reason)),

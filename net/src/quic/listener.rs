@@ -129,6 +129,15 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
+        // What has been sent gets a moment to arrive.
+        self.endpoint.set_server_config(None);
+        let (mut open, deadline) = (self.peers.drain().count(), Instant::now() + LINGER);
+        while open > 0
+            && let Some(left) = deadline.checked_duration_since(Instant::now())
+            && let Ok(news) = self.news.recv_timeout(left)
+        {
+            open -= usize::from(matches!(news, News::Closed(..)));
+        }
         self.endpoint.close(DONE, b"the server has stopped");
         _ = self.thread.take().map(JoinHandle::join);
     }

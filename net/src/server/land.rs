@@ -92,12 +92,8 @@ impl Server {
             if self.send_changes(deadline) {
                 return true;
             }
-            match self.answer_some(client, deadline) {
-                Ok(true) => turns.push_back(client),
-                Ok(false) => {}
-                Err(error) => {
-                    self.close(client, &format!("it cannot read its world: {error}"), false)
-                }
+            if self.answer_some(client, deadline) {
+                turns.push_back(client);
             }
             if Instant::now() >= deadline {
                 return true;
@@ -107,7 +103,7 @@ impl Server {
     }
 
     /// Returns whether it could go on.
-    fn answer_some(&mut self, client: ClientId, deadline: Instant) -> Result<bool, farvox::Error> {
+    fn answer_some(&mut self, client: ClientId, deadline: Instant) -> bool {
         let Self { feed, watchers, sessions, .. } = self;
         let session = sessions.get_mut(&client).expect("it has a turn");
         let mut sent = 0;
@@ -115,22 +111,30 @@ impl Server {
             Vec::from_iter(session.wanted.iter().take(READ_AHEAD).map(|(&a, &b)| (a, b)))
         {
             if !session.output.has_room_for_land() {
-                return Ok(false);
+                return false;
             }
             match wanted {
                 Wanted::Listing(tile) => {
-                    let Some(listing) = feed.listing(tile, deadline).transpose()? else {
+                    let Some(listing) = feed.listing(tile, deadline) else {
                         if Instant::now() >= deadline {
                             break;
                         }
                         continue;
                     };
                     session.send_new_blocks(&feed.blocks());
-                    session.output.push(&match cached == digest(&listing) {
-                        true => ToClient::SameListing(WireTile::of(tile)),
-                        false => ToClient::Listing(WireTile::of(tile), &listing),
-                    });
-                    watchers.0.entry(tile).or_default().insert(client);
+                    let at = WireTile::of(tile);
+                    match &listing {
+                        Ok(it) if cached == digest(it) => {
+                            session.output.push(&ToClient::SameListing(at))
+                        }
+                        Ok(it) => session.output.push(&ToClient::Listing(at, it)),
+                        Err(error) => session
+                            .output
+                            .push(&ToClient::Unlisted(at, &printable(&error.to_string()))),
+                    }
+                    if listing.is_ok() {
+                        watchers.0.entry(tile).or_default().insert(client);
+                    }
                 }
                 // The client asks again after the tile's listing.
                 Wanted::Record(node) if !watchers.has(Tile::of(node), client) => {}
@@ -153,11 +157,12 @@ impl Server {
                 }
             }
             session.wanted.remove(&wanted);
+            session.frame_rate.give_back(1);
             sent += 1;
             if sent == PER_TURN || Instant::now() >= deadline {
                 break;
             }
         }
-        Ok(sent > 0)
+        sent > 0
     }
 }

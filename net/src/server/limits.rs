@@ -71,6 +71,10 @@ impl Bucket {
         self.tokens -= tokens as f64;
     }
 
+    pub fn give_back(&mut self, tokens: usize) {
+        self.tokens += tokens as f64;
+    }
+
     /// Spends one token, if there is any.
     pub fn allows(&mut self, now: Instant) -> bool {
         self.spend(1);

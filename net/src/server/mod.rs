@@ -130,7 +130,13 @@ impl Server {
                 session.answer_queries(&self.feed, &self.shared);
             }
             if session.output.is_empty() && since(session.output.sent_at) >= HEARTBEAT {
-                session.output.push(&ToClient::Heartbeat);
+                // That tells a client whose edits wait for their turn to go on waiting.
+                let has_edits = !session.edits.is_empty();
+                session.output.push(&if has_edits {
+                    ToClient::Applied(0)
+                } else {
+                    ToClient::Heartbeat
+                });
             }
             if since(session.heard_at) > timeout {
                 dropped.push((

@@ -46,7 +46,8 @@ pub(super) struct Session {
     pub output: Output,
     pub heard_at: Instant,
     frames: Frames,
-    frame_rate: Bucket,
+    /// A request that has been answered does not count.
+    pub frame_rate: Bucket,
     message_rate: Bucket,
     pub edit_rate: Bucket,
     /// The tiles that it has asked for, whether they have been listed or not.

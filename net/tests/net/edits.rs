@@ -115,3 +115,47 @@ fn messages_go_both_ways_and_a_kick_ends_the_client_with_its_reason() {
     assert!(view.world.edit(Edit::set(IVec3::ZERO, BlockId::AIR)).unwrap().wait().is_err());
     assert!(view.world.editor().probe().block(IVec3::splat(9000)).is_err());
 }
+
+#[test]
+fn an_edit_that_is_overwritten_does_not_stay_when_its_verdict_comes_before_the_land() {
+    let (rig, at) = (Rig::new(hills(), Server::builder()), ivec3(3, 20, 3));
+    rig.edit(Edit::set(at, rig.blocks[1]));
+    let client = Client::new();
+    let (link, save) = rig.join(&client);
+    let mut editor = Editor::open(hills(), Some(save), &rig.pool).unwrap();
+    assert_eq!(editor.probe().block(at), Ok(rig.blocks[1]));
+    let received = rig.received(link);
+    rig.host().links[link].down.limit = Some(received);
+    let receipt = editor.edit(Edit::set(at, rig.blocks[2])).unwrap();
+    soon("the edit", || rig.block(at) == rig.blocks[2]);
+    rig.edit(Edit::set(at, rig.blocks[1]));
+    client.disconnect();
+    rig.host().links[link].is_up = false;
+
+    // A server that has only the client's edit to answer, and then says that the land is as it was.
+    let host = &mut *rig.host();
+    let (now, id) =
+        (std::time::Instant::now(), host.server.connect(Access::Edit, std::time::Instant::now()));
+    client.connect(now);
+    let (mut withheld, mut exchange) = (Vec::new(), |bytes: &[u8]| {
+        host.server.receive(id, bytes, now);
+        host.server.tick(now, |_| unreachable!("it has been judged"));
+        client.receive(&host.server.take_output(id, now).unwrap(), now).unwrap();
+    });
+    soon("the verdict", || {
+        let (output, mut passed) = (client.take_output(now).unwrap(), Vec::new());
+        let mut rest = &output[..];
+        while let [length, kind, ..] = *rest {
+            let frame = rest.split_off(..=usize::from(length)).unwrap();
+            if kind == 2 { &mut withheld } else { &mut passed }.extend(frame);
+        }
+        exchange(&passed);
+        receipt.outcome().is_some()
+    });
+    exchange(&withheld);
+    soon("the server's block", || {
+        exchange(&client.take_output(now).unwrap());
+        editor.probe().block(at) == Ok(rig.blocks[1])
+    });
+    client.close("done");
+}

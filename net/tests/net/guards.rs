@@ -144,3 +144,36 @@ fn another_version_is_an_error_that_names_both() {
     let error = client.receive(&greeting, scene.now).unwrap_err();
     assert!(matches!(error, Error::Version { server: 9, client: 1, .. }));
 }
+
+#[test]
+fn a_tile_that_cannot_be_listed_costs_a_client_only_that_tile() {
+    struct Brittle;
+    impl farvox::Generator for Brittle {
+        fn blocks(&self) -> farvox::Blocks {
+            Flat.blocks()
+        }
+
+        fn survey(&self, area: farvox::Area) -> Box<dyn farvox::Survey> {
+            assert!(area.min().x >= 0, "west of the world");
+            Flat.survey(area)
+        }
+    }
+    let (rig, client) = (Rig::new(Brittle, Server::builder().hide_generator(1)), Client::new());
+    let save = rig.join(&client).1;
+    let editor = Editor::open(client.hidden_generator().unwrap(), Some(save), &rig.pool).unwrap();
+    let error = editor.probe().block([-5, -1, 0].into()).unwrap_err();
+    assert!(error.to_string().contains("west of the world"), "{error}");
+    assert_eq!(editor.probe().ground(5, 0), Ok(Some(0)));
+}
+
+#[test]
+fn a_server_that_never_welcomes_is_given_up() {
+    let (client, start) = (Client::new(), Instant::now());
+    client.connect(start);
+    client.receive(&[&[7][..], b"farvox", &[1]].concat(), start).unwrap();
+    let waits = |seconds| {
+        let now = start + Duration::from_secs(seconds);
+        client.receive(&[1, 1], now).and_then(|()| client.take_output(now)).is_ok()
+    };
+    assert_eq!((0..100).find(|&seconds| !waits(seconds)), Some(31));
+}

@@ -16,6 +16,8 @@ use crate::rig::{PATIENCE, soon};
 
 pub const EYE: DVec3 = DVec3::new(8.0, 12.0, 8.0);
 
+type Drawn<'a> = BTreeMap<(u8, [i32; 3]), (&'a Mesh, Option<&'a NodeLight>)>;
+
 pub struct View {
     pub world: World,
     pub faults: Vec<Fault>,
@@ -58,7 +60,7 @@ impl View {
     }
 
     /// The nodes that have faces, by level and position.
-    pub fn drawn(&self) -> BTreeMap<(u8, [i32; 3]), (&Mesh, Option<&NodeLight>)> {
+    pub fn drawn(&self) -> Drawn<'_> {
         // A coarse node that is dark all over need not have any.
         let light = |node: &NodePos| {
             self.lights.get(node).filter(|it| node.level().index() == 0 || it.words().len() > 4)

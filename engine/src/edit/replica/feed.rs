@@ -27,6 +27,9 @@ const DEEPEST: i32 = 256;
 const ENCODED_BYTES: usize = 32 << 20;
 const COLUMNS_BYTES: usize = 4 << 20;
 
+/// A stamp and a delta.
+type Stamped = (u64, Arc<[u8]>);
+
 /// Some of the changes of one commit.
 #[derive(Default)]
 pub struct FeedChanges {
@@ -218,7 +221,7 @@ impl Feed {
     ///
     /// # Errors
     /// It is damaged or cannot be read, or the generator panicked.
-    pub fn record(&mut self, node: NodePos) -> Option<Result<(u64, Arc<[u8]>), Error>> {
+    pub fn record(&mut self, node: NodePos) -> Option<Result<Stamped, Error>> {
         let mut view = self.queue.archive.disk_view();
         let stored = match view.record(node) {
             Peek::Ready(stored) if self.incoming.is_none() && view.is_log_empty() => stored,

@@ -24,6 +24,10 @@ fn node_key(node: NodePos) -> Vec<u8> {
     key.0
 }
 
+fn damage(reason: &str) -> SaveError {
+    SaveError::new(SaveErrorKind::Damaged, format_args!("the server says: {reason}"))
+}
+
 impl Replica<'_> {
     fn cached(&self, key: &[u8]) -> Option<(u64, Vec<u8>)> {
         self.table.unwrap(&self.mirror.cache.get(key)?)
@@ -124,7 +128,7 @@ impl Replica<'_> {
         let Some(state) = tiles.known.get_mut(&tile) else { return Vec::new() };
         let was_listed = std::mem::replace(&mut state.is_listed, true);
         let mut old = std::mem::take(&mut state.entries);
-        (state.columns, state.is_awaited) = (listing.columns, false);
+        (state.columns, state.is_awaited, state.damage) = (listing.columns, false, None);
         for (key, stamp) in listing.nodes {
             let entry = match old.remove(&key) {
                 Some(entry) if entry.stamp.matches(stamp) => entry,
@@ -176,9 +180,14 @@ impl Replica<'_> {
     pub(super) fn take_damage(&mut self, node: NodePos, reason: &str) {
         self.asked.remove(&node);
         if let Some(Some(entry)) = self.mirror.state().tiles.entry(node) {
-            let damage =
-                SaveError::new(SaveErrorKind::Damaged, format_args!("the server says: {reason}"));
-            entry.damage = Some(damage.at(Some(node)));
+            entry.damage = Some(damage(reason).at(Some(node)));
+        }
+    }
+
+    pub(super) fn take_unlisted(&mut self, tile: Tile, reason: &str) {
+        self.asked.retain(|&node| Tile::of(node) != tile);
+        if let Some(state) = self.mirror.state().tiles.known.get_mut(&tile) {
+            (state.is_listed, state.damage) = (true, Some(damage(reason)));
         }
     }
 

@@ -151,24 +151,20 @@ impl<'a> Replica<'a> {
     }
 
     fn take_in(&mut self, reply: Reply) -> Result<(), Error> {
-        self.has_news |= !matches!(reply, Reply::Changes(_) | Reply::Blocks(_));
-        let land = match reply {
-            Reply::Blocks(blocks) => return self.table.extend(&blocks, self.queue),
-            Reply::Listing(tile, listing) => self.take_listing(tile, listing),
-            Reply::Record(node, stamp, delta) => self.take_record(node, stamp, delta),
-            Reply::Changes(changes) => self.take_changes(&changes),
-            other => {
-                match other {
-                    Reply::Outdated(tile) => self.watch_again(tile),
-                    Reply::Damaged(node, reason) => self.take_damage(node, &reason),
-                    Reply::Applied(number) => self.take_applied(EditId(number)),
-                    Reply::Refused(number, reason) => self.take_refusal(EditId(number), reason),
-                    Reply::Saved(number) => self.take_saved(EditId(number)),
-                    _ => {}
-                }
-                Ok(())
-            }
-        };
+        self.has_news = true;
+        let mut land = Ok(());
+        match reply {
+            Reply::Blocks(blocks) => self.table.extend(&blocks, self.queue)?,
+            Reply::Listing(tile, listing) => land = self.take_listing(tile, listing),
+            Reply::Record(node, stamp, delta) => land = self.take_record(node, stamp, delta),
+            Reply::Changes(changes) => land = self.take_changes(&changes),
+            Reply::Outdated(tile) => self.watch_again(tile),
+            Reply::Unlisted(tile, reason) => self.take_unlisted(tile, &reason),
+            Reply::Damaged(node, reason) => self.take_damage(node, &reason),
+            Reply::Applied(number) => self.take_applied(EditId(number)),
+            Reply::Refused(number, reason) => self.take_refusal(EditId(number), reason),
+            Reply::Saved(number) => self.take_saved(EditId(number)),
+        }
         Ok(land.map_err(|problem| malformed("land", problem))?)
     }
 

@@ -12,6 +12,7 @@ use crate::{
     save::{
         Peek,
         mirror::{Entry, Held, PATIENCE, Request, Terms, no_answer},
+        wire::Stamp,
     },
 };
 
@@ -251,6 +252,10 @@ impl Replica<'_> {
                         confirmed: this.written(plain, chunk, held.confirmed),
                         ..held
                     });
+                    // The server may have applied something else in its place.
+                    if let Some(Some(entry)) = self.mirror.state().tiles.entry(chunk) {
+                        entry.stamp = Stamp::NONE;
+                    }
                 }
                 chunks.insert(chunk);
             }

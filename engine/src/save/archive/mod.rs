@@ -345,7 +345,7 @@ impl Archive {
     /// any there.
     pub fn nodes_in(&self, level: Level, min: IVec3, end: IVec3) -> Result<Vec<NodePos>, Error> {
         if let Some(mirror) = self.mirror() {
-            return Ok(mirror.nodes_in(level, min, end)?);
+            return mirror.nodes_in(level, min, end);
         }
         match self.list(level, Extent::until(min, end))? {
             (nodes, None) => Ok(nodes),

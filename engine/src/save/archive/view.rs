@@ -72,10 +72,7 @@ impl ArchiveView<'_> {
     ) -> Peek<()> {
         match self {
             Self::Disk(view) => view.nodes(level, min, end, found),
-            Self::Mirror(view) => match view.state.tiles.nodes(level, min, end, found) {
-                true => Peek::Ready(()),
-                false => Peek::Loading,
-            },
+            Self::Mirror(view) => view.state.tiles.nodes(level, min, end, found),
         }
     }
 

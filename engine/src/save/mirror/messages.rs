@@ -48,6 +48,8 @@ pub enum Reply {
     Blocks(Vec<u8>),
     /// The records of a tile. With `None`, they are as the cache has them.
     Listing(Tile, Option<Vec<u8>>),
+    /// Why the server cannot list a tile.
+    Unlisted(Tile, String),
     /// A tile has changed more than is worth sending, and is no longer watched.
     Outdated(Tile),
     /// A node's stamp, and how it differs from the generated one.
@@ -70,7 +72,9 @@ impl Reply {
             + match self {
                 Self::Blocks(bytes) | Self::Listing(_, Some(bytes)) => bytes.len(),
                 Self::Record(.., bytes) | Self::Changes(bytes) => bytes.len(),
-                Self::Damaged(_, text) | Self::Refused(_, text) => text.len(),
+                Self::Damaged(_, text) | Self::Unlisted(_, text) | Self::Refused(_, text) => {
+                    text.len()
+                }
                 _ => 0,
             }
     }

@@ -34,6 +34,9 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
 /// Replies that may wait for the editor's thread.
 const INBOX_BYTES: usize = 32 << 20;
 
+/// Requests that may wait for the connection.
+const MOST_REQUESTS: usize = 1 << 20;
+
 type Listener = Box<dyn Fn() + Send + Sync>;
 
 /// Counts connections. What was asked on an earlier one is asked again.
@@ -194,7 +197,11 @@ impl Mirror {
         let mut post = lock(&self.post);
         if post.is_connected && post.epoch == epoch && !requests.is_empty() {
             post.outbox.append(requests);
+            let is_stuck = post.outbox.len() > MOST_REQUESTS;
             drop(post);
+            if is_stuck {
+                self.end("the server keeps asking for requests, and reads none");
+            }
             (self.on_request)();
         }
         requests.clear();
@@ -234,13 +241,23 @@ impl Mirror {
     }
 
     /// It fetches the tiles of the box, so that has to be narrow.
-    pub(super) fn nodes_in(&self, level: Level, min: IVec3, end: IVec3) -> Result<Vec<NodePos>> {
+    pub(super) fn nodes_in(
+        &self,
+        level: Level,
+        min: IVec3,
+        end: IVec3,
+    ) -> Result<Vec<NodePos>, Error> {
         self.wait(|state| {
             Tile::covering(level, min.xz(), end.xz() - 1).for_each(|tile| state.tiles.hold(tile));
             let mut found = Vec::new();
-            let is_whole = state.tiles.nodes(level, min, end, &mut found);
-            is_whole.then(|| found.into_iter().map(|at| NodePos::new(level, at)).collect())
-        })
+            match state.tiles.nodes(level, min, end, &mut found) {
+                Peek::Ready(()) => {
+                    Some(Ok(found.into_iter().map(|at| NodePos::new(level, at)).collect()))
+                }
+                Peek::Damaged(error) => Some(Err(error)),
+                Peek::Loading => None,
+            }
+        })?
     }
 
     pub(super) fn wait_saved(&self, version: EditId) -> Result<()> {

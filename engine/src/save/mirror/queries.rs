@@ -12,6 +12,7 @@ use crate::{
 };
 
 pub(crate) const MOST_ANSWER_BYTES: usize = 512 << 20;
+const MOST_CHUNKS: usize = 1 << 24;
 
 pub(crate) fn encode_chunks(chunks: &[NodePos]) -> Vec<u8> {
     let (mut writer, mut last) = (Writer::default(), IVec3::ZERO);
@@ -24,6 +25,9 @@ pub(crate) fn encode_chunks(chunks: &[NodePos]) -> Vec<u8> {
 fn decode_chunks(bytes: &[u8]) -> Result<Vec<NodePos>, wire::DecodeError> {
     let (mut reader, mut last, mut chunks) = (Reader::new(bytes), IVec3::ZERO, Vec::new());
     while !reader.is_empty() {
+        if chunks.len() == MOST_CHUNKS {
+            return Err("is too long; ask for a smaller box");
+        }
         last = last.saturating_add(reader.vector()?);
         chunks.push(Tile::node(Level::FULL, last).ok_or(MALFORMED)?);
     }

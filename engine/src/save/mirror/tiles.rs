@@ -48,6 +48,8 @@ pub(crate) struct TileState {
     /// By the number of their column, and their height.
     pub entries: BTreeMap<(u8, i32), Entry>,
     pub columns: Vec<HiddenColumn>,
+    /// Why the server cannot list it. None of its nodes can be read then.
+    pub damage: Option<SaveError>,
     /// The digest that it was last asked for with.
     pub digest: u64,
     read_at: Option<Instant>,
@@ -90,7 +92,7 @@ impl Tiles {
     pub fn entry(&mut self, node: NodePos) -> Option<Option<&mut Entry>> {
         self.in_hand = Some(Tile::of(node));
         let tile = self.known.get_mut(&Tile::of(node)).filter(|tile| tile.is_listed)?;
-        Some(tile.entries.get_mut(&key(node)))
+        tile.damage.is_none().then(|| tile.entries.get_mut(&key(node)))
     }
 
     /// It does nothing unless the node's tile is listed.
@@ -100,14 +102,21 @@ impl Tiles {
         }
     }
 
-    /// Appends the nodes from `min` up to `end` that have an entry. Returns whether all their tiles are listed.
-    pub fn nodes(&mut self, level: Level, min: IVec3, end: IVec3, found: &mut Vec<IVec3>) -> bool {
-        let mut is_whole = true;
+    /// Appends the nodes from `min` up to `end` that have an entry.
+    pub fn nodes(
+        &mut self,
+        level: Level,
+        min: IVec3,
+        end: IVec3,
+        found: &mut Vec<IVec3>,
+    ) -> Peek<()> {
+        let (mut is_whole, mut damage) = (true, None);
         for tile in Tile::covering(level, min.xz(), end.xz() - 1).filter(|_| min.y < end.y) {
             let Some(state) = self.listed(tile) else {
                 is_whole = false;
                 continue;
             };
+            damage = damage.or(state.damage.clone());
             let (low, high) = (min.xz().max(tile.min()), end.xz().min(tile.min() + Tile::SIDE));
             for (x, z) in (low.x..high.x).flat_map(|x| (low.y..high.y).map(move |z| (x, z))) {
                 let column = Tile::index_of(IVec2::new(x, z));
@@ -115,11 +124,18 @@ impl Tiles {
                 found.extend(entries.map(|(&(_, y), _)| IVec3::new(x, y, z)));
             }
         }
-        is_whole
+        match damage {
+            _ if !is_whole => Peek::Loading,
+            Some(damage) => Peek::Damaged(damage.into()),
+            None => Peek::Ready(()),
+        }
     }
 
     pub fn record(&mut self, node: NodePos) -> Peek<Option<Arc<Record>>> {
         let Some(tile) = self.listed(Tile::of(node)) else { return Peek::Loading };
+        if let Some(damage) = &tile.damage {
+            return Peek::Damaged(damage.clone().into());
+        }
         match tile.entries.get(&key(node)) {
             None => Peek::Ready(None),
             Some(Entry { held: Some(held), .. }) => Peek::Ready(Some(held.shown.clone())),
