@@ -36,7 +36,7 @@ mod model;
 mod renderer;
 mod settings;
 mod terrain;
-mod textures;
+mod texture;
 mod view;
 
 pub use ash;
@@ -47,5 +47,5 @@ pub use model::{Instance, Model, ModelId};
 pub use renderer::{Picture, Renderer};
 pub use settings::Settings;
 pub use terrain::{FrameStats, TargetFormat, TerrainPass};
-pub use textures::Texture;
+pub use texture::Texture;
 pub use view::{Culling, Mode, Quality, View};

@@ -10,7 +10,7 @@ struct LightSlot {
     int base;
 };
 
-// Open addressing, never more than half full. `render_vk/src/terrain/light_table.rs` has the same hash.
+// Open addressing, never more than half full. `draw/src/light_table.rs` has the same hash.
 layout(binding = BINDING_LIGHTS, std430) readonly buffer Lights {
     LightSlot light_slots[];
 };

@@ -4,7 +4,8 @@ macro_rules! shared {
     ($($(#[$doc:meta])+ $name:ident = $value:expr;)*) => {
         $($(#[$doc])+ pub const $name: u32 = $value;)*
 
-        pub(crate) const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+        /// Each by its name.
+        pub const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
     };
 }
 

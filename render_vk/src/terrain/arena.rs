@@ -3,11 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use ash::vk;
+use farvox_draw::{Ranges, Run};
 
-use super::{
-    ranges::{Ranges, Run},
-    staging::Staging,
-};
+use super::staging::Staging;
 use crate::{
     Settings,
     error::{Error, Result},

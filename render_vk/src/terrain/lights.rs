@@ -2,13 +2,11 @@
 
 use std::{collections::HashMap, mem, sync::Arc};
 
-use farvox::{Changes, Light, LightChange, NodePos};
-use farvox_shaders::constants::{KEY_NODE, KEY_SKY};
+use farvox::{Changes, Light, LightChange};
+use farvox_draw::{LightKey, LightSlot, LightTable, Run, light_parts};
 
 use super::{
     arena::{Arena, PAGE_BYTES, PageCopies},
-    light_table::{Key, LightSlot, LightTable},
-    ranges::Run,
     slot::Slot,
 };
 use crate::{
@@ -23,31 +21,12 @@ pub(super) struct Lights {
     /// The light at the eye, if the world has light.
     pub(super) at_eye: Option<Light>,
     /// The last change of each place since the last frame.
-    waiting: HashMap<Key, LightChange>,
+    waiting: HashMap<LightKey, LightChange>,
     waiting_bytes: u64,
-    resident: HashMap<Key, Run>,
+    resident: HashMap<LightKey, Run>,
     table: LightTable,
     pub(super) buffer: Buffer,
     arena: Arena,
-}
-
-/// What a change is for, and the bytes and the base that it brings. One that frees has no bytes.
-fn parts(change: &LightChange) -> Option<(Key, &[u8], i32)> {
-    let key = |kind: u32, node: &NodePos| Key {
-        coords: node.coords(),
-        kind: kind + u32::from(node.level().index()),
-    };
-    Some(match change {
-        LightChange::Node(node, light) => {
-            (key(KEY_NODE, node), bytemuck::cast_slice(light.words()), 0)
-        }
-        LightChange::Sky(node, sky) => {
-            (key(KEY_SKY, node), bytemuck::cast_slice(sky.words()), sky.base())
-        }
-        LightChange::FreeNode(node) => (key(KEY_NODE, node), &[], 0),
-        LightChange::FreeSky(node) => (key(KEY_SKY, node), &[], 0),
-        _ => return None,
-    })
 }
 
 impl Lights {
@@ -66,10 +45,11 @@ impl Lights {
     pub(super) fn apply(&mut self, changes: &Changes) {
         self.at_eye = changes.eye_light();
         for change in changes.lights() {
-            let Some((key, bytes, _)) = parts(change) else { continue };
+            let Some((key, bytes, _)) = light_parts(change) else { continue };
             let old = self.waiting.insert(key, change.clone());
             self.waiting_bytes += bytes.len() as u64;
-            self.waiting_bytes -= old.as_ref().and_then(parts).map_or(0, |old| old.1.len() as u64);
+            self.waiting_bytes -=
+                old.as_ref().and_then(light_parts).map_or(0, |old| old.1.len() as u64);
         }
     }
 
@@ -95,7 +75,7 @@ impl Lights {
             return Ok(());
         }
         let mut placed = Vec::new();
-        for (key, bytes, base) in self.waiting.values().filter_map(parts) {
+        for (key, bytes, base) in self.waiting.values().filter_map(light_parts) {
             self.resident.remove(&key).into_iter().for_each(|old| self.arena.free(old, frame));
             if bytes.is_empty() {
                 self.table.remove(key);

@@ -4,6 +4,7 @@ use std::{mem, sync::Arc};
 
 use bytemuck::Zeroable;
 use farvox::{Changes, Face, Fade, Mesh, NODE_SIZE, Quad, QuadGroup, Show, Upload};
+use farvox_draw::Run;
 use farvox_shaders::constants::{
     GROUP_CAPS, GROUP_CUTOUT, GROUP_LIQUID, GROUP_TRANSLUCENT, GROUPS, LISTS, SHOWN_FADING_IN,
     SHOWN_FADING_OUT, SHOWN_WHOLE,
@@ -13,7 +14,6 @@ use glam::UVec3;
 use super::{
     arena::{Arena, PageCopies},
     layout::Node,
-    ranges::Run,
     slot::Slot,
 };
 use crate::{

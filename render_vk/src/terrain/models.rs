@@ -5,12 +5,12 @@ use std::{mem, sync::Arc};
 use ash::vk;
 use bytemuck::Zeroable;
 use farvox::WORLD_LIMIT;
+use farvox_draw::Run;
 use farvox_shaders::constants::CASCADES;
 
 use super::{
     arena::{Arena, PageCopies},
     layout::{InstanceRow, ModelRow, Uniforms},
-    ranges::Run,
     slot::Slot,
 };
 use crate::{

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use ash::vk;
 use farvox::{Blocks, NODE_SIZE};
+use farvox_draw::{Atlas, AtlasError};
 
 use super::slot::Slot;
 use crate::{
     Settings,
-    error::Result,
+    error::{Error, Result},
     gpu::{Buffer, Commands, Device, Image, Place, Use},
-    textures::Atlas,
 };
 
 /// Every face of every voxel: no group can have more.
@@ -28,7 +28,15 @@ pub(super) struct Statics {
 
 impl Statics {
     pub(super) fn new(device: &Arc<Device>, blocks: &Blocks, settings: &Settings) -> Result<Self> {
-        let atlas = Atlas::new(blocks, &settings.textures, device.capabilities())?;
+        let limits = device.capabilities();
+        let atlas =
+            Atlas::new(blocks, &settings.textures, limits.max_image_layers, limits.max_image_side);
+        let atlas = atlas.map_err(|error| match error {
+            AtlasError::UnknownBlock(block) => Error::UnknownBlock { block },
+            AtlasError::TooMany(value, max) => {
+                Error::Limit { what: "the number of different textures", value, max }
+            }
+        })?;
         let indices = Vec::from_iter(
             (0..MOST_QUADS).map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner)),
         );

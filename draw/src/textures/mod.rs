@@ -8,13 +8,9 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-pub(crate) use self::atlas::Atlas;
-use crate::error::{Error, Result};
+pub use self::atlas::{Atlas, AtlasError, Material};
 
-/// A square picture that is tiled over a block's faces. Clones share its pixels.
-///
-/// From afar it fades to its mean colour. Its alpha makes the holes of a cut-out block or a
-/// plant, and the opacity of a translucent block or of a liquid's surface.
+/// A square picture. Clones share its pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     side: u32,
@@ -22,16 +18,11 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// A texture from rows of sRGB pixels with straight alpha, the top row first.
-    ///
-    /// # Errors
-    /// [`Error::BadTexture`]: `side` is not a power of two up to 256, or `rgba` is not
-    /// `side` × `side` × 4 bytes.
-    pub fn new(side: u32, rgba: &[u8]) -> Result<Self> {
-        if !side.is_power_of_two() || side > 256 || rgba.len() != (4 * side * side) as usize {
-            return Err(Error::BadTexture);
-        }
-        Ok(Self { side, pixels: rgba.as_chunks().0.into() })
+    /// From rows of sRGB pixels with straight alpha. `None` unless `side` is a power of two up to 256, and fits `rgba`.
+    pub fn new(side: u32, rgba: &[u8]) -> Option<Self> {
+        let fits =
+            side.is_power_of_two() && side <= 256 && rgba.len() == (4 * side * side) as usize;
+        fits.then(|| Self { side, pixels: rgba.as_chunks().0.into() })
     }
 
     /// Linear pixels, enlarged to `side`, and then each mipmap.

@@ -13,15 +13,22 @@ use super::{
     Texture, decode, encode,
     patterns::{Pattern, SIDE},
 };
-use crate::{
-    error::{Error, Result, within_limit},
-    gpu::Capabilities,
-};
 
-/// As in `materials.glsl`.
+/// Why there is no atlas.
+#[derive(Debug, thiserror::Error)]
+pub enum AtlasError {
+    /// A texture is for a block that the table lacks.
+    #[error("a texture is for block {}, which the table lacks", .0.index())]
+    UnknownBlock(BlockId),
+    /// How many different textures there are, and how many fit.
+    #[error("there are {0} different textures, and the device holds {1}")]
+    TooMany(u64, u64),
+}
+
+/// What one face of a block looks like, as in `materials.glsl` and `paint.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Material {
+pub struct Material {
     tint: Vec3,
     tile: u32,
     mean: Vec3,
@@ -29,16 +36,17 @@ pub(crate) struct Material {
 }
 
 /// The contents of the texture array and of the table of materials.
-pub(crate) struct Atlas {
+pub struct Atlas {
     /// Of a layer, which holds a square of tiles.
-    pub(crate) side: u32,
-    pub(crate) layers: u32,
+    pub side: u32,
+    /// How many there are.
+    pub layers: u32,
     /// The one in which a tile is one pixel.
-    pub(crate) last_mipmap: u32,
+    pub last_mipmap: u32,
     /// By mipmap, then layer, then row.
-    pub(crate) pixels: Vec<[u8; 4]>,
+    pub pixels: Vec<[u8; 4]>,
     /// By block: its six faces, and then the two sheets that it has as a plant.
-    pub(crate) materials: Vec<Material>,
+    pub materials: Vec<Material>,
 }
 
 /// The different textures, each as its mipmaps.
@@ -92,14 +100,19 @@ fn tinted(plain: Material, pattern: Pattern, block: &Block, face: Face) -> Mater
 }
 
 impl Atlas {
-    pub(crate) fn new(
+    /// For a device whose arrays have at most this many layers, of at most this side.
+    ///
+    /// # Errors
+    /// See [`AtlasError`].
+    pub fn new(
         blocks: &Blocks,
         custom: &HashMap<(BlockId, Face), Texture>,
-        limits: &Capabilities,
-    ) -> Result<Self> {
+        most_layers: u32,
+        most_side: u32,
+    ) -> Result<Self, AtlasError> {
         let textured = custom.keys().map(|&(block, _)| block);
         if let Some(block) = textured.filter(|&block| blocks.get(block).is_none()).min() {
-            return Err(Error::UnknownBlock { block });
+            return Err(AtlasError::UnknownBlock(block));
         }
         let side = custom.values().map(|texture| texture.side).fold(SIDE, u32::max);
         let mut tiles = Tiles { side: side as usize, mipmaps: Vec::new() };
@@ -136,11 +149,11 @@ impl Atlas {
             materials.push(Material { style: material.style | emission << STYLE_BITS, ..material });
         }
         let count = tiles.mipmaps.len() as u32;
-        let most =
-            u64::from(limits.max_image_layers) << (2 * (limits.max_image_side / side).ilog2());
-        within_limit("the number of different textures", count.into(), most)?;
-        let across =
-            1 << count.div_ceil(limits.max_image_layers).next_power_of_two().ilog2().div_ceil(2);
+        let most = u64::from(most_layers) << (2 * (most_side / side).ilog2());
+        if u64::from(count) > most {
+            return Err(AtlasError::TooMany(count.into(), most));
+        }
+        let across = 1 << count.div_ceil(most_layers).next_power_of_two().ilog2().div_ceil(2);
         let layers = count.div_ceil(across * across);
         let pixels = tiles.lay_out(across as usize, layers as usize);
         Ok(Self { side: side * across, layers, last_mipmap: side.ilog2(), pixels, materials })

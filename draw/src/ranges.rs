@@ -1,18 +1,21 @@
-//! Which parts of the arena's pages are free. It knows nothing of Vulkan.
+//! Which parts of an arena's pages are free.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// A run of bytes in one page. Runs order by length first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Run {
-    pub(super) len: u32,
-    pub(super) page: u32,
-    pub(super) start: u32,
+pub struct Run {
+    /// Its length.
+    pub len: u32,
+    /// The number of its page.
+    pub page: u32,
+    /// Where in that it begins.
+    pub start: u32,
 }
 
 /// A best-fit allocator that joins free neighbours.
 #[derive(Default)]
-pub(super) struct Ranges {
+pub struct Ranges {
     by_len: BTreeSet<Run>,
     by_place: BTreeMap<(u32, u32), Run>,
     /// Runs that frames may still read, each with the number of frames that must finish first.
@@ -21,12 +24,14 @@ pub(super) struct Ranges {
 }
 
 impl Ranges {
-    pub(super) fn add_page(&mut self, len: u32) {
+    /// Adds a page that is all free.
+    pub fn add_page(&mut self, len: u32) {
         self.insert(Run { len, page: self.pages, start: 0 });
         self.pages += 1;
     }
 
-    pub(super) fn take(&mut self, len: u32) -> Option<Run> {
+    /// `None` if no free run is that long.
+    pub fn take(&mut self, len: u32) -> Option<Run> {
         let free = *self.by_len.range(Run { len, page: 0, start: 0 }..).next()?;
         self.remove(free);
         if free.len > len {
@@ -36,12 +41,12 @@ impl Ranges {
     }
 
     /// Gives back a run that the first `frames_recorded` frames may read.
-    pub(super) fn retire(&mut self, run: Run, frames_recorded: u64) {
+    pub fn retire(&mut self, run: Run, frames_recorded: u64) {
         self.retired.push_back((frames_recorded, run));
     }
 
     /// Frees the runs that only the first `frames_finished` frames could read.
-    pub(super) fn reclaim(&mut self, frames_finished: u64) {
+    pub fn reclaim(&mut self, frames_finished: u64) {
         while let Some((_, mut run)) =
             self.retired.pop_front_if(|(frames, _)| *frames <= frames_finished)
         {

@@ -1,31 +1,55 @@
-//! The hash table in which shaders find light by its place. It uses open addressing, as `voxel_light.glsl` expects.
+//! The hash table in which shaders find light by its place. It uses open addressing, as `voxel_light.glsl` and `light.wgsl` expect.
 
 use bytemuck::{Pod, Zeroable};
+use farvox::{LightChange, NodePos};
+use farvox_shaders::constants::{KEY_NODE, KEY_SKY};
 use glam::IVec3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Key {
-    pub(super) coords: IVec3,
-    /// `KEY_NODE` or `KEY_SKY`, plus the level. An empty slot has 0.
-    pub(super) kind: u32,
+/// What a change is for, and the bytes and the base that it brings. One that frees has no bytes.
+pub fn light_parts(change: &LightChange) -> Option<(LightKey, &[u8], i32)> {
+    let key = |kind: u32, node: &NodePos| LightKey {
+        coords: node.coords(),
+        kind: kind + u32::from(node.level().index()),
+    };
+    Some(match change {
+        LightChange::Node(node, light) => {
+            (key(KEY_NODE, node), bytemuck::cast_slice(light.words()), 0)
+        }
+        LightChange::Sky(node, sky) => {
+            (key(KEY_SKY, node), bytemuck::cast_slice(sky.words()), sky.base())
+        }
+        LightChange::FreeNode(node) => (key(KEY_NODE, node), &[], 0),
+        LightChange::FreeSky(node) => (key(KEY_SKY, node), &[], 0),
+        _ => return None,
+    })
 }
 
+/// The place of a light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct LightKey {
+    coords: IVec3,
+    /// `KEY_NODE` or `KEY_SKY`, plus the level. An empty slot has 0.
+    kind: u32,
+}
+
+/// A place, and where its light is.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct LightSlot {
-    key: Key,
+pub struct LightSlot {
+    key: LightKey,
     address: u64,
     base: i32,
     padding: u32,
 }
 
-pub(super) struct LightTable {
+/// The slots, as a shader gets them.
+pub struct LightTable {
     /// A power of two of them, of which at most half are in use.
-    pub(super) slots: Vec<LightSlot>,
+    pub slots: Vec<LightSlot>,
     used: usize,
     /// The slots that have changed, some more than once.
-    pub(super) changed: Vec<usize>,
+    pub changed: Vec<usize>,
 }
 
 impl Default for LightTable {
@@ -39,7 +63,7 @@ impl LightTable {
         index & (self.slots.len() - 1)
     }
 
-    fn home(&self, Key { coords, kind }: Key) -> usize {
+    fn home(&self, LightKey { coords, kind }: LightKey) -> usize {
         let parts = coords.as_uvec3().wrapping_mul([0x9E37_79B1, 0x85EB_CA77, 0xC2B2_AE3D].into());
         let hash =
             parts.to_array().into_iter().fold(kind, u32::wrapping_add).wrapping_mul(0x2C1B_3C6D);
@@ -47,7 +71,7 @@ impl LightTable {
     }
 
     /// The slot that has `key`, or the empty one where it would go.
-    fn find(&self, key: Key) -> usize {
+    fn find(&self, key: LightKey) -> usize {
         let mut index = self.home(key);
         while self.slots[index].key.kind != 0 && self.slots[index].key != key {
             index = self.wrap(index + 1);
@@ -60,7 +84,8 @@ impl LightTable {
         self.changed.push(index);
     }
 
-    pub(super) fn insert(&mut self, key: Key, address: u64, base: i32) {
+    /// `base` is that of sky heights.
+    pub fn insert(&mut self, key: LightKey, address: u64, base: i32) {
         if 2 * (self.used + 1) > self.slots.len() {
             let larger = vec![LightSlot::zeroed(); 4 * self.slots.len()];
             for slot in
@@ -75,7 +100,7 @@ impl LightTable {
     }
 
     /// Moves later slots back into the gap, so that no search ends early at it.
-    pub(super) fn remove(&mut self, key: Key) {
+    pub fn remove(&mut self, key: LightKey) {
         let mut gap = self.find(key);
         if self.slots[gap].key.kind == 0 {
             return;
@@ -98,7 +123,7 @@ impl LightTable {
 fn a_copy_that_takes_only_the_changed_slots_finds_what_a_map_does() {
     let (mut rng, mut model) = (fastrand::Rng::with_seed(1), std::collections::HashMap::new());
     let (mut table, mut copy) = (LightTable::default(), LightTable::default());
-    let key = |n: i32| Key {
+    let key = |n: i32| LightKey {
         coords: IVec3::new(n % 7 - 3, n / 7 % 3, n / 42),
         kind: 1 + n as u32 / 21 % 2,
     };
