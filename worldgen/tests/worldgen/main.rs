@@ -8,6 +8,7 @@ mod far;
 mod features;
 mod fields;
 mod fixture;
+mod fixture_2;
 mod lod;
 mod migration;
 mod minecraft;
