@@ -1,6 +1,7 @@
 //! Measures what Criterion cannot, and writes the tables and plots of `docs/performance.md`.
 //! `scripts/bench` runs it.
 
+mod bevy;
 mod cases;
 mod cores;
 mod edits;
@@ -46,6 +47,7 @@ release, to measure beside it.
   lit-world   settling, memory and top speed with light and without; needs FARVOX
   villages    settling and memory of `--generator villages` beside the terrain; needs FARVOX
   net         the traffic of joining a server, and what its clients cost it; needs FARVOX
+  bevy        the plug-in beside bevy_voxel_world; FARVOX is the binary of bevy/bench
   instances   the frame thread's time for things that move; needs Vulkan
   cores       many simulated cores, and the streamer's share of the work
   live        settling, reads and edits in a live world
@@ -62,13 +64,14 @@ release, to measure beside it.
 
 FARVOX_SAMPLE names a Minecraft world, which is tiled into the route over imported land.";
 
-const MEASUREMENTS: [&str; 13] = [
+const MEASUREMENTS: [&str; 14] = [
     "top-speed",
     "flights",
     "lines",
     "lit-world",
     "villages",
     "net",
+    "bevy",
     "instances",
     "cores",
     "live",
@@ -109,8 +112,10 @@ impl Options {
                 MEASUREMENTS.contains(&part) || SUITES.contains(&part),
                 "there is no part {part}"
             );
-            if matches!(part, "top-speed" | "flights" | "lines" | "lit-world" | "villages" | "net")
-            {
+            if matches!(
+                part,
+                "top-speed" | "flights" | "lines" | "lit-world" | "villages" | "net" | "bevy"
+            ) {
                 options.builds()?;
             }
         }
@@ -122,9 +127,7 @@ impl Options {
     }
 
     fn builds(&self) -> Result<&Builds> {
-        self.builds.as_ref().context(
-            "top-speed, flights, lines, lit-world, villages and net need FARVOX, the demo's binary",
-        )
+        self.builds.as_ref().context("this part needs FARVOX, the binary to measure")
     }
 }
 
@@ -159,6 +162,7 @@ fn measure(part: &str, options: &Options) -> Result<Vec<Table>> {
         "lit-world" => Ok(vec![light::world_table(&options.builds()?.current)?]),
         "villages" => Ok(vec![villages::table(&options.builds()?.current)?]),
         "net" => net::tables(&options.builds()?.current),
+        "bevy" => Ok(vec![bevy::table(&options.builds()?.current)?]),
         "instances" => Ok(vec![light::instance_table()?]),
         "cores" => Ok(vec![cores::table()?, streamer_share::table()?]),
         "live" => {
