@@ -43,6 +43,11 @@ impl VoxelWorldConfig for Peer {
         usize::MAX
     }
 
+    /// These fill each view soonest.
+    fn max_active_chunk_threads(&self) -> usize {
+        if self.only_in_view { 512 } else { usize::MAX }
+    }
+
     fn attach_chunks_to_root(&self) -> bool {
         false
     }
