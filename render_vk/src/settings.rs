@@ -41,7 +41,7 @@ impl Settings {
     /// Gives a block a texture, in place of its colour and its built-in pattern.
     #[must_use]
     pub fn texture(mut self, block: BlockId, texture: Texture) -> Self {
-        self.textures.extend(Face::ALL.map(|face| ((block, face), texture.0.clone())));
+        self.textures.extend(Face::ALL.map(|face| ((block, face), texture.picture.clone())));
         self
     }
 
@@ -49,7 +49,7 @@ impl Settings {
     /// [`PosX`](Face::PosX) and [`PosZ`](Face::PosZ).
     #[must_use]
     pub fn face_texture(mut self, block: BlockId, face: Face, texture: Texture) -> Self {
-        self.textures.insert((block, face), texture.0);
+        self.textures.insert((block, face), texture.picture);
         self
     }
 

@@ -7,7 +7,9 @@ use crate::error::{Error, Result};
 /// From afar it fades to its mean colour. Its alpha makes the holes of a cut-out block or a
 /// plant, and the opacity of a translucent block or of a liquid's surface.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Texture(pub(crate) farvox_draw::Texture);
+pub struct Texture {
+    pub(crate) picture: farvox_draw::Texture,
+}
 
 impl Texture {
     /// A texture from rows of sRGB pixels with straight alpha, the top row first.
@@ -16,6 +18,8 @@ impl Texture {
     /// [`Error::BadTexture`]: `side` is not a power of two up to 256, or `rgba` is not
     /// `side` × `side` × 4 bytes.
     pub fn new(side: u32, rgba: &[u8]) -> Result<Self> {
-        farvox_draw::Texture::new(side, rgba).map(Self).ok_or(Error::BadTexture)
+        farvox_draw::Texture::new(side, rgba)
+            .map(|picture| Self { picture })
+            .ok_or(Error::BadTexture)
     }
 }
