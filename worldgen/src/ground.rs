@@ -2,7 +2,7 @@
 
 use farvox::{Area, BlockId, Bounds, Level, Volume, glam::IVec2};
 
-use crate::area::{WIDTH, columns, index_in};
+use crate::area::{WIDTH, columns, corner_within, index_in};
 
 /// Blocks of soil under the top block. They are never seen above level 0, and are left out there.
 pub(crate) const SOIL_DEPTH: i32 = 3;
@@ -30,25 +30,31 @@ pub(crate) fn paint_layer(volume: &mut Volume, heights: std::ops::Range<i32>, bl
 
 impl Ground {
     /// The ground of `area`. `tops` lists the columns of `wide`, which has a margin around `area`,
-    /// and `surface` is given an index into that list.
+    /// and `surface` is given a column's x and z in `wide`, and its index in that list.
     pub fn new(
         area: Area,
         wide: Area,
         rock: BlockId,
         tops: &[i32],
-        mut surface: impl FnMut(usize) -> BlockId,
+        mut surface: impl FnMut([usize; 2], usize) -> BlockId,
     ) -> Self {
         let (len, stride) = (area.size().pow(2), wide.size());
         let (mut own_tops, mut surfaces) = (Vec::with_capacity(len), Vec::with_capacity(len));
         let mut skins = Vec::with_capacity(len);
-        columns(area, wide).for_each(|(_, _, i)| {
-            let lowest = tops[i - 1].min(tops[i + 1]).min(tops[i - stride]).min(tops[i + stride]);
-            // One more, as a column also shows its side where it meets a level that rounds lower.
-            let bare = tops[i].saturating_sub(lowest).clamp(0, DEEPEST_SKIN - 1) + 1;
-            skins.push(if area.level() == Level::FULL { 1 } else { bare as u8 });
-            own_tops.push(tops[i]);
-            surfaces.push(surface(i));
-        });
+        let ([first_x, first_z], size) = (corner_within(area, wide), area.size());
+        let deepest = if area.level() == Level::FULL { 1 } else { DEEPEST_SKIN };
+        for x in first_x..first_x + size {
+            let start = x * stride + first_z;
+            let [own, a, b, c, d] = [start, start - 1, start + 1, start - stride, start + stride]
+                .map(|start| &tops[start..start + size]);
+            skins.extend((0..size).map(|z| {
+                let lowest = a[z].min(b[z]).min(c[z]).min(d[z]);
+                // One more, as a column also shows its side where it meets a level that rounds lower.
+                (own[z].saturating_sub(lowest).clamp(0, deepest - 1) + 1) as u8
+            }));
+            own_tops.extend_from_slice(own);
+            surfaces.extend((0..size).map(|z| surface([x, first_z + z], start + z)));
+        }
         Self { area, rock, tops: own_tops.into(), surfaces: surfaces.into(), skins: skins.into() }
     }
 

@@ -39,7 +39,7 @@ impl ElevationSurvey {
             false => columns(area, wide).map(|(.., i)| cover.ground[i] != cover.bed[i]).collect(),
         };
         Ok(Self {
-            ground: Ground::new(area, wide, id(STONE), &tops, |i| id(blocks[i])),
+            ground: Ground::new(area, wide, id(STONE), &tops, |_, i| id(blocks[i])),
             trees: trees::shaped(&land.plots, &cover, level),
             solid_water,
             area,

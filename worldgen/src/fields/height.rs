@@ -8,7 +8,7 @@ use farvox::{Area, BlockId, Blocks, Bounds, Generator, Identity, Survey, Volume,
 use noise::NoiseFn;
 
 use super::{Layers, Spot};
-use crate::area::{columns, widened};
+use crate::area::widened;
 use crate::ground::{Ground, paint_layer};
 use crate::sampling::{ground_top, sampled_block};
 
@@ -82,25 +82,24 @@ impl Generator for HeightField {
     fn survey(&self, area: Area) -> Box<dyn Survey> {
         let (level, wide, limit) = (area.level(), widened(area, 1), f64::from(WORLD_LIMIT));
         let stride = wide.size();
-        let block = |i: usize| {
-            let (x, z) = (wide.min().x + (i / stride) as i32, wide.min().y + (i % stride) as i32);
-            [x, z].map(|voxel| sampled_block(level, voxel))
-        };
-        let heights: Vec<f64> = columns(wide, wide)
-            .map(|(_, _, i)| {
-                let [x, z] = block(i);
-                let height = (self.height)(x.into(), z.into());
-                if height.is_nan() { 0.0 } else { height.clamp(-limit, limit) }
-            })
-            .collect();
-        let rounded = |i: usize| heights[i].round() as i32;
-        let tops: Vec<i32> = (0..heights.len()).map(|i| ground_top(level, rounded(i))).collect();
+        let [xs, zs] = wide.min().to_array().map(|first| {
+            Vec::from_iter((first..).take(stride).map(|voxel| sampled_block(level, voxel)))
+        });
+        let mut heights = Vec::with_capacity(stride * stride);
+        for &x in &xs {
+            heights.extend(zs.iter().map(|&z| (self.height)(x.into(), z.into())));
+        }
+        for height in &mut heights {
+            *height = if height.is_nan() { 0.0 } else { height.clamp(-limit, limit) };
+        }
+        let blocks = Vec::from_iter(heights.iter().map(|&height| rounded(height)));
+        let tops = Vec::from_iter(blocks.iter().map(|&y| ground_top(level, y)));
 
-        let surface = |i: usize| {
-            let ([x, z], across) = (block(i), |step: usize| heights[i + step] - heights[i - step]);
-            let rise = DVec2::new(across(stride), across(1)).length();
-            let slope = rise / f64::from(2 * level.voxel_size());
-            (self.layers.surface)(Spot { position: IVec3::new(x, rounded(i) - 1, z), slope })
+        let per_rise = 1.0 / f64::from(2 * level.voxel_size());
+        let surface = |[x, z]: [usize; 2], i: usize| {
+            let across = |step: usize| heights[i + step] - heights[i - step];
+            let slope = DVec2::new(across(stride), across(1)).length() * per_rise;
+            (self.layers.surface)(Spot { position: IVec3::new(xs[x], blocks[i] - 1, zs[z]), slope })
         };
         let ground = Ground::new(area, wide, self.layers.rock, &tops, surface);
         Box::new(HeightSurvey { ground, layers: Arc::clone(&self.layers) })
@@ -109,6 +108,11 @@ impl Generator for HeightField {
     fn identity(&self) -> Identity {
         self.identity.clone()
     }
+}
+
+/// As `f64::round`, which is a call into the C library on a plain x86-64.
+fn rounded(height: f64) -> i32 {
+    (height + 0.5_f64.next_down().copysign(height)) as i32
 }
 
 impl fmt::Debug for HeightField {
@@ -138,5 +142,14 @@ impl Survey for HeightSurvey {
 
     fn bytes(&self) -> usize {
         size_of::<Self>() + self.ground.bytes()
+    }
+}
+
+#[test]
+fn heights_round_as_the_standard_library_does() {
+    let wholes = (0..=30).flat_map(|bits| [(1 << bits) - 1, 1 << bits]).map(f64::from);
+    let borders = wholes.flat_map(|it| [it, it + 0.5]).flat_map(|it| [it, -it]);
+    for height in borders.flat_map(|it| [it.next_down(), it, it.next_up()]) {
+        assert_eq!(rounded(height), height.round() as i32, "{height}");
     }
 }
