@@ -17,6 +17,11 @@ impl World {
         self.editor.blocks()
     }
 
+    /// The same table, to keep. Once a block is added or described anew, the world has another, as `Arc::ptr_eq` tells.
+    pub fn shared_blocks(&self) -> std::sync::Arc<Blocks> {
+        self.editor.shared_blocks()
+    }
+
     /// Whether everything in range is loaded and drawn with every edit, and nothing is left to do
     /// until a viewer moves, not even a [fade](crate::WorldBuilder::fade). It is false before the first update. Saving may still go on.
     /// [`settle`](Self::settle) waits for it.
