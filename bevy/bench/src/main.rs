@@ -71,17 +71,22 @@ fn fill_peer(app: &mut App) -> Duration {
     }
 }
 
+/// Until the last mesh is shown.
 fn fill_farvox(app: &mut App) -> Duration {
     let start = Instant::now();
     let world =
         VoxelWorld::new(HeightField::new(height)).with(|it| it.radius(RADIUS).levels(LEVELS));
     let world = app.world_mut().spawn(world).id();
+    let mut full = Duration::ZERO;
     loop {
         frame(app);
         let world = app.world().get::<OpenWorld>(world).expect("it has no file to fail on");
+        if !world.changes().shows().is_empty() {
+            full = start.elapsed();
+        }
         if world.is_idle() {
             assert!(world.view_distance() >= DISTANCE);
-            return start.elapsed();
+            return full;
         }
     }
 }

@@ -43,7 +43,7 @@ impl VoxelWorldConfig for Peer {
         usize::MAX
     }
 
-    /// These fill each view soonest.
+    /// Fewer fill each view later. In view, more are no faster.
     fn max_active_chunk_threads(&self) -> usize {
         if self.only_in_view { 512 } else { usize::MAX }
     }
@@ -70,16 +70,14 @@ impl VoxelWorldConfig for Peer {
 
     fn voxel_lookup_delegate(&self) -> VoxelLookupDelegate<u8> {
         Box::new(|chunk, _, _| {
+            let voxel = |is_solid| if is_solid { WorldVoxel::Solid(0) } else { WorldVoxel::Air };
+            if has_no_surface(chunk) {
+                return Box::new(move |_, _| voxel(chunk.y < 0));
+            }
             let mut heights = HashMap::new();
             Box::new(move |at, _| {
                 let column = || height(at.x.into(), at.z.into()).round() as i32;
-                let top = if has_no_surface(chunk) {
-                    0
-                } else {
-                    *heights.entry(at.xz()).or_insert_with(column)
-                };
-                let is_solid = if has_no_surface(chunk) { chunk.y < top } else { at.y < top };
-                if is_solid { WorldVoxel::Solid(0) } else { WorldVoxel::Air }
+                voxel(at.y < *heights.entry(at.xz()).or_insert_with(column))
             })
         })
     }
