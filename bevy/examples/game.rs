@@ -14,9 +14,9 @@ use bevy::{
     prelude::*,
     window::{CursorGrabMode, CursorOptions},
 };
-use farvox::{Block, Body, Family, Preset};
 use farvox_bevy::{
-    OpenWorld, Origin, TerrainColliders, VoxelCamera, VoxelPlugin, VoxelWorld, Voxels,
+    BuildError, OpenWorld, Origin, TerrainColliders, VoxelCamera, VoxelPlugin, VoxelWorld, Voxels,
+    farvox::{Block, Body, Family, Preset},
 };
 use farvox_worldgen::Terrain;
 
@@ -148,14 +148,19 @@ fn dig(
         world.cast_ray(Ray3d::new(eye.translation, eye.forward()), 8.0, is_hit).ok().flatten();
     let Some(hit) = hit.filter(|_| !cursor.visible) else { return Ok(()) };
     let is_free = !player.body.overlaps((hit.position + hit.normal).to_array().into());
-    if buttons.just_pressed(MouseButton::Left) {
-        world.remove(hit.position)?;
+    let outcome = if buttons.just_pressed(MouseButton::Left) {
+        world.remove(hit.position)
     } else if buttons.just_pressed(MouseButton::Right) && is_free {
-        world.place(world.find("bricks")?, &hit)?;
+        world.place(world.find("bricks")?, &hit)
     } else if keys.just_pressed(KeyCode::KeyT) {
-        world.place(world.find("torch")?, &hit)?;
+        world.place(world.find("torch")?, &hit)
+    } else {
+        Ok(None)
+    };
+    match outcome {
+        Ok(_) | Err(BuildError::NotLoaded(_)) => Ok(()),
+        Err(error) => Err(error.into()),
     }
-    Ok(())
 }
 
 fn drop_crate(

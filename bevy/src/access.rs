@@ -64,6 +64,18 @@ pub struct VoxelHit {
     direction: farvox::glam::DVec3,
 }
 
+/// Why a block could not be placed or removed. Nothing has changed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// A chunk around it has yet to load.
+    #[error(transparent)]
+    NotLoaded(#[from] NotLoaded),
+    /// The world has refused the edit.
+    #[error(transparent)]
+    Edit(#[from] Error),
+}
+
 fn at(block: IVec3) -> farvox::glam::IVec3 {
     block.to_array().into()
 }
@@ -89,7 +101,7 @@ impl WorldAccess<'_> {
         self.world.light(at(position))
     }
 
-    /// The point on the ground under `point`, or over it if that is in the ground.
+    /// The top of the first block of ground at `point` or under it. Shapes count as cubes.
     pub fn ground(&self, point: Vec3) -> Result<Vec3, NotLoaded> {
         let y = self.world.ground(at(self.origin.block_at(point)))?;
         Ok(self.origin.to_scene(self.origin.to_world(point).with_y(y.into())))
@@ -147,13 +159,13 @@ impl WorldAccess<'_> {
 
     /// Places `block` against `hit` as a player expects: stairs turn, a door gets both halves, and fences join. `None` if it
     /// cannot stand there.
-    pub fn place(&mut self, block: BlockId, hit: &VoxelHit) -> Result<Option<Receipt>> {
+    pub fn place(&mut self, block: BlockId, hit: &VoxelHit) -> Result<Option<Receipt>, BuildError> {
         let plan = self.world.plan_place(block, &hit.hit, hit.direction)?;
         Ok(plan.map(|plan| self.edit(plan.edit())).transpose()?)
     }
 
     /// Removes the block at `position` with what belongs to it. `None` if there is nothing to remove.
-    pub fn remove(&mut self, position: IVec3) -> Result<Option<Receipt>> {
+    pub fn remove(&mut self, position: IVec3) -> Result<Option<Receipt>, BuildError> {
         let plan = self.world.plan_remove(at(position))?;
         Ok(plan.map(|plan| self.edit(plan.edit())).transpose()?)
     }

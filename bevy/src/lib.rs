@@ -24,12 +24,12 @@ mod world;
 use bevy::{asset::AssetEventSystems, prelude::*, tasks::ComputeTaskPool, window::ExitSystems};
 use farvox::jobs::Pool;
 
-pub use access::{VoxelHit, Voxels, WorldAccess};
-pub use draw::{BlockTextures, TerrainExtension, TerrainExtensionPlugin, TerrainMaterial};
+pub use access::{BuildError, VoxelHit, Voxels, WorldAccess};
+pub use draw::{BlockTextures, TerrainExtension, TerrainExtensionPlugin};
 pub use farvox;
 pub use origin::{IgnoreOrigin, Origin, OriginShifted};
 #[cfg(feature = "avian")]
-pub use physics::{AwaitsGround, TerrainColliders};
+pub use physics::{AwaitsGround, ChunkCollider, TerrainColliders};
 pub use stream::{ChunkEvent, ChunkLoader, ChunkMessage, VoxelCamera};
 pub use world::{OpenWorld, VoxelWorld, WorldFault};
 
@@ -100,11 +100,15 @@ impl Plugin for VoxelPlugin {
             PostUpdate,
             (stream::move_loaders, stream::update).chain().in_set(VoxelSystems::Stream),
         )
+        .add_systems(PostUpdate, origin::move_land.in_set(VoxelSystems::Shift))
         .add_systems(Last, world::save.run_if(on_message::<AppExit>).after(ExitSystems))
         .add_observer(world::close)
         .add_plugins((diagnostics::plugin, draw::plugin));
         if self.floats {
-            app.add_systems(PostUpdate, origin::follow.in_set(VoxelSystems::Shift));
+            app.add_systems(
+                PostUpdate,
+                origin::follow.before(origin::move_land).in_set(VoxelSystems::Shift),
+            );
         }
         #[cfg(feature = "avian")]
         app.add_plugins(physics::plugin);

@@ -3,15 +3,20 @@
 use bevy::{ecs::entity_disabling::Disabled, math::DVec3, prelude::*};
 use farvox::{NODE_SIZE, WORLD_LIMIT};
 
-use crate::{VoxelCamera, stream::position};
+use crate::{
+    VoxelCamera,
+    stream::{position, rank},
+};
 
 /// The origin moves to the camera once that is this far from it along an axis.
 const SLACK: f32 = 1024.0;
 
-/// The block of every world that lies at the scene's 0, 0, 0. Insert one before the first frame to start far out.
+/// The block of every world that lies at the scene's 0, 0, 0.
 ///
-/// Once the [`VoxelCamera`] is 1,024 blocks from it, it moves there, and every `Transform` that has no parent moves back
-/// by as much. So keep positions that last as blocks, or follow [`OriginShifted`].
+/// Once the [`VoxelCamera`] is 1,024 blocks away, the origin moves to it, and every `Transform` that has no parent moves
+/// back by as much. So keep positions that last as blocks, or follow [`OriginShifted`].
+///
+/// Set it yourself to start or teleport far out. Then only the land moves: your entities stay where they are in the scene.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Origin(IVec3);
 
@@ -46,7 +51,7 @@ impl Origin {
     }
 }
 
-/// The [`Origin`] has moved in this frame.
+/// The [`Origin`] has followed the camera in this frame.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OriginShifted {
@@ -58,9 +63,19 @@ pub struct OriginShifted {
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct IgnoreOrigin;
 
+/// On an entity of the land, which lies at this block wherever the origin is.
+#[derive(Component)]
+pub(crate) struct AtBlock(pub IVec3);
+
+pub(crate) fn move_land(origin: Res<Origin>, mut land: Query<(&AtBlock, &mut Transform)>) {
+    if origin.is_changed() {
+        land.iter_mut().for_each(|(at, mut it)| it.translation = origin.to_scene(at.0.as_dvec3()));
+    }
+}
+
 pub(crate) fn follow(
     mut origin: ResMut<Origin>,
-    cameras: Query<Entity, With<VoxelCamera>>,
+    cameras: Query<(Entity, Option<&Camera>), With<VoxelCamera>>,
     (parents, unmoved): (Query<&ChildOf>, Query<(), With<IgnoreOrigin>>),
     mut transforms: ParamSet<(
         TransformHelper,
@@ -69,8 +84,9 @@ pub(crate) fn follow(
     mut shifts: MessageWriter<OriginShifted>,
 ) {
     // A camera that would not move back would be followed for ever.
-    let cameras = cameras.iter().filter(|&it| !unmoved.contains(parents.root_ancestor(it)));
-    let camera = cameras.max().and_then(|camera| position(&transforms.p0(), camera));
+    let cameras = cameras.iter().filter(|it| !unmoved.contains(parents.root_ancestor(it.0)));
+    let camera =
+        cameras.max_by_key(|it| rank(it.0, it.1)).and_then(|it| position(&transforms.p0(), it.0));
     let Some(camera) = camera.filter(|at| at.is_finite() && at.abs().max_element() > SLACK) else {
         return;
     };

@@ -5,7 +5,8 @@ use farvox::{Event, Fault};
 
 use crate::{OpenWorld, Origin, WorldFault};
 
-/// Marks the camera that worlds are drawn in detail around. Other cameras see the same meshes.
+/// Marks the camera that worlds are drawn in detail around. Other cameras see the same meshes. Of several
+/// that are marked, one that is active counts.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform)]
 pub struct VoxelCamera(Option<Entity>);
@@ -67,6 +68,11 @@ pub(crate) fn position(transforms: &TransformHelper, entity: Entity) -> Option<V
     transforms.compute_global_transform(entity).ok().map(|it| it.translation())
 }
 
+/// Of several marked cameras, the highest counts.
+pub(crate) fn rank(entity: Entity, camera: Option<&Camera>) -> impl Ord + use<> {
+    (camera.is_none_or(|it| it.is_active), entity)
+}
+
 pub(crate) fn move_loaders(
     mut worlds: Query<(Entity, &mut OpenWorld)>,
     loaders: Query<(Entity, &ChunkLoader)>,
@@ -97,7 +103,7 @@ pub(crate) fn move_loaders(
 
 pub(crate) fn update(
     mut worlds: Query<(Entity, &mut OpenWorld)>,
-    cameras: Query<(Entity, &VoxelCamera)>,
+    cameras: Query<(Entity, &VoxelCamera, Option<&Camera>)>,
     transforms: TransformHelper,
     origin: Res<Origin>,
     mut chunks: MessageWriter<ChunkMessage>,
@@ -107,7 +113,7 @@ pub(crate) fn update(
         let camera = cameras
             .iter()
             .filter(|it| it.1.0.is_none_or(|it| it == world))
-            .max_by_key(|it| (it.1.0, it.0));
+            .max_by_key(|it| (it.1.0, rank(it.0, it.2)));
         open.lift = match camera
             .and_then(|it| Some((it.0, origin.for_engine(position(&transforms, it.0)?))))
         {

@@ -81,7 +81,7 @@ fn choose_plain(
 fn put_on<E: MaterialExtension>(
     mut commands: Commands,
     worlds: Query<(Entity, &Drawn, Ref<TerrainExtension<E>>, Option<&Materials<E>>)>,
-    parts: Query<(Entity, Ref<PartOf>)>,
+    (parts, changed): (Query<(Entity, &PartOf)>, Query<(Entity, &PartOf), Changed<PartOf>>),
     mut materials: ResMut<Assets<Extended<E>>>,
 ) -> Result {
     for (world, drawn, extension, old) in &worlds {
@@ -95,12 +95,13 @@ fn put_on<E: MaterialExtension>(
                     .insert(handle, ExtendedMaterial { base, extension: extension.0.clone() })?;
             }
         }
-        for (entity, part) in
-            parts.iter().filter(|it| it.1.world == world && (it.1.is_changed() || old.is_none()))
-        {
-            commands
-                .entity(entity)
-                .try_insert(MeshMaterial3d(handles[part.blending as usize].clone()));
+        let mut give = |(entity, part): (Entity, &PartOf)| {
+            let material = MeshMaterial3d(handles[part.blending as usize].clone());
+            commands.entity(entity).try_insert(material);
+        };
+        match old {
+            Some(_) => changed.iter().filter(|it| it.1.world == world).for_each(&mut give),
+            None => parts.iter_many(drawn.parts.entities()).for_each(&mut give),
         }
         if old.is_none() {
             commands.entity(world).try_insert(Materials(handles));

@@ -47,7 +47,7 @@ impl Blending {
 
 /// The base of a world's materials, which the plug-in makes. A [`TerrainExtension`](crate::TerrainExtension) extends it.
 #[derive(Asset, TypePath, Clone, Debug)]
-pub struct TerrainMaterial {
+pub(super) struct TerrainMaterial {
     blending: Blending,
     /// In the order of their bindings.
     buffers: [Buffer; 5],

@@ -12,6 +12,8 @@ mod material;
 mod parts;
 mod textures;
 
+use std::sync::Arc;
+
 use bevy::{
     camera::visibility::{RenderLayers, VisibilitySystems},
     prelude::*,
@@ -27,7 +29,7 @@ use buffers::{Gpu, Transfers};
 use counting::CountingMeshes;
 pub use extension::{TerrainExtension, TerrainExtensionPlugin};
 use lights::Lights;
-pub use material::TerrainMaterial;
+use material::TerrainMaterial;
 use parts::{Parts, Scene};
 pub use textures::BlockTextures;
 use textures::Textures;
@@ -76,7 +78,7 @@ fn draw(
         let (mut new, mut gpu) =
             (None, Gpu { device: &device, transfers: &mut transfers, has_rebound: false });
         let paint_with =
-            |pictures| Textures::new(&device, &queue, world.blocks(), pictures, &images);
+            |pictures| Textures::new(&device, &queue, world.shared_blocks(), pictures, &images);
         let paint = || {
             paint_with(pictures.as_deref()).or_else(|error| {
                 error!("voxel world {entity} keeps its built-in textures: {error}");
@@ -90,7 +92,7 @@ fn draw(
                 let is_outdated = |it: &Ref<BlockTextures>| {
                     it.is_changed() || image_events.iter().any(|event| it.follows(event))
                 };
-                if drawn.textures.blocks != world.blocks().iter().len()
+                if !Arc::ptr_eq(&drawn.textures.blocks, &world.shared_blocks())
                     || pictures.as_ref().is_some_and(is_outdated)
                     || without_pictures.contains(&entity)
                 {

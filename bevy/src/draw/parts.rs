@@ -23,7 +23,7 @@ use super::{
     counting::{CountingMeshes, MOST_QUADS},
     material::Blending,
 };
-use crate::Origin;
+use crate::{Origin, origin::AtBlock};
 
 /// What a span's quads are, in the bits above their count. `io.wgsl` has the same.
 const SHAPED: u32 = 1 << 31;
@@ -288,10 +288,17 @@ impl Scene<'_, '_, '_> {
         if let Some(old) = old {
             return self.commands.entity(old).try_insert(looks).id();
         }
-        let corner = self.origin.to_scene(node.pos.min_block().as_dvec3().to_array().into());
-        let transform = Transform::from_translation(corner)
+        let corner = IVec3::from(node.pos.min_block().to_array());
+        let transform = Transform::from_translation(self.origin.to_scene(corner.as_dvec3()))
             .with_scale(Vec3::splat(node.pos.level().voxel_size() as f32));
-        let all = (looks, transform, MeshTag(row as u32), NoAutoAabb, self.shared.clone());
+        let all = (
+            looks,
+            transform,
+            AtBlock(corner),
+            MeshTag(row as u32),
+            NoAutoAabb,
+            self.shared.clone(),
+        );
         match blending {
             Blending::Blended => self.commands.spawn((all, NotShadowCaster)).id(),
             _ => self.commands.spawn(all).id(),

@@ -1,6 +1,6 @@
 //! A world's textures and materials on the GPU.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use bevy::{
     prelude::*,
@@ -47,8 +47,8 @@ pub(super) struct Textures {
     pub view: TextureView,
     pub sampler: Sampler,
     pub last_mipmap: u32,
-    /// The length of the table that it is for.
-    pub blocks: usize,
+    /// The table that it is for.
+    pub blocks: Arc<Blocks>,
 }
 
 fn texture_of(image: &Image) -> Option<Texture> {
@@ -59,7 +59,7 @@ impl Textures {
     pub fn new(
         device: &RenderDevice,
         queue: &RenderQueue,
-        blocks: &Blocks,
+        blocks: Arc<Blocks>,
         own: Option<&BlockTextures>,
         images: &Assets<Image>,
     ) -> Result<Self> {
@@ -81,7 +81,7 @@ impl Textures {
         }
         let limits = device.limits();
         let atlas = Atlas::new(
-            blocks,
+            &blocks,
             &custom,
             limits.max_texture_array_layers,
             limits.max_texture_dimension_2d,
@@ -125,7 +125,7 @@ impl Textures {
                 ..default()
             }),
             last_mipmap: atlas.last_mipmap,
-            blocks: blocks.iter().len(),
+            blocks,
         })
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use avian3d::{
     dynamics::integrator::{CustomPositionIntegration, CustomVelocityIntegration},
+    physics_transform::PhysicsTransformSystems,
     prelude::*,
 };
 use bevy::{
@@ -18,6 +19,7 @@ use farvox::{Blocks, Level, NODE_SIZE, NodePos, Viewer, jobs::Job};
 use crate::{
     ChunkEvent, ChunkMessage, IgnoreOrigin, OpenWorld, Origin, OriginShifted, VoxelPool,
     VoxelSystems,
+    origin::{AtBlock, move_land},
 };
 use collider::{Neighbourhood, boxed, offsets};
 
@@ -32,21 +34,33 @@ const LINGER: u64 = 128;
 /// Gives the world that it is on static colliders near every dynamic and kinematic body, and keeps those chunks loaded.
 #[derive(Component, Default)]
 pub struct TerrainColliders {
-    chunks: HashMap<IVec3, ChunkColliders>,
+    chunks: HashMap<IVec3, ChunkState>,
     table: Arc<Blocks>,
     step: u64,
 }
 
-/// On a dynamic body that is held still until the ground around it has its colliders. It keeps its velocity.
+/// On each collider of the terrain. Observe its `Add` to give it friction or layers.
+#[derive(Component, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ChunkCollider {
+    /// Its world's entity.
+    pub world: Entity,
+    /// Its lowest block, divided by 32.
+    pub chunk: IVec3,
+}
+
+/// On a body until the ground around it has its colliders. A dynamic one is held still, and keeps its velocity. One that
+/// the game moves, such as a kinematic player, is the game's to hold.
 //
 // Avian loses a body's contacts when `RigidBodyDisabled` is taken off, so its integration is switched off instead.
 #[derive(Component, Clone, Copy, Debug)]
 pub struct AwaitsGround {
+    is_held: bool,
     /// The game's own `CustomVelocityIntegration` stays.
     keeps_custom_velocity: bool,
 }
 
-struct ChunkColliders {
+struct ChunkState {
     /// It keeps the chunk and its neighbours loaded.
     _viewer: Viewer,
     entities: Vec<Entity>,
@@ -58,17 +72,27 @@ struct ChunkColliders {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(FixedPostUpdate, follow_bodies.before(PhysicsSystems::First))
+    let mark = mark_shifted.after(PhysicsTransformSystems::TransformToPosition);
+    app.add_systems(FixedPostUpdate, (move_land, follow_bodies).before(PhysicsSystems::First))
+        .add_systems(FixedPostUpdate, mark.in_set(PhysicsSystems::Prepare))
         .add_systems(PostUpdate, (shift_bodies, note_edits).after(VoxelSystems::Stream))
         .add_observer(clear);
 }
 
-fn shift_bodies(
-    mut shifts: MessageReader<OriginShifted>,
-    mut positions: Query<&mut Position, (Without<IgnoreOrigin>, Allow<Disabled>)>,
-) {
+type Positions<'w, 's> =
+    Query<'w, 's, &'static mut Position, (Without<IgnoreOrigin>, Allow<Disabled>)>;
+
+/// Avian would prefer a changed `Position` to a `Transform` that the game has set, so the change is not marked yet.
+fn shift_bodies(mut shifts: MessageReader<OriginShifted>, mut positions: Positions) {
     for shift in shifts.read() {
-        positions.iter_mut().for_each(|mut position| position.0 += shift.by);
+        positions.iter_mut().for_each(|mut it| it.bypass_change_detection().0 += shift.by);
+    }
+}
+
+/// Makes avian move the bounds of what has been shifted.
+fn mark_shifted(mut shifts: MessageReader<OriginShifted>, mut positions: Positions) {
+    if shifts.read().count() > 0 {
+        positions.iter_mut().for_each(|mut it| it.set_changed());
     }
 }
 
@@ -114,18 +138,22 @@ impl Mover {
     fn chunks(&self, origin: Origin, (blocks, seconds): (f32, f32)) -> impl Iterator<Item = IVec3> {
         let (way, margin) =
             ((self.velocity * seconds).clamp_length_max(FARTHEST), self.reach + blocks);
-        self.places.into_iter().flat_map(move |at| {
-            let corners = [at + way.min(Vec3::ZERO) - margin, at + way.max(Vec3::ZERO) + margin];
-            let [low, high] =
-                corners.map(|it| origin.block_at(it).div_euclid(IVec3::splat(NODE_SIZE)));
-            boxed(low, high)
-        })
+        let [first, second] = self.places;
+        [Some(first), (second != first).then_some(second)].into_iter().flatten().flat_map(
+            move |at| {
+                let corners =
+                    [at + way.min(Vec3::ZERO) - margin, at + way.max(Vec3::ZERO) + margin];
+                let [low, high] =
+                    corners.map(|it| origin.block_at(it).div_euclid(IVec3::splat(NODE_SIZE)));
+                boxed(low, high)
+            },
+        )
     }
 }
 
 fn follow_bodies(
     mut commands: Commands,
-    mut worlds: Query<(&mut TerrainColliders, Option<&mut OpenWorld>)>,
+    mut worlds: Query<(Entity, &mut TerrainColliders, Option<&mut OpenWorld>)>,
     bodies: Query<
         (
             Entity,
@@ -173,31 +201,40 @@ fn follow_bodies(
         });
     }
     let mut rebuilt = HashSet::new();
-    for (mut colliders, world) in &mut worlds {
+    for (entity, mut colliders, world) in &mut worlds {
         let wanted = movers.iter().flat_map(|it| it.chunks(*origin, PREPARED));
         if let Some(mut world) = world {
-            colliders.keep_up(wanted, &mut world, &pool, *origin, &mut commands, &mut rebuilt)?;
+            colliders.keep_up(
+                wanted,
+                (entity, &mut world),
+                &pool,
+                *origin,
+                &mut commands,
+                &mut rebuilt,
+            )?;
         }
     }
-    for mover in movers.iter().filter(|it| it.is_dynamic) {
+    for mover in &movers {
         let (entity, needed) = (mover.entity, || mover.chunks(*origin, NEEDED));
         let has_ground =
-            worlds.iter().all(|(world, _)| needed().all(|chunk| world.is_ready(chunk)));
+            worlds.iter().all(|(_, world, _)| needed().all(|chunk| world.is_ready(chunk)));
         match (has_ground, holds.get(entity)?) {
-            // A body that the game moves by itself cannot be held.
-            (false, (None, false, keeps_custom_velocity)) => {
-                let held = AwaitsGround { keeps_custom_velocity };
-                commands.entity(entity).try_insert((
-                    held,
-                    CustomPositionIntegration,
-                    CustomVelocityIntegration,
-                ));
-            }
-            (true, (Some(held), ..)) => {
+            (false, (None, is_moved_by_game, keeps_custom_velocity)) => {
+                let is_held = mover.is_dynamic && !is_moved_by_game;
                 let mut body = commands.entity(entity);
-                body.try_remove::<(AwaitsGround, CustomPositionIntegration)>();
-                if !held.keeps_custom_velocity {
-                    body.try_remove::<CustomVelocityIntegration>();
+                body.try_insert(AwaitsGround { is_held, keeps_custom_velocity });
+                if is_held {
+                    body.try_insert((CustomPositionIntegration, CustomVelocityIntegration));
+                }
+            }
+            (true, (Some(waiting), ..)) => {
+                let mut body = commands.entity(entity);
+                body.try_remove::<AwaitsGround>();
+                if waiting.is_held {
+                    body.try_remove::<CustomPositionIntegration>();
+                    if !waiting.keeps_custom_velocity {
+                        body.try_remove::<CustomVelocityIntegration>();
+                    }
                 }
                 commands.queue_silenced(WakeBody(entity));
             }
@@ -224,7 +261,7 @@ impl TerrainColliders {
     fn keep_up(
         &mut self,
         wanted: impl Iterator<Item = IVec3>,
-        world: &mut farvox::World,
+        (entity, world): (Entity, &mut farvox::World),
         pool: &VoxelPool,
         origin: Origin,
         commands: &mut Commands,
@@ -236,7 +273,7 @@ impl TerrainColliders {
             if !self.chunks.contains_key(&chunk) {
                 let _viewer =
                     world.add_viewer((node(chunk).min_block() + NODE_SIZE / 2).as_dvec3(), 1)?;
-                let new = ChunkColliders {
+                let new = ChunkState {
                     _viewer,
                     entities: Vec::new(),
                     job: None,
@@ -251,8 +288,9 @@ impl TerrainColliders {
         for (_, gone) in self.chunks.extract_if(|_, it| it.wanted_at + LINGER < self.step) {
             gone.entities.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
         }
-        if self.table.iter().len() != world.blocks().iter().len() {
-            self.table = world.blocks().clone().into();
+        if !Arc::ptr_eq(&self.table, &world.shared_blocks()) {
+            self.table = world.shared_blocks();
+            self.chunks.values_mut().for_each(|it| it.is_outdated = true);
         }
         // A collider has no face where its neighbour has a block. So all are made from one moment, and go in together;
         // else a body could slip between an old one and a new one.
@@ -264,14 +302,17 @@ impl TerrainColliders {
                 // Entities are kept, since avian needs a step to take a new one in.
                 let spare = state.entities.drain(colliders.len().min(state.entities.len())..);
                 spare.for_each(|entity| commands.entity(entity).try_despawn());
-                let at =
-                    Transform::from_translation(origin.to_scene((chunk * NODE_SIZE).as_dvec3()));
+                let corner = chunk * NODE_SIZE;
+                let at = Transform::from_translation(origin.to_scene(corner.as_dvec3()));
                 for (n, collider) in colliders.into_iter().enumerate() {
                     match state.entities.get(n) {
                         Some(&old) => _ = commands.entity(old).try_insert(collider),
-                        None => state
-                            .entities
-                            .push(commands.spawn((RigidBody::Static, collider, at)).id()),
+                        None => {
+                            let of = (ChunkCollider { world: entity, chunk }, AtBlock(corner));
+                            state
+                                .entities
+                                .push(commands.spawn((RigidBody::Static, collider, at, of)).id());
+                        }
                     }
                 }
                 state.built_at.get_or_insert(self.step);

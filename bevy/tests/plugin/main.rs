@@ -2,11 +2,7 @@
 
 mod apps;
 mod depth;
+mod examples;
 mod physics;
 mod pictures;
 mod worlds;
-
-#[test]
-fn the_minimal_example_has_at_most_thirty_lines() {
-    assert!(include_str!("../../examples/minimal.rs").lines().count() <= 30);
-}

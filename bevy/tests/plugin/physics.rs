@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{math::DVec3, prelude::*};
 use farvox::BlockId;
-use farvox_bevy::{AwaitsGround, Origin, TerrainColliders, VoxelCamera};
+use farvox_bevy::{AwaitsGround, ChunkCollider, Origin, TerrainColliders, VoxelCamera};
 
 use crate::apps::*;
 
@@ -90,30 +90,29 @@ fn bodies_rest_on_shapes_and_fall_when_those_are_dug_away() {
     update_until(&mut app, |world| world.query::<&Collider>().iter(world).next().is_none());
 }
 
+/// A block there hides a face of the chunk below. Between that chunk's new collider and its own, the ground would be open.
 #[test]
-fn a_ball_stays_on_the_ground_while_blocks_come_and_go_across_a_chunks_floor() {
+fn the_colliders_around_an_edit_on_a_chunks_floor_are_replaced_in_one_step() {
+    #[derive(Resource, Default)]
+    struct Replaced(Vec<usize>);
+
     let (mut app, world) = app();
-    let set = |app: &mut App, name: &'static str| {
-        with_world(app, world, move |mut it| {
-            it.set(IVec3::new(5, 0, 5), it.find(name).unwrap()).unwrap()
-        });
-        settle(app);
+    let count = |changed: Query<(), Changed<Collider>>, mut steps: ResMut<Replaced>| {
+        steps.0.extend(Some(changed.count()).filter(|&it| it > 0));
     };
-    let ball = add_ball(&mut app, Vec3::new(5.5, 2.0, 5.5));
+    app.init_resource::<Replaced>().add_systems(FixedLast, count);
+    let ball = add_ball(&mut app, Vec3::new(2.5, 2.0, 2.5));
     rest(&mut app, ball);
-    for _ in 0..3 {
-        // It is dropped at once, so it lands while the colliders are being made.
-        app.world_mut().get_mut::<Position>(ball).unwrap().y = 3.0;
-        app.world_mut().entity_mut(ball).insert(LockedAxes::TRANSLATION_LOCKED);
-        set(&mut app, "stone");
-        update_until(&mut app, |app| app.get::<TerrainColliders>(world).unwrap().is_current());
-        set(&mut app, "air");
-        app.world_mut()
-            .entity_mut(ball)
-            .insert((LockedAxes::new(), LinearVelocity(Vec3::NEG_Y * 30.0)));
-        update_until(&mut app, |app| app.get::<TerrainColliders>(world).unwrap().is_current());
-        update_until(&mut app, |app| place(app, ball).y < 1.0);
-        assert!(rest(&mut app, ball).abs() < 0.02);
+    let is_current = |it: &mut World| it.get::<TerrainColliders>(world).unwrap().is_current();
+    for name in ["stone", "air", "stone"] {
+        update_until(&mut app, is_current);
+        app.insert_resource(Replaced::default());
+        with_world(&mut app, world, move |mut it| {
+            it.set(IVec3::ZERO, it.find(name).unwrap()).unwrap()
+        });
+        update_until(&mut app, |it| !it.resource::<Replaced>().0.is_empty() && is_current(it));
+        let steps = &app.world().resource::<Replaced>().0;
+        assert!(matches!(steps[..], [count] if count >= 4), "{name} replaced {steps:?}");
     }
 }
 
@@ -133,4 +132,60 @@ fn a_long_body_has_ground_under_its_far_end_and_a_new_world_has_its_own() {
     });
     update_until(&mut app, |world| place(world, body).y < -1.0);
     assert!((rest(&mut app, body) + 2.0).abs() < 0.02);
+}
+
+#[test]
+fn a_body_with_the_camera_can_be_sent_far_by_its_transform_its_position_or_the_origin() {
+    let (mut app, _) = app();
+    let ball = add_ball(&mut app, Vec3::new(0.5, 1.0, 0.5));
+    app.world_mut().entity_mut(ball).insert(VoxelCamera::default());
+    let lands_at = |app: &mut App, x: f64| {
+        (0..3).for_each(|_| app.update());
+        assert!(rest(app, ball).abs() < 0.02);
+        let at = place(app.world(), ball);
+        assert!((at.x - x).abs() < 0.01, "it is at {at}, not {x}");
+    };
+    lands_at(&mut app, 0.5);
+    // In `Update`, so that the origin moves before the next step of the physics.
+    #[derive(Resource)]
+    struct Jump(fn(&mut Transform, &mut Position, &mut Origin));
+    let jump = |jump: If<Res<Jump>>,
+                body: Single<(&mut Transform, &mut Position), With<VoxelCamera>>,
+                mut origin: ResMut<Origin>,
+                mut commands: Commands| {
+        let (mut transform, mut position) = body.into_inner();
+        let mut new = (*transform, *position, *origin);
+        (jump.0.0)(&mut new.0, &mut new.1, &mut new.2);
+        transform.set_if_neq(new.0);
+        position.set_if_neq(new.1);
+        origin.set_if_neq(new.2);
+        commands.remove_resource::<Jump>();
+    };
+    app.add_systems(Update, jump);
+    lands_at(app.insert_resource(Jump(|it, _, _| it.translation.x += 4096.0)), 4096.5);
+    lands_at(app.insert_resource(Jump(|_, it, _| it.x += 4096.0)), 8192.5);
+    let far = Jump(|_, _, it| *it = Origin::near(it.block().with_x(1_000_000_000)));
+    lands_at(app.insert_resource(far), 1e9 + 0.5);
+    let mut colliders = app.world_mut().query::<(Entity, &ChunkCollider)>();
+    for (entity, of) in colliders.iter(app.world()).filter(|it| it.1.chunk.x > 1_000_000) {
+        assert_eq!(place(app.world(), entity), (of.chunk * 32).as_dvec3());
+    }
+    // The ground is now 32 blocks lower in the scene, and the ball is not.
+    app.insert_resource(Jump(|_, _, it| *it = Origin::near(it.block() + IVec3::Y * 32)));
+    app.update();
+    app.world_mut().entity_mut(ball).insert(LinearVelocity(Vec3::NEG_Y));
+    lands_at(&mut app, 1e9 + 0.5);
+}
+
+#[test]
+fn a_body_that_the_game_moves_is_told_while_it_has_no_ground() {
+    let (mut app, world) = app();
+    let player = add_ball(&mut app, Vec3::new(0.5, 1.0, 0.5));
+    app.world_mut().entity_mut(player).insert((RigidBody::Kinematic, CustomPositionIntegration));
+    app.update();
+    assert!(app.world().get::<AwaitsGround>(player).is_some());
+    update_until(&mut app, |it| it.get::<AwaitsGround>(player).is_none());
+    assert!(app.world().get::<CustomPositionIntegration>(player).is_some());
+    let mut colliders = app.world_mut().query::<&ChunkCollider>();
+    assert!(colliders.iter(app.world()).any(|it| (it.world, it.chunk) == (world, IVec3::NEG_Y)));
 }

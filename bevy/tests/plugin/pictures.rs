@@ -10,6 +10,7 @@ use bevy::{
     render::render_resource::{AsBindGroup, Extent3d, TextureDimension, TextureFormat},
     shader::ShaderRef,
 };
+use farvox::Block;
 use farvox_bevy::{
     BlockTextures, OpenWorld, Origin, TerrainExtension, TerrainExtensionPlugin, VoxelWorld,
 };
@@ -223,4 +224,50 @@ fn a_camera_is_drawn_from_the_worlds_eye_and_comes_back() {
         camera.get::<GlobalTransform>().unwrap().translation(),
         camera.get::<Transform>().unwrap().translation
     );
+}
+
+#[test]
+fn what_lies_under_glass_and_water_shows_through_in_their_colour() {
+    let mut app = drawing(|_| {});
+    let camera = add_camera(&mut app, from_above(), FORMAT);
+    app.insert_resource(GlobalAmbientLight { brightness: 1000.0, ..default() });
+    let world = app.world_mut().spawn(plain()).id();
+    app.update();
+    let [bare, glass, water] = ["air", "glass", "water"].map(|cover| {
+        ["bricks", "snow"].map(|floor| {
+            with_world(&mut app, world, move |mut it| {
+                for (y, name) in [(0, floor), (1, cover)] {
+                    let block = it.find(name).unwrap();
+                    it.fill(IVec3::new(-3, y, -3), IVec3::new(3, y, 3), block).unwrap();
+                }
+            });
+            middle(&mut app, camera).map(i32::from)
+        })
+    });
+    let contrast = |[dark, light]: [[i32; 3]; 2]| light[1] - dark[1];
+    for cover in [glass, water] {
+        assert!((5..contrast(bare)).contains(&contrast(cover)), "{cover:?} over {bare:?}");
+    }
+    assert!(bare[0][0] > bare[0][2] && water[0][2] > water[0][0], "{water:?} over {bare:?}");
+}
+
+#[test]
+fn the_land_follows_an_origin_that_the_game_sets_and_a_block_that_is_described_anew() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, paint) = (folder.path().join("world"), |colour| Block::new("paint", colour));
+    let mut app = drawing(|_| {});
+    let camera = add_camera(&mut app, from_above(), FORMAT);
+    let red = plain().with_file(&file).with(move |it| it.block(paint([255, 0, 0])));
+    let world = app.world_mut().spawn(red).id();
+    app.update();
+    with_world(&mut app, world, |mut it| it.set(IVec3::X * 32, it.find("paint").unwrap()).unwrap());
+    app.world_mut().entity_mut(world).insert(plain().with_file(&file));
+    let strongest = |app: &mut App| {
+        let pixel = middle(app, camera);
+        (0..3).max_by_key(|&n| pixel[n]).unwrap()
+    };
+    assert_eq!(strongest(&mut app), 1);
+    assert_eq!(strongest(app.insert_resource(Origin::near(IVec3::X * 32))), 0);
+    with_world(&mut app, world, move |mut it| it.engine().add_block(paint([0, 0, 255])).unwrap());
+    assert_eq!(strongest(&mut app), 2);
 }

@@ -99,3 +99,21 @@ fn the_origin_follows_the_camera_and_things_keep_their_places_in_the_world() {
         (IVec3::new(1_000_002_000, -1, 0), IVec3::Y, eye.with_y(0.0))
     );
 }
+
+#[test]
+fn of_two_cameras_the_active_one_is_followed() {
+    let mut app = headless(|_| {});
+    let world = app.world_mut().spawn(plain()).id();
+    let cameras = [0, 5000].map(|x| {
+        let at = Transform::from_xyz(x as f32, 3.0, 0.0);
+        (app.world_mut().spawn((VoxelCamera::default(), Camera::default(), at)).id(), x)
+    });
+    for (active, x) in cameras {
+        for (camera, _) in cameras {
+            app.world_mut().get_mut::<Camera>(camera).unwrap().is_active = camera == active;
+        }
+        app.update();
+        assert_eq!(app.world().get::<OpenWorld>(world).unwrap().changes().eye().x, f64::from(x));
+        assert_eq!(app.world().resource::<Origin>().block().x, x / 32 * 32);
+    }
+}
