@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::workspace::{self, list};
 
-const CRATES: [&str; 5] =
-    ["farvox", "farvox_jobs", "farvox_net", "farvox_render_vk", "farvox_worldgen"];
+const CRATES: [&str; 6] =
+    ["farvox", "farvox_bevy", "farvox_jobs", "farvox_net", "farvox_render_vk", "farvox_worldgen"];
 
 type Lines = BTreeSet<String>;
 
@@ -90,8 +90,11 @@ fn without_private_modules(line: &str) -> String {
 
 /// The Cargo features of the published crates, and those that are on by default.
 fn features() -> Result<Lines> {
-    let (metadata, mut lines) = (workspace::metadata(&["--no-deps"])?, Lines::new());
-    for package in list(&metadata["packages"]).filter(|package| workspace::is_published(package)) {
+    let [main, bevy] =
+        [workspace::MAIN, workspace::BEVY].map(|it| workspace::metadata(it, &["--no-deps"]));
+    let (main, bevy, mut lines) = (main?, bevy?, Lines::new());
+    let packages = list(&main["packages"]).chain(list(&bevy["packages"]));
+    for package in packages.filter(|package| workspace::is_published(package)) {
         let name = package["name"].as_str().context("a package has no name")?;
         let features = &package["features"];
         let all = features.as_object().into_iter().flatten().map(|(feature, _)| feature);

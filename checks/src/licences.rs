@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::workspace::{self, list};
 
-const ALLOWED: [&str; 13] = [
+const ALLOWED: [&str; 14] = [
     "0BSD",
     "Apache-2.0",
     "BSD-2-Clause",
@@ -16,6 +16,7 @@ const ALLOWED: [&str; 13] = [
     "CC0-1.0",
     "ISC",
     "MIT",
+    "MIT-0",
     "Unicode-3.0",
     "Unlicense",
     "Zlib",
@@ -30,8 +31,8 @@ fn is_allowed(licence: &str) -> bool {
     })
 }
 
-pub fn run() -> Result<()> {
-    let metadata = workspace::metadata(&["--all-features"])?;
+pub fn run(folder: &str) -> Result<()> {
+    let metadata = workspace::metadata(folder, &["--all-features"])?;
     let by_id = |values| list(values).map(|value| (&value["id"], value)).collect::<HashMap<_, _>>();
     let (packages, nodes) = (by_id(&metadata["packages"]), by_id(&metadata["resolve"]["nodes"]));
 

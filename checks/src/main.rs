@@ -15,7 +15,10 @@ fn main() -> Result<()> {
             let [docs, farvox, folder] = [docs, farvox, folder].map(Path::new);
             interface::run(docs, farvox, folder, *verb == "record")
         }
-        ["licences"] => licences::run(),
-        _ => bail!("usage: farvox-checks (compare|record) RUSTDOC_JSON FARVOX RECORDS | licences"),
+        ["licences"] => licences::run(workspace::MAIN),
+        ["licences", "bevy"] => licences::run(workspace::BEVY),
+        _ => bail!(
+            "usage: farvox-checks (compare|record) RUSTDOC_JSON FARVOX RECORDS | licences [bevy]"
+        ),
     }
 }
