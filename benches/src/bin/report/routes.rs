@@ -82,7 +82,7 @@ impl LandRoute {
 /// Prints the options of `farvox fly` for each route.
 pub fn print() -> Result<()> {
     let land = LAND.into_iter().map(LandRoute::options).collect::<Result<Vec<_>>>()?;
-    for options in land.into_iter().chain(tiled::options()?) {
+    for options in land.into_iter().chain(tiled::options(&std::env::current_exe()?)?) {
         println!("{}", options.join(" ".as_ref()).display());
     }
     Ok(())

@@ -5,17 +5,12 @@ use std::{
     ffi::OsString,
     fs,
     hash::BuildHasher,
-    ops::ControlFlow,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use anyhow::{Context, Result, ensure};
-use farvox::{
-    BlockId, Blocks, Edit, Editor, Patch, Probe, Save,
-    glam::{IVec2, IVec3, Vec3Swizzles},
-};
-use farvox_jobs::Pool;
-use farvox_worldgen::{MinecraftWorld, Void};
+use farvox::glam::IVec2;
 use rustc_hash::FxBuildHasher;
 
 use crate::routes::{HEIGHT, LENGTH};
@@ -25,17 +20,16 @@ pub const SAMPLE: &str = "FARVOX_SAMPLE";
 
 /// The land reaches at least this far beyond each end of the route, and to each side of it.
 const MARGIN: IVec2 = IVec2::new(320, 480);
-/// The width of a Minecraft chunk, and the heights that one can span.
-const CHUNK: i32 = 16;
-const FLOOR: i32 = -64;
-const CEILING: i32 = 320;
-/// The most chunks along a side of a tile.
-const WIDEST: i32 = 32;
+
+/// The program beside `farvox` that writes worlds in its format.
+pub fn tiler(farvox: &Path) -> PathBuf {
+    farvox.with_file_name("tile").with_extension(env::consts::EXE_EXTENSION)
+}
 
 /// The options of `farvox fly`, if there is a sample.
-pub fn options() -> Result<Option<Vec<OsString>>> {
+pub fn options(farvox: &Path) -> Result<Option<Vec<OsString>>> {
     let pos = format!("{},~{HEIGHT},{}", MARGIN.x, MARGIN.y);
-    let world = world(Extent::Until(MARGIN * 2 + IVec2::X * LENGTH as i32))?;
+    let world = world(farvox, Extent::Until(MARGIN * 2 + IVec2::X * LENGTH as i32))?;
     Ok(world.map(|world| vec!["--world".into(), world.into(), "--pos".into(), pos.into()]))
 }
 
@@ -48,98 +42,30 @@ pub enum Extent {
     Bytes(u64),
 }
 
-/// A tiled world, if there is a sample. It is made once, in the target folder.
-pub fn world(extent: Extent) -> Result<Option<PathBuf>> {
+/// A tiled world that `farvox` can read, if there is a sample. It is made once, in the target folder.
+pub fn world(farvox: &Path, extent: Extent) -> Result<Option<PathBuf>> {
     let Some(sample) = env::var_os(SAMPLE).filter(|sample| !sample.is_empty()) else {
         return Ok(None);
     };
     let sample = fs::canonicalize(&sample)
         .with_context(|| format!("cannot read {}, which {SAMPLE} names", sample.display()))?;
-    let hash = FxBuildHasher.hash_one((&sample, extent)) as u32;
+    let tiler = fs::canonicalize(tiler(farvox)).with_context(|| {
+        format!("there is no `tile` beside {}; scripts/bench builds it", farvox.display())
+    })?;
+    let hash = FxBuildHasher.hash_one((&sample, extent, &tiler)) as u32;
     let world = crate::target_folder()?.join(format!("tiled-{hash:08x}.farvox"));
     if !world.exists() {
         eprintln!("tiling {} into {}", sample.display(), world.display());
         // A run that is interrupted must not leave a world with gaps under the final name.
         let folder = tempfile::tempdir_in(crate::target_folder()?)?;
         let partial = folder.path().join("tiled.farvox");
-        tile(&sample, &partial, extent)?;
+        let numbers = match extent {
+            Extent::Until(end) => vec![end.x.to_string(), end.y.to_string()],
+            Extent::Bytes(least) => vec![least.to_string()],
+        };
+        let status = Command::new(&tiler).args([&sample, &partial]).args(numbers).status()?;
+        ensure!(status.success(), "{} has failed", tiler.display());
         fs::rename(partial, &world)?;
     }
     Ok(Some(world))
-}
-
-fn tile(sample: &Path, world: &Path, extent: Extent) -> Result<()> {
-    let pool = Pool::builder().workers(std::thread::available_parallelism()?.get()).build()?;
-    let (blocks, patch) = read(sample, &pool)?;
-    let mut editor = Editor::open(Void, Some(Save::create(world)?), &pool)?;
-    let known = editor.blocks().iter().len();
-    for (id, block) in blocks.iter().skip(known) {
-        ensure!(editor.add_block(block.clone())? == id, "{} got another id", block.name());
-    }
-    let size = patch.size().as_ivec3();
-    let paste = |editor: &mut Editor, x: i32, z: i32| {
-        editor.edit(Edit::paste(IVec3::new(x * size.x, FLOOR, z * size.z), patch.clone()))?;
-        editor.throttle()
-    };
-    match extent {
-        Extent::Until(end) => {
-            let count = (end + size.xz() - 1) / size.xz();
-            (0..count.x * count.y)
-                .try_for_each(|n| paste(&mut editor, n / count.y, n % count.y))?;
-        }
-        Extent::Bytes(least) => {
-            for ring in (0_i32..).take_while(|_| world.metadata().is_ok_and(|it| it.len() < least))
-            {
-                let square = (-ring..=ring).flat_map(|x| (-ring..=ring).map(move |z| (x, z)));
-                let mut border = square.filter(|(x, z)| x.abs().max(z.abs()) == ring);
-                border.try_for_each(|(x, z)| paste(&mut editor, x, z))?;
-                editor.flush()?;
-            }
-        }
-    }
-    Ok(editor.flush()?)
-}
-
-/// Imports `sample`, and copies a rectangle of its finished chunks.
-fn read(sample: &Path, pool: &Pool) -> Result<(Blocks, Patch)> {
-    let mut editor = Editor::open(Void, None, pool)?;
-    let report =
-        MinecraftWorld::open(sample)?.import(&mut editor, pool, |_| ControlFlow::Continue(()))?;
-    let focus = report.focus().context("the sample has no finished chunk")?;
-    let mut probe = editor.probe();
-    let [min, max] = finished_rectangle(&mut probe, focus.xz().div_euclid(IVec2::splat(CHUNK)))?;
-    let (corner, width) = (min * CHUNK, (max - min + 1) * CHUNK);
-    eprintln!("a tile is {}×{} blocks", width.x, width.y);
-
-    let corner = IVec3::new(corner.x, FLOOR, corner.y);
-    let size = IVec3::new(width.x, CEILING - FLOOR, width.y).as_uvec3();
-    let mut failure = None;
-    let patch = Patch::from_fn(size, |at| {
-        let block = probe.block(corner + at.as_ivec3()).map_err(|error| failure = Some(error));
-        block.ok().filter(|&block| block != BlockId::AIR)
-    })?;
-    failure.map_or(Ok(()), Err)?;
-    Ok((editor.blocks().clone(), patch))
-}
-
-/// Grows a rectangle of chunks from `start`, a side at a time, while all its chunks were imported.
-fn finished_rectangle(probe: &mut Probe, start: IVec2) -> Result<[IVec2; 2]> {
-    let mut is_finished = |[min, max]: [IVec2; 2]| -> Result<bool> {
-        for (x, z) in (min.x..=max.x).flat_map(|x| (min.y..=max.y).map(move |z| (x, z))) {
-            if probe.top(x * CHUNK, z * CHUNK)?.is_none() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    };
-    let mut rectangle = [start; 2];
-    ensure!(is_finished(rectangle)?, "the middle of the sample is not finished");
-    for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].repeat(WIDEST as usize) {
-        let [min, max] = rectangle;
-        let grown = [min.min(min + side), max.max(max + side)];
-        if (grown[1] - grown[0]).max_element() < WIDEST && is_finished(grown)? {
-            rectangle = grown;
-        }
-    }
-    Ok(rectangle)
 }

@@ -20,8 +20,8 @@ const ABSURD: f64 = 576.0;
 
 /// Where the searches start, for the current build and for the release. They change only how many
 /// flights a search takes.
-const LAND_GUESSES: [f64; 2] = [3_000.0, 900.0];
-const IMPORTED_GUESSES: [f64; 2] = [1_600.0, 700.0];
+const LAND_GUESSES: [f64; 2] = [4_000.0, 1_600.0];
+const IMPORTED_GUESSES: [f64; 2] = [2_800.0, 900.0];
 const SECOND_WORKER_GUESS: f64 = 1.4;
 
 const COLUMNS: [Column; 3] = [Column::UPDATE_CPU, Column::UPDATE_WALL, Column::FLIGHT_BUSY];
@@ -68,7 +68,8 @@ pub fn tables(builds: &Builds, only: &str) -> Result<Vec<Table>> {
         let [one, two] = ["one worker", "two workers"].map(|it| format!("{}, {it}", land.name()));
         let [mut speed, mut release] = [None; 2];
         if rows.wants(&one) {
-            [speed, release] = rows.one_worker(&one, &land.options()?, guesses)?;
+            let route = land.options()?;
+            [speed, release] = rows.one_worker(&one, &route, Some(&route), guesses)?;
         }
         guesses = [speed.unwrap_or(guesses[0]), release.unwrap_or(guesses[1])];
         if rows.wants(&two) {
@@ -77,8 +78,10 @@ pub fn tables(builds: &Builds, only: &str) -> Result<Vec<Table>> {
     }
     let imported = "Imported, one worker";
     if rows.wants(imported) {
-        if let Some(route) = tiled::options()? {
-            rows.one_worker(imported, &route, IMPORTED_GUESSES)?;
+        if let Some(route) = tiled::options(&builds.current)? {
+            let release = builds.release.as_deref().filter(|it| tiled::tiler(it).exists());
+            let old_route = release.map(tiled::options).transpose()?.flatten();
+            rows.one_worker(imported, &route, old_route.as_deref(), IMPORTED_GUESSES)?;
         } else {
             let note = format!("not measured without `{}`", tiled::SAMPLE);
             rows.speeds.push([imported, &note, "", "", ""].map(String::from).into());
@@ -122,15 +125,18 @@ impl Rows<'_> {
         &mut self,
         name: &str,
         route: &[OsString],
+        release_route: Option<&[OsString]>,
         guesses: [f64; 2],
     ) -> Result<[Option<f64>; 2]> {
         let mut current = Contender::new("this build", &self.builds.current, 1, guesses[0]);
-        let release = self.builds.release.as_deref();
-        let mut release = release.map(|farvox| Contender::new("release", farvox, 1, guesses[1]));
+        let release = self.builds.release.as_deref().zip(release_route);
+        let mut release = release
+            .map(|(farvox, route)| (Contender::new("release", farvox, 1, guesses[1]), route));
         while current.fly(name, route)?
-            | release.as_mut().map_or(Ok(false), |release| release.fly(name, route))?
-        {}
-        let release = release.map(|release| release.search.best());
+            | release.as_mut().map_or(Ok(false), |(release, route)| release.fly(name, route))?
+        {
+        }
+        let release = release.map(|(release, _)| release.search.best());
         let speeds = [current.search.best(), release.flatten()];
         let cells = [release.map_or(String::new(), speed), ratio(speeds), String::new()];
         self.push(name, &current, cells);

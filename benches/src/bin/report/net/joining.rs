@@ -35,7 +35,7 @@ pub fn rows(farvox: &Path) -> Result<Vec<Vec<String>>> {
     let mut row = |name: &str, bytes: u64, share: String| {
         rows.push(vec![name.into(), bytes.to_string(), share])
     };
-    if let Some(file) = tiled::world(tiled::Extent::Bytes(WORLD_BYTES))? {
+    if let Some(file) = tiled::world(farvox, tiled::Extent::Bytes(WORLD_BYTES))? {
         let (eye, serving) = (dvec3(0.0, 100.0, 0.0), Serving::start(farvox, Some(&file))?);
         let visit = || -> Result<_> {
             let cache = FileCache::open(serving.folder.path().join("cache"), 1 << 30)?;
