@@ -38,7 +38,7 @@ use crate::{fly::Builds, page::Table};
 const USAGE: &str = "\
 usage: report PART[,PART...] [FARVOX [RELEASE_FARVOX]] [--only TEXT] [--write DOCS_FOLDER]
 
-Prints the tables of each part. FARVOX is the demo's binary, and RELEASE_FARVOX that of the last
+Prints the tables of each part. FARVOX is the demo's binary, and RELEASE_FARVOX that of the first
 release, to measure beside it.
 
   top-speed   the highest speed that keeps full detail; needs FARVOX
